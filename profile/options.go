@@ -1,0 +1,28 @@
+package profile
+
+import "github.com/perfrep/perfrep/dso"
+
+// Options says which samples to keep and what to tell apart. The zero value
+// keeps all, by event, command and symbol.
+type Options struct {
+	// Search says where to look for the recorded files.
+	Search dso.Search
+
+	// Named reports whether a file's symbols are wanted; nil wants all. The
+	// samples in any other file become one frame, and it is never opened. The
+	// argument is nil for addresses where nothing was mapped.
+	Named func(*dso.File) bool
+
+	ByThread bool
+	ByCPU    bool
+
+	// CPUs and Times, unless empty, drop the samples that are outside them.
+	CPUs  []int
+	Times []TimeRange
+
+	// Workers is the number of goroutines that resolve samples; 0 is one for each CPU.
+	Workers int
+}
+
+// A TimeRange is a span of the recording's clock in nanoseconds, both ends included.
+type TimeRange struct{ From, To uint64 }

@@ -1,0 +1,72 @@
+// Package profile reads a recording and sums its samples by where they fell.
+package profile
+
+import (
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+// A Profile is the samples of a recording, resolved and summed. Its content,
+// order included, doesn't depend on how the work was divided.
+type Profile struct {
+	Header  *perfdata.Header
+	Samples []Sample
+	Frames  []Frame
+
+	// Files lists everything that was mapped, sampled or not.
+	Files []*dso.File
+	// Comms lists every name that a thread had, sampled or not.
+	Comms []string
+	// Unnamed tells, for each sampled file whose symbols were wanted but
+	// couldn't be had, why not.
+	Unnamed map[*dso.File]error
+
+	Stats Stats
+	// Damage describes each part of the input that couldn't be read.
+	Damage []error
+}
+
+// A Sample is the sum of the recorded samples that agree in all that [Options]
+// asked to tell apart.
+type Sample struct {
+	Event  int // index in the header's events
+	Thread *Thread
+	CPU    int32   // -1 unless recorded and asked for
+	Frame  FrameID // the code that was running
+
+	Count  uint64 // recorded samples
+	Period uint64 // the sum of their periods
+}
+
+// A Thread is a thread during the time that it had one name.
+type Thread struct {
+	Comm string
+	// The rest is set only under [Options.ByThread].
+	PID, TID    int32
+	LastComm    string // the name that it ended with
+	ProcessComm string // the name that its process ended with
+}
+
+// FrameID is an index in [Profile.Frames].
+type FrameID uint32
+
+// A Frame is a function, or an address that has no name.
+type Frame struct {
+	File   *dso.File // nil where nothing was mapped
+	Mode   perfdata.CPUMode
+	Symbol string // as the file spells it, so perhaps mangled; empty when unknown
+	// Offset is the symbol's start, or else the address itself: an offset in
+	// File, or with no File a virtual address. It is 0 throughout a file whose
+	// symbols weren't asked for.
+	Offset dso.Offset
+}
+
+// Stats counts what a recording held, before any filter.
+type Stats struct {
+	Records      map[perfdata.RecordType]uint64
+	EventSamples []uint64 // sample records, by event
+	// LostSamples sums LOST_SAMPLES records, as perf's "Total Lost Samples" does.
+	LostSamples uint64
+	// LostRecords sums LOST records: what a full ring buffer dropped.
+	LostRecords uint64
+}
