@@ -1,0 +1,100 @@
+package symtab
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/perfrep/perfrep/internal/elffile"
+)
+
+// ErrNoSymbols is the cause of an error for a sound file that can name nothing.
+var ErrNoSymbols = errors.New("no symbols")
+
+// FromELF returns the symbols of a program or library, by file offset: those
+// of .symtab and .dynsym, and "name@plt" for each PLT stub.
+//
+// binary is the content of the file that ran, and debug that of its separate
+// debug file. Either may be nil. A debug file does not record the offsets of
+// the binary, so alone it names only the segments whose place follows from it.
+//
+// Names are read on demand: both images must stay valid while Lookup is used.
+func FromELF(binary, debug []byte) (*Table, error) {
+	runtime, err := parseOptional(binary)
+	if err != nil {
+		return nil, err
+	}
+	full, err := parseOptional(debug)
+	if err != nil {
+		return nil, fmt.Errorf("debug file: %w", err)
+	}
+	if runtime == nil && full == nil {
+		return nil, ErrNoSymbols
+	}
+	if runtime == nil || full != nil && isSplitDebug(runtime) && !isSplitDebug(full) {
+		runtime, full = full, runtime
+	}
+	if full == nil || !full.HasSymtab() {
+		full = runtime
+	}
+	return fromFiles(runtime, full)
+}
+
+func parseOptional(image []byte) (*elffile.File, error) {
+	if image == nil {
+		return nil, nil
+	}
+	return elffile.Parse(image)
+}
+
+// fromFiles builds the table of runtime with the .symtab of full, which may be
+// the same file.
+func fromFiles(runtime, full *elffile.File) (*Table, error) {
+	place, err := filePlacement(runtime)
+	if err != nil {
+		return nil, err
+	}
+	names := newELFNames(runtime, full, place)
+	stubs := findStubs(runtime)
+	b := newBuilder(names, int(names.firstStub)+len(stubs))
+	for _, src := range []*elfSource{&names.symtab, &names.dynsym} {
+		if src.symbols.Len() > 0 {
+			b.addELF(src)
+			b.settle()
+		}
+	}
+	b.addStubs(stubs, names)
+	if len(b.entries) == 0 {
+		return nil, ErrNoSymbols
+	}
+	return b.table(), nil
+}
+
+// elfNames numbers the entries of .symtab, then those of .dynsym, then the stubs.
+type elfNames struct {
+	symtab, dynsym elfSource
+	firstStub      uint32
+	stubs          []pltStub
+}
+
+func newELFNames(runtime, full *elffile.File, place placement) *elfNames {
+	n := &elfNames{symtab: elfSource{file: full, symbols: full.Symtab(), place: place}}
+	n.dynsym = elfSource{file: runtime, symbols: runtime.Dynsym(), place: place, sized: repeated}
+	if !full.HasDynsym() {
+		// perf makes do with the debug file's names. The binary's only add to them.
+		n.dynsym.unsized = repeated
+	}
+	n.dynsym.firstID = uint32(min(n.symtab.symbols.Len(), maxID))
+	n.firstStub = n.dynsym.firstID + uint32(min(n.dynsym.symbols.Len(), maxID))
+	return n
+}
+
+func (n *elfNames) name(id uint32) []byte {
+	switch {
+	case id < n.dynsym.firstID:
+		return n.symtab.name(id)
+	case id < n.firstStub:
+		return n.dynsym.name(id)
+	default:
+		return n.stubName(&n.stubs[id-n.firstStub])
+	}
+}

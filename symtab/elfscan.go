@@ -1,0 +1,123 @@
+package symtab
+
+import (
+	"debug/elf"
+	"strings"
+
+	"github.com/perfrep/perfrep/internal/addr"
+	"github.com/perfrep/perfrep/internal/elffile"
+)
+
+// A placement gives the offset, in the table being built, of the first byte of
+// a section. It reports false to leave out the section's symbols.
+type placement func(*elffile.Section) (Offset, bool)
+
+// An elfSource is one symbol table of an ELF file.
+type elfSource struct {
+	file    *elffile.File
+	symbols *elffile.Symbols
+	place   placement
+	firstID uint32 // the ID of entry 0
+
+	// sized and unsized are extra traits for symbols with and without a size.
+	sized, unsized traits
+}
+
+func (src *elfSource) name(id uint32) []byte { return src.symbols.Name(int(id - src.firstID)) }
+
+// A sectionRule says what becomes of the symbols of one section.
+type sectionRule struct {
+	bias   Offset // from a symbol's value to its offset
+	placed bool
+	labels bool
+}
+
+func (src *elfSource) sectionRules() []sectionRule {
+	rules := make([]sectionRule, len(src.file.Sections))
+	for i := 1; i < len(rules); i++ {
+		s := &src.file.Sections[i]
+		if s.Flags&elf.SHF_ALLOC == 0 {
+			continue
+		}
+		if start, ok := src.place(s); ok {
+			name := s.Name()
+			labels := strings.Contains(name, "text") || strings.Contains(name, "data")
+			rules[i] = sectionRule{bias: start - Offset(s.Addr), placed: true, labels: labels}
+		}
+	}
+	return rules
+}
+
+// addELF adds the symbols of src that perf would: functions, objects, and the
+// visible labels of text and data sections.
+func (b *builder) addELF(src *elfSource) {
+	if src.symbols.Len() == 0 {
+		return
+	}
+	rules := src.sectionRules()
+	for i := range src.symbols.Len() {
+		s := src.symbols.At(i)
+		if !s.Named || uint64(s.Section) >= uint64(len(rules)) || !rules[s.Section].placed {
+			continue
+		}
+		rule, t := rules[s.Section], bindingTraits(s.Binding())
+		switch s.Type() {
+		case elf.STT_FUNC, elf.STT_GNU_IFUNC:
+			s.Value = codeAddress(src.file.Machine, s.Value)
+			t |= typed
+		case elf.STT_OBJECT:
+			t |= typed
+		case elf.STT_NOTYPE:
+			if !rule.labels || isHidden(s.Visibility()) || src.isMappingSymbol(i) {
+				continue
+			}
+		default:
+			continue
+		}
+		if s.Size == 0 {
+			t |= src.unsized
+		} else {
+			t |= src.sized
+		}
+		b.add(Offset(s.Value)+rule.bias, s.Size, src.firstID+uint32(i), t)
+	}
+}
+
+func bindingTraits(binding elf.SymBind) traits {
+	switch binding {
+	case elf.STB_WEAK:
+		return weak
+	case elf.STB_GLOBAL:
+		return global
+	default:
+		return local
+	}
+}
+
+func isHidden(v elf.SymVis) bool { return v == elf.STV_HIDDEN || v == elf.STV_INTERNAL }
+
+// codeAddress removes the bit with which ARM marks a Thumb function.
+func codeAddress(machine elf.Machine, value addr.ELF) addr.ELF {
+	if machine == elf.EM_ARM {
+		return value &^ 1
+	}
+	return value
+}
+
+// isMappingSymbol reports whether label i only marks a change between
+// instruction sets or to data, as $x and $d.1 do.
+func (src *elfSource) isMappingSymbol(i int) bool {
+	switch src.file.Machine {
+	case elf.EM_ARM, elf.EM_AARCH64:
+		name := src.symbols.NamePrefix(i, 3)
+		return hasMappingPrefix(name, "adtx") && (len(name) == 2 || name[2] == '.')
+	case elf.EM_RISCV: // $x may go on to name the instruction set
+		return hasMappingPrefix(src.symbols.NamePrefix(i, 2), "dx")
+	default:
+		return false
+	}
+}
+
+func hasMappingPrefix(name []byte, kinds string) bool {
+	return len(name) >= 2 && name[0] == '$' && strings.IndexByte(kinds, name[1]) >= 0
+}

@@ -1,0 +1,138 @@
+// Package symtab finds the symbol at a position in a program, by the same
+// rules as perf: which symbols count, how far one without a size reaches, and
+// which of several names for one address is shown.
+package symtab
+
+import (
+	"math/bits"
+
+	"github.com/perfrep/perfrep/internal/addr"
+)
+
+// Offset is a position in a mapped file, or the virtual address of code that
+// has no file.
+type Offset = addr.Offset
+
+// A Symbol is a name for the offsets from Start up to, but not including, End.
+type Symbol struct {
+	Name       string // as the file spells it, so not demangled
+	Start, End Offset
+}
+
+// A Table maps offsets to symbols. It is safe for concurrent use, and a nil
+// Table is an empty one.
+//
+// Where symbols overlap, an offset belongs to the one that starts last, so an
+// outer symbol covers what the inner ones leave. No symbol spans more than 4 GiB.
+type Table struct {
+	ranges []entry // sorted, disjoint and not empty
+
+	// buckets[b] is the number of ranges that start before base + b<<shift.
+	buckets []uint32
+	base    Offset
+	shift   uint8
+
+	names nameSource
+	split map[uint32]entry // by ID, the whole of each symbol that another cuts into
+	count int
+}
+
+// A nameSource knows the name for each ID that was given to a builder. The
+// name may be part of a mapped file.
+type nameSource interface {
+	name(id uint32) []byte
+}
+
+// New returns a table of symbols, which may be in any order. One with no
+// extent reaches to the next. Of several with the same start, the table keeps
+// the one with the fewest leading underscores, then the longest name.
+func New(symbols []Symbol) *Table {
+	names := make(nameList, len(symbols))
+	b := newBuilder(names, len(symbols))
+	for i, s := range symbols {
+		names[i] = s.Name
+		b.add(s.Start, uint64(max(s.End, s.Start)-s.Start), uint32(i), global)
+	}
+	b.settle()
+	return b.table()
+}
+
+type nameList []string
+
+func (l nameList) name(id uint32) []byte { return []byte(l[id]) }
+
+// Len returns the number of symbols, counting aliases as one.
+func (t *Table) Len() int {
+	if t == nil {
+		return 0
+	}
+	return t.count
+}
+
+// Lookup returns the symbol that covers off. Its name is a copy, which stays
+// valid after the table's file is unmapped.
+func (t *Table) Lookup(off Offset) (Symbol, bool) {
+	r := t.find(off)
+	if r == nil {
+		return Symbol{}, false
+	}
+	name := t.names.name(r.id())
+	if len(name) == 0 {
+		return Symbol{}, false
+	}
+	whole, ok := t.split[r.id()]
+	if !ok {
+		whole = *r
+	}
+	return Symbol{Name: string(name), Start: whole.start, End: whole.end()}, true
+}
+
+// Floor returns the start of the unbroken run of offsets around off that
+// belong to one symbol, or off itself if it has no symbol. Lookup gives the same
+// answer for both, so samples can be counted by Floor, which is fast and does
+// not allocate, and be named afterwards.
+func (t *Table) Floor(off Offset) Offset {
+	if r := t.find(off); r != nil {
+		return r.start
+	}
+	return off
+}
+
+// find returns the range that holds off, or nil.
+func (t *Table) find(off Offset) *entry {
+	if t == nil || len(t.ranges) == 0 || off < t.base {
+		return nil
+	}
+	bucket := min(uint64(off-t.base)>>(t.shift&63), uint64(len(t.buckets)-2))
+	low, high := t.buckets[bucket], t.buckets[bucket+1]
+	for low < high {
+		if middle := (low + high) / 2; t.ranges[middle].start <= off {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	if r := &t.ranges[low-1]; off-r.start < Offset(r.size) {
+		return r
+	}
+	return nil
+}
+
+// index divides the table's span into about as many buckets as it has ranges.
+func (t *Table) index() {
+	if len(t.ranges) == 0 {
+		return
+	}
+	t.base = t.ranges[0].start
+	span := uint64(t.ranges[len(t.ranges)-1].start - t.base)
+	t.shift = uint8(bits.Len64(span / uint64(len(t.ranges)+1)))
+	t.buckets = make([]uint32, span>>t.shift+2)
+	for _, r := range t.ranges {
+		t.buckets[(r.start-t.base)>>t.shift+1]++
+	}
+	var before uint32
+	for b, n := range t.buckets {
+		before += n
+		t.buckets[b] = before
+	}
+}
