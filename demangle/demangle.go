@@ -6,7 +6,10 @@
 // A name that cannot be decoded is returned as it is, never in part.
 package demangle
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // A Style says how much of a name to show.
 type Style uint8
@@ -25,14 +28,18 @@ const (
 // decoding is bounded.
 const (
 	// MaxLength is the length in bytes at which a name, mangled or demangled,
-	// is too long to decode. [Name] returns such a name as it is.
+	// is too long to decode. [Name] returns such a name as it is. So it does
+	// a C++ symbol of a quarter of this length, and a Rust symbol whose parts
+	// nest more than 500 deep.
 	MaxLength = 1 << maxLengthLog2
 
 	maxLengthLog2 = 16
 )
 
-// scratchSize is enough for nearly all names to be built on the stack.
-const scratchSize = 1024
+// A scratch has room for nearly any name, so that only the result is allocated.
+type scratch [4096]byte
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // Name returns the display name of the symbol raw. A trailing "@plt" or symbol
 // version is kept. A name that isn't mangled comes back as it is, but for the
@@ -44,8 +51,9 @@ func Name(raw string, style Style) string {
 		return raw
 	}
 	symbol, tag := cutBefore(raw, '@')
-	var scratch [scratchSize]byte
-	if name, ok := appendDemangled(scratch[:0], symbol, style); ok {
+	buf := scratches.Get().(*scratch)
+	defer scratches.Put(buf)
+	if name, ok := appendDemangled(buf[:0], symbol, style); ok {
 		return string(append(name, tag...))
 	}
 	if function, suffix := cutBefore(symbol, '.'); style != Full && isCClone(function, suffix) {
@@ -58,8 +66,9 @@ func Name(raw string, style Style) string {
 // legacy one that a C++ demangler has left half done.
 func IsRust(raw string) bool {
 	symbol, _ := cutBefore(raw, '@')
-	var scratch [scratchSize]byte
-	_, ok := appendRust(scratch[:0], symbol, Short)
+	buf := scratches.Get().(*scratch)
+	defer scratches.Put(buf)
+	_, ok := appendRust(buf[:0], symbol, Short)
 	return ok
 }
 
@@ -71,8 +80,12 @@ func appendDemangled(dst []byte, symbol string, style Style) ([]byte, bool) {
 		return name, true
 	}
 	switch {
-	case strings.HasPrefix(symbol, "_"):
+	case isCXX(symbol):
 		return appendCXX(dst, symbol, style)
+	case isOCaml(symbol):
+		return appendOCaml(dst, symbol), true
+	case isJava(symbol):
+		return appendJava(dst, symbol, style)
 	}
 	return nil, false
 }

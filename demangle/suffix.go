@@ -25,9 +25,9 @@ func cutSuffix(suffixes string) (first, rest string, isClone bool) {
 
 func isCloneWord(word string, numbered bool) bool {
 	switch word {
-	case "cold", "localalias":
+	case "cold", "warm", "localalias":
 		return true
-	case "llvm", "__uniq", "__part", "specialized", "isra", "part", "constprop", "clone", "lto_priv":
+	case "llvm", "__uniq", "__part", "specialized", "isra", "part", "constprop", "clone", "lto_priv", "org":
 		// Without the number it is more likely Go, as in "maps.clone".
 		return numbered
 	}
