@@ -1,5 +1,11 @@
 package dso
 
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
 // Search says where to look for the files that a recording names. The zero
 // value looks where perf does.
 type Search struct {
@@ -7,5 +13,73 @@ type Search struct {
 	Flat     bool   // SymFS holds the files by base name
 	Kallsyms string // the only source of kernel symbols, as a copy of /proc/kallsyms
 	VMLinux  string // the only source of kernel symbols, as an ELF file
-	CacheDir string // perf's build-ID cache; empty means ~/.debug
+	CacheDir string // perf's build-ID cache; empty means .debug in SymFS, or else in the home folder
+
+	// KcoreDir is the folder kcore_dir of a recording made with --kcore, whose
+	// kallsyms is the first choice for kernel symbols. It need not exist.
+	KcoreDir string
+}
+
+// complete checks the folder that the user named, and fills in the defaults.
+func (s Search) complete() (Search, error) {
+	if s.SymFS != "" {
+		if err := checkFolder(s.SymFS); err != nil {
+			return s, fmt.Errorf("symfs: %w", err)
+		}
+	}
+	if s.CacheDir == "" {
+		parent := s.SymFS
+		if parent == "" {
+			parent, _ = os.UserHomeDir() // without a home there is no cache
+		}
+		if parent != "" {
+			s.CacheDir = filepath.Join(parent, ".debug")
+		}
+	}
+	return s, nil
+}
+
+func checkFolder(name string) error {
+	info, err := os.Stat(name)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() {
+		return fmt.Errorf("%s is not a folder", name)
+	}
+	// Looking inside needs a permission that looking at the folder doesn't.
+	_, err = os.Stat(name + string(filepath.Separator) + ".")
+	return err
+}
+
+// local returns where a path of the recording machine is on this one. No ".."
+// leads out of SymFS.
+func (s Search) local(recorded string) string {
+	name := filepath.FromSlash(recorded)
+	if s.SymFS == "" {
+		return name
+	}
+	name = filepath.Clean(string(filepath.Separator) + name)
+	if s.Flat {
+		name = filepath.Base(name)
+	}
+	return filepath.Join(s.SymFS, name)
+}
+
+// cached returns where perf's cache may hold the file with the given ID. An
+// entry is a folder with members such as "elf" and "debug"; before perf 4.8
+// it was the file itself.
+func (s Search) cached(id buildID, member string) []string {
+	if s.CacheDir == "" {
+		return nil
+	}
+	var names []string
+	for _, hex := range id.spellings() {
+		entry := filepath.Join(s.CacheDir, ".build-id", hex[:2], hex[2:])
+		if member == "kallsyms" {
+			entry = filepath.Join(s.CacheDir, kernelPath, hex)
+		}
+		names = append(names, filepath.Join(entry, member), entry)
+	}
+	return names
 }

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package dso
+
+func (h *host) identify() {}

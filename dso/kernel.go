@@ -1,0 +1,162 @@
+package dso
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/perfrep/perfrep/symtab"
+)
+
+const (
+	kernelPath   = "[kernel.kallsyms]"
+	liveKallsyms = "/proc/kallsyms"
+)
+
+// A source is one place where symbols may be.
+type source func() (*symtab.Table, error)
+
+// firstOf returns the table of the first source that has one for f.
+func firstOf(f *File, sources ...source) (*symtab.Table, error) {
+	failure := fmt.Errorf("%s: %w", f.Path, ErrNotFound)
+	for _, load := range sources {
+		table, err := load()
+		if err == nil {
+			return table, nil
+		}
+		failure = mostTelling(failure, err)
+	}
+	return nil, failure
+}
+
+// kernelFile returns the recording's kernel, as far as it is known.
+func (r *Resolver) kernelFile() *File {
+	if f := r.kernel.Load(); f != nil {
+		return f
+	}
+	return &File{Kind: Kernel, Path: kernelPath}
+}
+
+func (r *Resolver) onRunningKernel(rec *recording) bool {
+	return r.host.runs(rec, rec.idOf(r.kernelFile()))
+}
+
+// A kernelSearch is the search for the symbols of the kernel proper.
+type kernelSearch struct {
+	*Resolver
+	rec    *recording
+	file   *File
+	id     buildID
+	anchor symtab.Anchor
+}
+
+func (r *Resolver) kernelSymbols(rec *recording, f *File) (*symtab.Table, error) {
+	k := kernelSearch{r, rec, f, rec.idOf(f), symtab.Anchor{Name: f.Anchor, Address: f.AnchorAddress}}
+	switch {
+	case r.givenKallsyms != nil:
+		return r.givenKallsyms.kernelTable(k.anchor)
+	case r.givenVMLinux != nil:
+		return k.vmlinuxTable(r.givenVMLinux)
+	}
+	var sources []source
+	if r.search.KcoreDir != "" {
+		sources = append(sources, k.kallsymsAt(r.search.kcoreKallsyms()))
+	}
+	// Any file found by ID may be from another boot, which only the anchor's
+	// address can make up for.
+	relocatable := k.id.known() && f.AnchorAddress != 0
+	if relocatable || r.search.SymFS != "" {
+		for _, name := range k.vmlinuxPlaces() {
+			sources = append(sources, k.vmlinuxAt(name))
+		}
+	}
+	if r.search.SymFS != "" { // which stands for another machine
+		return firstOf(f, sources...)
+	}
+	// The cache's copy comes first because the kernel takes some 60 ms to
+	// print the same list.
+	if relocatable {
+		for _, name := range r.search.cached(k.id, "kallsyms") {
+			sources = append(sources, k.kallsymsAt(name))
+		}
+	}
+	if table, err := firstOf(f, sources...); err == nil {
+		return table, nil
+	}
+	// Only this failure is reported: another kernel's vmlinux in /boot is no news.
+	return k.running()
+}
+
+func (s Search) kcoreKallsyms() string { return filepath.Join(s.KcoreDir, "kallsyms") }
+
+// vmlinuxPlaces lists where the kernel's ELF file may be, in perf's order.
+func (k kernelSearch) vmlinuxPlaces() []string {
+	release := k.rec.release
+	recorded := slices.Concat([]string{
+		k.file.Path,
+		k.rec.kernel,
+		"vmlinux",
+		"/boot/vmlinux",
+		"/boot/vmlinux-" + release,
+		debugRoot + "/boot/vmlinux-" + release,
+		"/lib/modules/" + release + "/build/vmlinux",
+		debugRoot + "/lib/modules/" + release + "/vmlinux",
+		debugRoot + "/boot/vmlinux-" + release + ".debug",
+	}, debugFilesByID(k.id))
+	names := slices.Concat(k.search.cached(k.id, "elf"), k.search.cached(k.id, "debug"))
+	for _, name := range recorded {
+		if name != kernelPath {
+			names = append(names, k.search.local(name))
+		}
+	}
+	return names
+}
+
+func (k kernelSearch) vmlinuxAt(name string) source {
+	return func() (*symtab.Table, error) {
+		img, err := openImage(name)
+		if err != nil {
+			return nil, err
+		}
+		k.hold(img)
+		return k.vmlinuxTable(img)
+	}
+}
+
+func (k kernelSearch) vmlinuxTable(img *image) (*symtab.Table, error) {
+	if err := img.check(k.id); err != nil {
+		return nil, err
+	}
+	table, err := symtab.FromVMLinux(img.data, k.anchor)
+	return usable(img.path, table, err)
+}
+
+func (k kernelSearch) kallsymsAt(name string) source {
+	return func() (*symtab.Table, error) {
+		list, err := k.foundKallsyms(name)
+		if err != nil {
+			return nil, err
+		}
+		return list.kernelTable(k.anchor)
+	}
+}
+
+// running returns the running kernel's symbols, if it is the recorded one.
+func (k kernelSearch) running() (*symtab.Table, error) {
+	if !k.host.runs(k.rec, k.id) {
+		return nil, fmt.Errorf("%s: %w", k.file.Path, ErrOtherKernel)
+	}
+	if k.anchor.Address == 0 && !k.host.upDuring(k.rec) {
+		return nil, fmt.Errorf("%s: %w during the recording, which is from another boot", k.file.Path, ErrRestricted)
+	}
+	list, err := k.foundKallsyms(k.host.path(liveKallsyms))
+	if err != nil {
+		return nil, err
+	}
+	table, err := list.kernelTable(k.anchor)
+	// Builds can share a release, so without an ID the address must agree too.
+	if err == nil && !k.id.known() && list.moved(k.anchor) {
+		return nil, fmt.Errorf("%s: %w, or in another boot", k.file.Path, ErrOtherKernel)
+	}
+	return table, err
+}

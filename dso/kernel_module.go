@@ -1,0 +1,130 @@
+package dso
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/symtab"
+)
+
+// A moduleSearch is the search for the symbols of a kernel module.
+type moduleSearch struct {
+	*Resolver
+	rec  *recording
+	file *File
+	name string // as kallsyms tags its lines, without the brackets
+}
+
+func (r *Resolver) moduleSymbols(rec *recording, f *File) (*symtab.Table, error) {
+	m := moduleSearch{r, rec, f, strings.Trim(f.Name, "[]")}
+	sources := []source{m.object}
+	switch {
+	case r.givenKallsyms != nil:
+		sources = append(sources, func() (*symtab.Table, error) { return m.given(r.givenKallsyms) })
+	case r.givenVMLinux != nil: // which knows nothing of modules
+	default:
+		if r.search.KcoreDir != "" {
+			sources = append(sources, m.kcore)
+		}
+		if r.search.SymFS == "" {
+			sources = append(sources, m.running, m.cached)
+		}
+	}
+	return firstOf(f, sources...)
+}
+
+// object reads the module's .ko file.
+func (m moduleSearch) object() (*symtab.Table, error) {
+	found, err := m.find(m.rec, m.file)
+	if err != nil {
+		return nil, err
+	}
+	table, err := symtab.FromModule(found.symbols.data)
+	return usable(found.symbols.path, table, err)
+}
+
+func (m moduleSearch) kcore() (*symtab.Table, error) {
+	list, err := m.foundKallsyms(m.search.kcoreKallsyms())
+	if err != nil {
+		return nil, err
+	}
+	return m.given(list)
+}
+
+// given reads a list that the user vouches for, unless the kernel's address
+// shows it to be from another boot.
+func (m moduleSearch) given(list *kallsymsFile) (*symtab.Table, error) {
+	if list.moved(m.kernelAnchor()) {
+		return m.inPlace(list)
+	}
+	return list.moduleTable(m.name, m.file.Base)
+}
+
+// running reads the running kernel's list. Since the recording the module may
+// have been moved or replaced, with or without a boot.
+func (m moduleSearch) running() (*symtab.Table, error) {
+	if !m.onRunningKernel(m.rec) {
+		return nil, fmt.Errorf("%s: %w", m.file.Name, ErrOtherKernel)
+	}
+	list, err := m.foundKallsyms(m.host.path(liveKallsyms))
+	if err != nil {
+		return nil, err
+	}
+	if want, loaded := m.rec.idOf(m.file), m.host.moduleID(m.name); want.known() && loaded != "" {
+		if !want.matches(loaded) {
+			return nil, fmt.Errorf("%s: %w: the loaded one has %s, the recording has %s", m.file.Name, ErrBuildID, loaded, want.raw)
+		}
+		if base := m.host.moduleBase(m.name); base != 0 {
+			return list.moduleTable(m.name, base)
+		}
+	}
+	return m.sameBoot(list)
+}
+
+// cached reads the list that was copied when the kernel was first recorded. It
+// doesn't say which build of a module it describes, so it yields to a loaded one.
+func (m moduleSearch) cached() (*symtab.Table, error) {
+	if m.onRunningKernel(m.rec) && m.host.moduleID(m.name) != "" {
+		return nil, ErrNotFound
+	}
+	for _, name := range m.search.cached(m.rec.idOf(m.kernelFile()), "kallsyms") {
+		if list, err := m.foundKallsyms(name); err == nil {
+			return m.sameBoot(list)
+		}
+	}
+	return nil, ErrNotFound
+}
+
+// sameBoot reads a list that has both the kernel and the module where the
+// recording had them.
+func (m moduleSearch) sameBoot(list *kallsymsFile) (*symtab.Table, error) {
+	table, err := m.inPlace(list)
+	if err == nil && list.moved(m.kernelAnchor()) {
+		return nil, m.errElsewhere(list)
+	}
+	return table, err
+}
+
+// inPlace reads a list that has the module where the recording had it. Modules
+// are loaded at the start of a page, code first.
+func (m moduleSearch) inPlace(list *kallsymsFile) (*symtab.Table, error) {
+	const pageSize = 4096
+	table, err := list.moduleTable(m.name, m.file.Base)
+	if err != nil {
+		return nil, err
+	}
+	if start := list.moduleStart(m.name); start-m.file.Base >= perfdata.Address(pageSize) {
+		return nil, m.errElsewhere(list)
+	}
+	return table, nil
+}
+
+func (m moduleSearch) errElsewhere(list *kallsymsFile) error {
+	return fmt.Errorf("%s: %w, or in another boot than that of %s", m.file.Name, ErrOtherKernel, list.path)
+}
+
+func (m moduleSearch) kernelAnchor() symtab.Anchor {
+	kernel := m.kernelFile()
+	return symtab.Anchor{Name: kernel.Anchor, Address: kernel.AnchorAddress}
+}

@@ -1,0 +1,59 @@
+package dso
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+)
+
+// nativeVDSO is the path of the vdso that has the kernel's own word size.
+// Those of 32-bit tasks, "[vdso32]" and "[vdsox32]", are other code.
+const nativeVDSO = "[vdso]"
+
+// vdso returns the recorded vdso: the cache's copy, or else this process's own
+// if it has the recorded ID or, with none recorded, if sameKernel is set.
+func (fd *finder) vdso(h *host, sameKernel bool) *image {
+	if img := fd.first(fd.search.cached(fd.id, "vdso"), hasCode); img != nil {
+		return img
+	}
+	if !fd.id.known() && fd.path != nativeVDSO {
+		return nil
+	}
+	own, err := h.vdso()
+	switch {
+	case err != nil:
+		return nil
+	case fd.id.matches(own.id), !fd.id.known() && sameKernel && h.native:
+		return own
+	}
+	fd.fail(fmt.Errorf("%s: %w", fd.path, ErrOtherKernel))
+	return nil
+}
+
+// readVDSO copies the vdso out of this process.
+func (h *host) readVDSO() (*image, error) {
+	maps, err := os.ReadFile(h.path("/proc/self/maps"))
+	if err != nil {
+		return nil, err
+	}
+	for line := range bytes.Lines(maps) {
+		if !bytes.HasSuffix(line, []byte(" "+nativeVDSO+"\n")) {
+			continue
+		}
+		var start, end int64
+		if _, err := fmt.Sscanf(string(line), "%x-%x", &start, &end); err != nil {
+			return nil, err
+		}
+		memory, err := os.Open(h.path("/proc/self/mem"))
+		if err != nil {
+			return nil, err
+		}
+		defer memory.Close()
+		data := make([]byte, end-start)
+		if _, err := memory.ReadAt(data, start); err != nil {
+			return nil, err
+		}
+		return parseImage(nativeVDSO, data)
+	}
+	return nil, ErrNotFound
+}
