@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"github.com/perfrep/perfrep/profile"
+)
+
+// Times is the value of --time: spans of a recording's clock, or of its length.
+type Times struct {
+	Text     string // as typed
+	absolute []profile.TimeRange
+	relative []fractionRange
+}
+
+// A fractionRange is a part of a recording's length, between 0 and 1.
+type fractionRange struct{ from, to float64 }
+
+// ParseTimes reads "START,STOP" spans in seconds that spaces divide, or
+// "10%/2" and "0%-10%" spans that commas divide.
+func ParseTimes(text string) (Times, error) {
+	t := Times{Text: text}
+	if strings.Contains(text, "%") {
+		for item := range strings.SplitSeq(text, ",") {
+			span, ok := parseFractions(strings.TrimSpace(item))
+			if !ok {
+				return t, fmt.Errorf("%q is not a part of the recording such as 10%%/2 or 0%%-10%%", item)
+			}
+			t.relative = append(t.relative, span)
+		}
+		return t, nil
+	}
+	for _, item := range strings.Fields(text) {
+		span, ok := parseSeconds(item)
+		if !ok {
+			return t, fmt.Errorf("%q is not START,STOP in seconds with up to 9 decimals, the earlier first", item)
+		}
+		t.absolute = append(t.absolute, span)
+	}
+	if len(t.absolute) == 0 {
+		return t, errors.New("no span is given")
+	}
+	return t, nil
+}
+
+func parseSeconds(item string) (profile.TimeRange, bool) {
+	start, stop, _ := strings.Cut(item, ",")
+	from, ok1 := nanoseconds(start)
+	to, ok2 := nanoseconds(stop)
+	if to == 0 { // as in perf, 0 is the same as no end
+		to = math.MaxUint64
+	}
+	return profile.TimeRange{From: from, To: to}, ok1 && ok2 && from <= to
+}
+
+// nanoseconds reads decimal seconds exactly, which a float64 couldn't. No text is 0.
+func nanoseconds(seconds string) (uint64, bool) {
+	const decimals = 9
+	whole, fraction, _ := strings.Cut(seconds, ".")
+	if len(fraction) > decimals {
+		return 0, false
+	}
+	ns, err := strconv.ParseUint(whole+fraction+strings.Repeat("0", decimals-len(fraction)), 10, 64)
+	return ns, err == nil
+}
+
+func parseFractions(item string) (fractionRange, bool) {
+	if start, stop, ok := strings.Cut(item, "-"); ok {
+		from, ok1 := fraction(start)
+		to, ok2 := fraction(stop)
+		return fractionRange{from, to}, ok1 && ok2 && from < to
+	}
+	length, ordinal, ok := strings.Cut(item, "/")
+	if !ok {
+		ordinal = "1"
+	}
+	size, ok := fraction(length)
+	n, err := strconv.ParseUint(ordinal, 10, 32)
+	const slack = 1e-9 // of rounding, in the last slice's end
+	span := fractionRange{size * (float64(n) - 1), size * float64(n)}
+	return span, ok && err == nil && n > 0 && size > 0 && span.to <= 1+slack
+}
+
+func fraction(text string) (float64, bool) {
+	percent, err := Percent(text)
+	return percent / 100, err == nil && strings.HasSuffix(text, "%")
+}
+
+// Ranges returns the spans for a recording whose samples run from first to last.
+func (t Times) Ranges(first, last uint64) ([]profile.TimeRange, error) {
+	if len(t.relative) == 0 {
+		return t.absolute, nil
+	}
+	length, borrow := bits.Sub64(last, first, 0)
+	if last == 0 || borrow != 0 {
+		return nil, errors.New("the recording's header lacks the times of its first and last samples, " +
+			"so percentages have no meaning: give seconds, or record with --timestamp-boundary")
+	}
+	at := func(fraction float64) uint64 {
+		return first + min(length, uint64(math.Round(fraction*float64(length))))
+	}
+	ranges := make([]profile.TimeRange, len(t.relative))
+	for i, span := range t.relative {
+		ranges[i] = profile.TimeRange{From: at(span.from), To: at(span.to)}
+		if ranges[i].To != last && ranges[i].To > 0 { // so that neighbouring slices share no sample
+			ranges[i].To--
+		}
+	}
+	return ranges, nil
+}

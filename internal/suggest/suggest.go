@@ -1,0 +1,75 @@
+// Package suggest finds what a mistyped name may have meant.
+package suggest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// maxLength bounds the quadratic work of comparing two names.
+const maxLength = 128
+
+// Nearest returns up to n distinct names, the most like word first. Case is
+// ignored, and a name that holds word counts as one slip away from it.
+func Nearest(word string, names []string, n int) []string {
+	type candidate struct {
+		name     string
+		distance int
+	}
+	word = strings.ToLower(word)
+	candidates := make([]candidate, len(names))
+	for i, name := range names {
+		candidates[i] = candidate{name, slips(word, strings.ToLower(name))}
+	}
+	slices.SortFunc(candidates, func(a, b candidate) int {
+		return cmp.Or(a.distance-b.distance, len(a.name)-len(b.name), strings.Compare(a.name, b.name))
+	})
+	candidates = slices.Compact(candidates)
+	nearest := make([]string, min(n, len(candidates)))
+	for i := range nearest {
+		nearest[i] = candidates[i].name
+	}
+	return nearest
+}
+
+// Typo returns the name that word is most likely a slip for, if any is close.
+func Typo(word string, names []string) (name string, ok bool) {
+	nearest := Nearest(word, names, 1)
+	if len(nearest) == 0 || slips(strings.ToLower(word), strings.ToLower(nearest[0])) > (len(word)+2)/3 {
+		return "", false
+	}
+	return nearest[0], true
+}
+
+func slips(word, name string) int {
+	if word != name && strings.Contains(name, word) {
+		return 1
+	}
+	return editDistance(word[:min(len(word), maxLength)], name[:min(len(name), maxLength)])
+}
+
+// editDistance counts the insertions, deletions, changes and swaps of
+// neighbours that turn a into b.
+func editDistance(a, b string) int {
+	var rows [3][maxLength + 1]int
+	older, above, row := &rows[0], &rows[1], &rows[2]
+	for j := range len(b) + 1 {
+		above[j] = j
+	}
+	for i := range len(a) {
+		row[0] = i + 1
+		for j := range len(b) {
+			change := above[j]
+			if a[i] != b[j] {
+				change++
+			}
+			row[j+1] = min(change, above[j+1]+1, row[j]+1)
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+1)
+			}
+		}
+		older, above, row = above, row, older
+	}
+	return above[len(b)]
+}

@@ -1,0 +1,202 @@
+package report
+
+import (
+	"math"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/perfrep/perfrep/internal/printable"
+)
+
+// perf's widths, in bytes.
+const (
+	percentWidth = 8
+	countWidth   = 12
+	taskIDWidth  = 7
+	addressWidth = len("0x0123456789abcdef")
+	levelWidth   = len("[.] ")
+	verboseWidth = addressWidth + len(" ! ")
+	// unresolvedDSOWidth is the least width of the DSO column once a row has no symbol.
+	unresolvedDSOWidth = 16
+)
+
+// measure sets the width of each key's column, and of each event's part of a figure's.
+func (t *textTable) measure() {
+	for f, info := range fieldInfos {
+		t.widths[f] = len(info.title)
+	}
+	t.widths[Overhead], t.widths[Samples], t.widths[Period] = percentWidth, countWidth, countWidth
+	// perf sizes this column by the names that threads ended with, and cuts earlier ones to fit.
+	t.widen(Comm, t.lastComms)
+
+	unresolved := false
+	for _, rows := range [][]Row{t.Rows, t.belowLimit} {
+		for i := range rows {
+			t.measureRow(&rows[i])
+			unresolved = unresolved || rows[i].Symbol != nil && rows[i].Symbol.Name == ""
+		}
+	}
+	if unresolved && t.Separator == "" && len(t.Widths) == 0 && len(t.report.options.Filter.DSOs) == 0 {
+		t.widen(DSO, unresolvedDSOWidth)
+	}
+	for _, f := range t.report.Columns {
+		if width := t.Widths[f]; width > 0 && f.IsKey() {
+			t.widths[f] = width
+		} else {
+			t.widen(f, width)
+		}
+	}
+}
+
+func (t *textTable) measureRow(row *Row) {
+	t.widen(DSO, len(printable.String(row.DSO)))
+	if row.Thread != nil {
+		t.widen(Thread, len(appendTask(nil, row.Thread)))
+	}
+	if row.Process != nil {
+		t.widen(Process, len(appendTask(nil, row.Process)))
+	}
+	switch loc := row.Symbol; {
+	case loc == nil:
+	case loc.Name == "":
+		t.widen(Symbol, levelWidth+addressWidth)
+	case t.report.options.Verbose:
+		t.widen(Symbol, verboseWidth+levelWidth+len(printable.String(loc.Name)))
+	default:
+		t.widen(Symbol, levelWidth+len(printable.String(loc.Name)))
+	}
+}
+
+func (t *textTable) widen(f Field, width int) { t.widths[f] = max(t.widths[f], width) }
+
+func (t *textTable) columnWidth(f Field) int {
+	if f.IsKey() {
+		return t.widths[f]
+	}
+	return t.widths[f] * len(t.Events)
+}
+
+// appendFigureCell appends a figure for each event. They are aligned to the
+// right, or with a separator packed to the left.
+func (t *textTable) appendFigureCell(b []byte, row *Row, f Field) []byte {
+	start := len(b)
+	var buffer [32]byte
+	for event, weight := range row.Weights {
+		var figure []byte
+		if f == Overhead {
+			figure = appendPercent(buffer[:0], weight.Percent(t.Totals[event]))
+		} else {
+			figure = strconv.AppendUint(buffer[:0], weight.amount(f), 10)
+		}
+		padding := 1
+		if t.Separator == "" {
+			padding = max(1, t.widths[f]-len(figure))
+		}
+		b = append(appendSpaces(b, padding), figure...)
+	}
+	return appendSpaces(b, start+t.columnWidth(f)-len(b))
+}
+
+// appendPercent appends what "%.2f%%" prints.
+func appendPercent(b []byte, percent float64) []byte {
+	scaled := percent * 100
+	rounded := math.Floor(scaled + 0.5)
+	// Near a half, the error of the multiplication could decide the last digit.
+	if math.Abs(scaled-rounded) > 0.499999 || scaled > 1e6 {
+		return append(strconv.AppendFloat(b, percent, 'f', 2, 64), '%')
+	}
+	n := uint64(rounded)
+	return append(strconv.AppendUint(b, n/100, 10), '.', '0'+byte(n/10%10), '0'+byte(n%10), '%')
+}
+
+func (t *textTable) appendKeyCell(b []byte, row *Row, f Field, last bool) []byte {
+	start := len(b)
+	b = t.appendKey(b, row, f)
+	end := start + t.widths[f]
+	if len(b) > end && (f == Comm || t.Widths[f] > 0 && f != CPU) {
+		cut := end
+		for cut > start && !utf8.RuneStart(b[cut]) {
+			cut--
+		}
+		b = b[:cut]
+	}
+	if !last {
+		b = appendSpaces(b, end-len(b))
+	}
+	if t.Separator != "" {
+		for i := start; i < len(b); i++ {
+			if b[i] == t.Separator[0] {
+				b[i] = '.'
+			}
+		}
+	}
+	return b
+}
+
+func (t *textTable) appendKey(b []byte, row *Row, f Field) []byte {
+	switch f {
+	case Comm:
+		return append(b, printable.String(row.Comm)...)
+	case Thread:
+		return appendTask(b, row.Thread)
+	case Process:
+		return appendTask(b, row.Process)
+	case DSO:
+		return append(b, printable.String(row.DSO)...)
+	case Symbol:
+		return appendLocation(b, row.Symbol, t.report.options.Verbose)
+	default:
+		cpu := int64(row.CPU)
+		if cpu < 0 {
+			b, cpu = append(b, '-'), -cpu
+		}
+		return appendDigits(b, uint64(cpu), 10, t.widths[CPU])
+	}
+}
+
+func appendTask(b []byte, task *Task) []byte {
+	var buffer [16]byte
+	id := strconv.AppendInt(buffer[:0], int64(task.ID), 10)
+	b = append(appendSpaces(b, taskIDWidth-len(id)), id...)
+	return append(append(b, ':'), printable.String(task.Name)...)
+}
+
+func appendLocation(b []byte, loc *Location, verbose bool) []byte {
+	if verbose {
+		end := len(b) + addressWidth
+		b = appendAddress(b, uint64(loc.Address), 1)
+		b = append(appendSpaces(b, end-len(b)), ' ', loc.source, ' ')
+	}
+	b = append(b, '[', loc.Level, ']', ' ')
+	if loc.Name == "" {
+		return appendAddress(b, uint64(loc.Address), 16)
+	}
+	return append(b, printable.String(loc.Name)...)
+}
+
+// appendAddress follows C's "%#.*x", which gives zero no prefix.
+func appendAddress(b []byte, address uint64, digits int) []byte {
+	if address != 0 {
+		b = append(b, "0x"...)
+	}
+	return appendDigits(b, address, 16, digits)
+}
+
+// appendDigits appends n with leading zeros up to a number of digits.
+func appendDigits(b []byte, n uint64, base, digits int) []byte {
+	var buffer [20]byte
+	text := strconv.AppendUint(buffer[:0], n, base)
+	for range digits - len(text) {
+		b = append(b, '0')
+	}
+	return append(b, text...)
+}
+
+// appendSpaces appends n spaces, or none if n is negative.
+func appendSpaces(b []byte, n int) []byte {
+	const spaces = "                                "
+	for ; n > 0; n -= len(spaces) {
+		b = append(b, spaces[:min(n, len(spaces))]...)
+	}
+	return b
+}

@@ -1,0 +1,66 @@
+package report
+
+import "slices"
+
+// A Field is a column of a report: a figure, or a key that tells rows apart.
+type Field uint8
+
+// The figures, and then the keys.
+const (
+	Overhead Field = iota // the row's share of its event's period
+	Samples               // its number of samples
+	Period                // the sum of their periods
+
+	Comm    // the thread's name at the time of the sample
+	Thread  // the thread's ID and last name, which perf calls pid
+	Process // the process's ID and last name, which perf calls tgid
+	DSO     // the mapped file
+	Symbol  // the function, or the address where there is none
+	CPU     // the processor's number
+
+	numFields
+)
+
+// A fieldInfo holds perf's words for a field.
+type fieldInfo struct{ name, title string }
+
+var fieldInfos = [numFields]fieldInfo{
+	Overhead: {"overhead", "Overhead"},
+	Samples:  {"sample", "Samples"},
+	Period:   {"period", "Period"},
+	Comm:     {"comm", "Command"},
+	Thread:   {"pid", "    Pid:Command"},
+	Process:  {"tgid", "   Tgid:Command"},
+	DSO:      {"dso", "Shared Object"},
+	Symbol:   {"symbol", "Symbol"},
+	CPU:      {"cpu", "CPU"},
+}
+
+// String returns the name that perf's --sort and --fields have for f.
+func (f Field) String() string {
+	if f >= numFields {
+		return "invalid"
+	}
+	return fieldInfos[f].name
+}
+
+// IsKey reports whether f tells rows apart, rather than weighing them.
+func (f Field) IsKey() bool { return f >= Comm }
+
+func (f Field) isFigure() bool { return !f.IsKey() }
+
+// union returns the fields of all the lists, each where it first appears.
+func union(lists ...[]Field) []Field {
+	var all []Field
+	for _, f := range slices.Concat(lists...) {
+		if !slices.Contains(all, f) {
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+// only returns the fields that pass keep, in a new slice.
+func only(fields []Field, keep func(Field) bool) []Field {
+	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return !keep(f) })
+}

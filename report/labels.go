@@ -1,0 +1,281 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// unknownFile is the DSO of addresses where nothing was mapped.
+const unknownFile = "[unknown]"
+
+// labels holds what a report calls each thread, file and frame of a profile,
+// and whether the filter shows it. Names are thus handled once, and samples
+// only by number.
+type labels struct {
+	profile *profile.Profile
+	options Options
+
+	threads []threadLabel
+	files   []fileLabel
+	frames  []frameLabel // by profile.FrameID
+
+	threadOf []int32 // by sample: an index in threads
+	pins     map[Field]string
+}
+
+type threadLabel struct {
+	comm            string
+	thread, process Task
+	shown           bool
+}
+
+type fileLabel struct {
+	file    *dso.File
+	name    string
+	shown   bool
+	sampled bool // it holds a sample that is shown
+}
+
+type frameLabel struct {
+	location Location // set only where symbols matter
+	file     int32    // an index in files
+	shown    bool
+}
+
+func newLabels(p *profile.Profile, opts Options) (*labels, error) {
+	l := &labels{profile: p, options: opts, pins: make(map[Field]string)}
+	l.labelThreads()
+	l.labelFiles()
+	for _, filter := range []func() error{l.filterFiles, l.filterComms, l.filterIDs} {
+		if err := filter(); err != nil {
+			return nil, err
+		}
+	}
+	if opts.usesSymbols() {
+		l.labelLocations()
+	}
+	return l, l.filterSymbols()
+}
+
+func (l *labels) labelThreads() {
+	l.threadOf = make([]int32, len(l.profile.Samples))
+	var threads numbering[*profile.Thread]
+	for i := range l.profile.Samples {
+		l.threadOf[i] = threads.number(l.profile.Samples[i].Thread)
+	}
+	l.threads = make([]threadLabel, len(threads.values))
+	for i, t := range threads.values {
+		l.threads[i] = threadLabel{
+			comm:    t.Comm,
+			thread:  Task{t.TID, cmp.Or(t.LastComm, t.Comm)},
+			process: Task{t.PID, t.ProcessComm},
+			shown:   true,
+		}
+	}
+}
+
+func (l *labels) labelFiles() {
+	l.frames = make([]frameLabel, len(l.profile.Frames))
+	var files numbering[*dso.File]
+	for i := range l.profile.Frames {
+		l.frames[i] = frameLabel{file: files.number(l.profile.Frames[i].File), shown: true}
+	}
+	l.files = make([]fileLabel, len(files.values))
+	for i, f := range files.values {
+		name, path := fileNames(f)
+		if l.options.Verbose {
+			name = path
+		}
+		l.files[i] = fileLabel{file: f, name: name, shown: true}
+	}
+}
+
+// fileNames returns the short and the long name of f, which may be nil.
+func fileNames(f *dso.File) (name, path string) {
+	switch {
+	case f == nil:
+		return unknownFile, unknownFile
+	case f.Kind == dso.Kernel: // its recorded path ends in the name of its anchor
+		return f.Name, f.Name
+	}
+	return f.Name, cmp.Or(f.Path, f.Name)
+}
+
+// newNameFilter returns the set for a filter's items, and notes a key that it pins.
+func (l *labels) newNameFilter(key Field, items, known []string) nameSet {
+	set := newNameSet(items, known)
+	if name, ok := set.single(); ok {
+		l.pins[key] = name
+	}
+	return set
+}
+
+func (l *labels) filterFiles() error {
+	items := l.options.Filter.DSOs
+	if len(items) == 0 {
+		return nil
+	}
+	var names, paths []string
+	for _, f := range l.profile.Files {
+		name, path := fileNames(f)
+		names, paths = append(names, name), append(paths, path)
+	}
+	known := slices.Concat(names, paths, []string{unknownFile})
+	if item, ok := firstUnknown(items, known); ok {
+		if strings.Contains(item, "/") {
+			names = paths
+		}
+		return noMatch("DSO in the recording", item, names)
+	}
+	set := l.newNameFilter(DSO, items, known)
+	for i := range l.files {
+		l.files[i].shown = set.has(fileNames(l.files[i].file))
+	}
+	for i := range l.frames {
+		l.frames[i].shown = l.files[l.frames[i].file].shown
+	}
+	return nil
+}
+
+func (l *labels) filterComms() error {
+	items := l.options.Filter.Comms
+	if len(items) == 0 {
+		return nil
+	}
+	known := slices.Clone(l.profile.Comms)
+	for _, t := range l.threads { // a thread that was never named has a made-up name
+		known = append(known, t.comm)
+	}
+	if item, ok := firstUnknown(items, known); ok {
+		return noMatch("command in the recording", item, known)
+	}
+	set := l.newNameFilter(Comm, items, known)
+	for i := range l.threads {
+		l.threads[i].shown = set.has(l.threads[i].comm, "")
+	}
+	return nil
+}
+
+func (l *labels) filterIDs() error {
+	if err := l.filterID("process", l.options.Filter.PIDs, func(t *threadLabel) Task { return t.process }); err != nil {
+		return err
+	}
+	return l.filterID("thread", l.options.Filter.TIDs, func(t *threadLabel) Task { return t.thread })
+}
+
+// filterID fails only if none of the IDs is found: a profile lists just the
+// threads that were sampled, and an idle one is no mistake.
+func (l *labels) filterID(what string, ids []int32, task func(*threadLabel) Task) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	found := false
+	for i := range l.threads {
+		t := &l.threads[i]
+		listed := slices.Contains(ids, task(t).ID)
+		t.shown = t.shown && listed
+		found = found || listed
+	}
+	if !found {
+		return fmt.Errorf("no sampled %s has the ID %s", what, strings.Trim(strings.ReplaceAll(fmt.Sprint(ids), " ", " or "), "[]"))
+	}
+	return nil
+}
+
+// filterSymbols, like filterID, fails only if it would hide everything.
+func (l *labels) filterSymbols() error {
+	filter := l.options.Filter
+	if !filter.bySymbol() {
+		return nil
+	}
+	var names []string
+	for i := range l.frames {
+		if name := l.frames[i].location.Name; name != "" {
+			names = append(names, name)
+		}
+	}
+	set := l.newNameFilter(Symbol, filter.Symbols, names)
+	listed, held := false, false
+	for i := range l.frames {
+		f := &l.frames[i]
+		name := f.location.Name
+		isListed := name != "" && set.has(name, l.profile.Frames[i].Symbol)
+		holds := name != "" && strings.Contains(name, filter.SymbolPart)
+		f.shown = isListed && holds
+		listed, held = listed || isListed, held || holds
+	}
+	switch {
+	case !listed && len(filter.Symbols) > 0:
+		return noMatch("sampled symbol", filter.Symbols[0], names)
+	case !held:
+		return noMatch("sampled symbol", "*"+filter.SymbolPart+"*", names)
+	}
+	return nil
+}
+
+// eventSamples is what one event brings to a table.
+type eventSamples struct {
+	all, shown Weight
+	samples    []int32 // those shown, as indexes in the profile
+}
+
+// splitByEvent judges each sample, and adds it to its event.
+func (l *labels) splitByEvent() []eventSamples {
+	events := make([]eventSamples, len(l.profile.Header.Events))
+	for i := range l.profile.Samples {
+		s := &l.profile.Samples[i]
+		if l.options.DropUnresolved && l.profile.Frames[s.Frame].Symbol == "" {
+			continue
+		}
+		event, weight := &events[s.Event], Weight{s.Count, s.Period}
+		event.all.add(weight)
+		if frame := &l.frames[s.Frame]; frame.shown && l.threads[l.threadOf[i]].shown {
+			event.shown.add(weight)
+			event.samples = append(event.samples, int32(i))
+			l.files[frame.file].sampled = true
+		}
+	}
+	return events
+}
+
+// shownFiles returns the files in which splitByEvent found a sample to show.
+func (l *labels) shownFiles() []*dso.File {
+	var files []*dso.File
+	for _, f := range l.files {
+		if f.sampled && f.file != nil {
+			files = append(files, f.file)
+		}
+	}
+	slices.SortFunc(files, func(a, b *dso.File) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.BuildID, b.BuildID))
+	})
+	return files
+}
+
+// A numbering gives each distinct value a number, counting from 0.
+type numbering[T comparable] struct {
+	values  []T
+	numbers map[T]int32
+	last    int32 // values come in runs, which need no look-up
+}
+
+func (n *numbering[T]) number(value T) int32 {
+	if n.numbers == nil {
+		n.numbers = make(map[T]int32)
+	} else if n.values[n.last] == value {
+		return n.last
+	}
+	number, ok := n.numbers[value]
+	if !ok {
+		number = int32(len(n.values))
+		n.numbers[value] = number
+		n.values = append(n.values, value)
+	}
+	n.last = number
+	return number
+}

@@ -1,0 +1,97 @@
+package report
+
+import (
+	"cmp"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/perfrep/perfrep/demangle"
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// labelLocations names the frames that may be shown. Demangling is most of a
+// report's work, so it uses all CPUs.
+func (l *labels) labelLocations() {
+	const batch = 256
+	var next atomic.Int64
+	work := func() {
+		for start := 0; start < len(l.frames); {
+			start = int(next.Add(batch)) - batch
+			for i := start; i < min(start+batch, len(l.frames)); i++ {
+				if l.frames[i].shown {
+					l.frames[i].location = l.options.locate(&l.profile.Frames[i])
+				}
+			}
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0)-1, len(l.frames)/batch) {
+		helpers.Go(work)
+	}
+	work()
+	helpers.Wait()
+}
+
+// locate keeps only what will be printed, so that frames that look alike are equal.
+func (o *Options) locate(f *profile.Frame) Location {
+	loc := Location{Name: f.Symbol, Level: levelMark(f.Mode)}
+	if f.Symbol != "" && !o.RawNames {
+		loc.Name = demangle.Name(f.Symbol, o.Names)
+	}
+	if f.Symbol == "" || o.Verbose {
+		loc.Address = f.Offset
+	}
+	if o.Verbose {
+		loc.source = sourceMark(f)
+	}
+	return loc
+}
+
+func levelMark(mode perfdata.CPUMode) byte {
+	switch mode {
+	case perfdata.ModeUser:
+		return '.'
+	case perfdata.ModeKernel:
+		return 'k'
+	case perfdata.ModeGuestUser:
+		return 'u'
+	case perfdata.ModeGuestKernel:
+		return 'g'
+	default:
+		return 'H'
+	}
+}
+
+// sourceMark goes by the kind of file. perf also tells which copy of the file
+// it read, which differs from one machine to the next.
+func sourceMark(f *profile.Frame) byte {
+	if f.Symbol == "" || f.File == nil {
+		return '!'
+	}
+	switch f.File.Kind {
+	case dso.Kernel, dso.BPF:
+		return 'k'
+	case dso.Module:
+		return 'K'
+	case dso.JIT:
+		return 'j'
+	default:
+		return 'd'
+	}
+}
+
+// compareLocations puts names before addresses. Those compare as signed
+// numbers, as in perf, so the kernel's come first.
+func compareLocations(a, b *Location) int {
+	if c := strings.Compare(a.Name, b.Name); c != 0 {
+		if a.Name == "" || b.Name == "" {
+			return -c
+		}
+		return c
+	}
+	return cmp.Or(cmp.Compare(int64(a.Address), int64(b.Address)), cmp.Compare(a.Level, b.Level), cmp.Compare(a.source, b.source))
+}

@@ -1,0 +1,111 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/perfrep/perfrep/demangle"
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// Options says what a report shows. The zero value gives perf's default report.
+type Options struct {
+	// Sort orders the rows: figures descending, keys ascending. Ties go by Columns.
+	Sort []Field
+	// Columns lists what is shown, from left to right; the fields of Sort and
+	// Levels follow where it lacks them. With none of the three, it is
+	// Overhead, Comm, DSO and Symbol.
+	Columns []Field
+	// Levels, unless empty, makes the report a hierarchy: a row for each value
+	// of the first level's keys, each followed by its rows of the next level.
+	// Keys that no level has make one more.
+	Levels [][]Field
+
+	Filter Filter
+	// Relative takes shares of the samples that pass Filter, rather than of all.
+	Relative bool
+	// DropUnresolved leaves samples with no symbol out of the rows and the totals.
+	DropUnresolved bool
+	// MinPercent leaves out rows with a smaller Overhead.
+	MinPercent float64
+
+	Grouping Grouping
+
+	Names    demangle.Style
+	RawNames bool // show symbols as their files spell them, whatever Names says
+	// Verbose shows each DSO by its path and each symbol with its address.
+	Verbose bool
+}
+
+// A Filter hides samples. One is shown if it passes every part that isn't empty.
+//
+// In an item of Comms, DSOs or Symbols, * stands for any text and ? for one
+// character, unless the item is itself a name in the profile.
+type Filter struct {
+	Comms   []string
+	DSOs    []string // short names or paths
+	Symbols []string // as shown, or as their files spell them
+	// SymbolPart is text that the symbol, as shown, must hold.
+	SymbolPart string
+	PIDs, TIDs []int32
+}
+
+// Grouping says which events share a table.
+type Grouping uint8
+
+// The values of Grouping.
+const (
+	GroupRecorded Grouping = iota // those that were recorded as a group
+	GroupNone                     // none
+	GroupAll                      // the recorded groups, or with none all events
+)
+
+// ProfileOptions returns the least that a profile must tell apart for this
+// report. The caller may add where to search and which samples to drop.
+func (o Options) ProfileOptions() profile.Options {
+	columns := o.columns()
+	needs := profile.Options{
+		ByThread: slices.Contains(columns, Thread) || slices.Contains(columns, Process) ||
+			len(o.Filter.PIDs)+len(o.Filter.TIDs) > 0,
+		ByCPU: slices.Contains(columns, CPU),
+	}
+	switch {
+	case o.DropUnresolved: // the totals depend on the symbols of hidden files too
+	case !o.usesSymbols():
+		needs.Named = func(*dso.File) bool { return false }
+	case len(o.Filter.DSOs) > 0:
+		dsos := newNameSet(o.Filter.DSOs, nil)
+		needs.Named = func(f *dso.File) bool { return dsos.has(fileNames(f)) }
+	}
+	return needs
+}
+
+func (o Options) usesSymbols() bool {
+	return slices.Contains(o.columns(), Symbol) || o.Filter.bySymbol()
+}
+
+func (f Filter) bySymbol() bool { return len(f.Symbols) > 0 || f.SymbolPart != "" }
+
+func (o Options) columns() []Field {
+	if columns := union(o.Columns, o.Sort, slices.Concat(o.Levels...)); len(columns) > 0 {
+		return columns
+	}
+	return []Field{Overhead, Comm, DSO, Symbol}
+}
+
+// levels returns the keys of each level of a hierarchy, each key once, or nil
+// for a flat report.
+func (o Options) levels() [][]Field {
+	if len(o.Levels) == 0 {
+		return nil
+	}
+	var levels [][]Field
+	for _, level := range append(slices.Clip(o.Levels), o.columns()) {
+		above := slices.Concat(levels...)
+		keys := only(union(level), func(f Field) bool { return f.IsKey() && !slices.Contains(above, f) })
+		if len(keys) > 0 {
+			levels = append(levels, keys)
+		}
+	}
+	return levels
+}

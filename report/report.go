@@ -1,0 +1,152 @@
+// Package report turns a profile into tables of rows, with the numbers of
+// perf report, and writes them in its layout.
+//
+// Read the profile with [Options.ProfileOptions], pass it to [Build], and then
+// walk the tables or call [Report.WriteText].
+package report
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// ErrNoSamples means that there is nothing to report, even before any [Filter].
+var ErrNoSamples = errors.New("no samples")
+
+// A Report is a table for each event, or group of events, that has samples.
+type Report struct {
+	// Columns lists the fields that the rows have.
+	Columns []Field
+	// Levels lists a hierarchy's keys by [Row.Depth]. It is nil in a flat report.
+	Levels [][]Field
+	// Pinned lists the keys that the filter allows just one value. As in perf,
+	// they leave Columns, unless no key would remain or there are Levels.
+	Pinned []Pin
+
+	Tables []Table
+	// LostSamples is [profile.Stats.LostSamples].
+	LostSamples uint64
+	// Files lists the files that hold the samples shown, by path.
+	Files []*dso.File
+
+	options Options
+}
+
+// A Pin is a key that has the same value in every row.
+type Pin struct {
+	Key   Field
+	Value string
+}
+
+// A Table is the rows of one event, or of a group side by side.
+type Table struct {
+	Title  string   // the name of the event or group, as perf has it
+	Events []string // the names of its events that have samples
+	Totals []Weight // by event: what shares are taken of
+	Rows   []Row
+
+	leadsGroup bool  // its first event leads a group, even one that isn't shown as such
+	belowLimit []Row // left out by MinPercent, but still setting the columns' widths
+	lastComms  int   // the length of the longest name that a shown thread ended with
+}
+
+// A Row is the samples that agree in all keys. Keys that the report, or the
+// row's level of it, doesn't have are zero.
+type Row struct {
+	Comm    string
+	Thread  *Task
+	Process *Task
+	DSO     string
+	Symbol  *Location
+	CPU     int32 // -1 when it wasn't recorded
+
+	// Depth is the row's level in a hierarchy, where rows follow their parent.
+	Depth int32
+	// Weights has an element for each of the table's events.
+	Weights []Weight
+}
+
+// A Weight is an amount of one event.
+type Weight struct{ Samples, Period uint64 }
+
+// Percent returns w's share of total, by period.
+func (w Weight) Percent(total Weight) float64 {
+	if total.Period == 0 {
+		return 0
+	}
+	return 100 * float64(w.Period) / float64(total.Period)
+}
+
+func (w *Weight) add(other Weight) {
+	w.Samples += other.Samples
+	w.Period += other.Period
+}
+
+// A Task is a thread or a process, with the name that it ended with.
+type Task struct {
+	ID   int32
+	Name string
+}
+
+// A Location is a function, or an address that has no name.
+type Location struct {
+	Name string // as shown; empty when unknown
+	// Address is the offset of an unknown address. Under [Options.Verbose],
+	// a function has the offset of its start.
+	Address dso.Offset
+	// Level is perf's mark for the privilege level: '.' for user code, 'k' for
+	// the kernel, 'u' and 'g' for those of a guest, and otherwise 'H'.
+	Level byte
+
+	source byte // under Verbose, perf's mark for where names come from
+}
+
+// Build makes the report of p, which must tell apart all that
+// [Options.ProfileOptions] asks. The result doesn't depend on the order of p's
+// slices. A filter that names nothing in p is an error that lists near names.
+func Build(p *profile.Profile, opts Options) (*Report, error) {
+	r := &Report{Columns: opts.columns(), Levels: opts.levels(), LostSamples: p.Stats.LostSamples, options: opts}
+	if f := slices.Max(r.Columns); f >= numFields {
+		return nil, fmt.Errorf("no field has the number %d", uint8(f))
+	}
+	if len(p.Samples) == 0 {
+		return nil, ErrNoSamples
+	}
+	labels, err := newLabels(p, opts)
+	if err != nil {
+		return nil, err
+	}
+	r.pin(labels.pins)
+
+	events := labels.splitByEvent()
+	r.Files = labels.shownFiles()
+	rows := newRowMaker(labels, r)
+	for _, group := range groupEvents(p.Header, opts.Grouping) {
+		if table, ok := rows.table(group, events); ok {
+			r.Tables = append(r.Tables, table)
+		}
+	}
+	if len(r.Tables) == 0 {
+		return nil, ErrNoSamples
+	}
+	return r, nil
+}
+
+// pin moves the keys that have one value from Columns to Pinned.
+func (r *Report) pin(values map[Field]string) {
+	var rest []Field
+	for _, f := range r.Columns {
+		if value, ok := values[f]; ok {
+			r.Pinned = append(r.Pinned, Pin{f, value})
+		} else {
+			rest = append(rest, f)
+		}
+	}
+	if r.Levels == nil && slices.ContainsFunc(rest, Field.IsKey) {
+		r.Columns = rest
+	}
+}

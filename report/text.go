@@ -1,0 +1,215 @@
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/perfrep/perfrep/internal/printable"
+)
+
+// TextOptions varies the layout of [Report.WriteText]. The zero value is perf's default.
+type TextOptions struct {
+	// Quiet leaves out the headings, apart from the pinned keys.
+	Quiet bool
+	// Separator goes between the columns in place of two spaces. A dot replaces
+	// its first byte wherever a key holds that.
+	Separator string
+	// Widths fixes the width of columns. Keys are cut to fit; figures never are.
+	Widths map[Field]int
+	// TimeSlices describes the spans of time that the samples were taken from.
+	TimeSlices string
+}
+
+// levelIndent is how far each level of a hierarchy is set in.
+const levelIndent = 3
+
+// WriteText writes the report as perf report --stdio does, without its hints
+// and its blanks at the ends of lines. Control characters and invalid UTF-8 in
+// names are written as \xNN.
+func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
+	out := bufio.NewWriterSize(w, 64<<10) // its first error lasts until Flush
+	for _, pin := range r.Pinned {
+		fmt.Fprintf(out, "# %s: %s\n", pin.Key, printable.String(pin.Value))
+	}
+	if !opts.Quiet {
+		fmt.Fprintf(out, "#\n# Total Lost Samples: %d\n#\n", r.LostSamples)
+	}
+	for i := range r.Tables {
+		if i > 0 {
+			fmt.Fprint(out, "\n\n")
+		}
+		t := newTextTable(r, &r.Tables[i], opts)
+		if !opts.Quiet {
+			t.writeHeading(out)
+		}
+		if err := t.writeRows(out); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}
+
+// A textTable is a table with its layout.
+type textTable struct {
+	*Table
+	TextOptions
+	report *Report
+
+	gap     string // between columns
+	widths  [numFields]int
+	figures []Field
+}
+
+func newTextTable(r *Report, t *Table, opts TextOptions) *textTable {
+	text := &textTable{
+		Table: t, TextOptions: opts, report: r,
+		gap:     cmp.Or(opts.Separator, "  "),
+		figures: only(r.Columns, Field.isFigure),
+	}
+	text.measure()
+	return text
+}
+
+func (t *textTable) writeHeading(out io.Writer) {
+	var sum Weight
+	for _, total := range t.Totals {
+		sum.add(total)
+	}
+	noun, slices := "event", ""
+	if t.leadsGroup {
+		noun = "events"
+	}
+	if t.TimeSlices != "" {
+		slices = " (time slices: " + printable.String(t.TimeSlices) + ")"
+	}
+	fmt.Fprintf(out, "# Samples: %s of %s '%s'%s\n", roughCount(sum.Samples), noun, printable.String(t.Title), slices)
+	fmt.Fprintf(out, "# Event count (approx.): %d\n#\n", sum.Period)
+
+	titles, dots := t.flatTitles()
+	if t.report.Levels != nil {
+		titles, dots = t.hierarchyTitles()
+	}
+	fmt.Fprintln(out, strings.TrimRight("# "+titles, " "))
+	if t.Separator == "" || t.report.Levels != nil {
+		fmt.Fprintf(out, "# %s\n#\n", dots)
+	}
+}
+
+// roughCount cuts n down to thousands, millions or billions. As in perf, 1000
+// stays as it is, and a space stands in for a missing unit.
+func roughCount(n uint64) string {
+	const units = " KMG"
+	unit := 0
+	for ; n > 1000 && unit+1 < len(units); unit++ {
+		n /= 1000
+	}
+	return strconv.FormatUint(n, 10) + units[unit:unit+1]
+}
+
+func (t *textTable) flatTitles() (titles, dots string) {
+	return t.titles(t.report.Columns, t.gap)
+}
+
+// titles returns the columns' titles, and their underlining joined by dotGap.
+func (t *textTable) titles(columns []Field, dotGap string) (titles, dots string) {
+	var words, lines []string
+	for _, f := range columns {
+		title, width := fieldInfos[f].title, t.columnWidth(f)
+		if f.IsKey() {
+			words = append(words, fmt.Sprintf("%-*.*s", width, width, title))
+		} else {
+			words = append(words, fmt.Sprintf("%*s", width, title))
+		}
+		lines = append(lines, strings.Repeat(".", width))
+	}
+	return strings.Join(words, t.gap), strings.Join(lines, dotGap)
+}
+
+func (t *textTable) hierarchyTitles() (titles, dots string) {
+	var levels []string
+	widest := 0
+	for depth, keys := range t.report.Levels {
+		var words []string
+		width := depth*levelIndent + len(keys) - 1
+		for _, key := range keys {
+			words = append(words, strings.TrimSpace(fieldInfos[key].title))
+			width += t.widths[key]
+		}
+		levels = append(levels, strings.Join(words, "+"))
+		widest = max(widest, width)
+	}
+	keys := strings.Join(levels, " / ")
+	titles, dots = t.titles(t.figures, cmp.Or(t.Separator, ".."))
+	return strings.Repeat(" ", t.staircase()) + titles + t.gap + keys,
+		strings.Repeat(".", t.staircase()) + dots + t.gap + strings.Repeat(".", max(widest, len(keys)))
+}
+
+// staircase returns the room that a hierarchy leaves between figures and keys.
+func (t *textTable) staircase() int {
+	if t.Separator != "" {
+		return 0
+	}
+	return (len(t.report.Levels) - 1) * levelIndent
+}
+
+func (t *textTable) writeRows(out io.Writer) error {
+	var line []byte
+	for i := range t.Rows {
+		if t.report.Levels == nil {
+			line = t.appendFlatRow(line[:0], &t.Rows[i])
+		} else {
+			line = t.appendHierarchyRow(line[:0], i)
+		}
+		if _, err := out.Write(line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *textTable) appendFlatRow(b []byte, row *Row) []byte {
+	return endLine(t.appendCells(t.appendMargin(b, 0), row, t.report.Columns))
+}
+
+func (t *textTable) appendHierarchyRow(b []byte, i int) []byte {
+	row := &t.Rows[i]
+	b = t.appendCells(t.appendMargin(b, row.Depth), row, t.figures)
+	b = append(appendSpaces(b, t.staircase()), t.gap...)
+	keys := len(b)
+	b = t.appendCells(b, row, t.report.Levels[row.Depth])
+	b = endLine(append(b[:keys], bytes.TrimLeft(b[keys:], " ")...))
+
+	lastLevel := int(row.Depth)+1 == len(t.report.Levels)
+	if !lastLevel && (i+1 == len(t.Rows) || t.Rows[i+1].Depth <= row.Depth) {
+		b = fmt.Appendf(appendSpaces(b, keys+levelIndent), "no entry >= %.2f%%\n", t.report.options.MinPercent)
+	}
+	return b
+}
+
+func (t *textTable) appendMargin(b []byte, depth int32) []byte {
+	if t.Separator == "" {
+		b = append(b, "  "...)
+	}
+	return appendSpaces(b, int(depth)*levelIndent)
+}
+
+func (t *textTable) appendCells(b []byte, row *Row, columns []Field) []byte {
+	for i, f := range columns {
+		if i > 0 {
+			b = append(b, t.gap...)
+		}
+		if f.IsKey() {
+			b = t.appendKeyCell(b, row, f, i == len(columns)-1)
+		} else {
+			b = t.appendFigureCell(b, row, f)
+		}
+	}
+	return b
+}
+
+func endLine(b []byte) []byte { return append(bytes.TrimRight(b, " "), '\n') }
