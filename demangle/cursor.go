@@ -73,6 +73,13 @@ func (c *cursor) takeWhile(class func(byte) bool) string {
 	return c.take(span(c.in[c.pos:], class))
 }
 
+// takeUntil reads up to the next b, or else to the end.
+func (c *cursor) takeUntil(b byte) string {
+	before, _ := cutBefore(c.in[c.pos:], b)
+	c.pos += len(before)
+	return before
+}
+
 // length reads a decimal number. It has no leading zeros, so a digit after a
 // "0" belongs to whatever follows.
 func (c *cursor) length() int {

@@ -57,6 +57,44 @@ func appendAnyCXX(dst []byte, symbol string, style Style) (_ []byte, ok bool) {
 			ok = false
 		}
 	}()
-	name, err := itanium.ToString(symbol, cxxOptions(style)...)
-	return append(dst, name...), err == nil && name != "" && len(name) < MaxLength
+	options := cxxOptions(style)
+	name, err := itanium.ToString(symbol, options...)
+	if err != nil || name == "" || len(name) >= MaxLength || libraryMiscounts(symbol, options) {
+		return nil, false
+	}
+	return append(dst, name...), true
+}
+
+// libraryMiscounts reports whether the library may have misread symbol. It
+// takes the template in a dependent name such as "is_same<T, U>::value" for a
+// substitution, which the ABI does not, and so prints the wrong type for every
+// substitution after it.
+func libraryMiscounts(symbol string, options []itanium.Option) bool {
+	var spoiled []byte
+	for i := range len(symbol) {
+		if startsDependentTemplate(symbol[i:]) {
+			if spoiled == nil {
+				spoiled = []byte(symbol)
+			}
+			spoiled[i] = '?'
+		}
+	}
+	if spoiled == nil {
+		return false
+	}
+	// Spoiling does no harm inside an identifier, or in parameters left unread.
+	_, err := itanium.ToAST(string(spoiled), options...)
+	return err != nil
+}
+
+// startsDependentTemplate reports whether s starts with "sr", some
+// identifiers, and template arguments.
+func startsDependentTemplate(s string) bool {
+	s, ok := strings.CutPrefix(s, "sr")
+	for ok {
+		if _, s, ok = cutCounted(s); ok && strings.HasPrefix(s, "I") {
+			return true
+		}
+	}
+	return false
 }

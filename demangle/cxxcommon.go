@@ -1,20 +1,28 @@
 package demangle
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // A cxxDecoder prints the commonest C++ names in the default style, without
 // the syntax tree that makes the library many times slower. It knows the part
 // of the Itanium grammar whose text comes in the order of its mangling, so
-// that a substitution is a copy of earlier output. On anything else (function
-// and array types, template parameters, expressions) it fails, and the name
-// goes to the library.
+// that a substitution is a copy of earlier output. On anything else (pointers
+// to functions, template parameters, expressions) it fails, and the name goes
+// to the library.
 type cxxDecoder struct {
 	cursor
 	out []byte
 
-	substitutions [64]struct{ start, end int32 } // in out
+	substitutions [maxSubstitutions]textRange // in out
 	candidates    int
 }
+
+type textRange struct{ start, end int }
+
+// maxSubstitutions is how many can be referred to with one base-36 digit, or none.
+const maxSubstitutions = 37
 
 func appendCommonCXX(dst []byte, mangled string) ([]byte, bool) {
 	in, ok := strings.CutPrefix(mangled, "_Z")
@@ -22,12 +30,7 @@ func appendCommonCXX(dst []byte, mangled string) ([]byte, bool) {
 		return nil, false
 	}
 	d := cxxDecoder{cursor: cursor{in: in}, out: dst}
-	if d.eat('N') {
-		d.eat('K') // a const method
-		d.nestedName()
-	} else {
-		d.unscopedName()
-	}
+	d.name()
 	return d.out, !d.failed && len(d.out) < MaxLength
 }
 
@@ -37,13 +40,10 @@ func (d *cxxDecoder) endsWith(c byte) bool { return len(d.out) > 0 && d.out[len(
 
 // remember makes the output since start the next substitution.
 func (d *cxxDecoder) remember(start int) {
-	if d.candidates == len(d.substitutions) {
-		d.fail()
-		return
+	if d.candidates < maxSubstitutions {
+		d.substitutions[d.candidates] = textRange{start, len(d.out)}
+		d.candidates++
 	}
-	s := &d.substitutions[d.candidates]
-	s.start, s.end = int32(start), int32(len(d.out))
-	d.candidates++
 }
 
 func (d *cxxDecoder) eatPrefix(prefix string) bool {
@@ -52,6 +52,53 @@ func (d *cxxDecoder) eatPrefix(prefix string) bool {
 	}
 	d.pos += len(prefix)
 	return true
+}
+
+// name prints any name, and reports whether it is that of a const method.
+func (d *cxxDecoder) name() (isConst bool) {
+	switch {
+	case d.eat('N'):
+		isConst = d.eat('K')
+		d.nestedName()
+	case d.eat('Z'):
+		isConst = d.localName()
+	default:
+		d.unscopedName()
+	}
+	return isConst
+}
+
+// localName prints what follows a "Z": a function, and a name inside it.
+func (d *cxxDecoder) localName() (isConst bool) {
+	d.descend()
+	inConstMethod := d.name()
+	if d.endsWith('>') { // a template, whose return type comes before its name
+		d.fail()
+	}
+	if !d.eat('E') { // an extern "C" function has no parameters here
+		d.parameters()
+	}
+	if inConstMethod {
+		d.print(" const")
+	}
+	d.print("::")
+	isConst = d.name()
+	d.ascend()
+	return isConst
+}
+
+// closure prints what follows a "Ul".
+func (d *cxxDecoder) closure() {
+	d.print("{lambda")
+	d.parameters()
+	number := 1
+	if !d.eat('_') {
+		number = d.length() + 2
+		d.expect('_')
+	}
+	d.print("#")
+	d.out = strconv.AppendInt(d.out, int64(number), 10)
+	d.print("}")
 }
 
 // unscopedName prints a name in the global namespace or in std.
@@ -106,8 +153,8 @@ func (d *cxxDecoder) unqualifiedName(class string) (name string) {
 		name = d.sourceName()
 	case d.eat('L'): // internal linkage
 		name = d.sourceName()
-	case class == "":
-		d.fail()
+	case d.eatPrefix("Ul"):
+		d.closure()
 	default:
 		d.specialMember(class)
 	}
@@ -121,10 +168,13 @@ func (d *cxxDecoder) unqualifiedName(class string) (name string) {
 
 func (d *cxxDecoder) specialMember(class string) {
 	switch d.take(2) {
-	case "C1", "C2":
-		d.print(class)
 	case "D0", "D1", "D2":
 		d.print("~")
+		fallthrough
+	case "C1", "C2":
+		if class == "" {
+			d.fail()
+		}
 		d.print(class)
 	case "aS":
 		d.print("operator=")
@@ -173,118 +223,4 @@ func (d *cxxDecoder) substitution() {
 	}
 	s := d.substitutions[index]
 	d.out = append(d.out, d.out[s.start:s.end]...)
-}
-
-// templateArgs prints what follows an "I".
-func (d *cxxDecoder) templateArgs() {
-	d.print("<")
-	d.argumentList(len(d.out))
-	if d.endsWith('>') {
-		d.print(" ")
-	}
-	d.print(">")
-}
-
-// argumentList prints arguments, and those of the packs among them, as part of
-// the list whose output began at start.
-func (d *cxxDecoder) argumentList(start int) {
-	d.descend()
-	for d.before('E') {
-		if d.eat('J') {
-			d.argumentList(start)
-			continue
-		}
-		if len(d.out) > start {
-			d.print(", ")
-		}
-		if d.eat('L') {
-			d.literal()
-		} else {
-			d.typ()
-		}
-	}
-	d.ascend()
-}
-
-// literal prints what follows an "L".
-func (d *cxxDecoder) literal() {
-	switch {
-	case d.eatPrefix("b0"):
-		d.print("false")
-	case d.eatPrefix("b1"):
-		d.print("true")
-	case d.eat('i'):
-		d.integer("")
-	case d.eat('j'):
-		d.integer("u")
-	case d.eat('l'):
-		d.integer("l")
-	case d.eat('m'):
-		d.integer("ul")
-	case d.peek() == 'N': // an enumerator
-		d.print("(")
-		d.typ()
-		d.print(")")
-		d.integer("")
-	default:
-		d.fail()
-	}
-	d.expect('E')
-}
-
-func (d *cxxDecoder) integer(suffix string) {
-	digits := d.takeWhile(isDigit)
-	if digits == "" {
-		d.fail()
-	}
-	d.print(digits)
-	d.print(suffix)
-}
-
-// cxxBuiltinTypes is indexed by a type's code.
-var cxxBuiltinTypes = [256]string{
-	'v': "void", 'b': "bool", 'f': "float", 'd': "double",
-	'c': "char", 'a': "signed char", 'h': "unsigned char", 'w': "wchar_t",
-	's': "short", 't': "unsigned short", 'i': "int", 'j': "unsigned int",
-	'l': "long", 'm': "unsigned long", 'x': "long long", 'y': "unsigned long long",
-}
-
-func (d *cxxDecoder) typ() {
-	start := len(d.out)
-	switch c := d.peek(); {
-	case cxxBuiltinTypes[c] != "":
-		d.print(cxxBuiltinTypes[d.next()])
-		return
-	case isDigit(c) || strings.HasPrefix(d.in[d.pos:], "St"):
-		d.unscopedName()
-	case d.eat('N'):
-		d.nestedName()
-	case d.eat('S'):
-		d.substitution()
-		if !d.eat('I') {
-			return
-		}
-		d.templateArgs()
-	case d.eat('P'):
-		d.modifiedType("*")
-	case d.eat('R'):
-		d.modifiedType("&")
-	case d.eat('O'):
-		d.modifiedType("&&")
-	case d.eat('K'):
-		d.modifiedType(" const")
-	default:
-		d.fail()
-	}
-	d.remember(start)
-}
-
-func (d *cxxDecoder) modifiedType(modifier string) {
-	d.descend()
-	d.typ()
-	d.ascend()
-	if d.endsWith('&') { // references collapse
-		d.fail()
-	}
-	d.print(modifier)
 }

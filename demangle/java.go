@@ -12,7 +12,7 @@ func appendJava(dst []byte, symbol string, style Style) ([]byte, bool) {
 	c := cursor{in: symbol}
 	start := len(dst)
 	dst = append(appendJavaType(dst, &c), '.')
-	dst = append(dst, c.takeWhile(func(b byte) bool { return b != '(' })...)
+	dst = append(dst, c.takeUntil('(')...)
 	c.expect('(')
 	dst = append(dst, '(')
 	for first := true; c.before(')'); first = false {
@@ -44,7 +44,7 @@ func appendJavaType(dst []byte, c *cursor) []byte {
 	dimensions := c.takeWhile(func(b byte) bool { return b == '[' })
 	switch tag := c.next(); {
 	case tag == 'L':
-		class := c.takeWhile(func(b byte) bool { return b != ';' })
+		class := c.takeUntil(';')
 		c.expect(';')
 		dst = append(dst, strings.ReplaceAll(class, "/", ".")...)
 	case javaPrimitives[tag] != "":

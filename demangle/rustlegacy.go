@@ -19,7 +19,8 @@ func isRustHash(s string) bool {
 func appendRustLegacy(dst []byte, symbol string, style Style) ([]byte, bool) {
 	path := symbol[len("_ZN"):]
 	last, rest := "", path
-	for ok := true; !strings.HasPrefix(rest, "E"); {
+	for !strings.HasPrefix(rest, "E") {
+		var ok bool
 		if last, rest, ok = cutCounted(rest); !ok {
 			return nil, false
 		}

@@ -3,6 +3,7 @@ package demangle
 import (
 	"math"
 	"strconv"
+	"strings"
 )
 
 // A v0Decoder prints a Rust v0 symbol as it parses it. Its methods are the
@@ -95,29 +96,31 @@ func (d *v0Decoder) backref(parse func()) {
 	}
 }
 
+// base62Digits holds each digit's value, and -1 for other bytes. Much of a name
+// is hashes, on which comparisons would be mispredicted.
+var base62Digits = func() (values [256]int8) {
+	const digits = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	for c := range values {
+		values[c] = int8(strings.IndexByte(digits, byte(c)))
+	}
+	return values
+}()
+
 // base62 reads a number: "_" is 0, and digits before the "_" count from 1.
 func (d *v0Decoder) base62() uint64 {
 	if d.eat('_') {
 		return 0
 	}
 	var n uint64
-	for d.before('_') {
-		var digit byte
-		switch c := d.next(); {
-		case isDigit(c):
-			digit = c - '0'
-		case isLower(c):
-			digit = c - 'a' + 10
-		case isUpper(c):
-			digit = c - 'A' + 36
-		default:
+	for _, c := range []byte(d.takeUntil('_')) {
+		digit := base62Digits[c]
+		if digit < 0 || n > math.MaxUint64/62 || n*62 > math.MaxUint64-2-uint64(digit) {
 			d.fail()
-		}
-		if n > math.MaxUint64/62 || n*62 > math.MaxUint64-2-uint64(digit) {
-			d.fail()
+			return 0
 		}
 		n = n*62 + uint64(digit)
 	}
+	d.expect('_')
 	return n + 1
 }
 

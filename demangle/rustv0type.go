@@ -143,6 +143,8 @@ func (d *v0Decoder) pattern() {
 		d.constant(inType)
 	case 'O':
 		d.list(" | ", d.pattern)
+	case 'u':
+		d.print("!null")
 	default:
 		d.fail()
 	}

@@ -53,7 +53,8 @@ func isCClone(function, suffixes string) bool {
 	if suffixes == "" || !consistsOf(function, isWordByte) || isDigit(function[0]) || looksMangled(function) {
 		return false
 	}
-	for isClone := true; suffixes != ""; {
+	for suffixes != "" {
+		var isClone bool
 		if _, suffixes, isClone = cutSuffix(suffixes); !isClone {
 			return false
 		}
