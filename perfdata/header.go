@@ -21,6 +21,7 @@ type Header struct {
 	Pipe      bool      // written as a stream, not as a seekable file
 	BigEndian bool      // the byte order of the recording machine
 	Modified  time.Time // when the file was last written; zero for a stream
+	Dir       string    // the folder, for a recording that is one
 
 	Hostname    string
 	OSRelease   string // as uname -r

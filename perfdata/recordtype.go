@@ -22,14 +22,15 @@ const (
 	TypeAuxtrace          RecordType = 71
 
 	typeAttr        RecordType = 64
-	typeEventType   RecordType = 65
 	typeTracingData RecordType = 66
 	typeBuildID     RecordType = 67
-	typeIDIndex     RecordType = 69
 	typeEventUpdate RecordType = 78
 	typeFeature     RecordType = 80
 	typeCompressed  RecordType = 81
 	typeCompressed2 RecordType = 83
+
+	// typeSimpleperfEventID lists the IDs of events opened after the header was written.
+	typeSimpleperfEventID RecordType = 32774
 )
 
 var typeNames = [...]string{

@@ -1,0 +1,108 @@
+package perfdata
+
+// A Chunk is a run of whole records. Different chunks may be used on different
+// goroutines, alongside their Reader, until it is closed.
+type Chunk struct {
+	// Side holds the records that bear on the meaning of samples, decoded: all
+	// but samples, rounds and those that would be an [Other].
+	Side []Record
+	// Samples counts the samples, and Newest is the latest time of any record.
+	Samples int
+	Newest  uint64
+	// EndsRound means that the last record is a [Round].
+	EndsRound bool
+	// End is a position after all of the chunk's records and before the next chunk's.
+	End uint64
+
+	decoder *decoder
+	size    int
+	data    []byte // nil while the records are on disk
+	store   store
+	spill   *spill
+}
+
+// A store holds the records of chunks for as long as they are needed.
+type store interface {
+	release(data []byte)
+}
+
+// Size returns the number of bytes in the chunk's records.
+func (c *Chunk) Size() int { return c.size }
+
+// Park frees the memory of a chunk that won't be read for a while. Records that
+// came from a stream go to a temporary file. Call it on the Reader's goroutine.
+func (c *Chunk) Park() error {
+	switch held := c.store.(type) {
+	case mappedStore:
+		held.release(c.data)
+	case *block:
+		parked, err := c.spill.write(c.data)
+		if err != nil {
+			return err
+		}
+		held.release(c.data)
+		c.data, c.store = nil, parked
+	}
+	return nil
+}
+
+// Release gives the chunk's memory back for reuse. Side stays valid; cursors
+// and the byte slices in samples don't.
+func (c *Chunk) Release() {
+	if c.store != nil {
+		c.store.release(c.data)
+		c.data, c.store = nil, nil
+	}
+}
+
+// Cursor returns a cursor that is before the chunk's first sample.
+func (c *Chunk) Cursor() (Cursor, error) {
+	if parked, ok := c.store.(spilled); ok {
+		loaded, err := parked.read(c.size)
+		if err != nil {
+			return Cursor{}, err
+		}
+		parked.release(nil)
+		c.data, c.store = loaded.data[:c.size], loaded
+	}
+	return Cursor{decoder: c.decoder, rest: c.data, end: c.End}, nil
+}
+
+// A Cursor steps through the samples of a [Chunk].
+type Cursor struct {
+	decoder *decoder
+	current []byte
+	rest    []byte
+	end     uint64
+}
+
+// Next decodes the next sample into s, but for its slices, and reports whether there was one.
+func (c *Cursor) Next(s *Sample) bool {
+	d := c.decoder
+	for len(c.rest) >= recordHeaderSize {
+		kind, position := c.step()
+		if kind != TypeSample {
+			continue
+		}
+		if event := d.eventOfSample(c.current); event >= 0 {
+			s.Position = position
+			d.decodeFixed(s, c.current, event)
+			return true
+		}
+	}
+	return false
+}
+
+// Expand decodes the slices of the sample that Next just put in s. It reports
+// false if they don't fit in the record.
+func (c *Cursor) Expand(s *Sample) bool { return c.decoder.decodeVariable(s, c.current) }
+
+// step makes the next record the current one.
+func (c *Cursor) step() (kind RecordType, position uint64) {
+	order := c.decoder.order
+	kind, position = RecordType(order.u32(c.rest)), c.end-uint64(len(c.rest))
+	// The size was checked when the chunk was cut, but a mapped file can change.
+	size := min(max(int(order.u16(c.rest[6:])), recordHeaderSize), len(c.rest))
+	c.current, c.rest = c.rest[:size], c.rest[size:]
+	return kind, position
+}

@@ -1,0 +1,164 @@
+package perfdata
+
+import "math"
+
+// A decoder knows the layout of each event's records. It never changes, so
+// chunks can be decoded while the Reader learns of more events.
+type decoder struct {
+	order   byteOrder
+	layouts []layout
+
+	// The kernel hands out IDs in sequence, so most fit a table that starts at firstID.
+	firstID uint64
+	nearIDs []int32 // the event's index, or -1
+	farIDs  map[uint64]int32
+}
+
+// A layout locates an event's fixed fields in its samples, as offsets from the
+// start of the record. An offset of 0 means that the field is absent.
+type layout struct {
+	Event
+	id, ip, tid, time, addr, cpu, period int
+	fixedSize                            int
+	branchCounters                       bool
+}
+
+const nearIDRange = 1 << 16
+
+// The bits of [Event.BranchFields] that change the layout of a sample.
+const (
+	branchHardwareIndex = 1 << 17
+	branchCounters      = 1 << 19
+)
+
+func newDecoder(h *Header) *decoder {
+	d := &decoder{order: byteOrder{h.BigEndian}, firstID: math.MaxUint64, farIDs: map[uint64]int32{}}
+	for _, event := range h.Events {
+		d.layouts = append(d.layouts, newLayout(event))
+		for _, id := range event.IDs {
+			d.firstID = min(d.firstID, id)
+		}
+	}
+	for i, event := range h.Events {
+		for _, id := range event.IDs {
+			d.addID(id, int32(i))
+		}
+	}
+	// One member's request for branch counters adds them to the whole group's samples.
+	for _, group := range h.Groups {
+		members := d.layouts[group.Leader:][:group.Size]
+		counted := false
+		for i := range members {
+			counted = counted || members[i].branchCounters
+		}
+		for i := range members {
+			members[i].branchCounters = counted
+		}
+	}
+	return d
+}
+
+func newLayout(event *Event) layout {
+	l := layout{Event: *event, fixedSize: recordHeaderSize, branchCounters: event.BranchFields&branchCounters != 0}
+	place := func(field SampleField) int {
+		if event.SampleFields&field == 0 {
+			return 0
+		}
+		l.fixedSize += 8
+		return l.fixedSize - 8
+	}
+	l.id = place(SampleIdentifier)
+	l.ip, l.tid, l.time, l.addr = place(SampleIP), place(SampleTID), place(SampleTime), place(SampleAddr)
+	if id := place(SampleID); l.id == 0 {
+		l.id = id
+	}
+	place(SampleStreamID)
+	l.cpu, l.period = place(SampleCPU), place(SamplePeriod)
+	return l
+}
+
+func (d *decoder) addID(id uint64, event int32) {
+	slot := id - d.firstID
+	if slot >= nearIDRange {
+		d.farIDs[id] = event
+		return
+	}
+	for uint64(len(d.nearIDs)) <= slot {
+		d.nearIDs = append(d.nearIDs, -1)
+	}
+	d.nearIDs[slot] = event
+}
+
+// eventByID returns the index of the event that owns an ID. The recorder's own
+// records have ID 0, which stands for the first event.
+func (d *decoder) eventByID(id uint64) (event int, ok bool) {
+	if slot := id - d.firstID; slot < uint64(len(d.nearIDs)) && d.nearIDs[slot] >= 0 {
+		return int(d.nearIDs[slot]), true
+	}
+	far, ok := d.farIDs[id]
+	return int(far), ok || id == 0 || len(d.layouts) == 1
+}
+
+// eventOfSample returns the index of a sample's event, or -1 if it has none or
+// is too short for it. All events keep the ID in the same place.
+func (d *decoder) eventOfSample(raw []byte) int {
+	if len(d.layouts) == 0 {
+		return -1
+	}
+	event := 0
+	if at := d.layouts[0].id; len(d.layouts) > 1 && at != 0 && at+8 <= len(raw) {
+		var ok bool
+		if event, ok = d.eventByID(d.order.u64(raw[at:])); !ok {
+			return -1
+		}
+	}
+	if len(raw) < d.layouts[event].fixedSize {
+		return -1
+	}
+	return event
+}
+
+// A trailer is what sample_id_all appends to the kernel's records other than samples.
+type trailer struct {
+	event    int
+	pid, tid int32
+	time     uint64
+}
+
+// trailerFields are the fields that a trailer may have, last first.
+var trailerFields = [...]SampleField{SampleIdentifier, SampleCPU, SampleStreamID, SampleID, SampleTime, SampleTID}
+
+func (d *decoder) decodeTrailer(body []byte) trailer {
+	t := trailer{pid: -1, tid: -1}
+	if len(d.layouts) == 0 || d.layouts[0].Flags&FlagSampleIDAll == 0 {
+		return t
+	}
+	present := d.layouts[0].SampleFields
+	for _, field := range trailerFields {
+		if present&field == 0 || len(body) < 8 {
+			continue
+		}
+		word := body[len(body)-8:]
+		body = body[:len(body)-8]
+		switch field {
+		case SampleIdentifier, SampleID:
+			t.event, _ = d.eventByID(d.order.u64(word))
+			if field == SampleIdentifier {
+				present = d.layouts[t.event].SampleFields
+			}
+		case SampleTime:
+			t.time = knownTime(d.order.u64(word))
+		case SampleTID:
+			t.pid, t.tid = int32(d.order.u32(word)), int32(d.order.u32(word[4:]))
+		}
+	}
+	return t
+}
+
+// knownTime maps all ones, perf's other way to say "no time", to 0.
+func knownTime(time uint64) uint64 {
+	if time == math.MaxUint64 {
+		return 0
+	}
+	return time
+}

@@ -1,0 +1,90 @@
+package perfdata
+
+import (
+	"io"
+	"iter"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// maxZstdWindow is twice what the highest compression level asks for.
+const maxZstdWindow = 256 << 20
+
+// An inflater decodes the one zstd stream that the payloads of a file's
+// compressed records make up. The stream is never finished, and plain records
+// between the payloads must keep their place. The zstd decoder can only pull
+// its input, so it runs as a coroutine that pauses when a payload is used up.
+type inflater struct {
+	payload []byte // fed, not yet decoded
+	decoded []byte // not yet read
+	err     error
+	resume  func() ([]byte, bool)
+	stop    func()
+}
+
+func newInflater() *inflater {
+	z := &inflater{}
+	z.resume, z.stop = iter.Pull(z.run)
+	return z
+}
+
+// Read returns io.EOF when it needs another payload, and goes on once it has one.
+func (z *inflater) Read(p []byte) (int, error) {
+	if len(z.decoded) == 0 {
+		var running bool
+		if z.decoded, running = z.resume(); !running {
+			return 0, z.err
+		}
+		if len(z.decoded) == 0 {
+			return 0, io.EOF
+		}
+	}
+	n := copy(p, z.decoded)
+	z.decoded = z.decoded[n:]
+	return n, nil
+}
+
+// run yields each decoded block, and nil when it needs a payload.
+func (z *inflater) run(yield func([]byte) bool) {
+	ends := &coroutineEnds{inflater: z, yield: yield}
+	decoder, err := zstd.NewReader(ends,
+		zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxZstdWindow))
+	if err == nil {
+		defer decoder.Close()
+		_, err = decoder.WriteTo(ends)
+	}
+	if z.err = err; err == nil {
+		z.err = io.EOF
+	}
+}
+
+// coroutineEnds is the zstd decoder's source and sink.
+type coroutineEnds struct {
+	inflater *inflater
+	yield    func([]byte) bool
+	stopped  bool
+}
+
+func (c *coroutineEnds) pause(decoded []byte) bool {
+	c.stopped = c.stopped || !c.yield(decoded)
+	return !c.stopped
+}
+
+func (c *coroutineEnds) Read(p []byte) (int, error) {
+	z := c.inflater
+	for len(z.payload) == 0 {
+		if !c.pause(nil) {
+			return 0, io.EOF
+		}
+	}
+	n := copy(p, z.payload)
+	z.payload = z.payload[n:]
+	return n, nil
+}
+
+func (c *coroutineEnds) Write(p []byte) (int, error) {
+	if len(p) > 0 && !c.pause(p) {
+		return 0, io.ErrClosedPipe
+	}
+	return len(p), nil
+}

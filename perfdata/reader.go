@@ -1,0 +1,137 @@
+package perfdata
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// A Reader reads a recording from start to end, in constant memory.
+type Reader struct {
+	header      Header
+	order       byteOrder
+	names       map[int]string // by event, as far as the recording states them
+	groups      []Group        // as stated, perhaps before their events
+	tracepoints map[uint64]string
+	directory   bool
+	decoder     *decoder
+	stale       bool // the header has changed since the decoder was made
+
+	streams  []*stream // the current one first
+	position uint64
+	spill    spill
+	cleanups []func()
+
+	records      map[RecordType]uint64 // all but samples
+	eventSamples []uint64
+	strays       uint64 // records that were skipped for making no sense
+	damage       []error
+
+	// The state of Next.
+	chunk  *Chunk
+	cursor Cursor
+	sample Sample
+}
+
+func newReader() *Reader {
+	return &Reader{names: map[int]string{}, records: map[RecordType]uint64{}, stale: true, position: 1}
+}
+
+// Header returns the recording's header, which reading a pipe adds to.
+func (r *Reader) Header() *Header { return &r.header }
+
+// Next returns the next record, or io.EOF after the last. Records that add to
+// the header or wrap others are not returned. A [Sample] or an [Other] is valid
+// until the next call. Damage is no error: see [Reader.Damage].
+func (r *Reader) Next() (Record, error) {
+	for {
+		if len(r.cursor.rest) < recordHeaderSize {
+			if err := r.advanceChunk(); err != nil {
+				return nil, err
+			}
+		}
+		if record := r.decodeNext(); record != nil {
+			return record, nil
+		}
+	}
+}
+
+func (r *Reader) advanceChunk() (err error) {
+	if r.chunk != nil {
+		r.chunk.Release()
+	}
+	if r.chunk, err = r.NextChunk(blockSize); err == nil {
+		r.cursor, err = r.chunk.Cursor()
+	}
+	return err
+}
+
+// decodeNext returns the cursor's next record, or nil if that makes no sense.
+func (r *Reader) decodeNext() Record {
+	kind, position := r.cursor.step()
+	d, raw, at := r.cursor.decoder, r.cursor.current, Moment{Position: position}
+	switch {
+	case kind == TypeSample:
+		event := d.eventOfSample(raw)
+		if event < 0 {
+			return nil
+		}
+		r.sample.Position = position
+		if d.decodeFixed(&r.sample, raw, event); !d.decodeVariable(&r.sample, raw) {
+			r.strays++
+			return nil
+		}
+		return &r.sample
+	case kind.isSide():
+		if side := r.chunk.Side; len(side) > 0 && side[0].When().Position == position {
+			r.chunk.Side = side[1:]
+			return side[0]
+		}
+		return nil
+	case kind == TypeFinishedRound && !r.directory:
+		return &Round{at}
+	}
+	return &Other{Moment: at, Type: kind, Misc: d.order.u16(raw[4:]), Body: raw[recordHeaderSize:]}
+}
+
+// Counts returns how many records have been read, by type, and how many samples, by event.
+func (r *Reader) Counts() (records map[RecordType]uint64, samples []uint64) {
+	records = maps.Clone(r.records)
+	for _, count := range r.eventSamples {
+		if count > 0 {
+			records[TypeSample] += count
+		}
+	}
+	return records, slices.Clone(r.eventSamples)
+}
+
+// Damage describes the parts of the input so far that were missing or had to be skipped.
+func (r *Reader) Damage() []error {
+	damage := slices.Clone(r.damage)
+	if r.strays > 0 {
+		damage = append(damage, fmt.Errorf("%d records were skipped: they are too short, or belong to no event", r.strays))
+	}
+	return damage
+}
+
+// maxDamage bounds the list of flaws; a longer one would tell no more.
+const maxDamage = 20
+
+func (r *Reader) noteDamage(err error) {
+	if len(r.damage) < maxDamage {
+		r.damage = append(r.damage, err)
+	}
+}
+
+// Close frees the Reader's files and memory. Its header stays valid.
+func (r *Reader) Close() error {
+	for _, s := range r.streams {
+		s.close()
+	}
+	r.spill.close()
+	for _, cleanup := range r.cleanups {
+		cleanup()
+	}
+	r.streams, r.cleanups, r.chunk, r.cursor = nil, nil, nil, Cursor{}
+	return nil
+}

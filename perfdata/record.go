@@ -1,0 +1,190 @@
+package perfdata
+
+// A Record is one of [*Sample], [*Mmap], [*Comm], [*Fork], [*KSymbol], [*Lost],
+// [*DeferredCallchain], [*Round] and [*Other]. Later versions may decode more types.
+type Record interface {
+	// When returns the record's place in time and in the input.
+	When() Moment
+}
+
+// A Moment orders records: by time, and among equal times by position.
+type Moment struct {
+	// Time is in nanoseconds on the recording's clock. It is 0 when it wasn't
+	// recorded, and on the records that describe the state at the start.
+	Time uint64
+	// Position grows with each record that is read. The Writer ignores it.
+	Position uint64
+}
+
+// When returns m, so that embedding a Moment makes a [Record].
+func (m Moment) When() Moment { return m }
+
+// Before reports whether m comes before other.
+func (m Moment) Before(other Moment) bool {
+	return m.Time < other.Time || m.Time == other.Time && m.Position < other.Position
+}
+
+// An Mmap says that a file or anonymous memory was mapped.
+type Mmap struct {
+	Moment
+	Mode       CPUMode
+	PID, TID   int32
+	Start      Address
+	Size       uint64
+	Offset     uint64 // in the file; for the kernel, the address of the symbol that ends Path
+	Path       string
+	Executable bool
+	HugeTLB    bool
+
+	// A record has a BuildID, or the other three, or in old recordings none.
+	BuildID    BuildID
+	Device     uint64 // major<<32 | minor
+	Inode      uint64
+	Generation uint64
+}
+
+// A Comm gives a thread a new name.
+type Comm struct {
+	Moment
+	PID, TID int32
+	Name     string
+	Exec     bool // the cause was execve
+}
+
+// A Fork says that a process or a thread began.
+type Fork struct {
+	Moment
+	PID, TID             int32
+	ParentPID, ParentTID int32
+	// Existing marks a task that ran before the recording did. Records of its
+	// own mappings follow, so it doesn't take over its parent's.
+	Existing bool
+}
+
+// A KSymbol says that the kernel added or removed code, such as a BPF program.
+type KSymbol struct {
+	Moment
+	Start   Address
+	Size    uint32
+	Name    string
+	Removed bool
+}
+
+// A Lost counts what didn't reach the recording.
+type Lost struct {
+	Moment
+	Event int // index in [Header.Events]
+	Count uint64
+	// Samples tells a count of samples from one of records of any kind. The
+	// recorder sums up an event's losses as samples at its end, so the two overlap.
+	Samples bool
+	// Filtered marks samples that a BPF filter dropped on purpose.
+	Filtered bool
+}
+
+// A DeferredCallchain is the user part of the call chains of a thread's earlier
+// samples that end in [ContextUserDeferred] and the same Cookie.
+type DeferredCallchain struct {
+	Moment
+	PID, TID  int32
+	Cookie    uint64
+	Callchain []Address
+}
+
+// A Round ends one pass of the recorder over all its buffers.
+type Round struct{ Moment }
+
+// An Other is a record that this package doesn't decode.
+type Other struct {
+	Moment
+	Type RecordType
+	Misc uint16
+	Body []byte // in the recording's byte order
+}
+
+// The record header and the bits of its misc field.
+const (
+	recordHeaderSize = 8
+	maxRecordSize    = 1<<16 - 1
+
+	miscModeMask     = 7
+	miscMmapData     = 1 << 13
+	miscCommExec     = 1 << 13
+	miscForkExisting = 1 << 13
+	miscMmapBuildID  = 1 << 14
+	miscLostFiltered = 1 << 15
+	miscBuildIDSized = 1 << 15
+)
+
+// Values in the bodies of records.
+const (
+	protExec       = 4
+	mapHugeTLB     = 0x40000
+	ksymbolRemoved = 1
+	maxBuildIDSize = 20
+)
+
+// isSide reports whether records of a type bear on the meaning of samples.
+func (t RecordType) isSide() bool {
+	switch t {
+	case TypeMmap, TypeMmap2, TypeComm, TypeFork, TypeKSymbol, TypeLost, TypeLostSamples, TypeCallchainDeferred:
+		return true
+	}
+	return false
+}
+
+// decodeSide decodes a record whose type isSide. It returns nil for one that is too short.
+func (d *decoder) decodeSide(raw []byte, position uint64) Record {
+	kind, misc := RecordType(d.order.u32(raw)), d.order.u16(raw[4:])
+	body := raw[recordHeaderSize:]
+	id := d.decodeTrailer(body)
+	at := Moment{id.time, position}
+	f := &fields{order: d.order, rest: body}
+	var record Record
+	switch kind {
+	case TypeMmap, TypeMmap2:
+		record = decodeMmap(f, kind, misc, at)
+	case TypeComm:
+		record = &Comm{Moment: at, PID: f.i32(), TID: f.i32(), Name: untilNUL(f.rest), Exec: misc&miscCommExec != 0}
+	case TypeFork:
+		record = &Fork{
+			Moment: at, PID: f.i32(), ParentPID: f.i32(), TID: f.i32(), ParentTID: f.i32(),
+			Existing: misc&miscForkExisting != 0,
+		}
+	case TypeKSymbol:
+		symbol := &KSymbol{Moment: at, Start: Address(f.u64()), Size: f.u32()}
+		f.u16() // the kind of code
+		symbol.Removed, symbol.Name = f.u16()&ksymbolRemoved != 0, untilNUL(f.rest)
+		record = symbol
+	case TypeLost:
+		event, _ := d.eventByID(f.u64())
+		record = &Lost{Moment: at, Event: event, Count: f.u64()}
+	case TypeLostSamples:
+		record = &Lost{Moment: at, Event: id.event, Count: f.u64(), Samples: true, Filtered: misc&miscLostFiltered != 0}
+	case TypeCallchainDeferred:
+		record = &DeferredCallchain{
+			Moment: at, PID: id.pid, TID: id.tid, Cookie: f.u64(), Callchain: appendWords[Address](nil, f, f.u64()),
+		}
+	}
+	if f.short {
+		return nil
+	}
+	return record
+}
+
+func decodeMmap(f *fields, kind RecordType, misc uint16, at Moment) *Mmap {
+	m := &Mmap{
+		Moment: at, Mode: CPUMode(misc & miscModeMask), PID: f.i32(), TID: f.i32(),
+		Start: Address(f.u64()), Size: f.u64(), Offset: f.u64(), Executable: misc&miscMmapData == 0,
+	}
+	if kind == TypeMmap2 {
+		if misc&miscMmapBuildID == 0 {
+			m.Device, m.Inode, m.Generation = uint64(f.u32())<<32|uint64(f.u32()), f.u64(), f.u64()
+		} else if id := f.bytes(4 + maxBuildIDSize); id != nil {
+			m.BuildID = BuildID(id[4:][:min(id[0], maxBuildIDSize)])
+		}
+		m.Executable, m.HugeTLB = f.u32()&protExec != 0, f.u32()&mapHugeTLB != 0
+	}
+	m.Path = untilNUL(f.rest)
+	return m
+}

@@ -1,0 +1,70 @@
+package perfdata
+
+// updateName is the kind of EVENT_UPDATE record that renames an event.
+const updateName = 2
+
+// maxEvents is far more than the number of tracepoints in any kernel.
+const maxEvents = 1 << 16
+
+// updateHeader applies a record that adds to the header; f reads its body.
+func (r *Reader) updateHeader(kind RecordType, raw []byte, f *fields) {
+	switch kind {
+	case typeAttr:
+		r.addEvent(f)
+	case typeBuildID:
+		f.short = !r.addBuildIDs(raw)
+	case typeFeature:
+		r.readFeature(feature(f.u64()), f.rest)
+	case typeEventUpdate:
+		if f.u64() == updateName {
+			r.refreshDecoder()
+			if event, ok := r.decoder.eventByID(f.u64()); ok && !f.short && event < len(r.header.Events) {
+				r.names[event], r.header.Events[event].Name = untilNUL(f.rest), untilNUL(f.rest)
+			}
+		}
+	case typeSimpleperfEventID:
+		for n := f.u64(); n > 0 && !f.short; n-- {
+			if event, id := f.u64(), f.u64(); event < uint64(len(r.header.Events)) {
+				r.header.Events[event].IDs = append(r.header.Events[event].IDs, id)
+			}
+		}
+		r.stale = true
+	}
+}
+
+// addEvent reads an attr, whose length it states itself, and then its IDs.
+func (r *Reader) addEvent(f *fields) {
+	if len(f.rest) < minAttrSize || len(r.header.Events) == maxEvents {
+		f.short = true
+		return
+	}
+	attr := f.bytes(uint64(max(r.order.u32(f.rest[4:]), minAttrSize)))
+	if f.short {
+		return
+	}
+	event := decodeAttr(r.order, attr)
+	event.IDs = appendWords(event.IDs, f, uint64(len(f.rest)/8))
+	r.header.Events, r.stale = append(r.header.Events, event), true
+}
+
+// refreshDecoder brings all that is derived from the header up to date.
+func (r *Reader) refreshDecoder() {
+	if !r.stale {
+		return
+	}
+	h := &r.header
+	for i, event := range h.Events {
+		if event.Name = r.names[i]; event.Name == "" {
+			event.Name = derivedName(event, r.tracepoints)
+		}
+	}
+	h.Groups = nil
+	next := 0
+	for _, group := range r.groups {
+		if group.Leader >= next && group.Size > 0 && group.Size <= len(h.Events)-group.Leader {
+			h.Groups, next = append(h.Groups, group), group.Leader+group.Size
+		}
+	}
+	r.eventSamples = append(r.eventSamples, make([]uint64, len(h.Events)-len(r.eventSamples))...)
+	r.decoder, r.stale = newDecoder(h), false
+}
