@@ -29,6 +29,12 @@ type store interface {
 // Size returns the number of bytes in the chunk's records.
 func (c *Chunk) Size() int { return c.size }
 
+// Mapped reports whether the records are in a mapped file, so that Park costs little.
+func (c *Chunk) Mapped() bool {
+	_, mapped := c.store.(mappedStore)
+	return mapped
+}
+
 // Park frees the memory of a chunk that won't be read for a while. Records that
 // came from a stream go to a temporary file. Call it on the Reader's goroutine.
 func (c *Chunk) Park() error {

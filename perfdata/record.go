@@ -1,5 +1,7 @@
 package perfdata
 
+import "cmp"
+
 // A Record is one of [*Sample], [*Mmap], [*Comm], [*Fork], [*KSymbol], [*Lost],
 // [*DeferredCallchain], [*Round] and [*Other]. Later versions may decode more types.
 type Record interface {
@@ -19,9 +21,9 @@ type Moment struct {
 // When returns m, so that embedding a Moment makes a [Record].
 func (m Moment) When() Moment { return m }
 
-// Before reports whether m comes before other.
-func (m Moment) Before(other Moment) bool {
-	return m.Time < other.Time || m.Time == other.Time && m.Position < other.Position
+// Compare returns -1, 0 or +1 as m is before, at or after other.
+func (m Moment) Compare(other Moment) int {
+	return cmp.Or(cmp.Compare(m.Time, other.Time), cmp.Compare(m.Position, other.Position))
 }
 
 // An Mmap says that a file or anonymous memory was mapped.

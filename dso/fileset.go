@@ -1,0 +1,96 @@
+package dso
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+// A fileSet turns mmap records into Files, by perf's rules for their names.
+type fileSet struct {
+	header  *perfdata.Header
+	known   map[File]*File
+	ordered []*File
+}
+
+func newFileSet(header *perfdata.Header) fileSet {
+	return fileSet{header: header, known: map[File]*File{}}
+}
+
+func (s *fileSet) intern(description File) *File {
+	file := s.known[description]
+	if file == nil {
+		file = new(description)
+		s.known[description], s.ordered = file, append(s.ordered, file)
+	}
+	return file
+}
+
+func (s *fileSet) userMapping(r *perfdata.Mmap) Mapping {
+	m := Mapping{Start: r.Start, End: endOf(r.Start, r.Size), Offset: Offset(r.Offset)}
+	file := File{Kind: Binary, Path: r.Path, Name: baseName(r.Path), BuildID: r.BuildID}
+	switch {
+	case isFileless(r) && r.Executable && r.PID != 0:
+		pid := strconv.Itoa(int(r.PID))
+		file, m.Offset = File{Kind: JIT, Path: "/tmp/perf-" + pid + ".map", Name: "[JIT] tid " + pid, PID: r.PID}, Offset(r.Start)
+	case isFileless(r):
+		file.Kind, m.Offset = Anon, Offset(r.Start)
+	case r.Path == "[vdso]":
+		file.Kind, m.Offset = VDSO, 0
+	}
+	m.File = s.intern(file)
+	return m
+}
+
+func isFileless(r *perfdata.Mmap) bool {
+	for _, prefix := range [...]string{"/dev/zero", "/anon_hugepage", "[stack", "/SYSV"} {
+		if strings.HasPrefix(r.Path, prefix) {
+			return true
+		}
+	}
+	return r.Path == "//anon" || r.Path == "[heap]" || r.HugeTLB
+}
+
+func baseName(recorded string) string {
+	if recorded == "" {
+		return ""
+	}
+	return path.Base(recorded)
+}
+
+func (s *fileSet) kernel(r *perfdata.Mmap) *File {
+	file := File{
+		Kind: Kernel, Path: kernelPath, Name: kernelPath, BuildID: r.BuildID, Base: r.Start, Size: r.Size,
+		AnchorAddress: perfdata.Address(r.Offset),
+	}
+	_, file.Anchor, _ = strings.Cut(r.Path, "]")
+	// A recorder that found the kernel's ELF file lists that in place of kallsyms.
+	for _, listed := range s.header.BuildIDs {
+		if _, isModule := moduleFileName(listed.Path); listed.Mode == perfdata.ModeKernel && !isModule &&
+			!strings.HasPrefix(listed.Path, "[") && strings.Contains(listed.Path, "vmlinux") {
+			file.Path, file.Name = listed.Path, "[kernel.vmlinux]"
+			break
+		}
+	}
+	return s.intern(file)
+}
+
+func (s *fileSet) module(r *perfdata.Mmap) *File {
+	name, isModule := moduleFileName(r.Path)
+	if !isModule {
+		name = baseName(r.Path)
+	}
+	return s.intern(File{Kind: Module, Path: r.Path, Name: name, BuildID: r.BuildID, Base: r.Start, Size: r.Size})
+}
+
+// moduleFileName turns a path such as /lib/modules/my-mod.ko.xz into [my_mod].
+func moduleFileName(recorded string) (name string, isModule bool) {
+	name = baseName(recorded)
+	for _, packed := range [...]string{".gz", ".xz", ".zst"} {
+		name = strings.TrimSuffix(name, packed)
+	}
+	name, isModule = strings.CutSuffix(name, ".ko")
+	return "[" + strings.ReplaceAll(name, "-", "_") + "]", isModule
+}

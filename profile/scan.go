@@ -1,0 +1,193 @@
+package profile
+
+import (
+	"errors"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+// A job is a chunk, with all that a worker needs to resolve it alone.
+type job struct {
+	chunk    *perfdata.Chunk
+	version  dso.Version
+	clock    clock
+	counters counterValues // as they stood before the chunk; nil when no event reads any
+}
+
+// A clock gives records the moments that order them.
+type clock struct {
+	// untimed recordings, whose side records have no time, go in file order.
+	untimed bool
+	// now stands in for the time of a sample that has none.
+	now uint64
+}
+
+func (c clock) ofSample(at perfdata.Moment) perfdata.Moment {
+	if c.untimed {
+		at.Time = at.Position
+	} else if at.Time == 0 {
+		at.Time = c.now
+	}
+	return at
+}
+
+// A scanner puts the side records in order, so that samples needn't be.
+//
+// The recorder empties its buffers in turn, so the times of one round overlap
+// those of its neighbours, but no further:
+//
+//	round N     |-------|
+//	round N+1        |--:------|
+//	round N+2           :  |--------|
+//	                    ^ newest of round N
+//
+// When round N+1 ends, every side record up to that time has been seen. They
+// are applied to the timeline, and round N's samples go to the workers. A
+// recording without rounds is one long round, whose chunks are parked.
+type scanner struct {
+	reader   *perfdata.Reader
+	timeline *dso.Timeline
+	resolver *dso.Resolver
+	jobs     chan<- []job
+	tuning
+
+	side              []perfdata.Record // not yet applied
+	previous, current round
+	version           dso.Version
+	batch             []job
+	batchSize         int
+	counters          counterValues
+	learnt            headerState
+	stats             Stats
+}
+
+type round struct {
+	jobs     []job
+	newest   uint64 // of this round and all before
+	resident int    // bytes in chunks that aren't parked
+}
+
+func (s *scanner) run() error {
+	s.resolver.Learn(s.reader.Header())
+	for {
+		chunk, err := s.reader.NextChunk(s.chunkSize)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err == nil {
+			err = s.add(chunk)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	// The end makes both open rounds safe.
+	s.previous.newest, s.current.newest = math.MaxUint64, math.MaxUint64
+	s.endRound()
+	s.endRound()
+	s.send()
+	return nil
+}
+
+func (s *scanner) add(chunk *perfdata.Chunk) error {
+	events := s.reader.Header().Events
+	j := job{chunk: chunk, clock: clock{untimed: isUntimed(events), now: s.previous.newest + 1}}
+	s.current.newest = max(s.current.newest, chunk.Newest)
+	for _, record := range chunk.Side {
+		s.addSide(record, j.clock)
+	}
+	chunk.Side = nil
+	if chunk.Samples == 0 {
+		chunk.Release()
+	} else if err := s.hold(j, readsCounters(events)); err != nil {
+		return err
+	}
+	if chunk.EndsRound || j.clock.untimed {
+		s.endRound()
+	}
+	return nil
+}
+
+func (s *scanner) addSide(record perfdata.Record, c clock) {
+	lost, isLost := record.(*perfdata.Lost)
+	switch {
+	case isLost:
+		s.stats.addLost(lost)
+	case c.untimed:
+		position := record.When().Position
+		s.version = s.timeline.Apply(record, perfdata.Moment{Time: position, Position: position})
+	default:
+		s.side = append(s.side, record)
+	}
+}
+
+// hold keeps a job until its round is safe.
+func (s *scanner) hold(j job, withCounters bool) (err error) {
+	if withCounters {
+		if j.counters, err = s.counters.advance(j.chunk, s.reader.Header().Events); err != nil {
+			return err
+		}
+	}
+	s.current.jobs = append(s.current.jobs, j)
+	if j.chunk.Mapped() && s.current.resident >= s.chunkSize || s.previous.resident+s.current.resident >= s.waitingBudget {
+		return j.chunk.Park()
+	}
+	s.current.resident += j.chunk.Size()
+	return nil
+}
+
+func (s *scanner) endRound() {
+	slices.SortFunc(s.side, func(a, b perfdata.Record) int { return a.When().Compare(b.When()) })
+	safe := 0
+	for ; safe < len(s.side) && s.side[safe].When().Time <= s.previous.newest; safe++ {
+		s.version = s.timeline.Apply(s.side[safe], s.side[safe].When())
+	}
+	s.side = slices.Delete(s.side, 0, safe)
+
+	if header := s.reader.Header(); header.Pipe && stateOf(header) != s.learnt {
+		s.learnt = stateOf(header)
+		s.resolver.Learn(header)
+	}
+	for _, j := range s.previous.jobs {
+		j.version = s.version
+		s.batch = append(s.batch, j)
+		if s.batchSize += j.chunk.Size(); s.batchSize >= s.chunkSize/2 {
+			s.send()
+		}
+	}
+	s.previous, s.current = s.current, round{newest: s.current.newest}
+}
+
+// send passes on the batch. Batching keeps the cost of tiny rounds down.
+func (s *scanner) send() {
+	s.jobs <- s.batch
+	s.batch, s.batchSize = nil, 0
+}
+
+// headerState changes when a pipe's header does in a way that bears on finding files.
+type headerState struct {
+	buildIDs      int
+	release, arch string
+}
+
+func stateOf(h *perfdata.Header) headerState {
+	return headerState{len(h.BuildIDs), h.OSRelease, h.Arch}
+}
+
+func isUntimed(events []*perfdata.Event) bool {
+	return len(events) == 0 || events[0].Flags&perfdata.FlagSampleIDAll == 0 ||
+		!slices.ContainsFunc(events, func(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleTime != 0 })
+}
+
+func (s *Stats) addLost(lost *perfdata.Lost) {
+	switch {
+	case !lost.Samples:
+		s.LostRecords = addCapped(s.LostRecords, lost.Count)
+	case !lost.Filtered:
+		s.LostSamples = addCapped(s.LostSamples, lost.Count)
+	}
+}
