@@ -83,6 +83,9 @@ func newELFNames(runtime, full *elffile.File, place placement) *elfNames {
 		// perf makes do with the debug file's names. The binary's only add to them.
 		n.dynsym.unsized = repeated
 	}
+	if !isSplitDebug(runtime) {
+		n.symtab.runtime, n.dynsym.runtime = runtime, runtime
+	}
 	n.dynsym.firstID = uint32(min(n.symtab.symbols.Len(), maxID))
 	n.firstStub = n.dynsym.firstID + uint32(min(n.dynsym.symbols.Len(), maxID))
 	return n

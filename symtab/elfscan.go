@@ -21,6 +21,9 @@ type elfSource struct {
 
 	// sized and unsized are extra traits for symbols with and without a size.
 	sized, unsized traits
+
+	// runtime, if set, is the file in which to follow function descriptors.
+	runtime *elffile.File
 }
 
 func (src *elfSource) name(id uint32) []byte { return src.symbols.Name(int(id - src.firstID)) }
@@ -30,6 +33,10 @@ type sectionRule struct {
 	bias   Offset // from a symbol's value to its offset
 	placed bool
 	labels bool
+
+	// descriptors marks .opd, where big-endian ppc64 has its function symbols.
+	// Each points to the address of the code.
+	descriptors bool
 }
 
 func (src *elfSource) sectionRules() []sectionRule {
@@ -43,6 +50,7 @@ func (src *elfSource) sectionRules() []sectionRule {
 			name := s.Name()
 			labels := strings.Contains(name, "text") || strings.Contains(name, "data")
 			rules[i] = sectionRule{bias: start - Offset(s.Addr), placed: true, labels: labels}
+			rules[i].descriptors = name == ".opd" && src.file.Machine == elf.EM_PPC64 && src.runtime != nil
 		}
 	}
 	return rules
@@ -60,7 +68,7 @@ func (b *builder) addELF(src *elfSource) {
 		if !s.Named || uint64(s.Section) >= uint64(len(rules)) || !rules[s.Section].placed {
 			continue
 		}
-		rule, t := rules[s.Section], bindingTraits(s.Binding())
+		rule, t := &rules[s.Section], src.traitsOf(s)
 		switch s.Type() {
 		case elf.STT_FUNC, elf.STT_GNU_IFUNC:
 			s.Value = codeAddress(src.file.Machine, s.Value)
@@ -68,29 +76,42 @@ func (b *builder) addELF(src *elfSource) {
 		case elf.STT_OBJECT:
 			t |= typed
 		case elf.STT_NOTYPE:
-			if !rule.labels || isHidden(s.Visibility()) || src.isMappingSymbol(i) {
+			if !rule.labels || isHidden(s.Visibility()) || src.isMarker(i) {
 				continue
 			}
 		default:
 			continue
 		}
-		if s.Size == 0 {
-			t |= src.unsized
-		} else {
-			t |= src.sized
+		start, ok := Offset(s.Value)+rule.bias, true
+		if rule.descriptors {
+			start, ok = followDescriptor(src.runtime, s.Value)
 		}
-		b.add(Offset(s.Value)+rule.bias, s.Size, src.firstID+uint32(i), t)
+		if ok {
+			b.add(start, s.Size, src.firstID+uint32(i), t)
+		}
 	}
 }
 
-func bindingTraits(binding elf.SymBind) traits {
-	switch binding {
+func followDescriptor(f *elffile.File, descriptor addr.ELF) (Offset, bool) {
+	code, ok := f.Word(descriptor)
+	if !ok || code == 0 {
+		return 0, false
+	}
+	return f.Loads.Offset(addr.ELF(code))
+}
+
+func (src *elfSource) traitsOf(s elffile.Symbol) traits {
+	t := src.sized
+	if s.Size == 0 {
+		t = src.unsized
+	}
+	switch s.Binding() {
 	case elf.STB_WEAK:
-		return weak
+		return t | weak
 	case elf.STB_GLOBAL:
-		return global
+		return t | global
 	default:
-		return local
+		return t | local
 	}
 }
 
@@ -104,15 +125,18 @@ func codeAddress(machine elf.Machine, value addr.ELF) addr.ELF {
 	return value
 }
 
-// isMappingSymbol reports whether label i only marks a change between
-// instruction sets or to data, as $x and $d.1 do.
-func (src *elfSource) isMappingSymbol(i int) bool {
+// isMarker reports whether label i is only there for tools, as are $x and $d.1,
+// which mark a change of instruction set or to data.
+func (src *elfSource) isMarker(i int) bool {
 	switch src.file.Machine {
 	case elf.EM_ARM, elf.EM_AARCH64:
 		name := src.symbols.NamePrefix(i, 3)
 		return hasMappingPrefix(name, "adtx") && (len(name) == 2 || name[2] == '.')
-	case elf.EM_RISCV: // $x may go on to name the instruction set
-		return hasMappingPrefix(src.symbols.NamePrefix(i, 2), "dx")
+	case elf.EM_RISCV, elf.EM_LOONGARCH:
+		// $x may go on to name the instruction set. The assembler's own labels
+		// stay for the linker to shorten code by, and would split their function.
+		name := src.symbols.NamePrefix(i, 2)
+		return hasMappingPrefix(name, "dx") || string(name) == ".L"
 	default:
 		return false
 	}

@@ -42,7 +42,7 @@ func isSplitDebug(f *elffile.File) bool {
 // hasCode reports whether layout has a segment of code that is all in the file.
 func hasCode(layout elffile.Layout) bool {
 	for _, s := range layout {
-		if s.Flags&elf.PF_X != 0 && s.FileSize == s.MemSize {
+		if s.Flags&elf.PF_X != 0 && s.FileSize != 0 && s.FileSize == s.MemSize {
 			return true
 		}
 	}
@@ -55,7 +55,7 @@ func hasCode(layout elffile.Layout) bool {
 //
 // A segment's offset is congruent to its address, and the gap before it is no
 // wider in the file than in memory. That leaves one choice if the gap in memory
-// is under a page. Otherwise it takes a linker that is known to pack the file.
+// is under a page. lld leaves a page more in memory, but always packs the file.
 func recoverLayout(debug *elffile.File) elffile.Layout {
 	if hasCode(debug.Loads) {
 		return debug.Loads
@@ -63,7 +63,7 @@ func recoverLayout(debug *elffile.File) elffile.Layout {
 	if !startsWithHeaders(debug) {
 		return nil
 	}
-	packed := bytes.Contains(debug.Section(".comment").Data(), []byte("Linker: "))
+	packed := bytes.Contains(debug.Section(".comment").Data(), []byte("LLD "))
 	var layout elffile.Layout
 	fileEnd, memoryEnd := Offset(0), debug.Loads[0].Addr
 	for _, s := range debug.Loads {

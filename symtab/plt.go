@@ -39,20 +39,27 @@ const (
 func findStubs(f *elffile.File) []pltStub {
 	var stubs []pltStub
 	for _, name := range pltSections {
-		if s := f.Section(name); s.Data() != nil && s.Flags&elf.SHF_EXECINSTR != 0 {
+		if s := f.Section(name); isCode(s) {
 			stubs = appendStubs(stubs, f, s)
 		}
 	}
 	bindStubs(f, stubs)
-	// The header of some PLTs jumps through a slot just as a stub does.
-	stubs = slices.DeleteFunc(stubs, func(s pltStub) bool { return s.kind == unboundStub })
 
 	plt := f.Section(".plt")
-	if len(plt.Data()) > 0 && plt.Flags&elf.SHF_EXECINSTR != 0 && (len(stubs) == 0 || stubs[0].start != plt.Offset) {
+	if !isCode(plt) {
+		return stubs
+	}
+	// On some machines the header jumps through a slot just as a stub does.
+	stubs = slices.DeleteFunc(stubs, func(s pltStub) bool {
+		return s.kind == unboundStub && uint64(s.start-plt.Offset) < plt.Size
+	})
+	if len(stubs) == 0 || stubs[0].start != plt.Offset {
 		stubs = append(stubs, pltStub{start: plt.Offset, size: plt.Size, kind: wholePLT})
 	}
 	return stubs
 }
+
+func isCode(s *elffile.Section) bool { return len(s.Data()) > 0 && s.Flags&elf.SHF_EXECINSTR != 0 }
 
 // appendStubs decodes the stubs of one section. Each reaches to the next.
 func appendStubs(stubs []pltStub, f *elffile.File, s *elffile.Section) []pltStub {
@@ -144,21 +151,30 @@ func (b *builder) addStubs(stubs []pltStub, names *elfNames) {
 	names.stubs = stubs
 	runtime := names.dynsym.file
 	for _, name := range pltSections {
-		if s := runtime.Section(name); s != nil {
+		if s := runtime.Section(name); isCode(s) {
 			b.cutAt(s.Offset)
 		}
 	}
 	for i := range stubs {
 		s := &stubs[i]
-		if start, ok := runtime.Loads.Offset(s.resolver); ok && s.kind == indirectStub {
-			if resolver, ok := b.startingAt(start); ok {
-				s.kind, s.target = aliasStub, resolver.id()
+		if s.kind == indirectStub {
+			if _, named := b.startingAt(s.start); named {
+				continue // lld has moved the IFUNC's own symbol here
 			}
+			b.nameAfterResolver(s, runtime.Loads)
 		}
 		b.add(s.start, s.size, names.firstStub+uint32(i), stub)
 	}
 	b.sort()
 	b.dropAliases()
+}
+
+func (b *builder) nameAfterResolver(s *pltStub, layout elffile.Layout) {
+	if start, ok := layout.Offset(s.resolver); ok {
+		if resolver, ok := b.startingAt(start); ok {
+			s.kind, s.target = aliasStub, resolver.id()
+		}
+	}
 }
 
 // cutAt ends at off the settled symbol before it. That is normally _init,
