@@ -55,11 +55,14 @@ func rankContexts(workers []*worker, timeline *dso.Timeline) (heads []Sample, ra
 		rank *uint32
 	}
 	var entries []entry
-	threads := map[Thread]*Thread{}
+	threads, lastComms := map[Thread]*Thread{}, longestLastComms(workers, timeline)
 	for _, w := range workers {
 		own := make([]uint32, len(w.contexts))
 		for i, c := range w.contexts {
 			thread := c.describe(timeline, w.opts.ByThread)
+			if !w.opts.ByThread {
+				thread.LastComm = lastComms[thread.Comm]
+			}
 			if threads[thread] == nil {
 				threads[thread] = &thread
 			}
@@ -77,6 +80,20 @@ func rankContexts(workers []*worker, timeline *dso.Timeline) (heads []Sample, ra
 		*e.rank = uint32(len(heads) - 1)
 	}
 	return heads, ranks
+}
+
+// longestLastComms returns, for each sampled name, the longest that one of its threads ended with.
+func longestLastComms(workers []*worker, timeline *dso.Timeline) map[string]string {
+	longest := map[string]string{}
+	for _, w := range workers {
+		for id := range w.sampled {
+			comm, last := timeline.Names(id)
+			if other := longest[comm]; cmp.Or(cmp.Compare(len(last), len(other)), cmp.Compare(last, other)) > 0 {
+				longest[comm] = last
+			}
+		}
+	}
+	return longest
 }
 
 func (c context) describe(timeline *dso.Timeline, withIDs bool) Thread {

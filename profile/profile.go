@@ -38,12 +38,14 @@ type Sample struct {
 	Period uint64 // the sum of their periods
 }
 
-// A Thread is a thread during the time that it had one name.
+// A Thread is a thread during the time that it had one name. Without
+// [Options.ByThread] it stands for all that had this name.
 type Thread struct {
-	Comm string
+	Comm     string
+	LastComm string // the name that it ended with; of several, the longest
+
 	// The rest is set only under [Options.ByThread].
 	PID, TID    int32
-	LastComm    string // the name that it ended with
 	ProcessComm string // the name that its process ended with
 }
 

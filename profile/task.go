@@ -94,6 +94,7 @@ func (w *worker) contextOf(t *task, s *perfdata.Sample, event int, j *job) conte
 	if t.event == event && t.cpu == cpu {
 		return t.context
 	}
+	w.sampled[t.view.Thread] = struct{}{}
 	c := context{event: event, cpu: cpu, comm: t.view.Comm}
 	if w.opts.ByThread || !t.view.Named {
 		c.comm, c.byThread, c.thread = "", true, t.view.Thread

@@ -17,6 +17,7 @@ type worker struct {
 	known      map[*dso.File]*source
 	contexts   []context
 	contextIDs map[context]contextID
+	sampled    map[dso.ThreadID]struct{}
 	tally      tally
 
 	malformed uint64 // samples whose fields overran their record
@@ -26,7 +27,8 @@ type worker struct {
 func newWorker(opts *Options, timeline *dso.Timeline, sources *sources) *worker {
 	return &worker{
 		opts: opts, timeline: timeline, sources: sources,
-		known: map[*dso.File]*source{}, contextIDs: map[context]contextID{}, tally: newTally(),
+		known: map[*dso.File]*source{}, contextIDs: map[context]contextID{}, sampled: map[dso.ThreadID]struct{}{},
+		tally: newTally(),
 	}
 }
 
