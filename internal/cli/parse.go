@@ -133,7 +133,7 @@ func (all spellings) findLong(name string) (spelling, error) {
 	switch len(started) {
 	case 0:
 		if meant, ok := suggest.Typo(name, all.names()); ok && name != "" {
-			return spelling{}, fmt.Errorf("unknown option --%s; did you mean --%s?", name, meant) //nolint:staticcheck // a question
+			return spelling{}, fmt.Errorf("unknown option --%s; did you mean --%s?", name, meant)
 		}
 		return spelling{}, fmt.Errorf("unknown option --%s", name)
 	case 1:

@@ -35,7 +35,7 @@ func ParseTimes(text string) (Times, error) {
 		}
 		return t, nil
 	}
-	for _, item := range strings.Fields(text) {
+	for item := range strings.FieldsSeq(text) {
 		span, ok := parseSeconds(item)
 		if !ok {
 			return t, fmt.Errorf("%q is not START,STOP in seconds with up to 9 decimals, the earlier first", item)

@@ -93,7 +93,8 @@ func describeEvent(e *perfdata.Event) string {
 		}
 	}
 	ids := join(e.IDs, ", ", func(id uint64) string { return strconv.FormatUint(id, 10) })
-	text := fmt.Sprintf("name = %s, id = { %s }, type = %d, config = %#x, { sample_period, sample_freq } = %d, sample_type = %s",
+	var text strings.Builder
+	fmt.Fprintf(&text, "name = %s, id = { %s }, type = %d, config = %#x, { sample_period, sample_freq } = %d, sample_type = %s",
 		e.Name, ids, e.Type, e.Config, e.Period, strings.Join(fields, "|"))
 	for _, flag := range []struct {
 		bit  perfdata.EventFlag
@@ -109,10 +110,10 @@ func describeEvent(e *perfdata.Event) string {
 		{perfdata.FlagExcludeGuest, "exclude_guest"},
 	} {
 		if e.Flags&flag.bit != 0 {
-			text += ", " + flag.name + " = 1"
+			fmt.Fprintf(&text, ", %s = 1", flag.name)
 		}
 	}
-	return text
+	return text.String()
 }
 
 // Stats returns the number of records of each type, and of samples of each event.

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/cli"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// input holds the options that say what to read, for any command that reads a recording.
+type input struct {
+	path   string
+	search dso.Search
+	cpus   []int
+	times  cli.Times
+}
+
+func newInput() input {
+	return input{path: "perf.data", search: dso.Search{CacheDir: os.Getenv("PERF_BUILDID_DIR")}}
+}
+
+func (in *input) options() []cli.Option {
+	return []cli.Option{
+		cli.String("i,input", "FILE", "the recording, or - for standard input (perf.data)", &in.path),
+		cli.Func("symfs", "DIR[,flat]", "find binaries under DIR; with flat, by base name", in.setSymFS),
+		cli.String("kallsyms", "FILE", "name the kernel from a copy of /proc/kallsyms", &in.search.Kallsyms),
+		cli.String("k,vmlinux", "FILE", "name the kernel from its ELF file", &in.search.VMLinux),
+	}
+}
+
+// dropOptions returns the options that leave samples out of all totals.
+func (in *input) dropOptions() []cli.Option {
+	return []cli.Option{
+		cli.Var("C,cpu", "CPUS", "count only these CPUs, such as 0,2-3", &in.cpus, cli.CPUs),
+		cli.Var("time", "SPANS", "count only START,STOP seconds, 10%/2 or 0%-10%", &in.times, cli.ParseTimes),
+	}
+}
+
+func (in *input) setSymFS(value string) error {
+	dir, flat := strings.CutSuffix(value, ",flat")
+	if !flat {
+		dir = strings.TrimSuffix(dir, ",hierarchy")
+	}
+	in.search.SymFS, in.search.Flat = dir, flat
+	return nil
+}
+
+// name returns what messages call the recording.
+func (in *input) name() string {
+	if in.path == "-" {
+		return "standard input"
+	}
+	return in.path
+}
+
+// explain adds the recording's name to an error that lacks it.
+func (in *input) explain(err error) error {
+	if err == nil || strings.Contains(err.Error(), in.name()+": ") {
+		return err
+	}
+	return fmt.Errorf("%s: %w", in.name(), err)
+}
+
+func (in *input) open(c *console) (r *perfdata.Reader, err error) {
+	if in.path == "-" {
+		r, err = perfdata.NewReader(c.stdin)
+	} else {
+		r, err = perfdata.Open(in.path)
+	}
+	return r, in.explain(err)
+}
+
+// read returns the profile that opts describes, and warns of any damage.
+func (in *input) read(c *console, r *perfdata.Reader, opts profile.Options) (*profile.Profile, status, error) {
+	if err := in.checkSearch(); err != nil {
+		return nil, statusNoResult, err
+	}
+	h := r.Header()
+	hasCPU := func(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleCPU != 0 }
+	if len(in.cpus) > 0 && !slices.ContainsFunc(h.Events, hasCPU) {
+		return nil, statusNoResult, errors.New("--cpu: the samples don't say their CPU: record with --sample-cpu")
+	}
+	times, err := in.times.Ranges(h.FirstSample, h.LastSample)
+	if err != nil {
+		return nil, statusNoResult, fmt.Errorf("--time: %w", err)
+	}
+	opts.Search, opts.CPUs, opts.Times = in.search, in.cpus, times
+	p, err := profile.Read(r, opts)
+	if err != nil {
+		return nil, statusNoResult, in.explain(err)
+	}
+	if len(p.Damage) == 0 {
+		return p, statusDone, nil
+	}
+	for _, damage := range p.Damage {
+		c.say("warning: %v", in.explain(damage))
+	}
+	return p, statusDamaged, nil
+}
+
+// checkSearch refuses a mistyped path, which would otherwise only cost the names.
+func (in *input) checkSearch() error {
+	for _, given := range []struct{ option, path string }{
+		{"symfs", in.search.SymFS}, {"kallsyms", in.search.Kallsyms}, {"vmlinux", in.search.VMLinux},
+	} {
+		if given.path == "" {
+			continue
+		}
+		if _, err := os.Stat(given.path); err != nil {
+			return fmt.Errorf("--%s: %w", given.option, err)
+		}
+	}
+	return nil
+}

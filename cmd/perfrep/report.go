@@ -1,0 +1,123 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/overview"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
+	"github.com/perfrep/perfrep/report"
+)
+
+// reportCommand is perfrep report.
+type reportCommand struct {
+	input   input
+	columns columnOptions
+	options report.Options
+	text    report.TextOptions
+
+	demangle                  bool
+	header, headerOnly, stats bool
+
+	callGraph                     string
+	children, inline, branchStack bool
+}
+
+func newReportCommand() *reportCommand {
+	return &reportCommand{input: newInput(), demangle: true, callGraph: "none"}
+}
+
+func (r *reportCommand) run(c *console, operands []string) (status, error) {
+	if err := r.settle(operands); err != nil {
+		return statusNoResult, err
+	}
+	recording, err := r.input.open(c)
+	if err != nil {
+		return statusNoResult, err
+	}
+	defer recording.Close()
+	switch {
+	case r.headerOnly:
+		return statusDone, c.print(overview.Header(recording.Header()))
+	case r.stats:
+		return r.printStats(c, recording)
+	}
+	return r.printReport(c, recording)
+}
+
+// settle works out what the options mean together.
+func (r *reportCommand) settle(operands []string) error {
+	switch len(operands) {
+	case 0:
+	case 1:
+		r.options.Filter.SymbolPart = operands[0]
+	default:
+		return fmt.Errorf("unexpected argument %q: only one symbol filter may be given", operands[1])
+	}
+	r.columns.apply(&r.options, &r.text)
+	r.options.RawNames = !r.demangle
+	r.text.TimeSlices = r.input.times.Text
+	return r.checkFixed()
+}
+
+func (r *reportCommand) printStats(c *console, recording *perfdata.Reader) (status, error) {
+	p, result, err := r.input.read(c, recording, profile.Options{Named: func(*dso.File) bool { return false }})
+	if err != nil {
+		return result, err
+	}
+	return result, c.print(r.headerText(p) + overview.Stats(p))
+}
+
+func (r *reportCommand) printReport(c *console, recording *perfdata.Reader) (status, error) {
+	p, result, err := r.input.read(c, recording, r.options.ProfileOptions())
+	if err != nil {
+		return result, err
+	}
+	tables, err := report.Build(p, r.options)
+	if err != nil {
+		return statusNoResult, r.explain(err, p)
+	}
+	if !r.text.Quiet {
+		advise(c, p, tables.Files)
+	}
+	if err := c.print(r.headerText(p)); err != nil {
+		return result, err
+	}
+	return result, tables.WriteText(c.stdout, r.text)
+}
+
+func (r *reportCommand) headerText(p *profile.Profile) string {
+	if !r.header || r.text.Quiet {
+		return ""
+	}
+	return overview.Header(p.Header)
+}
+
+// explain says which option, if any, left a recording with no samples.
+func (r *reportCommand) explain(err error, p *profile.Profile) error {
+	switch {
+	case !errors.Is(err, report.ErrNoSamples) || p.Stats.Records[perfdata.TypeSample] == 0:
+	case len(p.Samples) > 0:
+		err = fmt.Errorf("%w have a symbol, which --hide-unresolved asks for", err)
+	case len(r.input.cpus) > 0 || r.input.times.Text != "":
+		err = fmt.Errorf("%w are within --cpu and --time", err)
+	}
+	return r.input.explain(err)
+}
+
+// advise warns of what makes a sound recording's report less than it seems.
+func advise(c *console, p *profile.Profile, shown []*dso.File) {
+	if lost := p.Stats.LostRecords; lost > 0 {
+		c.say("warning: the kernel dropped %d records while recording: lower perf record's -F, or raise its -m", lost)
+	}
+	for _, file := range shown {
+		switch err := p.Unnamed[file]; {
+		case errors.Is(err, dso.ErrBuildID):
+			c.say("warning: no symbols for %s: %v; point --symfs at the recorded build", file.Name, err)
+		case errors.Is(err, dso.ErrNewer):
+			c.say("warning: no symbols for %s: %v; if it is the same build, trust it with --symfs /", file.Name, err)
+		}
+	}
+}

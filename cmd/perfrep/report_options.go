@@ -1,0 +1,131 @@
+package main
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/perfrep/perfrep/demangle"
+	"github.com/perfrep/perfrep/internal/cli"
+	"github.com/perfrep/perfrep/report"
+)
+
+func (r *reportCommand) describe() *cli.Command {
+	return &cli.Command{
+		Name:     "report",
+		Summary:  "Show where a perf recording's samples fell. The word \"report\" may be left out.\nWith TEXT, show only the symbols that hold it.",
+		Operands: "[TEXT]",
+		Sections: []cli.Section{
+			{Title: "Input", Options: r.input.options()},
+			{Title: "Filters (a LIST takes commas, * and ?, and file://PATH)", Options: slices.Concat(r.filterOptions(), r.input.dropOptions())},
+			{Title: "Rows and columns", Options: r.rowOptions()},
+			{Title: "Text", Options: r.textOptions()},
+			{Title: "Accepted for perf's sake; always so", Options: r.fixedOptions()},
+		},
+		Examples: []string{
+			"perfrep --dsos 'libfoo-*.so'",
+			"perfrep -i app.data --sort dso,sym --percent-limit 1",
+			"perf record -o - ./app | perfrep -i - --hierarchy",
+		},
+		Lacking: strings.Fields(lackingReportOptions),
+	}
+}
+
+func (r *reportCommand) filterOptions() []cli.Option {
+	filter := &r.options.Filter
+	return []cli.Option{
+		cli.Var("d,dsos", "LIST", "show only these files, by name or path", &filter.DSOs, cli.Names),
+		cli.Var("c,comms", "LIST", "show only these commands", &filter.Comms, cli.Names),
+		cli.Var("S,symbols", "LIST", "show only these symbols", &filter.Symbols, cli.Names),
+		cli.String("symbol-filter", "TEXT", "show only the symbols that hold TEXT", &filter.SymbolPart),
+		cli.Var("pid", "IDS", "show only these processes", &filter.PIDs, cli.IDs),
+		cli.Var("tid", "IDS", "show only these threads", &filter.TIDs, cli.IDs),
+		cli.OneOf("percentage", "take shares of all samples, or of those shown", &r.options.Relative,
+			[]cli.Choice[bool]{{Word: "absolute", Value: false}, {Word: "relative", Value: true}}),
+		cli.Var("percent-limit", "N", "hide rows below N percent", &r.options.MinPercent, cli.Percent),
+		cli.Bool("U,hide-unresolved", "count only samples that have a symbol", &r.options.DropUnresolved),
+	}
+}
+
+func (r *reportCommand) rowOptions() []cli.Option {
+	return []cli.Option{
+		cli.Var("s,sort", "KEYS", "of comm, pid, tid, tgid, dso, sym, cpu (comm,dso,sym)", &r.columns.sort, parseFieldList),
+		cli.Var("F,fields", "KEYS", "the columns: also overhead, sample, period", &r.columns.fields, parseFieldList),
+		cli.Bool("n,show-nr-samples", "add each row's number of samples", &r.columns.samples),
+		cli.Bool("show-total-period", "add each row's period", &r.columns.period),
+		cli.Bool("H,hierarchy", "nest the rows, a level for each key", &r.columns.nested),
+		cli.Switch("group", "events side by side; --no-group for a table each", func(on bool) {
+			r.options.Grouping = report.GroupNone
+			if on {
+				r.options.Grouping = report.GroupAll
+			}
+		}),
+		cli.OneOf("names", "how much of a demangled name to show", &r.options.Names, []cli.Choice[demangle.Style]{
+			{Word: "default", Value: demangle.Default}, {Word: "full", Value: demangle.Full}, {Word: "short", Value: demangle.Short},
+		}),
+		cli.Bool("demangle", "show symbols as their files spell them", &r.demangle),
+		cli.Bool("v,verbose", "show files' paths and symbols' addresses", &r.options.Verbose),
+	}
+}
+
+func (r *reportCommand) textOptions() []cli.Option {
+	return []cli.Option{
+		cli.Var("t,field-separator", "SEP", "put SEP between the columns", &r.text.Separator, parseSeparator),
+		cli.Var("w,column-widths", "N,...", "fix the columns' widths; 0 leaves one free", &r.columns.widths, cli.Widths),
+		cli.Bool("q,quiet", "leave out headings and advice", &r.text.Quiet),
+		cli.Bool("header", "describe the recording first", &r.header),
+		cli.Bool("header-only", "describe the recording, and stop", &r.headerOnly),
+		cli.Bool("stats", "count the recording's records, and stop", &r.stats),
+	}
+}
+
+func parseSeparator(separator string) (string, error) {
+	if strings.HasPrefix(separator, ".") {
+		return "", errors.New("it can't start with a dot, which is what replaces it in names")
+	}
+	return separator, nil
+}
+
+// fixedOptions returns the options of which only one setting is supported.
+func (r *reportCommand) fixedOptions() []cli.Option {
+	callGraph := cli.String("g,call-graph", "none", "print no call graphs", &r.callGraph)
+	callGraph.Implied, callGraph.Negated = "graph", "none"
+	onlyOff := func(names, help string, p *bool) cli.Option {
+		o := cli.Bool(names, help, p)
+		o.OnByDefault = true
+		return o
+	}
+	return []cli.Option{
+		cli.Switch("stdio", "write text", func(bool) {}),
+		cli.Switch("f,force", "read the recording whoever owns it", func(bool) {}),
+		callGraph,
+		onlyOff("children", "count a sample only where it fell", &r.children),
+		onlyOff("inline", "count inlined code as its caller", &r.inline),
+		onlyOff("b,branch-stack", "ignore branch records", &r.branchStack),
+	}
+}
+
+// checkFixed refuses the other settings of fixedOptions. It runs after all are
+// read, since a later option may undo an earlier one.
+func (r *reportCommand) checkFixed() error {
+	mode, _, _ := strings.Cut(r.callGraph, ",")
+	switch {
+	case mode == "" || !strings.HasPrefix("none", mode):
+		return cli.Unsupported("--call-graph (-g) " + r.callGraph)
+	case r.children:
+		return cli.Unsupported("--children")
+	case r.inline:
+		return cli.Unsupported("--inline")
+	case r.branchStack:
+		return cli.Unsupported("--branch-stack (-b)")
+	}
+	return nil
+}
+
+// lackingReportOptions lists the rest of perf report's options.
+const lackingReportOptions = `D,dump-raw-trace G,inverted I,show-info M,disassembler-style m,modules
+	p,parent T,threads x,exclude-other addr2line addr2line-style asm-raw branch-history demangle-kernel disable-order
+	full-source-path group-sort-idx gtk ignore-callees ignore-vmlinux itrace latency max-stack mem-mode mmaps ns objdump
+	parallelism percent-type prefix prefix-strip pretty raw-trace samples show-cpu-utilization show-on-off-events
+	show-ref-call-graph skip-empty socket-filter source stdio-color stitch-lbr switch-off switch-on tasks time-quantum
+	total-cycles tui unwind-style`

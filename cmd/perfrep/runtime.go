@@ -1,0 +1,43 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/pprof"
+)
+
+// delayFirstCollection lets the heap reach 64 MB, not Go's 4 MB, before the
+// collector first runs. Most runs are over by then, and longer ones go on
+// with the usual setting. GOGC and GOMEMLIMIT turn this off.
+func delayFirstCollection() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	usual := debug.SetGCPercent(1600) // the first goal is this percentage of 4 MB
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+}
+
+// startCPUProfile profiles perfrep itself into the file that PERFREP_CPUPROFILE names, if any.
+func startCPUProfile(c *console) (stop func()) {
+	const variable = "PERFREP_CPUPROFILE"
+	path := os.Getenv(variable)
+	if path == "" {
+		return func() {}
+	}
+	warn := func(err error) {
+		if err != nil {
+			c.say("warning: %s: %v", variable, err)
+		}
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		warn(err)
+		return func() {}
+	}
+	warn(pprof.StartCPUProfile(file))
+	return func() {
+		pprof.StopCPUProfile()
+		warn(file.Close())
+	}
+}
