@@ -1,0 +1,8 @@
+package profile
+
+import "github.com/perfrep/perfrep/perfdata"
+
+// ReadTuned is Read with the sizes that divide the work exposed.
+func ReadTuned(r *perfdata.Reader, opts Options, chunkSize, waitingBudget int) (*Profile, error) {
+	return read(r, opts, tuning{chunkSize, waitingBudget})
+}
