@@ -61,9 +61,9 @@ func (t *textTable) measureRow(row *Row) {
 	case loc.Name == "":
 		t.widen(Symbol, levelWidth+addressWidth)
 	case t.report.options.Verbose:
-		t.widen(Symbol, verboseWidth+levelWidth+len(printable.String(loc.Name)))
+		t.widen(Symbol, verboseWidth+levelWidth+len(loc.printableName()))
 	default:
-		t.widen(Symbol, levelWidth+len(printable.String(loc.Name)))
+		t.widen(Symbol, levelWidth+len(loc.printableName()))
 	}
 }
 
@@ -113,7 +113,7 @@ func (t *textTable) appendKeyCell(b []byte, row *Row, f Field, last bool) []byte
 	start := len(b)
 	b = t.appendKey(b, row, f)
 	end := start + t.widths[f]
-	if len(b) > end && (f == Comm || t.Widths[f] > 0 && f != CPU) {
+	if len(b) > end && t.mayCut(row, f) {
 		cut := end
 		for cut > start && !utf8.RuneStart(b[cut]) {
 			cut--
@@ -131,6 +131,12 @@ func (t *textTable) appendKeyCell(b []byte, row *Row, f Field, last bool) []byte
 		}
 	}
 	return b
+}
+
+// mayCut reports whether a key is cut to its column. A number never is.
+func (t *textTable) mayCut(row *Row, f Field) bool {
+	isNumber := f == CPU || f == Symbol && row.Symbol.Name == ""
+	return f == Comm || t.Widths[f] > 0 && !isNumber
 }
 
 func (t *textTable) appendKey(b []byte, row *Row, f Field) []byte {
@@ -171,7 +177,7 @@ func appendLocation(b []byte, loc *Location, verbose bool) []byte {
 	if loc.Name == "" {
 		return appendAddress(b, uint64(loc.Address), 16)
 	}
-	return append(b, printable.String(loc.Name)...)
+	return append(b, loc.printableName()...)
 }
 
 // appendAddress follows C's "%#.*x", which gives zero no prefix.

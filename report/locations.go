@@ -9,6 +9,7 @@ import (
 
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/printable"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -42,6 +43,7 @@ func (o *Options) locate(f *profile.Frame) Location {
 	if f.Symbol != "" && !o.RawNames {
 		loc.Name = demangle.Name(f.Symbol, o.Names)
 	}
+	loc.plain = len(printable.String(loc.Name)) == len(loc.Name)
 	if f.Symbol == "" || o.Verbose {
 		loc.Address = f.Offset
 	}
@@ -49,6 +51,13 @@ func (o *Options) locate(f *profile.Frame) Location {
 		loc.source = sourceMark(f)
 	}
 	return loc
+}
+
+func (loc *Location) printableName() string {
+	if loc.plain {
+		return loc.Name
+	}
+	return printable.String(loc.Name)
 }
 
 func levelMark(mode perfdata.CPUMode) byte {
@@ -84,14 +93,10 @@ func sourceMark(f *profile.Frame) byte {
 	}
 }
 
-// compareLocations puts names before addresses. Those compare as signed
-// numbers, as in perf, so the kernel's come first.
+// compareLocations orders two functions, or two addresses.
 func compareLocations(a, b *Location) int {
 	if c := strings.Compare(a.Name, b.Name); c != 0 {
-		if a.Name == "" || b.Name == "" {
-			return -c
-		}
 		return c
 	}
-	return cmp.Or(cmp.Compare(int64(a.Address), int64(b.Address)), cmp.Compare(a.Level, b.Level), cmp.Compare(a.source, b.source))
+	return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Level, b.Level), cmp.Compare(a.source, b.source))
 }

@@ -8,7 +8,7 @@ import (
 
 // keyRanks returns a number for each sample that orders it by a key. Samples
 // that would show the same text have the same number.
-func (l *labels) keyRanks(key Field) []uint32 {
+func (l *labels) keyRanks(key Field, s *sorter) []uint32 {
 	samples := l.profile.Samples
 	ranks := make([]uint32, len(samples))
 	switch key {
@@ -22,7 +22,7 @@ func (l *labels) keyRanks(key Field) []uint32 {
 			ranks[i] = byFile[l.frames[samples[i].Frame].file]
 		}
 	case Symbol:
-		byFrame := rank(l.frames, func(a, b *frameLabel) int { return compareLocations(&a.location, &b.location) })
+		byFrame := l.rankFrames(s)
 		for i := range samples {
 			ranks[i] = byFrame[samples[i].Frame]
 		}
@@ -33,6 +33,31 @@ func (l *labels) keyRanks(key Field) []uint32 {
 		}
 	}
 	return ranks
+}
+
+// rankFrames is [rank] for the frames that are shown. There can be a hundred
+// thousand, which a plain sort would take longer over than all the rest.
+//
+// Names come before addresses. Those sort as signed numbers, as in perf, so
+// the kernel's are first.
+func (l *labels) rankFrames(s *sorter) []uint32 {
+	var named, unnamed []int32
+	for i := range l.frames {
+		switch f := &l.frames[i]; {
+		case !f.shown:
+		case f.location.Name == "":
+			unnamed = append(unnamed, int32(i))
+		default:
+			named = append(named, int32(i))
+		}
+	}
+	compare := func(a, b *frameLabel) int { return compareLocations(&a.location, &b.location) }
+	s.sortByText(named, 0,
+		func(i int32) string { return l.frames[i].location.Name },
+		func(i, j int32) int { return compare(&l.frames[i], &l.frames[j]) })
+	s.sort(unnamed, func(i int32) uint64 { return uint64(l.frames[i].location.Level) })
+	s.sort(unnamed, func(i int32) uint64 { return uint64(l.frames[i].location.Address) ^ 1<<63 })
+	return rankSorted(l.frames, append(named, unnamed...), compare)
 }
 
 // compareFiles puts the addresses where nothing was mapped last.
@@ -67,6 +92,11 @@ func compareTasks(a, b Task) int {
 func rank[T any](values []T, compare func(a, b *T) int) []uint32 {
 	order := indexes(len(values))
 	slices.SortFunc(order, func(i, j int32) int { return compare(&values[i], &values[j]) })
+	return rankSorted(values, order, compare)
+}
+
+// rankSorted is rank for the values that order lists, already sorted. The others get 0.
+func rankSorted[T any](values []T, order []int32, compare func(a, b *T) int) []uint32 {
 	ranks := make([]uint32, len(values))
 	for i := 1; i < len(order); i++ {
 		ranks[order[i]] = ranks[order[i-1]]
@@ -84,56 +114,4 @@ func indexes(n int) []int32 {
 		all[i] = int32(i)
 	}
 	return all
-}
-
-// A sorter does stable radix sorts. Sorting by each of several keys, the last
-// first, orders by them all in a fraction of the time that comparing takes.
-type sorter struct{ items, spare []keyedItem }
-
-type keyedItem struct {
-	key  uint64
-	item int32
-}
-
-func (s *sorter) sort(items []int32, key func(int32) uint64) {
-	const radixFrom = 32 // fewer items don't repay the counting
-	if len(items) < radixFrom {
-		slices.SortStableFunc(items, func(a, b int32) int { return cmp.Compare(key(a), key(b)) })
-		return
-	}
-	if len(items) > len(s.items) {
-		s.items, s.spare = make([]keyedItem, len(items)), make([]keyedItem, len(items))
-	}
-	from, to := s.items[:len(items)], s.spare[:len(items)]
-	var varying uint64
-	for i, item := range items {
-		from[i] = keyedItem{key(item), item}
-		varying |= from[i].key ^ from[0].key
-	}
-	for shift := 0; varying>>shift != 0; shift += 8 {
-		if byte(varying>>shift) != 0 {
-			sortByByte(to, from, shift)
-			from, to = to, from
-		}
-	}
-	for i := range from {
-		items[i] = from[i].item
-	}
-}
-
-func sortByByte(to, from []keyedItem, shift int) {
-	var next [256]int
-	for i := range from {
-		next[byte(from[i].key>>shift)]++
-	}
-	start := 0
-	for b, count := range next {
-		next[b] = start
-		start += count
-	}
-	for _, item := range from {
-		b := byte(item.key >> shift)
-		to[next[b]] = item
-		next[b]++
-	}
 }

@@ -103,6 +103,7 @@ type Location struct {
 	Level byte
 
 	source byte // under Verbose, perf's mark for where names come from
+	plain  bool // Name is known to need no escapes, which spares each row the test
 }
 
 // Build makes the report of p, which must tell apart all that

@@ -26,6 +26,7 @@ type level struct {
 
 func newRowMaker(l *labels, r *Report) *rowMaker {
 	m := &rowMaker{labels: l, columnOf: make([]int, len(l.profile.Header.Events))}
+	m.sorter.reserve(len(l.profile.Samples))
 	levels := r.Levels
 	if levels == nil {
 		levels = [][]Field{only(r.Columns, Field.IsKey)}
@@ -34,7 +35,7 @@ func newRowMaker(l *labels, r *Report) *rowMaker {
 	for _, keys := range levels {
 		m.levels = append(m.levels, newLevel(keys, precedence))
 		for _, key := range keys {
-			m.ranks[key] = l.keyRanks(key)
+			m.ranks[key] = l.keyRanks(key, &m.sorter)
 		}
 	}
 	return m
@@ -71,7 +72,11 @@ func (m *rowMaker) table(group eventGroup, events []eventSamples) (Table, bool) 
 		m.columnOf[i] = len(t.Events)
 		t.Events = append(t.Events, m.profile.Header.Events[i].Name)
 		t.Totals = append(t.Totals, total)
-		samples = append(samples, event.samples...)
+		if samples == nil {
+			samples = event.samples
+		} else {
+			samples = append(samples, event.samples...)
+		}
 	}
 	t.lastComms = m.longestLastComm(samples)
 	m.addRows(&t, samples, 0, true)
@@ -80,8 +85,12 @@ func (m *rowMaker) table(group eventGroup, events []eventSamples) (Table, bool) 
 
 func (m *rowMaker) longestLastComm(samples []int32) int {
 	longest := 0
+	seen := make([]bool, len(m.threads))
 	for _, s := range samples {
-		longest = max(longest, len(printable.String(m.threads[m.threadOf[s]].thread.Name)))
+		if thread := m.threadOf[s]; !seen[thread] {
+			seen[thread] = true
+			longest = max(longest, len(printable.String(m.threads[thread].thread.Name)))
+		}
 	}
 	return longest
 }

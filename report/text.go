@@ -19,7 +19,7 @@ type TextOptions struct {
 	// Separator goes between the columns in place of two spaces. A dot replaces
 	// its first byte wherever a key holds that.
 	Separator string
-	// Widths fixes the width of columns. Keys are cut to fit; figures never are.
+	// Widths fixes the width of columns. Names are cut to fit; numbers never are.
 	Widths map[Field]int
 	// TimeSlices describes the spans of time that the samples were taken from.
 	TimeSlices string
