@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -86,7 +88,7 @@ func (in *input) read(c *console, r *perfdata.Reader, opts profile.Options) (*pr
 	if len(in.cpus) > 0 && !slices.ContainsFunc(h.Events, hasCPU) {
 		return nil, statusNoResult, errors.New("--cpu: the samples don't say their CPU: record with --sample-cpu")
 	}
-	times, err := in.times.Ranges(h.FirstSample, h.LastSample)
+	times, err := in.timeRanges(h)
 	if err != nil {
 		return nil, statusNoResult, fmt.Errorf("--time: %w", err)
 	}
@@ -102,6 +104,42 @@ func (in *input) read(c *console, r *perfdata.Reader, opts profile.Options) (*pr
 		c.say("warning: %v", in.explain(damage))
 	}
 	return p, statusDamaged, nil
+}
+
+// timeRanges settles --time. Percentages need the times of the first and last
+// samples, which cost a pass over the recording where its header lacks them.
+func (in *input) timeRanges(h *perfdata.Header) ([]profile.TimeRange, error) {
+	if !in.times.IsRelative() || h.FirstSample < h.LastSample {
+		return in.times.Ranges(h.FirstSample, h.LastSample), nil
+	}
+	if info, err := os.Stat(in.path); in.path == "-" || err != nil || !info.Mode().IsRegular() && !info.IsDir() {
+		return nil, errors.New("a stream doesn't tell its length: give seconds, or save it to a file")
+	}
+	first, last, err := sampleSpan(in.path)
+	return in.times.Ranges(first, last), err
+}
+
+func sampleSpan(path string) (first, last uint64, err error) {
+	r, err := perfdata.Open(path)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer r.Close()
+	first = math.MaxUint64
+	for {
+		record, err := r.Next()
+		switch {
+		case errors.Is(err, io.EOF) && last == 0:
+			return 0, 0, errors.New("no sample says its time")
+		case errors.Is(err, io.EOF):
+			return first, last, nil
+		case err != nil:
+			return 0, 0, err
+		}
+		if s, ok := record.(*perfdata.Sample); ok && s.Time != 0 {
+			first, last = min(first, s.Time), max(last, s.Time)
+		}
+	}
 }
 
 // checkSearch refuses a mistyped path, which would otherwise only cost the names.

@@ -3,8 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"strings"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/cli"
 	"github.com/perfrep/perfrep/internal/overview"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
@@ -52,6 +55,9 @@ func (r *reportCommand) settle(operands []string) error {
 	switch len(operands) {
 	case 0:
 	case 1:
+		if _, err := os.Stat(operands[0]); err == nil && strings.HasSuffix(operands[0], ".data") {
+			return fmt.Errorf("%[1]s would be taken as a symbol filter; to read it, say -i %[1]s", operands[0])
+		}
 		r.options.Filter.SymbolPart = operands[0]
 	default:
 		return fmt.Errorf("unexpected argument %q: only one symbol filter may be given", operands[1])
@@ -63,6 +69,7 @@ func (r *reportCommand) settle(operands []string) error {
 }
 
 func (r *reportCommand) printStats(c *console, recording *perfdata.Reader) (status, error) {
+	r.input.cpus, r.input.times = nil, cli.Times{} // as in perf, no filter applies
 	p, result, err := r.input.read(c, recording, profile.Options{Named: func(*dso.File) bool { return false }})
 	if err != nil {
 		return result, err

@@ -110,7 +110,7 @@ func (r *reportCommand) fixedOptions() []cli.Option {
 func (r *reportCommand) checkFixed() error {
 	mode, _, _ := strings.Cut(r.callGraph, ",")
 	switch {
-	case mode == "" || !strings.HasPrefix("none", mode):
+	case !slices.Contains([]string{"n", "no", "non", "none"}, mode):
 		return cli.Unsupported("--call-graph (-g) " + r.callGraph)
 	case r.children:
 		return cli.Unsupported("--children")

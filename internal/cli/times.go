@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 	"strconv"
 	"strings"
 
@@ -91,16 +90,15 @@ func fraction(text string) (float64, bool) {
 	return percent / 100, err == nil && strings.HasSuffix(text, "%")
 }
 
+// IsRelative reports whether the spans are parts of the recording's length.
+func (t Times) IsRelative() bool { return len(t.relative) > 0 }
+
 // Ranges returns the spans for a recording whose samples run from first to last.
-func (t Times) Ranges(first, last uint64) ([]profile.TimeRange, error) {
-	if len(t.relative) == 0 {
-		return t.absolute, nil
+func (t Times) Ranges(first, last uint64) []profile.TimeRange {
+	if !t.IsRelative() {
+		return t.absolute
 	}
-	length, borrow := bits.Sub64(last, first, 0)
-	if last == 0 || borrow != 0 {
-		return nil, errors.New("the recording's header lacks the times of its first and last samples, " +
-			"so percentages have no meaning: give seconds, or record with --timestamp-boundary")
-	}
+	length := last - first
 	at := func(fraction float64) uint64 {
 		return first + min(length, uint64(math.Round(fraction*float64(length))))
 	}
@@ -111,5 +109,5 @@ func (t Times) Ranges(first, last uint64) ([]profile.TimeRange, error) {
 			ranges[i].To--
 		}
 	}
-	return ranges, nil
+	return ranges
 }

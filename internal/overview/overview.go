@@ -129,7 +129,12 @@ func Stats(p *profile.Profile) string {
 			fmt.Fprintf(&b, "%20s events: %10d  (%4.1f%%)\n", kind, count, 100*float64(count)/float64(total))
 		}
 	}
-	for i, count := range p.Stats.EventSamples {
+	// One record can be a sample of each event of a group, by its counter readings.
+	samples := make([]uint64, len(p.Header.Events))
+	for _, s := range p.Samples {
+		samples[s.Event] += s.Count
+	}
+	for i, count := range samples {
 		if count > 0 {
 			fmt.Fprintf(&b, "%s stats:\n%20s events: %10d\n", printable.String(p.Header.Events[i].Name), perfdata.TypeSample, count)
 		}

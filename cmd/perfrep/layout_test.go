@@ -1,0 +1,86 @@
+package main
+
+import (
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+var (
+	perfHints  = regexp.MustCompile(`\A# To display.*\n#\n|#\n# \(.*\n#\n\z`)
+	lineBlanks = regexp.MustCompile(`(?m) +$`)
+)
+
+// TestLayoutIsPerfs compares whole reports, byte for byte, but for perf's hints
+// and trailing blanks. The recording is fresh, so that any perf can read it.
+func TestLayoutIsPerfs(t *testing.T) {
+	testenv.NeedPerfEvents(t)
+	dir := t.TempDir()
+	testenv.Run(t, dir, "perf", "--buildid-dir", dir, "record", "--no-bpf-event", "--sample-cpu",
+		"-o", "perf.data", "-F", "2000", "-e", "{cpu-clock:u,task-clock:u}", testenv.Fixture("bin/shapes"))
+	for _, options := range []string{
+		"-d shapes",
+		"-d shapes -q",
+		"-d shapes --no-group -n --show-total-period",
+		"-d shapes -n -t , -s comm,pid,cpu,dso,sym",
+		"-d shapes --no-group -w 10,3,5,12",
+		"-d shapes --percentage relative --percent-limit 5",
+		"-d shapes --no-group --hierarchy -n -s dso,comm,sym",
+		"-d shapes --no-group --hierarchy -s {comm,dso},sym --percent-limit 50",
+		"-d shapes -F sample,sym,overhead,dso",
+		"-d shapes -F period,dso -s sym",
+		"-d shapes -s sym,overhead",
+		"-d shapes -s +cpu",
+		"-d shapes --time 20%/2",
+		"-d shapes --time 0%-30%,50%-100%",
+	} {
+		t.Run(options, func(t *testing.T) {
+			t.Parallel()
+			args := slices.Concat([]string{"report", "--stdio", "--no-demangle", "-i", dir + "/perf.data"}, strings.Fields(options))
+			want := perfHints.ReplaceAllString(testenv.Run(t, dir, "perf", args...), "")
+			want = strings.TrimRight(lineBlanks.ReplaceAllString(want, ""), "\n") + "\n"
+			if diff := cmp.Diff(want, reportText(t, args...)); diff != "" {
+				t.Errorf("-perf +perfrep:\n%s", diff)
+			}
+		})
+	}
+}
+
+// TestSampleSpanIsPerfs checks the pass that stands in for a header's times
+// against a header that has them.
+func TestSampleSpanIsPerfs(t *testing.T) {
+	path := testenv.Fixture("c.data")
+	r, err := perfdata.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	h := r.Header()
+	if first, last, err := sampleSpan(path); err != nil || first != h.FirstSample || last != h.LastSample {
+		t.Errorf("got %d to %d, %v; perf wrote %d to %d", first, last, err, h.FirstSample, h.LastSample)
+	}
+}
+
+func TestEveryPerfOptionIsKnown(t *testing.T) {
+	// perf's exit status after its help is not 0.
+	help, _ := exec.Command(testenv.Tool(t, "perf"), "report", "-h").CombinedOutput()
+	options := regexp.MustCompile(`(?m)^ {4}(?:(-\w), | {4})(--\w[\w-]*)`).FindAllStringSubmatch(string(help), -1)
+	if len(options) < 50 {
+		t.Fatalf("found only %d options in:\n%s", len(options), help)
+	}
+	for _, forms := range options {
+		for _, form := range forms[1:] {
+			_, err := newReportCommand().describe().Parse([]string{form})
+			if err != nil && regexp.MustCompile(`unknown|ambiguous`).MatchString(err.Error()) {
+				t.Error(err)
+			}
+		}
+	}
+}
