@@ -173,12 +173,12 @@ func TestGroups(t *testing.T) {
 
 func TestFiltersThatNameNothing(t *testing.T) {
 	for want, filter := range map[string]Filter{
-		`no DSO in the recording matches "libcc.so"; the nearest are "libc.so", `:       {DSOs: []string{"app", "libcc.so"}},
-		`no DSO in the recording matches "/bin/ap"; the nearest are "/bin/app", `:       {DSOs: []string{"/bin/ap"}},
-		`no command in the recording matches "wroker"; the nearest are "worker", `:      {Comms: []string{"idle", "wroker"}},
-		`no sampled symbol matches "push"; the nearest are "vec::push", `:               {Symbols: []string{"push"}},
-		`no sampled symbol matches "*mmecpy*"; the nearest are "memcpy", "fa", "vec::p`: {SymbolPart: "mmecpy"},
-		`no sampled process has the ID 7 or 8`:                                          {PIDs: []int32{7, 8}},
+		`no DSO in the recording matches "libcc.so"; the nearest are "libc.so", `:  {DSOs: []string{"app", "libcc.so"}},
+		`no DSO in the recording matches "/bin/ap"; the nearest are "/bin/app", `:  {DSOs: []string{"/bin/ap"}},
+		`no command in the recording matches "wroker"; the nearest are "worker", `: {Comms: []string{"idle", "wroker"}},
+		`no sampled symbol matches "push"; the nearest are "vec::push", `:          {Symbols: []string{"push"}},
+		`no sampled symbol matches "*mmecpy*"; the nearest are "memcpy", `:         {SymbolPart: "mmecpy"},
+		`no sampled process has the ID 7 or 8`:                                     {PIDs: []int32{7, 8}},
 	} {
 		if _, err := Build(newProfile(mixed, "cycles"), Options{Filter: filter}); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %s", filter, err, want)

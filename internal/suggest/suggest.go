@@ -46,12 +46,13 @@ func slips(word, name string) int {
 	if word != name && strings.Contains(name, word) {
 		return 1
 	}
-	return editDistance(word[:min(len(word), maxLength)], name[:min(len(name), maxLength)])
+	whole, start := editDistance(word[:min(len(word), maxLength)], name[:min(len(name), maxLength)])
+	return min(whole, start+1) // leaving off the end, as of libfoo-1a2b.so, is one slip
 }
 
 // editDistance counts the insertions, deletions, changes and swaps of
-// neighbours that turn a into b.
-func editDistance(a, b string) int {
+// neighbours that turn a into b, and the fewest that turn it into a prefix of b.
+func editDistance(a, b string) (whole, start int) {
 	var rows [3][maxLength + 1]int
 	older, above, row := &rows[0], &rows[1], &rows[2]
 	for j := range len(b) + 1 {
@@ -71,5 +72,5 @@ func editDistance(a, b string) int {
 		}
 		older, above, row = above, row, older
 	}
-	return above[len(b)]
+	return above[len(b)], slices.Min(above[:len(b)+1])
 }
