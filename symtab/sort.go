@@ -32,11 +32,11 @@ func (b *builder) sort() {
 // mergeInto merges added with the sorted start of all, whose end is room for it.
 func mergeInto(all, added []entry) {
 	old := len(all) - len(added)
-	for i := len(added) - 1; i >= 0; i-- {
-		for ; old > 0 && all[old-1].start > added[i].start; old-- {
+	for i, e := range slices.Backward(added) {
+		for ; old > 0 && all[old-1].start > e.start; old-- {
 			all[old+i] = all[old-1]
 		}
-		all[old+i] = added[i]
+		all[old+i] = e
 	}
 }
 

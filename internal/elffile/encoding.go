@@ -83,9 +83,6 @@ func stringAt(table []byte, offset uint32, limit int) []byte {
 		return nil
 	}
 	rest := table[offset:]
-	rest = rest[:min(len(rest), limit)]
-	if end := bytes.IndexByte(rest, 0); end >= 0 {
-		return rest[:end]
-	}
-	return rest
+	text, _, _ := bytes.Cut(rest[:min(len(rest), limit)], []byte{0})
+	return text
 }
