@@ -65,12 +65,12 @@ func (r *Resolver) kernelSymbols(rec *recording, f *File) (*symtab.Table, error)
 	// Any file found by ID may be from another boot, which only the anchor's
 	// address can make up for.
 	relocatable := k.id.known() && f.AnchorAddress != 0
-	if relocatable || r.search.SymFS != "" {
+	if relocatable || r.search.isOtherMachine() {
 		for _, name := range k.vmlinuxPlaces() {
 			sources = append(sources, k.vmlinuxAt(name))
 		}
 	}
-	if r.search.SymFS != "" { // which stands for another machine
+	if r.search.isOtherMachine() {
 		return firstOf(f, sources...)
 	}
 	// The cache's copy comes first because the kernel takes some 60 ms to

@@ -20,10 +20,10 @@ type kallsymsFile struct {
 	path    string
 	modules func() (map[string]*symtab.Module, error)
 
-	mu     sync.Mutex
-	text   []byte
-	rest   io.Reader // nil once text is complete
-	sorted bool      // all lines of the kernel proper precede the others
+	mu   sync.Mutex
+	text []byte
+	rest io.Reader // nil once text is complete
+	live bool      // printed by the kernel, so in its order
 }
 
 // openKallsyms opens a list that the user named, which may be a pipe.
@@ -57,7 +57,7 @@ func (r *Resolver) newKallsyms(f *os.File) (*kallsymsFile, error) {
 	case info.IsDir():
 		return nil, fmt.Errorf("%s is a folder", k.path)
 	case !info.Mode().IsRegular() || info.Size() == 0: // as files in /proc claim
-		k.rest, k.sorted = f, info.Mode().IsRegular()
+		k.rest, k.live = f, info.Mode().IsRegular()
 		return k, nil
 	}
 	mapped, err := mmap.Map(f)
@@ -72,7 +72,7 @@ func (r *Resolver) newKallsyms(f *os.File) (*kallsymsFile, error) {
 // read returns the list's text: all of it, or at least the kernel proper's.
 func (k *kallsymsFile) read(all bool) (symtab.Kallsyms, error) {
 	const (
-		usualSize = 16 << 20 // costs no memory until it is written to
+		usualSize = 8 << 20 // costs no memory until it is written to
 		maxSize   = 256 << 20
 		readSize  = 64 << 10 // /proc yields a page at a time, whatever is asked for
 	)
@@ -105,7 +105,7 @@ func (k *kallsymsFile) read(all bool) (symtab.Kallsyms, error) {
 func (k *kallsymsFile) enough(all bool) (whole []byte, ok bool) {
 	const zeroBased = 1024 // a list may begin with a few true zeros
 	whole = k.text[:bytes.LastIndexByte(k.text, '\n')+1]
-	if !k.sorted || len(whole) < zeroBased {
+	if !k.live || len(whole) < zeroBased {
 		return nil, false
 	}
 	last := whole[bytes.LastIndexByte(whole[:len(whole)-1], '\n')+1:]

@@ -1,9 +1,12 @@
 package dso
 
 import (
+	"errors"
 	"fmt"
+	"path"
 	"strings"
 
+	"github.com/perfrep/perfrep/internal/elffile"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/symtab"
 )
@@ -27,7 +30,7 @@ func (r *Resolver) moduleSymbols(rec *recording, f *File) (*symtab.Table, error)
 		if r.search.KcoreDir != "" {
 			sources = append(sources, m.kcore)
 		}
-		if r.search.SymFS == "" {
+		if !r.search.isOtherMachine() {
 			sources = append(sources, m.running, m.cached)
 		}
 	}
@@ -37,6 +40,9 @@ func (r *Resolver) moduleSymbols(rec *recording, f *File) (*symtab.Table, error)
 // object reads the module's .ko file.
 func (m moduleSearch) object() (*symtab.Table, error) {
 	found, err := m.find(m.rec, m.file)
+	if errors.Is(err, elffile.ErrNotELF) && strings.Contains(path.Base(m.file.Path), ".ko.") {
+		return nil, fmt.Errorf("%s: %w uncompressed", m.file.Path, ErrNotFound)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -109,12 +115,12 @@ func (m moduleSearch) sameBoot(list *kallsymsFile) (*symtab.Table, error) {
 // inPlace reads a list that has the module where the recording had it. Modules
 // are loaded at the start of a page, code first.
 func (m moduleSearch) inPlace(list *kallsymsFile) (*symtab.Table, error) {
-	const pageSize = 4096
+	const pageSize perfdata.Address = 4096
 	table, err := list.moduleTable(m.name, m.file.Base)
 	if err != nil {
 		return nil, err
 	}
-	if start := list.moduleStart(m.name); start-m.file.Base >= perfdata.Address(pageSize) {
+	if start := list.moduleStart(m.name); start-m.file.Base >= pageSize {
 		return nil, m.errElsewhere(list)
 	}
 	return table, nil

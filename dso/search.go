@@ -29,7 +29,7 @@ func (s Search) complete() (Search, error) {
 	}
 	if s.CacheDir == "" {
 		parent := s.SymFS
-		if parent == "" {
+		if !s.isOtherMachine() {
 			parent, _ = os.UserHomeDir() // without a home there is no cache
 		}
 		if parent != "" {
@@ -37,6 +37,13 @@ func (s Search) complete() (Search, error) {
 		}
 	}
 	return s, nil
+}
+
+// isOtherMachine reports whether SymFS stands in for this machine, whose kernel,
+// vdso and cache then go unused. As in perf, "/" does not: it only says that
+// the files at the recorded paths are to be trusted.
+func (s Search) isOtherMachine() bool {
+	return s.SymFS != "" && filepath.Clean(s.SymFS) != string(filepath.Separator)
 }
 
 func checkFolder(name string) error {

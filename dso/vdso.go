@@ -16,7 +16,7 @@ func (fd *finder) vdso(h *host, sameKernel bool) *image {
 	if img := fd.first(fd.search.cached(fd.id, "vdso"), hasCode); img != nil {
 		return img
 	}
-	if !fd.id.known() && fd.path != nativeVDSO {
+	if fd.search.isOtherMachine() || !fd.id.known() && fd.path != nativeVDSO {
 		return nil
 	}
 	own, err := h.vdso()

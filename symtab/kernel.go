@@ -79,7 +79,7 @@ func moduleLayout(f *elffile.File) map[*elffile.Section]Offset {
 	for i := range f.Sections {
 		s := &f.Sections[i]
 		name := s.Name()
-		if name == ".plt" || name == ".text.ftrace_trampoline" {
+		if name == ".plt" || name == ".stubs" || name == ".text.ftrace_trampoline" {
 			break // the loader sizes these, so the place of what follows is unknown
 		}
 		if s.Flags&code != code || strings.HasPrefix(name, ".init") {
