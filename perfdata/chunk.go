@@ -29,12 +29,6 @@ type store interface {
 // Size returns the number of bytes in the chunk's records.
 func (c *Chunk) Size() int { return c.size }
 
-// Mapped reports whether the records are in a mapped file, so that Park costs little.
-func (c *Chunk) Mapped() bool {
-	_, mapped := c.store.(mappedStore)
-	return mapped
-}
-
 // Park frees the memory of a chunk that won't be read for a while. Records that
 // came from a stream go to a temporary file. Call it on the Reader's goroutine.
 func (c *Chunk) Park() error {
@@ -72,43 +66,4 @@ func (c *Chunk) Cursor() (Cursor, error) {
 		c.data, c.store = loaded.data[:c.size], loaded
 	}
 	return Cursor{decoder: c.decoder, rest: c.data, end: c.End}, nil
-}
-
-// A Cursor steps through the samples of a [Chunk].
-type Cursor struct {
-	decoder *decoder
-	current []byte
-	rest    []byte
-	end     uint64
-}
-
-// Next decodes the next sample into s, but for its slices, and reports whether there was one.
-func (c *Cursor) Next(s *Sample) bool {
-	d := c.decoder
-	for len(c.rest) >= recordHeaderSize {
-		kind, position := c.step()
-		if kind != TypeSample {
-			continue
-		}
-		if event := d.eventOfSample(c.current); event >= 0 {
-			s.Position = position
-			d.decodeFixed(s, c.current, event)
-			return true
-		}
-	}
-	return false
-}
-
-// Expand decodes the slices of the sample that Next just put in s. It reports
-// false if they don't fit in the record.
-func (c *Cursor) Expand(s *Sample) bool { return c.decoder.decodeVariable(s, c.current) }
-
-// step makes the next record the current one.
-func (c *Cursor) step() (kind RecordType, position uint64) {
-	order := c.decoder.order
-	kind, position = RecordType(order.u32(c.rest)), c.end-uint64(len(c.rest))
-	// The size was checked when the chunk was cut, but a mapped file can change.
-	size := min(max(int(order.u16(c.rest[6:])), recordHeaderSize), len(c.rest))
-	c.current, c.rest = c.rest[:size], c.rest[size:]
-	return kind, position
 }

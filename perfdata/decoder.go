@@ -7,6 +7,11 @@ import "math"
 type decoder struct {
 	order   byteOrder
 	layouts []layout
+	// soleSize is the fixed size of the only event's samples; with several events no record reaches it.
+	soleSize int
+	// usual is set when all samples have the layout that [Cursor] is quickest at.
+	usual       bool
+	usualPeriod int
 
 	// The kernel hands out IDs in sequence, so most fit a table that starts at firstID.
 	firstID uint64
@@ -38,6 +43,11 @@ func newDecoder(h *Header) *decoder {
 		for _, id := range event.IDs {
 			d.firstID = min(d.firstID, id)
 		}
+	}
+	if d.soleSize = math.MaxInt; len(d.layouts) == 1 {
+		l := &d.layouts[0]
+		d.soleSize, d.usualPeriod = l.fixedSize, l.period
+		d.usual = !d.order.big && l.SampleFields&(usualFields|SampleIdentifier|SampleAddr|SampleCPU) == usualFields
 	}
 	for i, event := range h.Events {
 		for _, id := range event.IDs {
@@ -102,6 +112,13 @@ func (d *decoder) eventByID(id uint64) (event int, ok bool) {
 // eventOfSample returns the index of a sample's event, or -1 if it has none or
 // is too short for it. All events keep the ID in the same place.
 func (d *decoder) eventOfSample(raw []byte) int {
+	if len(raw) >= d.soleSize {
+		return 0
+	}
+	return d.identifySample(raw)
+}
+
+func (d *decoder) identifySample(raw []byte) int {
 	if len(d.layouts) == 0 {
 		return -1
 	}

@@ -86,8 +86,8 @@ func (r *Reader) fillRecord(in *input) (whole, broken bool) {
 
 // cut makes a chunk of the ordinary records at the start of the window.
 func (r *Reader) cut(in *input, limit int) *Chunk {
-	d, order, window := r.decoder, r.order, in.window
-	c := &Chunk{decoder: d, spill: &r.spill}
+	order, window := r.order, in.window
+	c := &Chunk{decoder: r.decoder, spill: &r.spill}
 	end := 0
 	for !c.EndsRound && (end < limit || end == 0) && len(window)-end >= recordHeaderSize {
 		rest := window[end:]
@@ -95,23 +95,40 @@ func (r *Reader) cut(in *input, limit int) *Chunk {
 		if size < recordHeaderSize || size > len(rest) || kind != TypeSample && kind.isStructural() {
 			break
 		}
-		if kind != TypeSample {
-			r.addOther(c, kind, rest[:size], r.position+uint64(end))
-		} else if event := d.eventOfSample(rest[:size]); event < 0 {
-			r.strays++
+		if kind == TypeSample {
+			end += r.addSamples(c, rest[:min(len(rest), max(size, limit-end))], size)
 		} else {
-			c.Samples++
-			r.eventSamples[event]++
-			if at := d.layouts[event].time; at != 0 {
-				c.Newest = max(c.Newest, knownTime(order.u64(rest[at:])))
-			}
+			r.addOther(c, kind, rest[:size], r.position+uint64(end))
+			end += size
 		}
-		end += size
 	}
 	r.position += uint64(end)
 	c.End, c.size = r.position, end
 	c.data, c.store = in.keep(end)
 	return c
+}
+
+// addSamples accounts for the run of samples of one size that data starts with,
+// and returns its length. The fixed stride lets the CPU fetch far ahead.
+func (r *Reader) addSamples(c *Chunk, data []byte, size int) (length int) {
+	d, order := c.decoder, r.order
+	for ; len(data)-length >= size; length += size {
+		raw := data[length:][:size]
+		if length > 0 && (RecordType(order.u32(raw)) != TypeSample || int(order.u16(raw[6:])) != size) {
+			break
+		}
+		event := d.eventOfSample(raw)
+		if event < 0 {
+			r.strays++
+			continue
+		}
+		c.Samples++
+		r.eventSamples[event]++
+		if at := d.layouts[event].time; at != 0 {
+			c.Newest = max(c.Newest, knownTime(order.u64(raw[at:])))
+		}
+	}
+	return length
 }
 
 // addOther accounts for a record of c that isn't a sample.

@@ -3,112 +3,122 @@ package profile
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/parallel"
 )
 
-// merge fills in p's frames and samples from what the workers counted. IDs so
-// far depend on who met what first, so all is renumbered in an order of its own.
-func merge(p *Profile, workers []*worker, timeline *dso.Timeline) {
-	var places []place
+// A merger fills in a profile's frames and samples from what the workers counted.
+type merger struct {
+	*Profile
+	sources   []*source
+	frames    map[place]FrameID
+	places    []place // by FrameID
+	threads   map[Thread]*Thread
+	lastComms map[string]string
+}
+
+func merge(p *Profile, workers []*worker) error {
+	var cells int
 	var malformed uint64
 	for _, w := range workers {
-		w.tally.cells = slices.DeleteFunc(w.tally.cells, func(c cell) bool { return c.count == 0 })
-		for _, c := range w.tally.cells {
-			places = append(places, place{c.offset, c.region})
-		}
-		malformed += w.malformed
+		cells, malformed = cells+w.tally.used, malformed+w.malformed
 	}
 	if malformed > 0 {
 		p.Damage = append(p.Damage, fmt.Errorf("%d samples were skipped: their fields overrun their records", malformed))
 	}
-	frames := nameFrames(p, workers[0].sources.byID, places)
+	m := &merger{
+		Profile: p, sources: workers[0].sources.byID, frames: make(map[place]FrameID, workers[0].tally.used),
+		threads: map[Thread]*Thread{}, lastComms: longestLastComms(workers),
+	}
+	p.Unnamed = map[*dso.File]error{}
+	for _, s := range m.sources {
+		if err := s.load(); err != nil {
+			p.Unnamed[s.file] = err
+		}
+	}
+	p.Samples = make([]Sample, 0, cells)
+	for _, w := range workers {
+		m.addWorker(w)
+	}
+	return m.nameFrames()
+}
 
-	type ranked struct {
-		key           uint64 // the rank of the context, then the frame
-		count, period uint64
+func (m *merger) addWorker(w *worker) {
+	threads := make([]*Thread, len(w.contexts))
+	for i, c := range w.contexts {
+		threads[i] = m.threadOf(c, w)
 	}
-	heads, ranks := rankContexts(workers, timeline)
-	all := make([]ranked, 0, len(places))
-	for i, w := range workers {
-		for _, c := range w.tally.cells {
-			all = append(all, ranked{uint64(ranks[i][c.context])<<32 | uint64(frames[len(all)]), c.count, c.period})
+	for _, c := range w.tally.cells {
+		if c.count > 0 {
+			context := &w.contexts[c.context]
+			m.Samples = append(m.Samples, Sample{
+				Event: context.event, Thread: threads[c.context], CPU: context.cpu,
+				Frame: m.frameOf(place{c.offset, c.region}), Count: c.count, Period: c.period,
+			})
 		}
-	}
-	slices.SortFunc(all, func(a, b ranked) int { return cmp.Compare(a.key, b.key) })
-	p.Samples = make([]Sample, 0, len(all))
-	for i, r := range all {
-		if i == 0 || r.key != all[i-1].key {
-			p.Samples = append(p.Samples, heads[r.key>>32])
-		}
-		s := &p.Samples[len(p.Samples)-1]
-		s.Frame, s.Count, s.Period = FrameID(r.key), s.Count+r.count, addCapped(s.Period, r.period)
 	}
 }
 
-// rankContexts returns the distinct contexts in order, each as a Sample with
-// no frame, and for each worker the index there of each of its own.
-func rankContexts(workers []*worker, timeline *dso.Timeline) (heads []Sample, ranks [][]uint32) {
-	type entry struct {
-		Sample
-		rank *uint32
+func (m *merger) frameOf(at place) FrameID {
+	if id, known := m.frames[at]; known {
+		return id
 	}
-	var entries []entry
-	threads, lastComms := map[Thread]*Thread{}, longestLastComms(workers, timeline)
-	for _, w := range workers {
-		own := make([]uint32, len(w.contexts))
-		for i, c := range w.contexts {
-			thread := c.describe(timeline, w.opts.ByThread)
-			if !w.opts.ByThread {
-				thread.LastComm = lastComms[thread.Comm]
+	id := FrameID(len(m.places))
+	m.frames[at], m.places = id, append(m.places, at)
+	return id
+}
+
+// nameFrames makes a frame of each place. Names lie scattered over large
+// files, so this mostly waits for page faults, and does so on all CPUs.
+func (m *merger) nameFrames() error {
+	m.Frames = make([]Frame, len(m.places))
+	return parallel.Each(len(m.places), func(from, to int) error {
+		return guard(func() error {
+			for i := from; i < to; i++ {
+				m.Frames[i] = m.frameAt(m.places[i])
 			}
-			if threads[thread] == nil {
-				threads[thread] = &thread
-			}
-			entries = append(entries, entry{Sample{Event: c.event, Thread: threads[thread], CPU: c.cpu}, &own[i]})
-		}
-		ranks = append(ranks, own)
-	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		return cmp.Or(cmp.Compare(a.Event, b.Event), a.Thread.compare(b.Thread), cmp.Compare(a.CPU, b.CPU))
+			return nil
+		})
 	})
-	for i, e := range entries {
-		if i == 0 || e.Event != entries[i-1].Event || e.Thread != entries[i-1].Thread || e.CPU != entries[i-1].CPU {
-			heads = append(heads, e.Sample)
-		}
-		*e.rank = uint32(len(heads) - 1)
+}
+
+func (m *merger) frameAt(at place) Frame {
+	s := m.sources[at.region.sourceID()]
+	frame := Frame{File: s.file, Mode: at.region.mode(), Offset: at.offset}
+	if symbol, found := s.table.Load().Lookup(at.offset); found {
+		frame.Symbol, frame.Offset = symbol.Name, symbol.Start
 	}
-	return heads, ranks
+	return frame
+}
+
+func (m *merger) threadOf(c context, w *worker) *Thread {
+	thread := Thread{Comm: c.comm}
+	if c.byThread {
+		thread.Comm, thread.LastComm = w.timeline.Names(c.thread)
+	}
+	if w.opts.ByThread {
+		thread.PID, thread.TID = c.pid, c.thread.TID
+		_, thread.ProcessComm = w.timeline.Names(c.process)
+	} else {
+		thread.LastComm = m.lastComms[thread.Comm]
+	}
+	if m.threads[thread] == nil {
+		m.threads[thread] = &thread
+	}
+	return m.threads[thread]
 }
 
 // longestLastComms returns, for each sampled name, the longest that one of its threads ended with.
-func longestLastComms(workers []*worker, timeline *dso.Timeline) map[string]string {
+func longestLastComms(workers []*worker) map[string]string {
 	longest := map[string]string{}
 	for _, w := range workers {
 		for id := range w.sampled {
-			comm, last := timeline.Names(id)
+			comm, last := w.timeline.Names(id)
 			if other := longest[comm]; cmp.Or(cmp.Compare(len(last), len(other)), cmp.Compare(last, other)) > 0 {
 				longest[comm] = last
 			}
 		}
 	}
 	return longest
-}
-
-func (c context) describe(timeline *dso.Timeline, withIDs bool) Thread {
-	if !c.byThread {
-		return Thread{Comm: c.comm}
-	}
-	comm, last := timeline.Names(c.thread)
-	if !withIDs {
-		return Thread{Comm: comm}
-	}
-	_, process := timeline.Names(c.process)
-	return Thread{Comm: comm, PID: c.pid, TID: c.thread.TID, LastComm: last, ProcessComm: process}
-}
-
-func (t *Thread) compare(other *Thread) int {
-	return cmp.Or(cmp.Compare(t.Comm, other.Comm), cmp.Compare(t.PID, other.PID), cmp.Compare(t.TID, other.TID),
-		cmp.Compare(t.LastComm, other.LastComm), cmp.Compare(t.ProcessComm, other.ProcessComm))
 }

@@ -20,7 +20,7 @@ type Options struct {
 	CPUs  []int
 	Times []TimeRange
 
-	// Workers is the number of goroutines that resolve samples; 0 is one for each CPU.
+	// Workers is the number of goroutines that resolve samples; 0 is one for each CPU, up to 16.
 	Workers int
 }
 

@@ -6,8 +6,8 @@ import (
 	"github.com/perfrep/perfrep/perfdata"
 )
 
-// A Profile is the samples of a recording, resolved and summed. Its content,
-// order included, doesn't depend on how the work was divided.
+// A Profile is the samples of a recording, resolved and summed. Its sums don't
+// depend on how the work was divided, but the order of Samples and Frames does.
 type Profile struct {
 	Header  *perfdata.Header
 	Samples []Sample
@@ -26,8 +26,8 @@ type Profile struct {
 	Damage []error
 }
 
-// A Sample is the sum of the recorded samples that agree in all that [Options]
-// asked to tell apart.
+// A Sample is a sum of recorded samples that agree in all that [Options] asked
+// to tell apart. A profile may have several that agree with each other.
 type Sample struct {
 	Event  int // index in the header's events
 	Thread *Thread
@@ -69,6 +69,7 @@ type Stats struct {
 	EventSamples []uint64 // sample records, by event
 	// LostSamples sums LOST_SAMPLES records, as perf's "Total Lost Samples" does.
 	LostSamples uint64
+	EventLosses map[int]uint64 // the same, by event
 	// LostRecords sums LOST records: what a full ring buffer dropped.
 	LostRecords uint64
 }

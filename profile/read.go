@@ -2,7 +2,6 @@ package profile
 
 import (
 	"cmp"
-	"errors"
 	"path/filepath"
 	"runtime"
 	"sync"
@@ -15,11 +14,14 @@ import (
 type tuning struct {
 	chunkSize int // bytes that a worker takes at a time
 	// waitingBudget is how many bytes of records may wait in memory for their
-	// round to become safe. Streams get more, since theirs then go to disk.
+	// round to become safe.
 	waitingBudget int
 }
 
-var defaultTuning = tuning{chunkSize: 1 << 20, waitingBudget: 48 << 20}
+var defaultTuning = tuning{chunkSize: 1 << 20, waitingBudget: 20 << 20}
+
+// maxWorkers is as many as one scanner can keep busy.
+const maxWorkers = 16
 
 // Read reads a recording to its end and returns its profile.
 //
@@ -43,7 +45,7 @@ func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 	defer sources.close()
 	timeline := dso.NewTimeline(header)
 
-	workers := make([]*worker, cmp.Or(max(opts.Workers, 0), runtime.GOMAXPROCS(0)))
+	workers := make([]*worker, cmp.Or(max(opts.Workers, 0), min(runtime.GOMAXPROCS(0), maxWorkers)))
 	jobs := make(chan []job, len(workers))
 	var running sync.WaitGroup
 	for i := range workers {
@@ -63,9 +65,8 @@ func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 
 	p := &Profile{Header: header, Files: timeline.Files(), Comms: timeline.Comms(), Stats: scan.stats, Damage: r.Damage()}
 	p.Stats.Records, p.Stats.EventSamples = r.Counts()
-	merge(p, workers, timeline)
+	if err := merge(p, workers); err != nil {
+		return nil, err
+	}
 	return p, nil
 }
-
-// errShrank is the cause of a fault in mapped memory.
-var errShrank = errors.New("a file was cut short while it was being read")

@@ -73,6 +73,7 @@ type round struct {
 
 func (s *scanner) run() error {
 	s.resolver.Learn(s.reader.Header())
+	s.stats.EventLosses = map[int]uint64{}
 	for {
 		chunk, err := s.reader.NextChunk(s.chunkSize)
 		if errors.Is(err, io.EOF) {
@@ -133,7 +134,7 @@ func (s *scanner) hold(j job, withCounters bool) (err error) {
 		}
 	}
 	s.current.jobs = append(s.current.jobs, j)
-	if j.chunk.Mapped() && s.current.resident >= s.chunkSize || s.previous.resident+s.current.resident >= s.waitingBudget {
+	if s.previous.resident+s.current.resident >= s.waitingBudget {
 		return j.chunk.Park()
 	}
 	s.current.resident += j.chunk.Size()
@@ -189,5 +190,6 @@ func (s *Stats) addLost(lost *perfdata.Lost) {
 		s.LostRecords = addCapped(s.LostRecords, lost.Count)
 	case !lost.Filtered:
 		s.LostSamples = addCapped(s.LostSamples, lost.Count)
+		s.EventLosses[lost.Event] = addCapped(s.EventLosses[lost.Event], lost.Count)
 	}
 }

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 
@@ -14,10 +15,8 @@ type source struct {
 	file  *dso.File // nil for addresses where nothing was mapped
 	named bool      // its symbols are wanted
 
-	// table is nil until it is loaded. Workers use it only to count all the
-	// addresses of a function as one, so they needn't wait for it.
-	table atomic.Pointer[symtab.Table]
-	load  func() error // fills table, once
+	table atomic.Pointer[symtab.Table] // nil until load is done
+	load  func() error                 // does its work once, and waits for it
 }
 
 // sources numbers the sampled files, for all workers.
@@ -35,37 +34,28 @@ func newSources(resolver *dso.Resolver, named func(*dso.File) bool) *sources {
 	return &sources{resolver: resolver, named: named, byFile: map[*dso.File]*source{}}
 }
 
-// get returns a file's source. A program's symbols are loaded by then; the
-// kernel's take so long that they are loaded while the work goes on.
+// get returns a file's source, whose symbols are then loaded in the background.
 func (all *sources) get(file *dso.File) *source {
-	s, isNew := all.intern(file)
-	if file == nil || file.Kind != dso.Kernel {
-		_ = s.load() // merge asks again
-	} else if isNew {
-		all.loading.Go(func() { _ = s.load() })
-	}
-	return s
-}
-
-func (all *sources) intern(file *dso.File) (s *source, isNew bool) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if s = all.byFile[file]; s != nil {
-		return s, false
+	if s := all.byFile[file]; s != nil {
+		return s
 	}
-	s = &source{id: uint32(len(all.byID)), file: file, named: all.named == nil || all.named(file)}
-	s.load = sync.OnceValue(func() error {
-		if file == nil || !s.named {
-			return nil
+	s := &source{id: uint32(len(all.byID)), file: file, named: all.named == nil || all.named(file)}
+	s.load = sync.OnceValue(func() (err error) {
+		var table *symtab.Table
+		if file != nil && s.named {
+			err = guard(func() (err error) {
+				table, err = all.resolver.Symbols(file)
+				return err
+			})
 		}
-		return guard(func() error {
-			table, err := all.resolver.Symbols(file)
-			s.table.Store(table)
-			return err
-		})
+		s.table.Store(cmp.Or(table, &symtab.Table{}))
+		return err
 	})
+	all.loading.Go(func() { _ = s.load() }) // merge collects the error
 	all.byFile[file], all.byID = s, append(all.byID, s)
-	return s, true
+	return s
 }
 
 func (all *sources) close() {

@@ -27,8 +27,9 @@ func (r region) mode() perfdata.CPUMode { return perfdata.CPUMode(r & (1<<modeBi
 // A tally sums samples by context and place. It is an open-addressed hash
 // table, since a Go map would take most of a sample's time.
 type tally struct {
-	cells []cell // the length is a power of two
-	used  int
+	cells   []cell // the length is a power of two
+	used    int
+	fetched uint64 // keeps the compiler from dropping addAll's loads
 }
 
 // A cell is half a cache line. It is free while count is 0.
@@ -41,6 +42,24 @@ type cell struct {
 }
 
 func newTally() tally { return tally{cells: make([]cell, 256)} }
+
+func (t *tally) addAll(hits []hit) {
+	// Go has no prefetch instruction, but loads that nothing waits for do as well.
+	var fetched uint64
+	for i := range hits {
+		h := &hits[i]
+		fetched += t.cells[hashOf(h.context, place{h.offset, h.region})&uint64(len(t.cells)-1)].count
+	}
+	t.fetched = fetched
+	for i := range hits {
+		h := &hits[i]
+		t.add(h.context, place{h.offset, h.region}, h.period)
+	}
+}
+
+func hashOf(context contextID, at place) uint64 {
+	return mix(uint64(at.offset), uint64(at.region)<<32|uint64(context))
+}
 
 func (t *tally) add(context contextID, at place, period uint64) {
 	c := t.find(context, at)
@@ -58,7 +77,7 @@ func (t *tally) add(context contextID, at place, period uint64) {
 // find returns the cell that holds a key, or else the one that should.
 func (t *tally) find(context contextID, at place) *cell {
 	mask := uint64(len(t.cells) - 1)
-	for i := mix(uint64(at.offset), uint64(at.region)<<32|uint64(context)); ; i++ {
+	for i := hashOf(context, at); ; i++ {
 		c := &t.cells[i&mask]
 		if c.offset == at.offset && c.region == at.region && c.context == context || c.count == 0 {
 			return c

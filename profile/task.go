@@ -16,9 +16,25 @@ type task struct {
 	event   int
 	cpu     int32
 
-	// windows are the mappings used last. A thread mostly stays within a few.
-	windows [6]window
+	// windows are the mappings used last, as a thread mostly stays within a few.
+	// guesses tells by some bits of an address which of them to try first.
+	windows [8]window
+	guesses [64]uint8
 	oldest  uint8
+}
+
+// taskCacheSize is more than the number of threads that run at once on most machines.
+const taskCacheSize = 256
+
+// holds reports whether t's view is right for a sample. It may err towards no.
+func (t *task) holds(s *perfdata.Sample, j *job) bool {
+	time := j.clock.ofSample(s.Moment).Time
+	return t.tid == s.TID && t.pid == s.PID && t.version == j.version && t.view.From < time && time < t.view.To
+}
+
+func (w *worker) refresh(t *task, s *perfdata.Sample, j *job) {
+	view := w.timeline.At(s.PID, s.TID, j.clock.ofSample(s.Moment), j.version)
+	*t = task{pid: s.PID, tid: s.TID, version: j.version, view: view, event: -1}
 }
 
 // A window is a mapping, in the form that finds a place quickest.
@@ -26,36 +42,33 @@ type window struct {
 	start  perfdata.Address
 	size   uint64
 	offset dso.Offset
+	mask   dso.Offset // 0 for a file whose addresses all count as one
 	source *source
 	region region
 }
 
-// taskCacheSize is more than the number of threads that run at once on most machines.
-const taskCacheSize = 256
-
-// taskOf returns the task of a sample's thread, with the view at the sample's moment.
-func (w *worker) taskOf(s *perfdata.Sample, j *job) *task {
-	t := &w.tasks[uint32(s.TID)%taskCacheSize]
-	at := j.clock.ofSample(s.Moment)
-	if t.tid != s.TID || t.pid != s.PID || t.version != j.version || at.Time <= t.view.From || at.Time >= t.view.To {
-		*t = task{pid: s.PID, tid: s.TID, version: j.version, view: w.timeline.At(s.PID, s.TID, at, j.version), event: -1}
-	}
-	return t
+func (win *window) holds(mode perfdata.CPUMode, address perfdata.Address) bool {
+	return uint64(address-win.start) < win.size && win.region.mode() == mode
 }
 
-// placeOf returns the place of an address in a task.
-func (w *worker) placeOf(t *task, mode perfdata.CPUMode, address perfdata.Address) place {
-	win := w.windowOf(t, mode, address)
-	if !win.source.named {
-		return place{region: win.region}
-	}
-	return place{win.source.table.Load().Floor(win.offset + dso.Offset(address-win.start)), win.region}
+func (win *window) offsetOf(address perfdata.Address) dso.Offset {
+	return (win.offset + dso.Offset(address-win.start)) & win.mask
 }
 
+func (t *task) guess(address perfdata.Address) *uint8 {
+	return &t.guesses[(address>>22^address>>41)%perfdata.Address(len(t.guesses))]
+}
+
+func (t *task) likelyWindow(address perfdata.Address) *window {
+	return &t.windows[*t.guess(address)%uint8(len(t.windows))]
+}
+
+// windowOf returns the task's window on an address.
 func (w *worker) windowOf(t *task, mode perfdata.CPUMode, address perfdata.Address) *window {
 	for i := range t.windows {
-		if win := &t.windows[i]; uint64(address-win.start) < win.size && win.region.mode() == mode {
-			return win
+		if t.windows[i].holds(mode, address) {
+			*t.guess(address) = uint8(i)
+			return &t.windows[i]
 		}
 	}
 	m := t.view.Find(mode, address)
@@ -65,8 +78,11 @@ func (w *worker) windowOf(t *task, mode perfdata.CPUMode, address perfdata.Addre
 		w.known[m.File] = s
 	}
 	win := &t.windows[t.oldest]
-	t.oldest = (t.oldest + 1) % uint8(len(t.windows))
+	*t.guess(address), t.oldest = t.oldest, (t.oldest+1)%uint8(len(t.windows))
 	*win = window{start: m.Start, size: uint64(m.End - m.Start), offset: m.Offset, source: s, region: regionOf(s, mode)}
+	if s.named {
+		win.mask = ^win.mask
+	}
 	return win
 }
 
@@ -85,14 +101,11 @@ type context struct {
 // contextID is an index in a worker's contexts.
 type contextID uint32
 
-// contextOf returns the context of a task's sample that counts for the given event.
-func (w *worker) contextOf(t *task, s *perfdata.Sample, event int, j *job) contextID {
+// setContext gives a task the context of a sample that counts for the given event.
+func (w *worker) setContext(t *task, s *perfdata.Sample, event int, j *job) {
 	cpu := int32(-1)
 	if w.opts.ByCPU {
 		cpu = s.CPU
-	}
-	if t.event == event && t.cpu == cpu {
-		return t.context
 	}
 	w.sampled[t.view.Thread] = struct{}{}
 	c := context{event: event, cpu: cpu, comm: t.view.Comm}
@@ -108,5 +121,4 @@ func (w *worker) contextOf(t *task, s *perfdata.Sample, event int, j *job) conte
 		w.contextIDs[c], w.contexts = id, append(w.contexts, c)
 	}
 	t.context, t.event, t.cpu = id, event, cpu
-	return id
 }

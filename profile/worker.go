@@ -18,6 +18,9 @@ type worker struct {
 	contexts   []context
 	contextIDs map[context]contextID
 	sampled    map[dso.ThreadID]struct{}
+	hits       [hitBatch]hit
+	hitCount   uint
+	waiting    []hit
 	tally      tally
 
 	malformed uint64 // samples whose fields overran their record
@@ -41,6 +44,8 @@ func (w *worker) run(batches <-chan []job) {
 			batch[i].chunk.Release()
 		}
 	}
+	w.countHits()
+	w.countWaiting()
 }
 
 func (w *worker) do(j *job) error {
@@ -73,8 +78,22 @@ func (w *worker) do(j *job) error {
 }
 
 func (w *worker) add(s *perfdata.Sample, event int, period uint64, j *job) {
-	t := w.taskOf(s, j)
-	w.tally.add(w.contextOf(t, s, event, j), w.placeOf(t, s.Mode, s.IP), period)
+	t := &w.tasks[uint32(s.TID)%taskCacheSize]
+	if !t.holds(s, j) {
+		w.refresh(t, s, j)
+	}
+	if t.event != event || w.opts.ByCPU && t.cpu != s.CPU {
+		w.setContext(t, s, event, j)
+	}
+	win := t.likelyWindow(s.IP)
+	if !win.holds(s.Mode, s.IP) {
+		win = w.windowOf(t, s.Mode, s.IP)
+	}
+	h := &w.hits[w.hitCount%hitBatch]
+	h.source, h.offset, h.region, h.context, h.period = win.source, win.offsetOf(s.IP), win.region, t.context, period
+	if w.hitCount++; w.hitCount == hitBatch {
+		w.countHits()
+	}
 }
 
 func (o *Options) keeps(s *perfdata.Sample) bool {

@@ -2,13 +2,11 @@ package report
 
 import (
 	"cmp"
-	"runtime"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/parallel"
 	"github.com/perfrep/perfrep/internal/printable"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
@@ -17,24 +15,14 @@ import (
 // labelLocations names the frames that may be shown. Demangling is most of a
 // report's work, so it uses all CPUs.
 func (l *labels) labelLocations() {
-	const batch = 256
-	var next atomic.Int64
-	work := func() {
-		for start := 0; start < len(l.frames); {
-			start = int(next.Add(batch)) - batch
-			for i := start; i < min(start+batch, len(l.frames)); i++ {
-				if l.frames[i].shown {
-					l.frames[i].location = l.options.locate(&l.profile.Frames[i])
-				}
+	_ = parallel.Each(len(l.frames), func(from, to int) error {
+		for i := from; i < to; i++ {
+			if l.frames[i].shown {
+				l.frames[i].location = l.options.locate(&l.profile.Frames[i])
 			}
 		}
-	}
-	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0)-1, len(l.frames)/batch) {
-		helpers.Go(work)
-	}
-	work()
-	helpers.Wait()
+		return nil
+	})
 }
 
 // locate keeps only what will be printed, so that frames that look alike are equal.

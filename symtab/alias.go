@@ -20,10 +20,30 @@ const (
 	stub  traits = 1 << 4 // made up for a PLT
 )
 
-// maxAliasNameBytes bounds the names that one table reads to decide among
-// aliases, since in a bad file all symbols can share one huge name. Past it,
-// the earlier symbol wins.
-const maxAliasNameBytes = 1 << 30
+// maxAliasNameBytes bounds the names that one choice among aliases reads, since
+// in a bad file all symbols can share one huge name. Past it, the rest lose.
+const maxAliasNameBytes = 1 << 24
+
+// aliases links the ID of a symbol to that of the one before it at the same
+// place, where only their names can decide between them. Names are scattered
+// over a large file, so they are compared only when the symbol is looked up.
+type aliases map[uint32]uint32
+
+// best returns the name that perf shows for the symbol with the given ID.
+func (a aliases) best(names nameSource, id uint32) []byte {
+	best := names.name(id)
+	for read := 0; read < maxAliasNameBytes; {
+		var more bool
+		if id, more = a[id]; !more {
+			break
+		}
+		earlier := names.name(id)
+		if read += len(earlier) + 1; !nameBeats(best, earlier) {
+			best = earlier
+		}
+	}
+	return best
+}
 
 // dropAliases keeps the best of each run of symbols with the same start.
 func (b *builder) dropAliases() {
@@ -33,15 +53,15 @@ func (b *builder) dropAliases() {
 		case kept == 0 || b.entries[kept-1].start != e.start:
 			b.entries[kept] = e
 			kept++
-		case b.beats(e, b.entries[kept-1]):
+		case b.replaces(e, b.entries[kept-1]):
 			b.entries[kept-1] = e
 		}
 	}
 	b.entries, b.sorted = b.entries[:kept], kept
 }
 
-// beats reports whether perf shows later rather than its earlier alias.
-func (b *builder) beats(later, earlier entry) bool {
+// replaces reports whether later takes the place of its earlier alias.
+func (b *builder) replaces(later, earlier entry) bool {
 	l, e := later.traits(), earlier.traits()
 	switch {
 	case (later.size == 0) != (earlier.size == 0):
@@ -50,8 +70,11 @@ func (b *builder) beats(later, earlier entry) bool {
 		return l > e
 	case l&repeated > e&repeated, b.nameBudget < 0:
 		return false
+	case later.size == earlier.size:
+		b.aliases[later.id()] = earlier.id()
+		return true
 	}
-	laterName, earlierName := b.names.name(later.id()), b.names.name(earlier.id())
+	laterName, earlierName := b.names.name(later.id()), b.aliases.best(b.names, earlier.id())
 	b.nameBudget -= len(laterName) + len(earlierName)
 	return nameBeats(laterName, earlierName)
 }

@@ -35,13 +35,14 @@ type builder struct {
 	entries []entry
 	sorted  int // the length of the start of entries that is known to be in order
 	scratch []entry
+	aliases aliases
 
 	nameBudget int // see maxAliasNameBytes
 }
 
 // newBuilder returns a builder with room for the given number of symbols.
 func newBuilder(names nameSource, room int) *builder {
-	return &builder{names: names, entries: make([]entry, 0, room), nameBudget: maxAliasNameBytes}
+	return &builder{names: names, entries: make([]entry, 0, room+lookAhead), aliases: aliases{}, nameBudget: maxAliasNameBytes}
 }
 
 // add adds a symbol. Its ID is for the nameSource, and must be its own.
@@ -86,7 +87,7 @@ func (b *builder) startingAt(off Offset) (entry, bool) {
 
 // table turns the settled symbols into disjoint ranges, and uses up the builder.
 func (b *builder) table() *Table {
-	t := &Table{names: b.names, count: len(b.entries)}
+	t := &Table{names: b.names, aliases: b.aliases, count: len(b.entries)}
 	t.ranges = slices.Grow(b.scratch[:0], len(b.entries))
 	var open []entry // symbols that reach past the current one's start, innermost last
 	for i, e := range b.entries {

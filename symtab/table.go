@@ -4,6 +4,7 @@
 package symtab
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/perfrep/perfrep/internal/addr"
@@ -32,9 +33,10 @@ type Table struct {
 	base    Offset
 	shift   uint8
 
-	names nameSource
-	split map[uint32]entry // by ID, the whole of each symbol that another cuts into
-	count int
+	names   nameSource
+	aliases aliases
+	split   map[uint32]entry // by ID, the whole of each symbol that another cuts into
+	count   int
 }
 
 // A nameSource knows the name for each ID that was given to a builder. The
@@ -76,7 +78,7 @@ func (t *Table) Lookup(off Offset) (Symbol, bool) {
 	if r == nil {
 		return Symbol{}, false
 	}
-	name := t.names.name(r.id())
+	name := t.aliases.best(t.names, r.id())
 	if len(name) == 0 {
 		return Symbol{}, false
 	}
@@ -98,34 +100,51 @@ func (t *Table) Floor(off Offset) Offset {
 	return off
 }
 
+// lookAhead is how far find reads beyond the last range.
+const lookAhead = 3
+
 // find returns the range that holds off, or nil.
 func (t *Table) find(off Offset) *entry {
 	if t == nil || len(t.ranges) == 0 || off < t.base {
 		return nil
 	}
 	bucket := min(uint64(off-t.base)>>(t.shift&63), uint64(len(t.buckets)-2))
-	low, high := t.buckets[bucket], t.buckets[bucket+1]
-	for low < high {
-		if middle := (low + high) / 2; t.ranges[middle].start <= off {
-			low = middle + 1
-		} else {
-			high = middle
+	// Most buckets hold two starts at most. Passing those without a branch lets
+	// the CPU overlap one lookup's waits for memory with the next's.
+	last, i := uint64(len(t.ranges)-1), uint64(max(t.buckets[bucket], 1)-1)
+	next := t.ranges[i:][:1+lookAhead]
+	i = min(i+atOrBefore(next[1].start, off)+atOrBefore(next[2].start, off), last)
+	if next[3].start <= off {
+		for high := uint64(t.buckets[bucket+1]); i+1 < high; {
+			if middle := (i + high) / 2; t.ranges[middle].start <= off {
+				i = middle
+			} else {
+				high = middle
+			}
 		}
 	}
-	if r := &t.ranges[low-1]; off-r.start < Offset(r.size) {
+	if r := &t.ranges[i]; off-r.start < Offset(r.size) {
 		return r
 	}
 	return nil
 }
 
-// index divides the table's span into about as many buckets as it has ranges.
+// atOrBefore returns 1 if a <= b, and else 0.
+func atOrBefore(a, b Offset) uint64 {
+	_, borrow := bits.Sub64(uint64(b), uint64(a), 0)
+	return 1 - borrow
+}
+
+// index divides the table's span into one or two buckets for each range.
 func (t *Table) index() {
 	if len(t.ranges) == 0 {
 		return
 	}
+	beyond := entry{start: math.MaxUint64}
+	t.ranges = append(t.ranges, beyond, beyond, beyond)[:len(t.ranges)]
 	t.base = t.ranges[0].start
 	span := uint64(t.ranges[len(t.ranges)-1].start - t.base)
-	t.shift = uint8(bits.Len64(span / uint64(len(t.ranges)+1)))
+	t.shift = uint8(bits.Len64(span / uint64(2*len(t.ranges)+1)))
 	t.buckets = make([]uint32, span>>t.shift+2)
 	for _, r := range t.ranges {
 		t.buckets[(r.start-t.base)>>t.shift+1]++

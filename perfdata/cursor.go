@@ -1,0 +1,74 @@
+package perfdata
+
+import "encoding/binary"
+
+// A Cursor steps through the samples of a [Chunk].
+type Cursor struct {
+	decoder *decoder
+	current []byte
+	rest    []byte
+	end     uint64
+
+	// usual is the header of the last sample, with all mode bits set, if that
+	// has the usual layout; else it is 0, which matches nothing.
+	usual uint64
+	size  int
+}
+
+// The usual layout is perf record's for one event on a little-endian machine:
+// the header, IP, TID, TIME, and PERIOD unless that is fixed.
+const (
+	usualFields  = SampleIP | SampleTID | SampleTime
+	usualSize    = 32
+	modeInHeader = miscModeMask << 32
+)
+
+// Next decodes the next sample into s, but for its slices, and reports whether
+// there was one. All calls must be given the same s, unchanged.
+func (c *Cursor) Next(s *Sample) bool {
+	le, raw := binary.LittleEndian, c.rest
+	if len(raw) < usualSize || len(raw) < c.size || le.Uint64(raw)|modeInHeader != c.usual {
+		return c.nextOfAnyLayout(s)
+	}
+	s.Position, s.Mode = c.end-uint64(len(raw)), CPUMode(raw[4]&miscModeMask)
+	s.IP, s.Time = Address(le.Uint64(raw[8:16])), knownTime(le.Uint64(raw[24:32]))
+	s.PID, s.TID = int32(le.Uint32(raw[16:20])), int32(le.Uint32(raw[20:24]))
+	if at := c.decoder.usualPeriod; at != 0 {
+		s.Period = le.Uint64(raw[at:])
+	}
+	// Since the size doesn't come from the record, the CPU can fetch far ahead.
+	c.current, c.rest = raw[:c.size], raw[c.size:]
+	return true
+}
+
+func (c *Cursor) nextOfAnyLayout(s *Sample) bool {
+	d := c.decoder
+	for len(c.rest) >= recordHeaderSize {
+		kind, position := c.step()
+		if kind != TypeSample {
+			continue
+		}
+		if event := d.eventOfSample(c.current); event >= 0 {
+			s.Position = position
+			if d.decodeFixed(s, c.current, event); d.usual {
+				c.usual, c.size = binary.LittleEndian.Uint64(c.current)|modeInHeader, len(c.current)
+			}
+			return true
+		}
+	}
+	return false
+}
+
+// Expand decodes the slices of the sample that Next just put in s. It reports
+// false if they don't fit in the record.
+func (c *Cursor) Expand(s *Sample) bool { return c.decoder.decodeVariable(s, c.current) }
+
+// step makes the next record the current one.
+func (c *Cursor) step() (kind RecordType, position uint64) {
+	order := c.decoder.order
+	kind, position = RecordType(order.u32(c.rest)), c.end-uint64(len(c.rest))
+	// The size was checked when the chunk was cut, but a mapped file can change.
+	size := min(max(int(order.u16(c.rest[6:])), recordHeaderSize), len(c.rest))
+	c.current, c.rest = c.rest[:size], c.rest[size:]
+	return kind, position
+}
