@@ -1,7 +1,9 @@
 package dso
 
 import (
+	"math"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,11 +39,25 @@ func (s *fileSet) userMapping(r *perfdata.Mmap) Mapping {
 		file, m.Offset = File{Kind: JIT, Path: "/tmp/perf-" + pid + ".map", Name: "[JIT] tid " + pid, PID: r.PID}, Offset(r.Start)
 	case isFileless(r):
 		file.Kind, m.Offset = Anon, Offset(r.Start)
-	case r.Path == "[vdso]":
+	case r.Path == nativeVDSO:
 		file.Kind, m.Offset = VDSO, 0
+		s.markCompatVDSO(&file, r.Start)
 	}
 	m.File = s.intern(file)
 	return m
+}
+
+// markCompatVDSO tells the vdso of a 32-bit task on a 64-bit kernel, which is
+// other code under the same name, by its address.
+func (s *fileSet) markCompatVDSO(file *File, start perfdata.Address) {
+	const compatVDSO = "[vdso32]"
+	if start > math.MaxUint32 || !strings.Contains(s.header.Arch, "64") {
+		return
+	}
+	file.Path = compatVDSO
+	if slices.ContainsFunc(s.header.BuildIDs, func(id perfdata.FileID) bool { return id.Path == compatVDSO }) {
+		file.Name = compatVDSO // perf uses this name only where its recorder could tell
+	}
 }
 
 func isFileless(r *perfdata.Mmap) bool {

@@ -206,6 +206,13 @@ func (t *Timeline) Comms() []string {
 	return slices.Sorted(maps.Keys(comms))
 }
 
+// Kernel returns the kernel proper, or nil if it hasn't been mapped.
+func (t *Timeline) Kernel() *File {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return t.kernel.latest().proper.File
+}
+
 // Files returns everything that has been mapped, in order of first appearance.
 func (t *Timeline) Files() []*File {
 	t.mu.RLock()

@@ -86,6 +86,15 @@ func TestFileNames(t *testing.T) {
 	}
 }
 
+func TestVDSOOfA32BitTaskIsAnotherFile(t *testing.T) {
+	timeline := NewTimeline(&perfdata.Header{Arch: "x86_64"})
+	timeline.Apply(userMmap(1, 0x7ffd00000000, "[vdso]"), perfdata.Moment{})
+	timeline.Apply(userMmap(2, 0xf7f00000, "[vdso]"), perfdata.Moment{})
+	if files := timeline.Files(); len(files) != 2 || files[0].Path != "[vdso]" || files[1].Path != "[vdso32]" {
+		t.Errorf("got %+v", files)
+	}
+}
+
 func TestKernelMappings(t *testing.T) {
 	see := replay(&perfdata.Header{},
 		kernelMmap(0xc1000000, 0x1000, "/lib/modules/6.1/my-mod.ko.xz"),     // 10

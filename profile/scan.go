@@ -149,6 +149,7 @@ func (s *scanner) endRound() {
 	}
 	s.side = slices.Delete(s.side, 0, safe)
 
+	s.resolver.LearnKernel(s.timeline.Kernel())
 	if header := s.reader.Header(); header.Pipe && stateOf(header) != s.learnt {
 		s.learnt = stateOf(header)
 		s.resolver.Learn(header)

@@ -70,7 +70,6 @@ func (in *input) explain(err error) error {
 }
 
 func (in *input) open(c *console) (r *perfdata.Reader, err error) {
-	prepareHeap(in.path)
 	if in.path == "-" {
 		r, err = perfdata.NewReader(c.stdin)
 	} else {

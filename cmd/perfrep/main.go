@@ -60,6 +60,7 @@ func (c *console) print(text string) error {
 
 func main() {
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe becomes EPIPE, which run forgives
+	delayFirstCollection()
 	c := &console{os.Stdin, os.Stdout, os.Stderr}
 	stopProfile := startCPUProfile(c)
 	result := run(c, os.Args[1:])

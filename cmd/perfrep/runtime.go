@@ -5,21 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
-	"sync"
 )
-
-// prepareHeap tunes the runtime for reading the recording at path.
-func prepareHeap(path string) {
-	heapPrepared.Do(func() {
-		const worthHugePages = 8 << 20 // setting them up takes a millisecond
-		if info, err := os.Stat(path); err == nil && info.Size() >= worthHugePages {
-			preferHugePages()
-		}
-		delayFirstCollection()
-	})
-}
-
-var heapPrepared sync.Once
 
 // delayFirstCollection lets the heap reach 64 MB, not Go's 4 MB, before the
 // collector first runs. Most runs are over by then, and longer ones go on
