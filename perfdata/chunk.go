@@ -1,5 +1,7 @@
 package perfdata
 
+import "github.com/perfrep/perfrep/internal/prefetch"
+
 // A Chunk is a run of whole records. Different chunks may be used on different
 // goroutines, alongside their Reader, until it is closed.
 type Chunk struct {
@@ -65,5 +67,5 @@ func (c *Chunk) Cursor() (Cursor, error) {
 		parked.release(nil)
 		c.data, c.store = loaded.data[:c.size], loaded
 	}
-	return Cursor{decoder: c.decoder, rest: c.data, end: c.End}, nil
+	return Cursor{decoder: c.decoder, rest: c.data, end: c.End, ahead: prefetch.Start(c.data)}, nil
 }

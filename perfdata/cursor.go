@@ -1,6 +1,10 @@
 package perfdata
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/perfrep/perfrep/internal/prefetch"
+)
 
 // A Cursor steps through the samples of a [Chunk].
 type Cursor struct {
@@ -8,26 +12,27 @@ type Cursor struct {
 	current []byte
 	rest    []byte
 	end     uint64
-
-	// usual is the header of the last sample, with all mode bits set, if that
-	// has the usual layout; else it is 0, which matches nothing.
-	usual uint64
-	size  int
+	ahead   prefetch.Walk
+	// primed is set once s holds the fields that are the same in all samples of the usual layout.
+	primed bool
 }
 
 // The usual layout is perf record's for one event on a little-endian machine:
 // the header, IP, TID, TIME, and PERIOD unless that is fixed.
 const (
-	usualFields  = SampleIP | SampleTID | SampleTime
-	usualSize    = 32
-	modeInHeader = miscModeMask << 32
+	usualFields = SampleIP | SampleTID | SampleTime
+	usualSize   = 32
 )
 
 // Next decodes the next sample into s, but for its slices, and reports whether
 // there was one. All calls must be given the same s, unchanged.
 func (c *Cursor) Next(s *Sample) bool {
 	le, raw := binary.LittleEndian, c.rest
-	if len(raw) < usualSize || len(raw) < c.size || le.Uint64(raw)|modeInHeader != c.usual {
+	if !c.primed || len(raw) < usualSize || RecordType(le.Uint32(raw)) != TypeSample {
+		return c.nextOfAnyLayout(s)
+	}
+	size := int(le.Uint16(raw[6:]))
+	if size < c.decoder.soleSize || size > len(raw) {
 		return c.nextOfAnyLayout(s)
 	}
 	s.Position, s.Mode = c.end-uint64(len(raw)), CPUMode(raw[4]&miscModeMask)
@@ -36,8 +41,8 @@ func (c *Cursor) Next(s *Sample) bool {
 	if at := c.decoder.usualPeriod; at != 0 {
 		s.Period = le.Uint64(raw[at:])
 	}
-	// Since the size doesn't come from the record, the CPU can fetch far ahead.
-	c.current, c.rest = raw[:c.size], raw[c.size:]
+	c.current, c.rest = raw[:size], raw[size:]
+	c.ahead.At(raw)
 	return true
 }
 
@@ -50,9 +55,8 @@ func (c *Cursor) nextOfAnyLayout(s *Sample) bool {
 		}
 		if event := d.eventOfSample(c.current); event >= 0 {
 			s.Position = position
-			if d.decodeFixed(s, c.current, event); d.usual {
-				c.usual, c.size = binary.LittleEndian.Uint64(c.current)|modeInHeader, len(c.current)
-			}
+			d.decodeFixed(s, c.current, event)
+			c.primed = d.usual
 			return true
 		}
 	}
@@ -65,6 +69,7 @@ func (c *Cursor) Expand(s *Sample) bool { return c.decoder.decodeVariable(s, c.c
 
 // step makes the next record the current one.
 func (c *Cursor) step() (kind RecordType, position uint64) {
+	c.ahead.At(c.rest)
 	order := c.decoder.order
 	kind, position = RecordType(order.u32(c.rest)), c.end-uint64(len(c.rest))
 	// The size was checked when the chunk was cut, but a mapped file can change.

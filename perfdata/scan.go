@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+
+	"github.com/perfrep/perfrep/internal/prefetch"
 )
 
 // A stream is one sequence of records: a file's data section, a pipe, or a
@@ -96,7 +98,7 @@ func (r *Reader) cut(in *input, limit int) *Chunk {
 			break
 		}
 		if kind == TypeSample {
-			end += r.addSamples(c, rest[:min(len(rest), max(size, limit-end))], size)
+			end += r.addSamples(c, rest[:min(len(rest), max(size, limit-end))])
 		} else {
 			r.addOther(c, kind, rest[:size], r.position+uint64(end))
 			end += size
@@ -108,27 +110,29 @@ func (r *Reader) cut(in *input, limit int) *Chunk {
 	return c
 }
 
-// addSamples accounts for the run of samples of one size that data starts with,
-// and returns its length. The fixed stride lets the CPU fetch far ahead.
-func (r *Reader) addSamples(c *Chunk, data []byte, size int) (length int) {
-	d, order := c.decoder, r.order
-	for ; len(data)-length >= size; length += size {
-		raw := data[length:][:size]
-		if length > 0 && (RecordType(order.u32(raw)) != TypeSample || int(order.u16(raw[6:])) != size) {
+// addSamples accounts for the run of whole samples that data starts with, and returns its length.
+func (r *Reader) addSamples(c *Chunk, data []byte) int {
+	d, order, rest, newest := c.decoder, r.order, data, c.Newest
+	ahead := prefetch.Start(data)
+	for len(rest) >= recordHeaderSize && RecordType(order.u32(rest)) == TypeSample {
+		size := int(order.u16(rest[6:]))
+		if size < recordHeaderSize || size > len(rest) {
 			break
 		}
-		event := d.eventOfSample(raw)
-		if event < 0 {
+		if event := d.eventOfSample(rest[:size]); event < 0 {
 			r.strays++
-			continue
+		} else {
+			c.Samples++
+			r.eventSamples[event]++
+			if at := d.layouts[event].time; at != 0 {
+				newest = max(newest, knownTime(order.u64(rest[at:])))
+			}
 		}
-		c.Samples++
-		r.eventSamples[event]++
-		if at := d.layouts[event].time; at != 0 {
-			c.Newest = max(c.Newest, knownTime(order.u64(raw[at:])))
-		}
+		rest = rest[size:]
+		ahead.At(rest)
 	}
-	return length
+	c.Newest = newest
+	return len(data) - len(rest)
 }
 
 // addOther accounts for a record of c that isn't a sample.

@@ -22,13 +22,13 @@ func merge(p *Profile, workers []*worker) error {
 	var cells int
 	var malformed uint64
 	for _, w := range workers {
-		cells, malformed = cells+w.tally.used, malformed+w.malformed
+		cells, malformed = cells+len(w.tally.cells), malformed+w.malformed
 	}
 	if malformed > 0 {
 		p.Damage = append(p.Damage, fmt.Errorf("%d samples were skipped: their fields overrun their records", malformed))
 	}
 	m := &merger{
-		Profile: p, sources: workers[0].sources.byID, frames: make(map[place]FrameID, workers[0].tally.used),
+		Profile: p, sources: workers[0].sources.byID, frames: make(map[place]FrameID, len(workers[0].tally.cells)),
 		threads: map[Thread]*Thread{}, lastComms: longestLastComms(workers),
 	}
 	p.Unnamed = map[*dso.File]error{}
@@ -49,14 +49,12 @@ func (m *merger) addWorker(w *worker) {
 	for i, c := range w.contexts {
 		threads[i] = m.threadOf(c, w)
 	}
-	for _, c := range w.tally.cells {
-		if c.count > 0 {
-			context := &w.contexts[c.context]
-			m.Samples = append(m.Samples, Sample{
-				Event: context.event, Thread: threads[c.context], CPU: context.cpu,
-				Frame: m.frameOf(place{c.offset, c.region}), Count: c.count, Period: c.period,
-			})
-		}
+	for _, c := range w.tally.cells[1:] {
+		id := c.scope.context()
+		m.Samples = append(m.Samples, Sample{
+			Event: w.contexts[id].event, Thread: threads[id], CPU: w.contexts[id].cpu,
+			Frame: m.frameOf(place{c.start, c.scope.region()}), Count: c.count, Period: c.period,
+		})
 	}
 }
 

@@ -43,7 +43,6 @@ type window struct {
 	size   uint64
 	offset dso.Offset
 	mask   dso.Offset // 0 for a file whose addresses all count as one
-	source *source
 	region region
 }
 
@@ -76,10 +75,12 @@ func (w *worker) windowOf(t *task, mode perfdata.CPUMode, address perfdata.Addre
 	if s == nil {
 		s = w.sources.get(m.File)
 		w.known[m.File] = s
+		w.byID = append(w.byID, make([]*source, max(int(s.id)+1-len(w.byID), 0))...)
+		w.byID[s.id] = s
 	}
 	win := &t.windows[t.oldest]
 	*t.guess(address), t.oldest = t.oldest, (t.oldest+1)%uint8(len(t.windows))
-	*win = window{start: m.Start, size: uint64(m.End - m.Start), offset: m.Offset, source: s, region: regionOf(s, mode)}
+	*win = window{start: m.Start, size: uint64(m.End - m.Start), offset: m.Offset, region: regionOf(s, mode)}
 	if s.named {
 		win.mask = ^win.mask
 	}

@@ -15,12 +15,14 @@ type worker struct {
 
 	tasks      [taskCacheSize]task
 	known      map[*dso.File]*source
+	byID       []*source // as far as this worker has met them
 	contexts   []context
 	contextIDs map[context]contextID
 	sampled    map[dso.ThreadID]struct{}
 	hits       [hitBatch]hit
 	hitCount   uint
-	waiting    []hit
+	spans      [hitBatch]span
+	waiting    []hit // for their symbols
 	tally      tally
 
 	malformed uint64 // samples whose fields overran their record
@@ -90,7 +92,7 @@ func (w *worker) add(s *perfdata.Sample, event int, period uint64, j *job) {
 		win = w.windowOf(t, s.Mode, s.IP)
 	}
 	h := &w.hits[w.hitCount%hitBatch]
-	h.source, h.offset, h.region, h.context, h.period = win.source, win.offsetOf(s.IP), win.region, t.context, period
+	h.scope, h.offset, h.period = scopeOf(t.context, win.region), win.offsetOf(s.IP), period
 	if w.hitCount++; w.hitCount == hitBatch {
 		w.countHits()
 	}

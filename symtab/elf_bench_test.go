@@ -64,10 +64,10 @@ func BenchmarkFind(b *testing.B) {
 		r := table.ranges[rand.N(len(table.ranges))]
 		offsets[i] = r.start + Offset(rand.N(r.size))
 	}
-	b.Run("Floor", func(b *testing.B) {
+	b.Run("Span", func(b *testing.B) {
 		b.ReportAllocs()
 		for i := uint16(0); b.Loop(); i++ {
-			table.Floor(offsets[i])
+			table.Span(offsets[i])
 		}
 	})
 	b.Run("Lookup", func(b *testing.B) {

@@ -285,7 +285,7 @@ func checkConsistent(t *testing.T, image []byte) {
 	}
 	var end Offset
 	for _, r := range table.ranges {
-		if r.start < end || r.end() <= r.start || table.Floor(r.end()-1) != r.start {
+		if r.start < end || r.end() <= r.start || floor(table, r.end()-1) != r.start {
 			t.Fatalf("range %+v after %#x is out of order, empty or not found", r, end)
 		}
 		table.Lookup(r.start)

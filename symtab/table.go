@@ -89,15 +89,15 @@ func (t *Table) Lookup(off Offset) (Symbol, bool) {
 	return Symbol{Name: string(name), Start: whole.start, End: whole.end()}, true
 }
 
-// Floor returns the start of the unbroken run of offsets around off that
-// belong to one symbol, or off itself if it has no symbol. Lookup gives the same
-// answer for both, so samples can be counted by Floor, which is fast and does
-// not allocate, and be named afterwards.
-func (t *Table) Floor(off Offset) Offset {
+// Span returns the unbroken run of offsets around off that belong to one symbol,
+// or off alone if it has no symbol. Lookup gives the same answer for all of
+// them, so samples can be counted by Span, which is fast and does not allocate,
+// and be named afterwards.
+func (t *Table) Span(off Offset) (start, end Offset) {
 	if r := t.find(off); r != nil {
-		return r.start
+		return r.start, r.end()
 	}
-	return off
+	return off, off + 1
 }
 
 // lookAhead is how far find reads beyond the last range.
@@ -146,6 +146,7 @@ func (t *Table) index() {
 	span := uint64(t.ranges[len(t.ranges)-1].start - t.base)
 	t.shift = uint8(bits.Len64(span / uint64(2*len(t.ranges)+1)))
 	t.buckets = make([]uint32, span>>t.shift+2)
+	clear(t.buckets) // a fresh page that is read first faults twice
 	for _, r := range t.ranges {
 		t.buckets[(r.start-t.base)>>t.shift+1]++
 	}

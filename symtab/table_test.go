@@ -9,7 +9,7 @@ import (
 
 func TestEmptyTables(t *testing.T) {
 	for _, table := range []*Table{nil, {}, New(nil)} {
-		if _, ok := table.Lookup(7); ok || table.Floor(7) != 7 || table.Len() != 0 {
+		if _, ok := table.Lookup(7); ok || floor(table, 7) != 7 || table.Len() != 0 {
 			t.Errorf("%+v is not empty", table)
 		}
 	}
@@ -22,8 +22,8 @@ func TestOuterSymbolCoversWhatInnerOnesLeave(t *testing.T) {
 		off, floor Offset
 		want       Symbol
 	}{{99, 99, Symbol{}}, {119, 100, outer}, {129, 120, inner}, {199, 130, outer}, {200, 200, Symbol{}}} {
-		if got, _ := table.Lookup(c.off); got != c.want || table.Floor(c.off) != c.floor {
-			t.Errorf("at %d: got %v from %d, want %v from %d", c.off, got, table.Floor(c.off), c.want, c.floor)
+		if got, _ := table.Lookup(c.off); got != c.want || floor(table, c.off) != c.floor {
+			t.Errorf("at %d: got %v from %d, want %v from %d", c.off, got, floor(table, c.off), c.want, c.floor)
 		}
 	}
 	if table.Len() != 2 {
@@ -80,9 +80,9 @@ func TestTableMatchesALinearScan(t *testing.T) {
 		for _, s := range symbols {
 			for _, off := range []Offset{s.Start - 1, s.Start, s.End - 1, s.End} {
 				got, _ := table.Lookup(off)
-				floored, _ := table.Lookup(table.Floor(off))
+				floored, _ := table.Lookup(floor(table, off))
 				if want := innermostByScan(symbols, off); got != want || floored != want {
-					t.Fatalf("%d bits, at %#x: got %v, and %v after Floor; want %v", spread, off, got, floored, want)
+					t.Fatalf("%d bits, at %#x: got %v, and %v at its span's start; want %v", spread, off, got, floored, want)
 				}
 			}
 		}
@@ -102,9 +102,14 @@ func TestEarlierAliasWinsATieInALargeTable(t *testing.T) {
 	}
 }
 
-func TestFloorDoesNotAllocate(t *testing.T) {
+func TestSpanDoesNotAllocate(t *testing.T) {
 	table := New([]Symbol{{"a", 10, 20}})
-	if n := testing.AllocsPerRun(10, func() { table.Floor(15) }); n != 0 {
+	if n := testing.AllocsPerRun(10, func() { table.Span(15) }); n != 0 {
 		t.Errorf("%v allocations", n)
 	}
+}
+
+func floor(t *Table, off Offset) Offset {
+	start, _ := t.Span(off)
+	return start
 }

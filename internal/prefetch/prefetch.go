@@ -1,0 +1,34 @@
+// Package prefetch has memory fetched before a walk over records reaches it.
+// Each record tells where the next one is, so without help the CPU would wait
+// for them one at a time.
+package prefetch
+
+const (
+	distance = 3072 // about what a walk covers while one fetch is under way
+	step     = 1024 // how far a walk goes between two requests
+	reach    = step + step/2
+)
+
+// A Walk follows a reader through a slice.
+type Walk struct {
+	due int // the next request is due when less than this remains
+}
+
+// Start returns a Walk that is at the start of data.
+func Start(data []byte) Walk { return Walk{len(data) + 1} }
+
+// At tells that rest is what remains to be read.
+func (w *Walk) At(rest []byte) {
+	if len(rest) < w.due {
+		w.request(rest)
+	}
+}
+
+// request is kept out of line so that At can be inlined.
+//
+//go:noinline
+func (w *Walk) request(rest []byte) {
+	if w.due = len(rest) - step; len(rest) >= distance+reach {
+		lines(&rest[distance], reach)
+	}
+}
