@@ -26,6 +26,7 @@ type Resolver struct {
 	recording atomic.Pointer[recording]
 	kernel    atomic.Pointer[File]
 
+	found    onceMap[*File, images]
 	tables   onceMap[*File, *symtab.Table]
 	shared   onceMap[contentKey, *symtab.Table]
 	kallsyms onceMap[string, *kallsymsFile]
@@ -108,7 +109,7 @@ type contentKey struct {
 }
 
 func (r *Resolver) binarySymbols(rec *recording, f *File) (*symtab.Table, error) {
-	found, err := r.find(rec, f)
+	found, err := r.images(rec, f)
 	if err != nil {
 		return nil, err
 	}

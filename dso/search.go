@@ -15,6 +15,11 @@ type Search struct {
 	VMLinux  string // the only source of kernel symbols, as an ELF file
 	CacheDir string // perf's build-ID cache; empty means .debug in SymFS, or else in the home folder
 
+	// BinaryPaths are folders to search, at any depth, as well as the usual places.
+	BinaryPaths []string
+	// DebuginfodURLs are the servers to ask for what is found nowhere else.
+	DebuginfodURLs []string
+
 	// KcoreDir is the folder kcore_dir of a recording made with --kcore, whose
 	// kallsyms is the first choice for kernel symbols. It need not exist.
 	KcoreDir string

@@ -24,13 +24,16 @@ type input struct {
 }
 
 func newInput() input {
-	return input{path: "perf.data", search: dso.Search{CacheDir: os.Getenv("PERF_BUILDID_DIR")}}
+	return input{path: "perf.data", search: dso.Search{
+		CacheDir: os.Getenv("PERF_BUILDID_DIR"), DebuginfodURLs: strings.Fields(os.Getenv("DEBUGINFOD_URLS")),
+	}}
 }
 
 func (in *input) options() []cli.Option {
 	return []cli.Option{
 		cli.String("i,input", "FILE", "the recording, or - for standard input (perf.data)", &in.path),
 		cli.Func("symfs", "DIR[,flat]", "find binaries under DIR; with flat, by base name", in.setSymFS),
+		cli.Func("binary-path", "DIR", "also find binaries anywhere under DIR, by build ID; repeatable", in.addBinaryPath),
 		cli.String("kallsyms", "FILE", "name the kernel from a copy of /proc/kallsyms", &in.search.Kallsyms),
 		cli.String("k,vmlinux", "FILE", "name the kernel from its ELF file", &in.search.VMLinux),
 	}
@@ -50,6 +53,11 @@ func (in *input) setSymFS(value string) error {
 		dir = strings.TrimSuffix(dir, ",hierarchy")
 	}
 	in.search.SymFS, in.search.Flat = dir, flat
+	return nil
+}
+
+func (in *input) addBinaryPath(dir string) error {
+	in.search.BinaryPaths = append(in.search.BinaryPaths, dir)
 	return nil
 }
 
