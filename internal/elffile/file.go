@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/perfrep/perfrep/internal/addr"
 )
@@ -16,8 +17,8 @@ import (
 // ErrNotELF is the error for an image that does not begin as an ELF file does.
 var ErrNotELF = errors.New("not an ELF file")
 
-// A File is a parsed ELF image. It never changes, so it is safe for concurrent
-// use. The slices that its methods return are parts of the image.
+// A File is a parsed ELF image. It is safe for concurrent use. The slices that
+// its methods return are parts of the image, unless they had to be inflated.
 type File struct {
 	Class     elf.Class
 	Type      elf.Type
@@ -30,6 +31,7 @@ type File struct {
 
 	image        []byte
 	sectionNames []byte
+	inflated     sync.Map // from *Section to the function that inflates it once
 	encoding
 }
 
@@ -39,15 +41,8 @@ func Parse(image []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	header := f.cursor(image[elf.EI_NIDENT:])
-	f.Type, f.Machine = elf.Type(header.half()), elf.Machine(header.half())
-	header.skip(4 + f.wordSize()) // e_version, e_entry
-	segments, sections := headerTable{offset: header.word()}, headerTable{offset: header.word()}
-	header.skip(4 + 2) // e_flags, e_ehsize
-	segments.stride, segments.count = uint64(header.half()), uint64(header.half())
-	sections.stride, sections.count = uint64(header.half()), uint64(header.half())
-
-	f.readSections(sections, uint32(header.half()))
+	segments, sections, namesIndex := f.readHeader()
+	f.readSections(sections, namesIndex)
 	if segments.count == extendedSegmentCount && len(f.Sections) > 0 {
 		segments.count = uint64(f.Sections[0].Info)
 	}
@@ -79,6 +74,18 @@ func identify(image []byte) (*File, error) {
 		return nil, errors.New("ELF header is cut short")
 	}
 	return f, nil
+}
+
+// readHeader decodes the file header after e_ident.
+func (f *File) readHeader() (segments, sections headerTable, namesIndex uint32) {
+	header := f.cursor(f.image[elf.EI_NIDENT:])
+	f.Type, f.Machine = elf.Type(header.half()), elf.Machine(header.half())
+	header.skip(4 + f.wordSize()) // e_version, e_entry
+	segments.offset, sections.offset = header.word(), header.word()
+	header.skip(4 + 2) // e_flags, e_ehsize
+	segments.stride, segments.count = uint64(header.half()), uint64(header.half())
+	sections.stride, sections.count = uint64(header.half()), uint64(header.half())
+	return segments, sections, uint32(header.half())
 }
 
 // Word returns the address-sized value that the file holds for address.
