@@ -96,7 +96,7 @@ func TestKallsymsSources(t *testing.T) {
 		"hidden/" + cachedKallsyms: restrictedKallsyms, "anchorless": []byte("1000 T f\n"),
 	}.install(t)
 	in := func(name string) string { return filepath.Join(root, name) }
-	for s, want := range map[Search]any{
+	for s, want := range map[*Search]any{
 		{Kallsyms: in("given"), KcoreDir: in("kcore_dir")}: "given",
 		{Kallsyms: in("given"), SymFS: root}:               "given",
 		{Kallsyms: in("zeros")}:                            ErrRestricted,
@@ -109,7 +109,7 @@ func TestKallsymsSources(t *testing.T) {
 		{SymFS: "/", CacheDir: in("absent")}:               "live",
 		{SymFS: root}:                                      ErrNotFound,
 	} {
-		r := runOn(t, resolverFor(t, s, perfdata.Header{}), tree{liveKallsyms: list("live")})
+		r := runOn(t, resolverFor(t, *s, perfdata.Header{}), tree{liveKallsyms: list("live")})
 		checkSymbol(t, r, recordedKernel(oneID, textAddress+kaslrShift), textAddress+kaslrShift+0x100, want)
 	}
 
