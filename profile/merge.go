@@ -11,6 +11,7 @@ import (
 // A merger fills in a profile's frames and samples from what the workers counted.
 type merger struct {
 	*Profile
+	opts      *Options
 	sources   []*source
 	frames    map[place]FrameID
 	places    []place // by FrameID
@@ -28,20 +29,37 @@ func merge(p *Profile, workers []*worker) error {
 		p.Damage = append(p.Damage, fmt.Errorf("%d samples were skipped: their fields overrun their records", malformed))
 	}
 	m := &merger{
-		Profile: p, sources: workers[0].sources.byID, frames: make(map[place]FrameID, len(workers[0].tally.cells)),
+		Profile: p, opts: workers[0].opts, sources: workers[0].sources.byID, frames: make(map[place]FrameID, len(workers[0].tally.cells)),
 		threads: map[Thread]*Thread{}, lastComms: longestLastComms(workers),
-	}
-	p.Unnamed = map[*dso.File]error{}
-	for _, s := range m.sources {
-		if err := s.load(); err != nil {
-			p.Unnamed[s.file] = err
-		}
 	}
 	p.Samples = make([]Sample, 0, cells)
 	for _, w := range workers {
 		m.addWorker(w)
 	}
-	return m.nameFrames()
+	if err := m.nameFrames(); err != nil {
+		return err
+	}
+	m.explainUnnamed(workers[0].sources.resolver)
+	return nil
+}
+
+func (m *merger) explainUnnamed(resolver *dso.Resolver) {
+	m.Unnamed = map[*dso.File]error{}
+	asked := make([]bool, len(m.sources))
+	for i, at := range m.places {
+		s := m.sources[at.region.sourceID()]
+		if m.Frames[i].Symbol != "" || asked[s.id] || s.file == nil || !s.named {
+			continue
+		}
+		asked[s.id] = true
+		err := s.load()
+		if err == nil {
+			err = guard(func() error { return resolver.Shortfall(s.file) })
+		}
+		if err != nil {
+			m.Unnamed[s.file] = err
+		}
+	}
 }
 
 func (m *merger) addWorker(w *worker) {
@@ -86,6 +104,8 @@ func (m *merger) frameAt(at place) Frame {
 	frame := Frame{File: s.file, Mode: at.region.mode(), Offset: at.offset}
 	if symbol, found := s.table.Load().Lookup(at.offset); found {
 		frame.Symbol, frame.Offset = symbol.Name, symbol.Start
+	} else if m.opts.ByFunction && s.named {
+		frame.Offset = s.outline().start(at.offset)
 	}
 	return frame
 }

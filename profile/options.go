@@ -15,6 +15,9 @@ type Options struct {
 
 	ByThread bool
 	ByCPU    bool
+	// ByFunction moves an address that has no symbol to the start of its
+	// function, where the file's unwind tables tell that.
+	ByFunction bool
 
 	// CPUs and Times, unless empty, drop the samples that are outside them.
 	CPUs  []int

@@ -17,8 +17,7 @@ type Profile struct {
 	Files []*dso.File
 	// Comms lists every name that a thread had, sampled or not.
 	Comms []string
-	// Unnamed tells, for each sampled file whose symbols were wanted but
-	// couldn't be had, why not.
+	// Unnamed tells why a file has frames without a symbol, where that is known.
 	Unnamed map[*dso.File]error
 
 	Stats Stats

@@ -15,8 +15,9 @@ type source struct {
 	file  *dso.File // nil for addresses where nothing was mapped
 	named bool      // its symbols are wanted
 
-	table atomic.Pointer[symtab.Table] // nil until load is done
-	load  func() error                 // does its work once, and waits for it
+	table   atomic.Pointer[symtab.Table] // nil until load is done
+	outline func() *outline
+	load    func() error // does its work once, and waits for it
 }
 
 // sources numbers the sampled files, for all workers.
@@ -53,6 +54,7 @@ func (all *sources) get(file *dso.File) *source {
 		s.table.Store(cmp.Or(table, &symtab.Table{}))
 		return err
 	})
+	s.outline = sync.OnceValue(func() *outline { return loadOutline(all.resolver, file) })
 	all.loading.Go(func() { _ = s.load() }) // merge collects the error
 	all.byFile[file], all.byID = s, append(all.byID, s)
 	return s

@@ -35,10 +35,9 @@ type threadLabel struct {
 }
 
 type fileLabel struct {
-	file    *dso.File
-	name    string
-	shown   bool
-	sampled bool // it holds a sample that is shown
+	file  *dso.File
+	name  string
+	shown bool
 }
 
 type frameLabel struct {
@@ -237,24 +236,9 @@ func (l *labels) splitByEvent() []eventSamples {
 		if frame := &l.frames[s.Frame]; frame.shown && l.threads[l.threadOf[i]].shown {
 			event.shown.add(weight)
 			event.samples = append(event.samples, int32(i))
-			l.files[frame.file].sampled = true
 		}
 	}
 	return events
-}
-
-// shownFiles returns the files in which splitByEvent found a sample to show.
-func (l *labels) shownFiles() []*dso.File {
-	var files []*dso.File
-	for _, f := range l.files {
-		if f.sampled && f.file != nil {
-			files = append(files, f.file)
-		}
-	}
-	slices.SortFunc(files, func(a, b *dso.File) int {
-		return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.BuildID, b.BuildID))
-	})
-	return files
 }
 
 // A numbering gives each distinct value a number, counting from 0.

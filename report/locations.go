@@ -31,6 +31,9 @@ func (o *Options) locate(f *profile.Frame) Location {
 	if f.Symbol != "" && !o.RawNames {
 		loc.Name = demangle.Name(f.Symbol, o.Names)
 	}
+	if f.Symbol == "" && o.Unresolved == ByFile {
+		return Location{Name: printable.String(bracketed(f.File)), Level: loc.Level, plain: true, source: sourceMark(f)}
+	}
 	loc.plain = len(printable.String(loc.Name)) == len(loc.Name)
 	if f.Symbol == "" || o.Verbose {
 		loc.Address = f.Offset

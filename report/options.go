@@ -31,6 +31,8 @@ type Options struct {
 
 	Grouping Grouping
 
+	Unresolved Unresolved
+
 	Names    demangle.Style
 	RawNames bool // show symbols as their files spell them, whatever Names says
 	// Verbose shows each DSO by its path and each symbol with its address.
@@ -67,7 +69,8 @@ func (o Options) ProfileOptions() profile.Options {
 	needs := profile.Options{
 		ByThread: slices.Contains(columns, Thread) || slices.Contains(columns, Process) ||
 			len(o.Filter.PIDs)+len(o.Filter.TIDs) > 0,
-		ByCPU: slices.Contains(columns, CPU),
+		ByCPU:      slices.Contains(columns, CPU),
+		ByFunction: o.Unresolved == ByFunction,
 	}
 	switch {
 	case o.DropUnresolved: // the totals depend on the symbols of hidden files too

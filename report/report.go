@@ -30,8 +30,8 @@ type Report struct {
 	Tables []Table
 	// LostSamples is [profile.Stats.LostSamples].
 	LostSamples uint64
-	// Files lists the files that hold the samples shown, by path.
-	Files []*dso.File
+	// Unnamed lists the files whose samples are shown without a symbol, the largest share first.
+	Unnamed []Unnamed
 
 	options Options
 }
@@ -124,7 +124,7 @@ func Build(p *profile.Profile, opts Options) (*Report, error) {
 	r.pin(labels.pins)
 
 	events := labels.splitByEvent()
-	r.Files = labels.shownFiles()
+	r.Unnamed = labels.unnamedFiles(events)
 	rows := newRowMaker(labels, r)
 	for _, group := range groupEvents(p.Header, opts.Grouping) {
 		if table, ok := rows.table(group, events); ok {

@@ -21,7 +21,7 @@ type reportCommand struct {
 	options report.Options
 	text    report.TextOptions
 
-	demangle                  bool
+	demangle, strict          bool
 	header, headerOnly, stats bool
 
 	callGraph                     string
@@ -86,13 +86,12 @@ func (r *reportCommand) printReport(c *console, recording *perfdata.Reader) (sta
 	if err != nil {
 		return statusNoResult, r.explain(err, p)
 	}
-	if !r.text.Quiet {
-		advise(c, p, tables.Files)
-	}
 	if err := c.print(r.headerText(p)); err != nil {
 		return result, err
 	}
-	return result, tables.WriteText(c.stdout, r.text)
+	// Advice comes last, where a terminal still shows it, and even if the reader has gone.
+	err = tables.WriteText(c.stdout, r.text)
+	return max(result, r.advise(c, p, tables.Unnamed)), err
 }
 
 func (r *reportCommand) headerText(p *profile.Profile) string {
@@ -114,17 +113,18 @@ func (r *reportCommand) explain(err error, p *profile.Profile) error {
 	return r.input.explain(err)
 }
 
-// advise warns of what makes a sound recording's report less than it seems.
-func advise(c *console, p *profile.Profile, shown []*dso.File) {
-	if lost := p.Stats.LostRecords; lost > 0 {
+// advise warns of what makes a sound recording's report less than it seems,
+// and returns the status that this calls for.
+func (r *reportCommand) advise(c *console, p *profile.Profile, unnamed []report.Unnamed) status {
+	if lost := p.Stats.LostRecords; lost > 0 && !r.text.Quiet {
 		c.say("warning: the kernel dropped %d records while recording: lower perf record's -F, or raise its -m", lost)
 	}
-	for _, file := range shown {
-		switch err := p.Unnamed[file]; {
-		case errors.Is(err, dso.ErrBuildID):
-			c.say("warning: no symbols for %s: %v; point --symfs at the recorded build", file.Name, err)
-		case errors.Is(err, dso.ErrNewer):
-			c.say("warning: no symbols for %s: %v; if it is the same build, trust it with --symfs /", file.Name, err)
-		}
+	warning := missingNames(p, unnamed)
+	if r.strict || !r.text.Quiet {
+		fmt.Fprint(c.stderr, warning)
 	}
+	if r.strict && warning != "" {
+		return statusDamaged
+	}
+	return statusDone
 }

@@ -63,6 +63,9 @@ func (r *reportCommand) rowOptions() []cli.Option {
 		cli.OneOf("names", "how much of a demangled name to show", &r.options.Names, []cli.Choice[demangle.Style]{
 			{Word: "default", Value: demangle.Default}, {Word: "full", Value: demangle.Full}, {Word: "short", Value: demangle.Short},
 		}),
+		cli.OneOf("unresolved", "what code without a name gets a row for", &r.options.Unresolved, []cli.Choice[report.Unresolved]{
+			{Word: "address", Value: report.ByAddress}, {Word: "function", Value: report.ByFunction}, {Word: "dso", Value: report.ByFile},
+		}),
 		cli.Bool("demangle", "show symbols as their files spell them", &r.demangle),
 		cli.Bool("v,verbose", "show files' paths and symbols' addresses", &r.options.Verbose),
 	}
@@ -73,6 +76,7 @@ func (r *reportCommand) textOptions() []cli.Option {
 		cli.Var("t,field-separator", "SEP", "put SEP between the columns", &r.text.Separator, parseSeparator),
 		cli.Var("w,column-widths", "N,...", "fix the columns' widths; 0 leaves one free", &r.columns.widths, cli.Widths),
 		cli.Bool("q,quiet", "leave out headings and advice", &r.text.Quiet),
+		cli.Bool("strict", "exit with status 3 if 1% or more has no name", &r.strict),
 		cli.Bool("header", "describe the recording first", &r.header),
 		cli.Bool("header-only", "describe the recording, and stop", &r.headerOnly),
 		cli.Bool("stats", "count the recording's records, and stop", &r.stats),
