@@ -16,6 +16,7 @@ type recording struct {
 	arch     string
 	hostname string
 	written  time.Time // zero for a live stream
+	embedded *embedded
 }
 
 func newRecording(h *perfdata.Header) *recording {
@@ -26,6 +27,7 @@ func newRecording(h *perfdata.Header) *recording {
 		arch:     h.Arch,
 		hostname: h.Hostname,
 		written:  h.Modified,
+		embedded: newEmbedded(h),
 	}
 	for _, entry := range h.BuildIDs {
 		id := buildID{entry.BuildID, entry.Padded}

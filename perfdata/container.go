@@ -81,6 +81,7 @@ func (r *Reader) readFileHeader(file *mmap.File) (input, error) {
 	default:
 		r.readFeatures(file.Data, bitmap, data.offset+data.size)
 	}
+	r.readEmbeddedSymbols(records)
 	return input{file: file, window: records, offset: int64(min(data.offset, uint64(len(file.Data))))}, nil
 }
 
@@ -117,6 +118,9 @@ func (r *Reader) readFeatures(file, bitmap []byte, offset uint64) {
 			r.readFeature(bit, data)
 		} else if bit == featureBuildID {
 			r.noteDamage(errors.New("the table of build IDs is missing or cut short"))
+		} else if bit == featureSimpleperfFile || bit == featureSimpleperfFile2 {
+			r.readFeature(bit, data) // each whole entry is of use
+			r.simpleperf.damaged = true
 		}
 	}
 }

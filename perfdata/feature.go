@@ -58,6 +58,10 @@ func (r *Reader) readFeature(bit feature, data []byte) {
 			return group
 		})
 		r.stale = true
+	case featureSimpleperfFile, featureSimpleperfMeta, featureSimpleperfFile2:
+		if !r.header.Pipe { // simpleperf writes no pipes
+			r.readSimpleperfFeature(bit, f)
+		}
 	case featureDirectory:
 		r.directory = true
 	default:

@@ -44,6 +44,11 @@ type Header struct {
 
 	// ZstdLevel is nonzero when the records are compressed.
 	ZstdLevel int
+
+	// Embedded and Kallsyms, a copy of /proc/kallsyms, are the symbols that
+	// simpleperf stores. They never change, and the [Writer] leaves them out.
+	Embedded []EmbeddedFile
+	Kallsyms []byte
 }
 
 // A Group is a run of events that were scheduled together.

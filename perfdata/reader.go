@@ -14,6 +14,7 @@ type Reader struct {
 	groups      []Group        // as stated, perhaps before their events
 	tracepoints map[uint64]string
 	directory   bool
+	simpleperf  *simpleperfExtras // only while one of its files is being opened
 	decoder     *decoder
 	stale       bool // the header has changed since the decoder was made
 

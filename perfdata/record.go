@@ -26,7 +26,8 @@ func (m Moment) Compare(other Moment) int {
 	return cmp.Or(cmp.Compare(m.Time, other.Time), cmp.Compare(m.Position, other.Position))
 }
 
-// An Mmap says that a file or anonymous memory was mapped.
+// An Mmap says that a file or anonymous memory was mapped. Simpleperf also makes
+// one for each method that ART compiled; that one's Offset is its Start.
 type Mmap struct {
 	Moment
 	Mode       CPUMode
@@ -185,7 +186,11 @@ func decodeMmap(f *fields, kind RecordType, misc uint16, at Moment) *Mmap {
 		} else if id := f.bytes(4 + maxBuildIDSize); id != nil {
 			m.BuildID = BuildID(id[4:][:min(id[0], maxBuildIDSize)])
 		}
-		m.Executable, m.HugeTLB = f.u32()&protExec != 0, f.u32()&mapHugeTLB != 0
+		prot, flags := f.u32(), f.u32()
+		m.Executable, m.HugeTLB = prot&protExec != 0, flags&mapHugeTLB != 0
+		if prot&protJITSymfile != 0 {
+			m.Offset = uint64(m.Start)
+		}
 	}
 	m.Path = untilNUL(f.rest)
 	return m

@@ -28,9 +28,6 @@ const (
 	typeFeature     RecordType = 80
 	typeCompressed  RecordType = 81
 	typeCompressed2 RecordType = 83
-
-	// typeSimpleperfEventID lists the IDs of events opened after the header was written.
-	typeSimpleperfEventID RecordType = 32774
 )
 
 var typeNames = [...]string{
