@@ -15,7 +15,7 @@ type Kind uint8
 const (
 	Binary Kind = iota // a file mapped by a process; offsets are file offsets
 	VDSO               // the kernel's library in a process; offsets count from its start
-	JIT                // executable memory with no file; offsets are virtual addresses
+	JIT                // executable memory with no file; offsets are virtual addresses, or those of the code in a jitdump file
 	Anon               // other memory with no file; offsets are virtual addresses
 	Kernel             // the kernel proper; offsets are virtual addresses
 	Module             // a kernel module; offsets count from Base
@@ -26,7 +26,7 @@ const (
 // it. All mappings of the same thing share one File, which never changes.
 type File struct {
 	Kind Kind
-	Path string // as recorded; for JIT code, the path of its perf map
+	Path string // as recorded; for JIT code, the path of its perf map or jitdump file
 	Name string // the short name that reports show
 
 	// BuildID is the ID from the mapping's own record. Where that is empty,

@@ -4,7 +4,6 @@ import (
 	"math"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/perfrep/perfrep/perfdata"
@@ -35,8 +34,7 @@ func (s *fileSet) userMapping(r *perfdata.Mmap) Mapping {
 	file := File{Kind: Binary, Path: r.Path, Name: baseName(r.Path), BuildID: r.BuildID}
 	switch {
 	case isFileless(r) && r.Executable && r.PID != 0:
-		pid := strconv.Itoa(int(r.PID))
-		file, m.Offset = File{Kind: JIT, Path: "/tmp/perf-" + pid + ".map", Name: "[JIT] tid " + pid, PID: r.PID}, Offset(r.Start)
+		file, m.Offset = jitFile(r.PID, jitMapPath(r.PID)), Offset(r.Start)
 	case isFileless(r):
 		file.Kind, m.Offset = Anon, Offset(r.Start)
 	case r.Path == nativeVDSO:

@@ -17,6 +17,9 @@ type Image struct {
 
 // Locate finds the ELF files of a Binary, a VDSO or a Module, once for each File.
 func (r *Resolver) Locate(f *File) (Located, error) {
+	if f.Kind == JIT {
+		return r.locateJIT(f)
+	}
 	found, err := r.images(r.recording.Load(), f)
 	if err != nil {
 		return Located{}, err

@@ -18,6 +18,9 @@ type Timeline struct {
 	threads map[int32]history[thread] // by tid; a reused tid goes on in the same history
 	kernel  history[kernelSpace]
 	files   fileSet
+
+	resolver *Resolver // for JIT code; may be nil
+	wanted   func(*File) bool
 }
 
 // A Version is a state of a [Timeline]'s knowledge. A question that is put to
@@ -29,14 +32,14 @@ type thread struct {
 	pid     int32
 	comm    string
 	named   bool
-	forked  bool             // a new thread began here
-	process *history[*space] // shared by the threads of a process
+	forked  bool                // a new thread began here
+	process *history[userSpace] // shared by the threads of a process
 }
 
 // NewTimeline returns the timeline of a recording before its first record.
 func NewTimeline(header *perfdata.Header) *Timeline {
 	t := &Timeline{threads: map[int32]history[thread]{}, files: newFileSet(header)}
-	t.setThread(0, perfdata.Moment{}, thread{comm: "swapper", named: true, process: new(history[*space])})
+	t.setThread(0, perfdata.Moment{}, thread{comm: "swapper", named: true, process: new(history[userSpace])})
 	return t
 }
 
@@ -53,6 +56,9 @@ func (t *Timeline) Apply(record perfdata.Record, at perfdata.Moment) Version {
 		state := t.mention(r.PID, r.TID, at)
 		state.comm, state.named, state.forked = r.Name, true, false
 		t.setThread(r.TID, at, state)
+		if r.Exec {
+			state.process.add(at, t.version, userSpace{mapped: state.process.latest().mapped, began: at.Time})
+		}
 	case *perfdata.Fork:
 		t.fork(r, at)
 	case *perfdata.Mmap:
@@ -70,7 +76,7 @@ func (t *Timeline) mmap(r *perfdata.Mmap, at perfdata.Moment) {
 	case perfdata.ModeGuestKernel, perfdata.ModeGuestUser: // of another machine
 	default:
 		process := t.mention(r.PID, r.TID, at).process
-		process.add(at, t.version, process.latest().with(t.files.userMapping(r)))
+		process.add(at, t.version, t.withMmap(process.latest(), r))
 	}
 }
 
@@ -83,9 +89,9 @@ func (t *Timeline) fork(r *perfdata.Fork, at perfdata.Moment) {
 	case r.PID == r.ParentPID:
 		child.process = parent.process
 	default:
-		child.process = new(history[*space])
+		child.process = new(history[userSpace])
 		if !r.Existing {
-			child.process.add(at, t.version, parent.process.latest())
+			child.process.add(at, t.version, parent.process.latest().forked(at))
 		}
 	}
 	t.setThread(r.TID, at, child)
@@ -98,7 +104,7 @@ func (t *Timeline) mention(pid, tid int32, at perfdata.Moment) thread {
 	if state := past.latest(); len(past) > 0 && state.isIn(pid) {
 		return state
 	}
-	state := thread{pid: pid, forked: len(past) > 0, process: new(history[*space])}
+	state := thread{pid: pid, forked: len(past) > 0, process: new(history[userSpace])}
 	if pid != tid && pid != -1 {
 		state.process = t.mention(pid, pid, at).process
 	}
@@ -124,8 +130,8 @@ type View struct {
 	Comm  string
 	Named bool
 
-	user   *space
-	kernel kernelSpace
+	user, code *space
+	kernel     kernelSpace
 }
 
 // A ThreadID is a thread during the time that it had one name.
@@ -147,7 +153,8 @@ func (t *Timeline) At(pid, tid int32, at perfdata.Moment, version Version) View 
 		state = t.threads[pid].valueFor(q)
 	}
 	if state.process != nil {
-		view.user = state.process.valueFor(q)
+		process := state.process.valueFor(q)
+		view.user, view.code = process.mapped, process.code.valueFor(q)
 	}
 	view.From, view.To = q.from, q.to
 	return view
@@ -159,7 +166,11 @@ func (t *Timeline) At(pid, tid int32, at perfdata.Moment, version Version) View 
 func (v *View) Find(mode perfdata.CPUMode, address perfdata.Address) Mapping {
 	switch mode {
 	case perfdata.ModeUser:
-		return v.user.find(address)
+		m := v.user.find(address)
+		if v.code != nil && m.File != nil && m.File.Kind == JIT {
+			return findCode(v.code, m, address)
+		}
+		return m
 	case perfdata.ModeKernel:
 		return v.kernel.find(address)
 	}

@@ -44,6 +44,7 @@ func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 	sources := newSources(resolver, opts.Named)
 	defer sources.close()
 	timeline := dso.NewTimeline(header)
+	timeline.UseJIT(resolver, opts.Named)
 
 	workers := make([]*worker, cmp.Or(max(opts.Workers, 0), min(runtime.GOMAXPROCS(0), maxWorkers)))
 	jobs := make(chan []job, len(workers))

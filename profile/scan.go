@@ -63,6 +63,10 @@ type scanner struct {
 	counters          counterValues
 	learnt            headerState
 	stats             Stats
+
+	// awaitEnd makes the rest of a stream one long round. A stream may be live, and
+	// then the files that name its JIT code are still being written.
+	awaitEnd bool
 }
 
 type round struct {
@@ -107,13 +111,16 @@ func (s *scanner) add(chunk *perfdata.Chunk) error {
 	} else if err := s.hold(j, readsCounters(events)); err != nil {
 		return err
 	}
-	if chunk.EndsRound || j.clock.untimed {
+	if (chunk.EndsRound || j.clock.untimed) && !s.awaitEnd {
 		s.endRound()
 	}
 	return nil
 }
 
 func (s *scanner) addSide(record perfdata.Record, c clock) {
+	if header := s.reader.Header(); header.Pipe && header.Modified.IsZero() && !s.awaitEnd {
+		s.awaitEnd = s.timeline.WantsJITFile(record)
+	}
 	lost, isLost := record.(*perfdata.Lost)
 	switch {
 	case isLost:
@@ -142,6 +149,10 @@ func (s *scanner) hold(j job, withCounters bool) (err error) {
 }
 
 func (s *scanner) endRound() {
+	if header := s.reader.Header(); header.Pipe && stateOf(header) != s.learnt {
+		s.learnt = stateOf(header)
+		s.resolver.Learn(header)
+	}
 	slices.SortFunc(s.side, func(a, b perfdata.Record) int { return a.When().Compare(b.When()) })
 	safe := 0
 	for ; safe < len(s.side) && s.side[safe].When().Time <= s.previous.newest; safe++ {
@@ -150,10 +161,6 @@ func (s *scanner) endRound() {
 	s.side = slices.Delete(s.side, 0, safe)
 
 	s.resolver.LearnKernel(s.timeline.Kernel())
-	if header := s.reader.Header(); header.Pipe && stateOf(header) != s.learnt {
-		s.learnt = stateOf(header)
-		s.resolver.Learn(header)
-	}
 	for _, j := range s.previous.jobs {
 		j.version = s.version
 		s.batch = append(s.batch, j)

@@ -1,0 +1,105 @@
+package dso
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/perfrep/perfrep/internal/jit"
+	"github.com/perfrep/perfrep/symtab"
+)
+
+// The reasons why JIT code has no names.
+var (
+	// ErrNoJITMap means that the process left neither a perf map nor a jitdump
+	// file, or none that can be told to be its own.
+	ErrNoJITMap = errors.New("no JIT map")
+	// ErrJITClock means that several functions had the address in turn, and the
+	// recording's clock can't tell which one ran. perf record -k mono prevents it.
+	ErrJITClock = errors.New("JIT code was replaced, and the clocks differ")
+)
+
+// unsureSuffix ends the path of the File that stands for such addresses.
+const unsureSuffix = " (unsure)"
+
+// jitState is what a [Resolver] knows of JIT code.
+type jitState struct {
+	began  sync.Map // by *File, how long after boot its process began
+	dumped sync.Map // by PID, nil or the error of reading the process's dump
+
+	images onceMap[*File, Image]
+	dumps  onceMap[*File, *jit.Dump]
+	listed onceMap[string, map[string]string] // by folder, the paths of the maps and dumps in it
+}
+
+func isJITMap(name string) bool  { return isNumbered(name, "perf-", ".map") }
+func isJITDump(name string) bool { return isNumbered(name, "jit-", ".dump") }
+
+func isNumbered(name, prefix, suffix string) bool {
+	name, ok := strings.CutSuffix(name, suffix)
+	if !ok {
+		return false
+	}
+	number, ok := strings.CutPrefix(path.Base(name), prefix)
+	_, err := strconv.ParseUint(number, 10, 32)
+	return ok && err == nil
+}
+
+func (r *Resolver) jitSymbols(f *File) (*symtab.Table, error) {
+	if dump, unsure := strings.CutSuffix(f.Path, unsureSuffix); unsure {
+		return nil, fmt.Errorf("%s: %w", dump, ErrJITClock)
+	}
+	if isJITDump(f.Path) {
+		dump, err := r.jitDump(f)
+		if err != nil {
+			return nil, err
+		}
+		return symtab.New(dump.Functions), nil
+	}
+	img, err := r.jitImage(f)
+	if outcome, dumped := r.jit.dumped.Load(f.PID); dumped && errors.Is(err, ErrNoJITMap) {
+		err, _ = outcome.(error) // a process that writes a dump needs no map
+		return nil, err
+	}
+	if err != nil {
+		return nil, err
+	}
+	symbols := jit.ParseMap(string(img.Data))
+	if len(symbols) == 0 {
+		return nil, fmt.Errorf("%s: %w: no line has an address, a size and a name", img.Path, ErrNoJITMap)
+	}
+	return symtab.New(symbols), nil
+}
+
+func (r *Resolver) jitDump(f *File) (*jit.Dump, error) {
+	return r.jit.dumps.get(f, func() (*jit.Dump, error) {
+		dump, err := r.readJITDump(f)
+		r.jit.dumped.Store(f.PID, err)
+		return dump, err
+	})
+}
+
+func (r *Resolver) readJITDump(f *File) (*jit.Dump, error) {
+	img, err := r.jitImage(f)
+	if err != nil {
+		return nil, err
+	}
+	dump, err := jit.ParseDump(img.Data)
+	if err != nil {
+		return nil, unusable(img.Path, err)
+	}
+	trusted := r.search.SymFS != "" && img.Path == r.search.local(f.Path)
+	if !trusted && r.recording.Load().predates(dump.OpenedWall.Add(-fileTimeSlack)) {
+		return nil, fmt.Errorf("%s: %w: it was begun after the recording", img.Path, ErrNoJITMap)
+	}
+	return dump, nil
+}
+
+// locateJIT is [Resolver.Locate] for a map or a dump.
+func (r *Resolver) locateJIT(f *File) (Located, error) {
+	img, err := r.jitImage(f)
+	return Located{Binary: img, Symbols: img}, err
+}
