@@ -1,17 +1,20 @@
 package symtab
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/perfrep/perfrep/internal/elffile"
+	"github.com/perfrep/perfrep/internal/pclntab"
 )
 
 // ErrNoSymbols is the cause of an error for a sound file that can name nothing.
 var ErrNoSymbols = errors.New("no symbols")
 
 // FromELF returns the symbols of a program or library, by file offset: those
-// of .symtab and .dynsym, and "name@plt" for each PLT stub.
+// of .symtab and .dynsym, and "name@plt" for each PLT stub. Without a .symtab
+// it takes those of MiniDebugInfo (.gnu_debugdata) and of Go's pclntab.
 //
 // binary is the content of the file that ran, and debug that of its separate
 // debug file. Either may be nil. A debug file does not record the offsets of
@@ -49,11 +52,16 @@ func parseOptional(image []byte) (*elffile.File, error) {
 // fromFiles builds the table of runtime with the .symtab of full, which may be
 // the same file.
 func fromFiles(runtime, full *elffile.File) (*Table, error) {
-	place, err := filePlacement(runtime)
+	layout, err := fileLayout(runtime)
 	if err != nil {
 		return nil, err
 	}
-	names := newELFNames(runtime, full, place)
+	names := newELFNames(runtime, full, filePlacement(layout))
+	var damage error // worth telling only if nothing else has names
+	if !full.HasSymtab() {
+		damage = names.useRemains(runtime)
+	}
+	names.number()
 	stubs := findStubs(runtime)
 	b := newBuilder(names, int(names.firstStub)+len(stubs))
 	for _, src := range []*elfSource{&names.symtab, &names.dynsym} {
@@ -62,18 +70,27 @@ func fromFiles(runtime, full *elffile.File) (*Table, error) {
 			b.settle()
 		}
 	}
+	if names.functions != nil {
+		b.addGo(names.functions, layout, names.firstFunction)
+		b.settle()
+	}
 	b.addStubs(stubs, names)
 	if len(b.entries) == 0 {
-		return nil, ErrNoSymbols
+		return nil, cmp.Or(damage, ErrNoSymbols)
 	}
-	return b.table(), nil
+	t := b.table()
+	t.goText = findGoText(names, layout)
+	return t, nil
 }
 
-// elfNames numbers the entries of .symtab, then those of .dynsym, then the stubs.
+// elfNames numbers the entries of .symtab, then those of .dynsym, then Go's
+// functions, then the stubs.
 type elfNames struct {
 	symtab, dynsym elfSource
-	firstStub      uint32
+	functions      *pclntab.Table
 	stubs          []pltStub
+
+	firstFunction, firstStub uint32
 }
 
 func newELFNames(runtime, full *elffile.File, place placement) *elfNames {
@@ -86,17 +103,36 @@ func newELFNames(runtime, full *elffile.File, place placement) *elfNames {
 	if !isSplitDebug(runtime) {
 		n.symtab.runtime, n.dynsym.runtime = runtime, runtime
 	}
-	n.dynsym.firstID = uint32(min(n.symtab.symbols.Len(), maxID))
-	n.firstStub = n.dynsym.firstID + uint32(min(n.dynsym.symbols.Len(), maxID))
 	return n
+}
+
+// useRemains takes up what a stripped file may have in place of .symtab.
+func (n *elfNames) useRemains(stripped *elffile.File) error {
+	n.functions = pclntab.Find(stripped)
+	mini, err := stripped.MiniDebugInfo()
+	if mini != nil {
+		n.symtab.file, n.symtab.symbols = mini, mini.Symtab()
+	}
+	return err
+}
+
+func (n *elfNames) number() {
+	n.dynsym.firstID = uint32(min(n.symtab.symbols.Len(), maxID))
+	n.firstFunction = n.dynsym.firstID + uint32(min(n.dynsym.symbols.Len(), maxID))
+	n.firstStub = n.firstFunction
+	if n.functions != nil {
+		n.firstStub += uint32(min(n.functions.Len(), maxID))
+	}
 }
 
 func (n *elfNames) name(id uint32) []byte {
 	switch {
 	case id < n.dynsym.firstID:
 		return n.symtab.name(id)
-	case id < n.firstStub:
+	case id < n.firstFunction:
 		return n.dynsym.name(id)
+	case id < n.firstStub:
+		return n.functions.Name(int(id - n.firstFunction))
 	default:
 		return n.stubName(&n.stubs[id-n.firstStub])
 	}

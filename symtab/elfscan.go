@@ -59,7 +59,8 @@ func (src *elfSource) sectionRules() []sectionRule {
 // addELF adds the symbols of src that perf would: functions, objects, and the
 // visible labels of text and data sections.
 func (b *builder) addELF(src *elfSource) {
-	if src.symbols.Len() == 0 {
+	if len(src.file.Sections) == 0 {
+		b.addSectionless(src)
 		return
 	}
 	rules := src.sectionRules()
@@ -88,6 +89,19 @@ func (b *builder) addELF(src *elfSource) {
 		}
 		if ok {
 			b.add(start, s.Size, src.firstID+uint32(i), t)
+		}
+	}
+}
+
+// addSectionless adds the functions of a file whose section headers are gone.
+func (b *builder) addSectionless(src *elfSource) {
+	for i := range src.symbols.Len() {
+		s := src.symbols.At(i)
+		if !s.Named || s.Section == 0 || s.Type() != elf.STT_FUNC && s.Type() != elf.STT_GNU_IFUNC {
+			continue
+		}
+		if start, ok := src.file.Loads.Offset(codeAddress(src.file.Machine, s.Value)); ok {
+			b.add(start, s.Size, src.firstID+uint32(i), src.traitsOf(s)|typed)
 		}
 	}
 }

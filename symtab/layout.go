@@ -9,20 +9,25 @@ import (
 	"github.com/perfrep/perfrep/internal/elffile"
 )
 
+// fileLayout returns the segments of the file that ran.
+func fileLayout(f *elffile.File) (elffile.Layout, error) {
+	if !isSplitDebug(f) {
+		return f.Loads, nil
+	}
+	if layout := recoverLayout(f); hasCode(layout) {
+		return layout, nil
+	}
+	return nil, fmt.Errorf("%w: the debug file alone does not tell where the code is in the binary", ErrNoSymbols)
+}
+
 // filePlacement places sections at the offsets that they have in the file that
 // ran. Those that take no room there, like .bss, are left out: the offsets that
 // they would have belong to whatever comes next.
-func filePlacement(f *elffile.File) (placement, error) {
-	layout := f.Loads
-	if isSplitDebug(f) {
-		if layout = recoverLayout(f); !hasCode(layout) {
-			return nil, fmt.Errorf("%w: the debug file alone does not tell where the code is in the binary", ErrNoSymbols)
-		}
-	}
+func filePlacement(layout elffile.Layout) placement {
 	if len(layout) == 0 { // an object file, or what perf inject makes of JIT code
-		return func(s *elffile.Section) (Offset, bool) { return s.Offset, s.Type != elf.SHT_NOBITS }, nil
+		return func(s *elffile.Section) (Offset, bool) { return s.Offset, s.Type != elf.SHT_NOBITS }
 	}
-	return func(s *elffile.Section) (Offset, bool) { return layout.Offset(s.Addr) }, nil
+	return func(s *elffile.Section) (Offset, bool) { return layout.Offset(s.Addr) }
 }
 
 // isSplitDebug reports whether the code has been taken out of f.

@@ -18,6 +18,10 @@ type Offset = addr.Offset
 type Symbol struct {
 	Name       string // as the file spells it, so not demangled
 	Start, End Offset
+
+	// Go is set by Lookup for a function of a Go program. Its name is final: it
+	// must not be demangled, or "pkg.cold" would pass for a piece of a C function.
+	Go bool
 }
 
 // A Table maps offsets to symbols. It is safe for concurrent use, and a nil
@@ -37,6 +41,7 @@ type Table struct {
 	aliases aliases
 	split   map[uint32]entry // by ID, the whole of each symbol that another cuts into
 	count   int
+	goText  goText
 }
 
 // A nameSource knows the name for each ID that was given to a builder. The
@@ -86,7 +91,7 @@ func (t *Table) Lookup(off Offset) (Symbol, bool) {
 	if !ok {
 		whole = *r
 	}
-	return Symbol{Name: string(name), Start: whole.start, End: whole.end()}, true
+	return Symbol{Name: string(name), Start: whole.start, End: whole.end(), Go: t.goText.holds(whole.start, name)}, true
 }
 
 // Span returns the unbroken run of offsets around off that belong to one symbol,

@@ -16,7 +16,7 @@ func TestEmptyTables(t *testing.T) {
 }
 
 func TestOuterSymbolCoversWhatInnerOnesLeave(t *testing.T) {
-	outer, inner := Symbol{"outer", 100, 200}, Symbol{"inner", 120, 130}
+	outer, inner := Symbol{Name: "outer", Start: 100, End: 200}, Symbol{Name: "inner", Start: 120, End: 130}
 	table := New([]Symbol{inner, outer})
 	for _, c := range []struct {
 		off, floor Offset
@@ -32,8 +32,8 @@ func TestOuterSymbolCoversWhatInnerOnesLeave(t *testing.T) {
 }
 
 func TestSymbolsWithoutSizeGrow(t *testing.T) {
-	table := New([]Symbol{{"a", 0x10, 0x10}, {"b", 0x5008, 0}})
-	for _, want := range []Symbol{{"a", 0x10, 0x5008}, {"b", 0x5008, 0x7000}} {
+	table := New([]Symbol{{Name: "a", Start: 0x10, End: 0x10}, {Name: "b", Start: 0x5008, End: 0}})
+	for _, want := range []Symbol{{Name: "a", Start: 0x10, End: 0x5008}, {Name: "b", Start: 0x5008, End: 0x7000}} {
 		if got, _ := table.Lookup(want.Start); got != want {
 			t.Errorf("got %v, want %v", got, want)
 		}
@@ -41,7 +41,7 @@ func TestSymbolsWithoutSizeGrow(t *testing.T) {
 }
 
 func TestEndsOfTheAddressSpace(t *testing.T) {
-	table := New([]Symbol{{"bottom", 0, 8}, {"top", math.MaxUint64 - 8, 0}, {"empty", math.MaxUint64, 0}})
+	table := New([]Symbol{{Name: "bottom", Start: 0, End: 8}, {Name: "top", Start: math.MaxUint64 - 8, End: 0}, {Name: "empty", Start: math.MaxUint64, End: 0}})
 	for off, want := range map[Offset]string{0: "bottom", 1 << 63: "", math.MaxUint64 - 1: "top", math.MaxUint64: ""} {
 		wantNameAt(t, table, off, want)
 	}
@@ -57,7 +57,7 @@ func randomSymbols(random *rand.Rand, count, spread int) []Symbol {
 		start := clusters[random.IntN(len(clusters))] + Offset(random.IntN(40*count))
 		if !taken[start] {
 			taken[start] = true
-			symbols = append(symbols, Symbol{strconv.Itoa(len(symbols)), start, start + 1 + Offset(random.IntN(1<<random.IntN(10)))})
+			symbols = append(symbols, Symbol{Name: strconv.Itoa(len(symbols)), Start: start, End: start + 1 + Offset(random.IntN(1<<random.IntN(10)))})
 		}
 	}
 	return symbols
@@ -93,7 +93,7 @@ func TestEarlierAliasWinsATieInALargeTable(t *testing.T) {
 	var symbols []Symbol
 	for _, name := range []string{"a", "b"} {
 		for i := Offset(5000); i > 0; i-- {
-			symbols = append(symbols, Symbol{name, i * 9, i*9 + 9})
+			symbols = append(symbols, Symbol{Name: name, Start: i * 9, End: i*9 + 9})
 		}
 	}
 	table := New(symbols)
@@ -103,7 +103,7 @@ func TestEarlierAliasWinsATieInALargeTable(t *testing.T) {
 }
 
 func TestSpanDoesNotAllocate(t *testing.T) {
-	table := New([]Symbol{{"a", 10, 20}})
+	table := New([]Symbol{{Name: "a", Start: 10, End: 20}})
 	if n := testing.AllocsPerRun(10, func() { table.Span(15) }); n != 0 {
 		t.Errorf("%v allocations", n)
 	}

@@ -56,7 +56,12 @@ func (f *File) HasDynsym() bool { return f.Dynsym().Len() > 1 }
 func (f *File) Symtab() *Symbols { return f.symbols(elf.SHT_SYMTAB) }
 
 // Dynsym returns the dynamic linker's symbol table, which may be empty.
-func (f *File) Dynsym() *Symbols { return f.symbols(elf.SHT_DYNSYM) }
+func (f *File) Dynsym() *Symbols {
+	if len(f.Sections) == 0 {
+		return f.loaderSymbols()
+	}
+	return f.symbols(elf.SHT_DYNSYM)
+}
 
 func (f *File) symbols(kind elf.SectionType) *Symbols {
 	t := &Symbols{encoding: f.encoding}
