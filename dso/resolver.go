@@ -31,6 +31,8 @@ type Resolver struct {
 	shared   onceMap[contentKey, *symtab.Table]
 	kallsyms onceMap[string, *kallsymsFile]
 
+	jit jitState
+
 	mu   sync.Mutex
 	held []io.Closer
 }
@@ -82,7 +84,7 @@ func (r *Resolver) LearnKernel(f *File) { r.kernel.Store(f) }
 // Each File is loaded once, and copies of one binary share a table. Tables are
 // valid until Close.
 func (r *Resolver) Symbols(f *File) (*symtab.Table, error) {
-	return r.tables.get(f, func() (*symtab.Table, error) { return r.load(f) })
+	return r.tables.get(f, func() (*symtab.Table, error) { return r.loadOrEmbedded(f) })
 }
 
 func (r *Resolver) load(f *File) (*symtab.Table, error) {
@@ -94,6 +96,8 @@ func (r *Resolver) load(f *File) (*symtab.Table, error) {
 		return r.kernelSymbols(rec, f)
 	case Module:
 		return r.moduleSymbols(rec, f)
+	case JIT:
+		return r.jitSymbols(f)
 	case BPF:
 		return symtab.New([]symtab.Symbol{{Name: f.Name, End: Offset(f.Size)}}), nil
 	default:
