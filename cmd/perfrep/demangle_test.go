@@ -26,7 +26,7 @@ func demangled(t *testing.T, stdin io.Reader, args ...string) string {
 }
 
 func TestDemangleFilter(t *testing.T) {
-	plain := "main.cold camlCase caml_alloc _Z _Zoo _Reserved x_Z1fv ... $ \xff\x00é\r\n\n"
+	plain := "main.cold camlCase caml_alloc _Z _Zebra _Reserved x_Z1fv ... $ \xff\x00é\r\n\n"
 	long := strings.Repeat("a", demangle.MaxLength+1) + "_Z1fv"
 	for _, test := range []struct{ style, text, want string }{
 		{"full", "call <_Z1fi@plt+0x4>\r\n$_Z1fv,_Z1gv", "call <f(int)@plt+0x4>\r\n$f(),g()"},
