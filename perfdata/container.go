@@ -114,11 +114,12 @@ func (r *Reader) readFeatures(file, bitmap []byte, offset uint64) {
 	index := &fields{order: r.order, rest: file[min(offset, uint64(len(file))):]}
 	for _, bit := range featureBits(r.order, bitmap) {
 		data, whole := index.section().in(file)
-		if whole && !index.short {
+		switch {
+		case whole && !index.short:
 			r.readFeature(bit, data)
-		} else if bit == featureBuildID {
+		case bit == featureBuildID:
 			r.noteDamage(errors.New("the table of build IDs is missing or cut short"))
-		} else if bit == featureSimpleperfFile || bit == featureSimpleperfFile2 {
+		case bit == featureSimpleperfFile || bit == featureSimpleperfFile2:
 			r.readFeature(bit, data) // each whole entry is of use
 			r.simpleperf.damaged = true
 		}
