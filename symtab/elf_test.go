@@ -308,5 +308,11 @@ func TestDamagedImages(t *testing.T) {
 
 func FuzzFromELF(f *testing.F) {
 	f.Add(newWorkshop(f).compile("clang", crossLibrary("aarch64-linux-gnu -DIFUNC")))
+	w := newWorkshop(f)
+	w.compile("clang", crossLibrary("x86_64-linux-gnu"))
+	f.Add(w.miniDebugInfo())
+	w.run("llvm-objcopy", "--strip-sections out bare")
+	f.Add(w.read("bare"))
+	f.Add(w.compile("clang", "--target=x86_64-linux-gnu -nostdlib -static -fuse-ld=lld -s pclntab.s"))
 	f.Fuzz(checkConsistent)
 }

@@ -256,7 +256,9 @@ func readAll(image []byte) {
 	}
 	f.BuildID()
 	f.DebugLink()
+	_, _ = f.MiniDebugInfo()
 	for i := range f.Sections {
+		_, _ = f.Sections[i].Content()
 		relocations := f.Sections[i].Relocations()
 		for j := range relocations.Len() {
 			f.Word(relocations.At(j).Addr)
@@ -286,23 +288,8 @@ func TestDamageDoesNotPanic(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	_, image := build(f, "x86_64")
 	f.Add(image)
+	for _, method := range []string{"zlib", "zstd", "zlib-gnu"} {
+		f.Add(compressed(f, "x86_64", "objcopy", method))
+	}
 	f.Fuzz(func(_ *testing.T, image []byte) { readAll(image) })
-}
-
-func BenchmarkBuildID(b *testing.B) {
-	_, image := build(b, "x86_64")
-	b.Run("elffile", func(b *testing.B) {
-		b.ReportAllocs()
-		for b.Loop() {
-			parse(b, image).BuildID()
-		}
-	})
-	b.Run("debug-elf", func(b *testing.B) {
-		b.ReportAllocs()
-		for b.Loop() {
-			if _, err := oracle(b, image).Section(".note.gnu.build-id").Data(); err != nil {
-				b.Fatal(err)
-			}
-		}
-	})
 }

@@ -1,0 +1,122 @@
+package elffile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/testenv"
+)
+
+var plainText = strings.Repeat("a line that compresses well\n", 100)
+
+// compressed returns a library whose .debug_str holds plainText, compressed.
+func compressed(t testing.TB, target, tool, method string) []byte {
+	t.Helper()
+	dir, _ := build(t, target)
+	write(t, dir, "text", plainText)
+	testenv.Run(t, dir, "llvm-objcopy", "--add-section", ".debug_str=text", "lib.so")
+	testenv.Run(t, dir, tool, "--compress-debug-sections="+method, "lib.so")
+	return read(t, dir, "lib.so")
+}
+
+func TestCompressedSections(t *testing.T) {
+	for _, c := range [][3]string{
+		{"x86_64", "objcopy", "zlib"}, {"x86_64", "objcopy", "zstd"}, {"x86_64", "objcopy", "zlib-gnu"},
+		{"i386", "objcopy", "zstd"}, {"powerpc", "llvm-objcopy", "zlib"}, {"aarch64_be", "llvm-objcopy", "zlib"},
+	} {
+		t.Run(c[0]+"/"+c[2], func(t *testing.T) {
+			s := parse(t, compressed(t, c[0], c[1], c[2])).DebugSection(".debug_str")
+			if n := len(s.Data()); n == 0 || n >= len(plainText) {
+				t.Fatalf("the section takes %d bytes", n)
+			}
+			var results [4][]byte
+			var group sync.WaitGroup
+			for i := range results {
+				group.Go(func() { results[i], _ = s.Content() })
+			}
+			group.Wait()
+			for _, got := range results {
+				if string(got) != plainText || &got[0] != &results[0][0] {
+					t.Fatalf("the content is wrong or was inflated again: %.40q", got)
+				}
+			}
+		})
+	}
+}
+
+func TestFalseSizeOfCompressedSection(t *testing.T) {
+	for _, method := range []string{"zlib", "zstd"} {
+		image := compressed(t, "x86_64", "objcopy", method)
+		size := uint64(len(plainText))
+		for claim, want := range map[uint64]string{0: "", size - 1: "", size + 1: "", 1 << 30: "can yield", 1 << 40: "limit"} {
+			s := parse(t, image).Section(".debug_str")
+			binary.LittleEndian.PutUint64(s.Data()[8:], claim)
+			if _, err := s.Content(); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s with size %d: got error %v, want %q", method, claim, err, want)
+			}
+		}
+	}
+}
+
+func TestInflateXZ(t *testing.T) {
+	dir, image := build(t, "x86_64")
+	for _, option := range []string{"-9", "-Cnone", "-Ccrc32", "-Csha256", "--block-size=500"} {
+		got, err := inflateXZ([]byte(testenv.Run(t, dir, "xz", "-c", option, "lib.so")))
+		if err != nil || !bytes.Equal(got, image) {
+			t.Errorf("xz %s: got %d bytes of %d, error %v", option, len(got), len(image), err)
+		}
+	}
+	stream := []byte(testenv.Run(t, dir, "xz", "-c", "lib.so"))
+	for i := range stream {
+		damaged := slices.Clone(stream)
+		damaged[i] ^= 0x11
+		for _, input := range [][]byte{damaged, stream[:i]} {
+			if got, err := inflateXZ(input); err == nil && !bytes.Equal(got, image) {
+				t.Fatalf("damage at %d gave wrong content", i)
+			}
+		}
+	}
+}
+
+func TestXZLimit(t *testing.T) {
+	const yield, length = 2 << 20, 300
+	chunk := append([]byte{0x9f, 0xff, 0xff, (length - 1) >> 8, (length - 1) & 0xff}, make([]byte, length)...)
+	stream := slices.Concat([]byte(xzMagic), make([]byte, 6), []byte{2}, make([]byte, 11),
+		bytes.Repeat(chunk, MaxMiniDebugInfo/yield+1), make([]byte, 32))
+	if _, err := inflateXZ(stream); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("got error %v", err)
+	}
+}
+
+func TestReadBuildID(t *testing.T) {
+	for _, target := range targets {
+		dir, _ := build(t, target)
+		testenv.Run(t, dir, "llvm-objcopy", "--strip-sections", "lib.so", "bare.so")
+		testenv.Run(t, dir, "llvm-objcopy", "--only-keep-debug", "lib.so", "lib.debug")
+		testenv.Run(t, dir, "ld.lld", "-r", "--build-id=0x"+buildID, "-o", "lib.o", object(t, dir, target))
+		for name, want := range map[string]string{"lib.so": buildID, "bare.so": buildID, "lib.debug": buildID, "lib.o": buildID, "plain.o": ""} {
+			if id, err := ReadBuildID(filepath.Join(dir, name)); err != nil || hex.EncodeToString(id) != want {
+				t.Errorf("%s %s: got %x, %v", target, name, id, err)
+			}
+		}
+		for name, want := range map[string]error{"lib.c": ErrNotELF, ".": mmap.ErrNotRegular} {
+			if _, err := ReadBuildID(filepath.Join(dir, name)); !errors.Is(err, want) {
+				t.Errorf("%s: got error %v, want %v", name, err, want)
+			}
+		}
+	}
+}
+
+func object(t *testing.T, dir, target string) string {
+	t.Helper()
+	testenv.Run(t, dir, "clang", "--target="+target+"-linux-gnu", "-c", "lib.c", "-o", "plain.o")
+	return "plain.o"
+}
