@@ -1,6 +1,9 @@
 package symtab
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // traits are what decides among aliases before their names do. Apart from
 // repeated, the greater value wins.
@@ -24,20 +27,31 @@ const (
 // in a bad file all symbols can share one huge name. Past it, the rest lose.
 const maxAliasNameBytes = 1 << 24
 
-// aliases links the ID of a symbol to that of the one before it at the same
-// place, where only their names can decide between them. Names are scattered
-// over a large file, so they are compared only when the symbol is looked up.
-type aliases map[uint32]uint32
+// aliases holds the ties between symbols at one place that only their names can
+// decide. Names are scattered over a large file, so they are compared only when
+// the symbol is looked up. Until then its ID is that of a tie.
+type aliases []tie
 
-// best returns the name that perf shows for the symbol with the given ID.
+// A tie is between a symbol and what came before it: a symbol or another tie.
+type tie struct{ later, earlier uint32 }
+
+// tieID marks an ID that is an index into aliases.
+const tieID = maxID + 1
+
+// last returns the symbol that was added last of those that id stands for.
+func (a aliases) last(id uint32) uint32 {
+	if id >= tieID {
+		return a[id-tieID].later
+	}
+	return id
+}
+
+// best returns the name that perf shows for the given ID.
 func (a aliases) best(names nameSource, id uint32) []byte {
-	best := names.name(id)
-	for read := 0; read < maxAliasNameBytes; {
-		var more bool
-		if id, more = a[id]; !more {
-			break
-		}
-		earlier := names.name(id)
+	best := names.name(a.last(id))
+	for read := 0; id >= tieID && read < maxAliasNameBytes; {
+		id = a[id-tieID].earlier
+		earlier := names.name(a.last(id))
 		if read += len(earlier) + 1; !nameBeats(best, earlier) {
 			best = earlier
 		}
@@ -47,21 +61,32 @@ func (a aliases) best(names nameSource, id uint32) []byte {
 
 // dropAliases keeps the best of each run of symbols with the same start.
 func (b *builder) dropAliases() {
+	b.aliases = slices.Grow(b.aliases, countAliases(b.entries))
 	kept := 0
 	for _, e := range b.entries {
 		switch {
 		case kept == 0 || b.entries[kept-1].start != e.start:
 			b.entries[kept] = e
 			kept++
-		case b.replaces(e, b.entries[kept-1]):
+		case b.replaces(&e, b.entries[kept-1]):
 			b.entries[kept-1] = e
 		}
 	}
 	b.entries, b.sorted = b.entries[:kept], kept
 }
 
-// replaces reports whether later takes the place of its earlier alias.
-func (b *builder) replaces(later, earlier entry) bool {
+func countAliases(sorted []entry) (n int) {
+	for i := 1; i < len(sorted); i++ {
+		if sorted[i].start == sorted[i-1].start {
+			n++
+		}
+	}
+	return n
+}
+
+// replaces reports whether later takes the place of its earlier alias. If
+// that is for their names to decide, later comes to stand for both.
+func (b *builder) replaces(later *entry, earlier entry) bool {
 	l, e := later.traits(), earlier.traits()
 	switch {
 	case (later.size == 0) != (earlier.size == 0):
@@ -71,7 +96,8 @@ func (b *builder) replaces(later, earlier entry) bool {
 	case l&repeated > e&repeated, b.nameBudget < 0:
 		return false
 	case later.size == earlier.size:
-		b.aliases[later.id()] = earlier.id()
+		b.aliases = append(b.aliases, tie{later.id(), earlier.id()})
+		later.tag = uint32(l)<<idBits | tieID | uint32(len(b.aliases)-1)
 		return true
 	}
 	laterName, earlierName := b.names.name(later.id()), b.aliases.best(b.names, earlier.id())

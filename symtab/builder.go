@@ -7,7 +7,7 @@ import (
 
 const (
 	idBits = 27
-	maxID  = 1<<idBits - 1
+	maxID  = 1<<(idBits-1) - 1 // the upper half is for ties
 
 	pageSize = 4096
 )
@@ -20,7 +20,7 @@ type entry struct {
 }
 
 func (e entry) end() Offset    { return e.start + Offset(e.size) }
-func (e entry) id() uint32     { return e.tag & maxID }
+func (e entry) id() uint32     { return e.tag & (1<<idBits - 1) }
 func (e entry) traits() traits { return traits(e.tag >> idBits) }
 
 // resize sets the size, cut to what fits in the field and the address space.
@@ -42,7 +42,7 @@ type builder struct {
 
 // newBuilder returns a builder with room for the given number of symbols.
 func newBuilder(names nameSource, room int) *builder {
-	return &builder{names: names, entries: make([]entry, 0, room+lookAhead), aliases: aliases{}, nameBudget: maxAliasNameBytes}
+	return &builder{names: names, entries: make([]entry, 0, room+lookAhead), nameBudget: maxAliasNameBytes}
 }
 
 // add adds a symbol. Its ID is for the nameSource, and must be its own.

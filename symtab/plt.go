@@ -172,7 +172,7 @@ func (b *builder) addStubs(stubs []pltStub, names *elfNames) {
 func (b *builder) nameAfterResolver(s *pltStub, layout elffile.Layout) {
 	if start, ok := layout.Offset(s.resolver); ok {
 		if resolver, ok := b.startingAt(start); ok {
-			s.kind, s.target = aliasStub, resolver.id()
+			s.kind, s.target = aliasStub, b.aliases.last(resolver.id())
 		}
 	}
 }
