@@ -26,20 +26,29 @@ func (id buildID) matches(actual perfdata.BuildID) bool {
 	return ok && actual != "" && (rest == "" || id.padded && strings.Trim(rest, "\x00") == "")
 }
 
-// spellings returns the hexadecimal names under which the ID may be filed.
-func (id buildID) spellings() []string {
+// forms returns the IDs under which the file may be filed.
+func (id buildID) forms() []perfdata.BuildID {
 	if !id.known() {
 		return nil
 	}
 	const md5Size, xxhashSize = 16, 8
-	names := []string{id.raw.String()}
+	forms := []perfdata.BuildID{id.raw}
 	for _, size := range []int{md5Size, xxhashSize} {
 		if size < len(id.raw) && id.matches(id.raw[:size]) {
-			names = append(names, id.raw[:size].String())
+			forms = append(forms, id.raw[:size])
 		}
 	}
 	if len(id.raw) > recordedIDSize {
-		names = append(names, id.raw[:recordedIDSize].String())
+		forms = append(forms, id.raw[:recordedIDSize])
+	}
+	return forms
+}
+
+// spellings returns the forms in hexadecimal.
+func (id buildID) spellings() []string {
+	var names []string
+	for _, form := range id.forms() {
+		names = append(names, form.String())
 	}
 	return names
 }

@@ -44,4 +44,6 @@ type File struct {
 
 	// PID is the process that made a JIT file's code.
 	PID int32
+
+	use *use // of a Binary
 }

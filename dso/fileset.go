@@ -14,10 +14,12 @@ type fileSet struct {
 	header  *perfdata.Header
 	known   map[File]*File
 	ordered []*File
+
+	binaries map[binaryKey]seenBinary
 }
 
 func newFileSet(header *perfdata.Header) fileSet {
-	return fileSet{header: header, known: map[File]*File{}}
+	return fileSet{header: header, known: map[File]*File{}, binaries: map[binaryKey]seenBinary{}}
 }
 
 func (s *fileSet) intern(description File) *File {
@@ -40,6 +42,9 @@ func (s *fileSet) userMapping(r *perfdata.Mmap) Mapping {
 	case r.Path == nativeVDSO:
 		file.Kind, m.Offset = VDSO, 0
 		s.markCompatVDSO(&file, r.Start)
+	default:
+		m.File = s.binary(file, r)
+		return m
 	}
 	m.File = s.intern(file)
 	return m

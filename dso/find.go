@@ -3,59 +3,88 @@ package dso
 import (
 	"fmt"
 	"hash/crc32"
-	"path"
+	"iter"
 	"slices"
 	"strings"
+
+	"github.com/perfrep/perfrep/internal/debuginfod"
 )
 
-// debugRoot is where distributions install debug files.
-const debugRoot = "/usr/lib/debug"
+// deletedSuffix is what the kernel adds to the path of a file that has been removed.
+const deletedSuffix = " (deleted)"
 
 // images are the ELF files that describe one [File]. They may be the same one.
 type images struct {
-	runtime *image // the file that ran; its debug file if that is all there is
-	symbols *image // has the best symbol table
+	runtime  *image // the file that ran; its debug file if that is all there is
+	symbols  *image // has the best symbol table
+	unserved error  // why debuginfod had nothing better, if it was asked
 }
 
 // find locates the images of a Binary, a VDSO or a Module, and keeps them open.
 func (r *Resolver) find(rec *recording, f *File) (images, error) {
-	fd := finder{search: r.search, path: f.Path, id: rec.idOf(f), opened: map[string]*image{}}
+	fd := r.newFinder(f, rec.idOf(f))
+	if f.Kind != Binary && r.onRunningKernel(rec) {
+		fd.offline = true // the kernel itself has the names
+	}
 	var found images
 	if f.Kind == VDSO {
 		found.runtime = fd.vdso(r.host, r.onRunningKernel(rec))
+		if found.runtime == nil {
+			found.runtime = fd.first(fd.indexed(), hasCode)
+		}
 	} else {
 		found.runtime = fd.runtime(rec)
 	}
 	if found.runtime != nil {
-		found.symbols = fd.symbols(found.runtime)
-	}
-	for _, img := range fd.opened {
-		if img == nil {
-			continue
-		}
-		if img == found.runtime || img == found.symbols {
-			r.hold(img)
-		} else {
-			_ = img.Close() // nothing was written, so nothing can be lost
+		found.symbols = fd.fullest(found.runtime)
+		if !hasSymtab(found.symbols) {
+			found.runtime = found.symbols // only .symtab can be lent to another copy
 		}
 	}
-	if found.runtime == nil {
-		return found, mostTelling(fd.failure, fmt.Errorf("%s: %w", f.Path, ErrNotFound))
-	}
-	return found, nil
+	found.unserved = fd.unserved
+	return found, fd.finish(found.runtime, found.symbols)
 }
 
 // A finder is the search for one file.
 type finder struct {
-	search  Search
-	path    string // as recorded
-	id      buildID
-	opened  map[string]*image // nil for a path that was tried in vain
-	failure error             // why the likeliest place was of no use
+	resolver *Resolver
+	search   Search
+	file     *File
+	path     string // as recorded
+	id       buildID
+	offline  bool // debuginfod is not to be asked
+
+	opened   map[string]*image // nil for a path that was tried in vain
+	failure  error             // why the likeliest place was of no use
+	unserved error             // why debuginfod was of no use
 }
 
-// open returns the image at a local path if it has the wanted ID, or else nil.
-func (fd *finder) open(name string) *image {
+func (r *Resolver) newFinder(f *File, id buildID) *finder {
+	return &finder{
+		resolver: r, search: r.search, file: f, path: f.Path, id: id,
+		offline: len(r.search.DebuginfodURLs) == 0, opened: map[string]*image{},
+	}
+}
+
+// finish closes all images but the chosen ones. If there are none it says why.
+func (fd *finder) finish(chosen ...*image) error {
+	for _, img := range fd.opened {
+		switch {
+		case img == nil:
+		case slices.Contains(chosen, img):
+			fd.resolver.hold(img)
+		default:
+			_ = img.Close() // nothing was written, so nothing can be lost
+		}
+	}
+	if chosen[0] != nil {
+		return nil
+	}
+	return withDownload(mostTelling(fd.failure, fmt.Errorf("%s: %w", fd.path, ErrNotFound)), fd.unserved)
+}
+
+// load returns the image at a local path, or nil.
+func (fd *finder) load(name string) *image {
 	img, tried := fd.opened[name]
 	if !tried {
 		var err error
@@ -63,6 +92,12 @@ func (fd *finder) open(name string) *image {
 		fd.opened[name] = img
 		fd.fail(err)
 	}
+	return img
+}
+
+// open returns the image at a local path if it has the wanted ID, or else nil.
+func (fd *finder) open(name string) *image {
+	img := fd.load(name)
 	if img == nil {
 		return nil
 	}
@@ -77,8 +112,25 @@ func (fd *finder) fail(err error) { fd.failure = mostTelling(fd.failure, err) }
 
 // first returns the first image among names that has the wanted ID and is suitable.
 func (fd *finder) first(names []string, suitable func(*image) bool) *image {
-	for _, name := range names {
-		if img := fd.open(name); img != nil && suitable(img) {
+	return firstImage(fd.in(func() []string { return names }), suitable)
+}
+
+// in yields the images with the wanted ID, going to each place only when it must.
+func (fd *finder) in(places ...place) iter.Seq[*image] {
+	return func(yield func(*image) bool) {
+		for _, list := range places {
+			for _, name := range list() {
+				if img := fd.open(name); img != nil && !yield(img) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func firstImage(candidates iter.Seq[*image], suitable func(*image) bool) *image {
+	for img := range candidates {
+		if suitable(img) {
 			return img
 		}
 	}
@@ -87,89 +139,70 @@ func (fd *finder) first(names []string, suitable func(*image) bool) *image {
 
 // runtime returns the file that ran, or a copy of it, or failing that its debug file.
 func (fd *finder) runtime(rec *recording) *image {
-	names := []string{fd.search.local(fd.path)}
-	if !fd.id.known() {
-		// Only the file's age speaks for it, unless the user does.
-		img := fd.first(names, hasCode)
-		if img != nil && fd.search.SymFS == "" && rec.predates(img.file.Info.ModTime()) {
-			fd.fail(fmt.Errorf("%s: %w, which has no build ID for it", img.path, ErrNewer))
-			return nil
-		}
-		return img
+	switch {
+	case fd.hasOwnID():
+		return fd.byID()
+	case fd.id.known():
+		return fd.byListedID(rec)
 	}
-	// An upgrade or a rebuild may have put the same file back.
-	if before, ok := strings.CutSuffix(fd.path, " (deleted)"); ok {
-		fd.path = before
-		names = append(names, fd.search.local(before))
-	}
-	if img := fd.first(names, hasCode); img != nil {
-		return img
-	}
-	names = fd.usualPlaces()
-	if img := fd.first(names, hasCode); img != nil {
-		return img
-	}
-	return fd.first(names, hasSymtab)
+	return fd.withoutID(rec)
 }
 
-func hasCode(img *image) bool   { return !img.isDebugOnly() }
-func hasSymtab(img *image) bool { return img.elf.HasSymtab() }
+// hasOwnID reports whether the ID came with the mapping, and so is beyond doubt.
+func (fd *finder) hasOwnID() bool { return buildID{raw: fd.file.BuildID}.known() }
 
-// symbols returns the first image with a .symtab that belongs to runtime, or
-// else runtime itself.
-func (fd *finder) symbols(runtime *image) *image {
+func (fd *finder) byID() *image {
+	// An upgrade or a rebuild may have put the same file back.
+	names := fd.local(fd.path, strings.TrimSuffix(fd.path, deletedSuffix))
+	fd.path = strings.TrimSuffix(fd.path, deletedSuffix)
+	if img := fd.first(names, hasCode); img != nil {
+		return img
+	}
+	if img := firstImage(fd.in(fd.usualPlaces, fd.inRoots, fd.indexed, fd.served(debuginfod.Executable)), hasCode); img != nil {
+		return img
+	}
+	return firstImage(fd.in(fd.everywhere()...), hasSymtab)
+}
+
+// copies yields runtime's other copies and debug files, and runtime itself in its turn.
+func (fd *finder) copies(runtime *image) iter.Seq[*image] {
 	fd.id = buildID{raw: runtime.id}
 	link, crc, linked := runtime.elf.DebugLink()
-	var names []string
+	var places []place
 	if linked {
-		names = fd.linkedPlaces(link)
-	} else if !fd.id.known() {
+		places = append(places, func() []string { return fd.linkedPlaces(link) })
+	}
+	if fd.id.known() {
+		return fd.in(append(places, fd.everywhere()...)...)
+	}
+	if linked {
+		places = append(places, fd.usualPlaces, fd.inRoots, func() []string { return fd.resolver.index.named(link) })
+	}
+	places = append(places, func() []string { return fd.resolver.index.named(baseName(fd.path)) })
+	return func(yield func(*image) bool) {
+		for img := range fd.in(places...) {
+			belongs := img == runtime || img.isSameBuild(runtime) || linked && crc32.ChecksumIEEE(img.data) == crc
+			if belongs && !yield(img) {
+				return
+			}
+		}
+	}
+}
+
+// fullest returns the image that names the most of runtime's code.
+func (fd *finder) fullest(runtime *image) *image {
+	if runtime.fullness() == fullSymtab {
 		return runtime
 	}
-	img := fd.first(append(names, fd.usualPlaces()...), func(img *image) bool {
-		return hasSymtab(img) && (fd.id.known() || img == runtime || crc32.ChecksumIEEE(img.data) == crc)
-	})
-	if img == nil {
-		return runtime
+	best := runtime
+	for img := range fd.copies(runtime) {
+		if img.isFullerThan(best) && (hasSymtab(img) || hasCode(img)) {
+			best = img
+		}
+		// Some programs have no local functions; one with its DWARF was not stripped.
+		if best.fullness() == fullSymtab || hasSymtab(best) && hasDWARF(best) {
+			break
+		}
 	}
-	return img
-}
-
-// linkedPlaces lists where the name in a .gnu_debuglink section may lead.
-func (fd *finder) linkedPlaces(link string) []string {
-	dir := path.Dir(fd.path)
-	return fd.local(link, path.Join(dir, link), path.Join(dir, ".debug", link), path.Join(debugRoot, dir, link))
-}
-
-// usualPlaces lists, in perf's order, where the file or its debug file may be.
-func (fd *finder) usualPlaces() []string {
-	dir, base := path.Split(fd.path)
-	mirrored := path.Join(debugRoot, fd.path)
-	system := slices.Concat(
-		[]string{mirrored + ".debug", mirrored},
-		debugFilesByID(fd.id),
-		[]string{fd.path, path.Join(dir, ".debug", base)},
-	)
-	// Packages from before /lib was merged into /usr/lib.
-	if rest, ok := strings.CutPrefix(fd.path, "/usr/lib/"); ok {
-		system = append(system, path.Join(debugRoot, "lib", rest))
-	}
-	return slices.Concat(fd.search.cached(fd.id, "elf"), fd.search.cached(fd.id, "debug"), fd.local(system...))
-}
-
-// debugFilesByID lists where the system files the debug file with the given ID.
-func debugFilesByID(id buildID) []string {
-	var names []string
-	for _, hex := range id.spellings() {
-		names = append(names, path.Join(debugRoot, ".build-id", hex[:2], hex[2:]+".debug"))
-	}
-	return names
-}
-
-func (fd *finder) local(recorded ...string) []string {
-	names := make([]string, len(recorded))
-	for i, name := range recorded {
-		names[i] = fd.search.local(name)
-	}
-	return names
+	return best
 }

@@ -2,6 +2,7 @@ package dso
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +17,13 @@ type recording struct {
 	arch     string
 	hostname string
 	written  time.Time // zero for a live stream
-	embedded *embedded
+
+	rivals map[string][]buildID // all IDs of a path that has several
+
+	firstSample, lastSample uint64
+	clock                   reading // if the recorder took one
+	otherClock              bool    // times are not on the default clock
+	embedded                *embedded
 }
 
 func newRecording(h *perfdata.Header) *recording {
@@ -28,11 +35,20 @@ func newRecording(h *perfdata.Header) *recording {
 		hostname: h.Hostname,
 		written:  h.Modified,
 		embedded: newEmbedded(h),
+		rivals:   map[string][]buildID{},
+
+		firstSample: h.FirstSample,
+		lastSample:  h.LastSample,
+		clock:       reading{h.ClockWall, h.ClockTime, fileTick},
+		otherClock:  slices.ContainsFunc(h.Events, func(e *perfdata.Event) bool { return e.Flags&perfdata.FlagUseClockID != 0 }),
 	}
 	for _, entry := range h.BuildIDs {
 		id := buildID{entry.BuildID, entry.Padded}
 		if !id.known() || entry.Mode == perfdata.ModeGuestKernel || entry.Mode == perfdata.ModeGuestUser {
 			continue
+		}
+		if before, ok := rec.ids[entry.Path]; ok && indexKey(before.raw) != indexKey(id.raw) {
+			rec.rivals[entry.Path] = append(rec.rivals[entry.Path], before, id)
 		}
 		rec.ids[entry.Path] = id
 		if entry.Mode == perfdata.ModeKernel && isKernelImage(entry.Path) {

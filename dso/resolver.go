@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/perfrep/perfrep/internal/debuginfod"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/symtab"
 )
@@ -19,6 +20,14 @@ import (
 type Resolver struct {
 	search Search
 	host   *host
+	clock  clock
+	index  index
+
+	debuginfod func() (*debuginfod.Client, error)
+	downloads  onceMap[downloadKey, string]
+	roots      onceMap[int32, string] // by PID
+	dwarf      onceMap[*File, *image]
+	byID       onceMap[string, *image]
 
 	givenKallsyms *kallsymsFile // Search.Kallsyms
 	givenVMLinux  *image        // Search.VMLinux
@@ -45,6 +54,8 @@ func NewResolver(s Search) (*Resolver, error) {
 		return nil, err
 	}
 	r := &Resolver{search: s, host: newHost("")}
+	r.clock, r.index = newClock(r.host), newIndex(s.BinaryPaths)
+	r.debuginfod = sync.OnceValues(func() (*debuginfod.Client, error) { return debuginfod.New(s.DebuginfodURLs) })
 	r.Learn(new(perfdata.Header))
 	if err := r.openGiven(); err != nil {
 		return nil, errors.Join(err, r.Close())
@@ -93,7 +104,7 @@ func (r *Resolver) load(f *File) (*symtab.Table, error) {
 	case Binary, VDSO:
 		return r.binarySymbols(rec, f)
 	case Kernel:
-		return r.kernelSymbols(rec, f)
+		return r.kernelOrVMLinux(rec, f)
 	case Module:
 		return r.moduleSymbols(rec, f)
 	case JIT:
@@ -131,7 +142,8 @@ func (found images) table() (*symtab.Table, error) {
 		debug = found.symbols.data
 	}
 	table, err := symtab.FromELF(found.runtime.data, debug)
-	return usable(found.symbols.path, table, err)
+	table, err = usable(found.symbols.path, table, err)
+	return table, withDownload(err, found.unserved)
 }
 
 // hold keeps c open until Close.

@@ -155,16 +155,17 @@ func TestSymbolsWithoutFile(t *testing.T) {
 func TestNewResolverNamesTheCause(t *testing.T) {
 	dir := tree{"text": []byte("text")}.install(t)
 	absent, text := filepath.Join(dir, "absent"), filepath.Join(dir, "text")
-	for s, want := range map[Search]string{
-		{SymFS: absent}:    "symfs: ",
-		{SymFS: text}:      "is not a folder",
-		{Kallsyms: absent}: "kallsyms: open " + absent,
-		{Kallsyms: dir}:    "is a folder",
-		{VMLinux: absent}:  "vmlinux: " + absent + ": not found",
-		{VMLinux: dir}:     "not a regular file",
-		{VMLinux: text}:    "not an ELF file",
+	for s, want := range map[*Search]string{
+		{SymFS: absent}:                      "symfs: ",
+		{SymFS: text}:                        "is not a folder",
+		{Kallsyms: absent}:                   "kallsyms: open " + absent,
+		{BinaryPaths: []string{dir, absent}}: "binary path: ",
+		{Kallsyms: dir}:                      "is a folder",
+		{VMLinux: absent}:                    "vmlinux: " + absent + ": not found",
+		{VMLinux: dir}:                       "not a regular file",
+		{VMLinux: text}:                      "not an ELF file",
 	} {
-		if _, err := NewResolver(s); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := NewResolver(*s); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %q", s, err, want)
 		}
 	}

@@ -25,11 +25,16 @@ type Search struct {
 	KcoreDir string
 }
 
-// complete checks the folder that the user named, and fills in the defaults.
+// complete checks the folders that the user named, and fills in the defaults.
 func (s Search) complete() (Search, error) {
 	if s.SymFS != "" {
 		if err := checkFolder(s.SymFS); err != nil {
 			return s, fmt.Errorf("symfs: %w", err)
+		}
+	}
+	for _, folder := range s.BinaryPaths {
+		if err := checkFolder(folder); err != nil {
+			return s, fmt.Errorf("binary path: %w", err)
 		}
 	}
 	if s.CacheDir == "" {
@@ -82,16 +87,28 @@ func (s Search) local(recorded string) string {
 // entry is a folder with members such as "elf" and "debug"; before perf 4.8
 // it was the file itself.
 func (s Search) cached(id buildID, member string) []string {
-	if s.CacheDir == "" {
-		return nil
-	}
 	var names []string
-	for _, hex := range id.spellings() {
-		entry := filepath.Join(s.CacheDir, ".build-id", hex[:2], hex[2:])
-		if member == "kallsyms" {
-			entry = filepath.Join(s.CacheDir, kernelPath, hex)
+	for _, cache := range s.caches() {
+		for _, hex := range id.spellings() {
+			entry := filepath.Join(cache, ".build-id", hex[:2], hex[2:])
+			if member == "kallsyms" {
+				entry = filepath.Join(cache, kernelPath, hex)
+			}
+			names = append(names, filepath.Join(entry, member), entry)
 		}
-		names = append(names, filepath.Join(entry, member), entry)
 	}
 	return names
+}
+
+// caches lists the folders that may be laid out as perf's cache is. A binary
+// path is if the output of perf archive was unpacked there.
+func (s Search) caches() []string {
+	var folders []string
+	if s.CacheDir != "" {
+		folders = append(folders, s.CacheDir)
+	}
+	for _, folder := range s.BinaryPaths {
+		folders = append(folders, folder, filepath.Join(folder, ".debug"))
+	}
+	return folders
 }

@@ -10,13 +10,8 @@ func (r *Resolver) Shortfall(f *File) error {
 		return err
 	}
 	found, err := r.images(r.recording.Load(), f)
-	if err != nil || found.hasLocalNames() {
+	if err != nil || found.symbols.fullness() > exportedOnly {
 		return nil // without images, the names came from the recording itself
 	}
-	return fmt.Errorf("%s: %w", found.runtime.path, ErrStripped)
-}
-
-func (found images) hasLocalNames() bool {
-	return found.symbols.elf.HasSymtab() || found.runtime.elf.Section(".gnu_debugdata") != nil ||
-		found.runtime.elf.Section(".gopclntab") != nil
+	return withDownload(fmt.Errorf("%s: %w", found.runtime.path, ErrStripped), found.unserved)
 }
