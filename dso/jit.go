@@ -27,12 +27,11 @@ const unsureSuffix = " (unsure)"
 
 // jitState is what a [Resolver] knows of JIT code.
 type jitState struct {
-	began  sync.Map // by *File, how long after boot its process began
+	began  sync.Map // by *File, the recording's time at which its process began
 	dumped sync.Map // by PID, nil or the error of reading the process's dump
 
 	images onceMap[*File, Image]
 	dumps  onceMap[*File, *jit.Dump]
-	listed onceMap[string, map[string]string] // by folder, the paths of the maps and dumps in it
 }
 
 func isJITMap(name string) bool  { return isNumbered(name, "perf-", ".map") }

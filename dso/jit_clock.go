@@ -14,9 +14,8 @@ const (
 	// the time in the header, or else shortly before its first load.
 	headerDoubt    = 100 * time.Millisecond
 	firstLoadDoubt = time.Second
-	// maxDrift is the time in which two clocks may part by one unit: twice as
-	// fast as NTP may slew one.
-	maxDrift = 1000
+	// Two clocks part by at most one in this many: twice what NTP may bend one by.
+	jitDrift = 1000
 
 	never = math.MaxUint64
 )
@@ -31,11 +30,8 @@ func unknownClock(uint64) (earliest, latest uint64) { return 0, never }
 // of the dump's mmap, or 0 if that was before the recording.
 func clockOf(dump *jit.Dump, events []*perfdata.Event, mapped uint64) jitClock {
 	const monotonic = 1 // CLOCK_MONOTONIC
-	timed := !slices.ContainsFunc(events, func(e *perfdata.Event) bool {
-		return e.SampleFields&perfdata.SampleTime == 0 || e.Flags&perfdata.FlagSampleIDAll == 0
-	})
 	switch {
-	case !timed || len(events) == 0 || len(dump.Loads) == 0 || dump.Cycles: // a cycle's length is not recorded
+	case !isTimed(events) || len(dump.Loads) == 0 || dump.Cycles: // a cycle's length is not recorded
 		return unknownClock
 	case events[0].Flags&perfdata.FlagUseClockID != 0 && events[0].ClockID == monotonic:
 		return sameClock
@@ -47,6 +43,13 @@ func clockOf(dump *jit.Dump, events []*perfdata.Event, mapped uint64) jitClock {
 	return alignedClock(dump.Loads[0].Time, mapped, firstLoadDoubt)
 }
 
+// isTimed reports whether every record has a time.
+func isTimed(events []*perfdata.Event) bool {
+	return len(events) > 0 && !slices.ContainsFunc(events, func(e *perfdata.Event) bool {
+		return e.SampleFields&perfdata.SampleTime == 0 || e.Flags&perfdata.FlagSampleIDAll == 0
+	})
+}
+
 // alignedClock is the clock of a dump whose time origin came within doubt after
 // the recording's time from.
 func alignedClock(origin, from uint64, doubt time.Duration) jitClock {
@@ -55,14 +58,7 @@ func alignedClock(origin, from uint64, doubt time.Duration) jitClock {
 		if elapsed > math.MaxInt64/2 || from > math.MaxInt64 {
 			return never, never
 		}
-		drift := elapsed / maxDrift
+		drift := elapsed / jitDrift
 		return from + elapsed - drift, from + elapsed + drift + uint64(doubt)
 	}
-}
-
-// countsFromBoot reports whether the times of events count from boot.
-func countsFromBoot(events []*perfdata.Event) bool {
-	const realtime, tai = 0, 11
-	return len(events) > 0 && events[0].Flags&perfdata.FlagSampleIDAll != 0 &&
-		(events[0].Flags&perfdata.FlagUseClockID == 0 || events[0].ClockID != realtime && events[0].ClockID != tai)
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -56,11 +55,8 @@ func (r *Resolver) jitPlaces(rec *recording, f *File) []jitPlace {
 	if r.search.SymFS != "" {
 		places = append(places, jitPlace{r.search.local(f.Path), true})
 	}
-	for _, folder := range r.search.BinaryPaths {
-		listed, _ := r.jit.listed.get(folder, func() (map[string]string, error) { return listJITFiles(folder), nil })
-		if name, ok := listed[path.Base(f.Path)]; ok {
-			places = append(places, jitPlace{name, true})
-		}
+	for _, name := range r.index.named(path.Base(f.Path)) {
+		places = append(places, jitPlace{name, true})
 	}
 	if started, running := r.host.processStart(f.PID); running && r.host.upDuring(rec) && !rec.predates(started.Add(-fileTimeSlack)) {
 		if name, ok := r.host.containedJITPath(f); ok {
@@ -68,19 +64,6 @@ func (r *Resolver) jitPlaces(rec *recording, f *File) []jitPlace {
 		}
 	}
 	return append(places, jitPlace{path: filepath.FromSlash(f.Path)})
-}
-
-// listJITFiles returns the first map or dump of each name under a folder.
-func listJITFiles(folder string) map[string]string {
-	paths := map[string]string{}
-	// The separator makes the walk enter a folder that is a link. What can't be read is left out.
-	_ = filepath.WalkDir(folder+string(filepath.Separator), func(name string, entry fs.DirEntry, _ error) error {
-		if entry != nil && (isJITMap(entry.Name()) || isJITDump(entry.Name())) && paths[entry.Name()] == "" {
-			paths[entry.Name()] = name
-		}
-		return nil
-	})
-	return paths
 }
 
 // whyStale says why a file that was last written at the given time can't be
@@ -95,24 +78,15 @@ func (r *Resolver) whyStale(rec *recording, f *File, written time.Time) string {
 	}
 	started, running := r.host.processStart(f.PID)
 	isLater := running && rec.predates(started.Add(-fileTimeSlack))
+	stored, _ := r.jit.began.Load(f)
+	began, _ := stored.(uint64)
 	switch written = written.Add(fileTimeSlack); {
 	case isLater && written.After(started):
 		return "a later process has that PID"
-	case running && !isLater && written.Before(started), written.Before(r.notBegunBy(rec, f)):
+	case running && !isLater && written.Before(started), written.Before(r.host.booted), r.clock.isBefore(rec, written, began):
 		return "it is older than the process"
 	}
 	return ""
-}
-
-// notBegunBy returns a time at which f's process, of this boot, did not yet exist.
-func (r *Resolver) notBegunBy(rec *recording, f *File) time.Time {
-	stored, _ := r.jit.began.Load(f)
-	uptime, _ := stored.(time.Duration)
-	began := r.host.booted.Add(uptime - uptime/maxDrift)
-	if rec.predates(began) || began.After(time.Now()) { // its clock doesn't count from boot after all
-		return r.host.booted
-	}
-	return began
 }
 
 func (h *host) procPath(pid int32, name string) string {
@@ -134,17 +108,18 @@ func (h *host) processStart(pid int32) (started time.Time, running bool) {
 	return h.booted.Add(time.Duration(ticks) * tick), err == nil
 }
 
-// containedJITPath returns where a process in another mount or PID namespace has its file.
+// containedJITPath returns where a process with another root or PID namespace has its file.
 func (h *host) containedJITPath(f *File) (name string, contained bool) {
-	name = path.Clean("/" + f.Path)
+	name, root := f.Path, h.foreignRoot(f.PID)
 	status, _ := os.ReadFile(h.procPath(f.PID, "status")) // without it, the PID is taken to be the same
 	for line := range strings.Lines(string(status)) {
 		// A map's path was made from the outer PID; a dump's is the process's own.
 		if pids := strings.Fields(line); len(pids) > 2 && pids[0] == "NSpid:" && isJITMap(name) {
-			name, contained = "/tmp/perf-"+pids[len(pids)-1]+".map", true
+			name, root = "/tmp/perf-"+pids[len(pids)-1]+".map", h.procPath(f.PID, "root")
 		}
 	}
-	theirs, _ := os.Readlink(h.procPath(f.PID, "ns/mnt"))
-	ours, _ := os.Readlink(h.path("/proc/self/ns/mnt"))
-	return h.procPath(f.PID, "root"+name), contained || theirs != ours
+	if root == "" {
+		return "", false
+	}
+	return resolveIn(root, name)
 }

@@ -74,8 +74,8 @@ func TestWhichJITMapIsUsed(t *testing.T) {
 			}
 			r := jitResolver(t, c.search)
 			r.host.root, r.host.name, r.host.booted = root, "this", booted
-			r.Learn(&perfdata.Header{Hostname: c.hostname, Modified: at(20 + c.ended)})
-			r.jit.began.Store(file, 10*time.Minute)
+			r.Learn(&perfdata.Header{Hostname: c.hostname, Modified: at(20 + c.ended), ClockWall: at(1), ClockTime: uint64(time.Minute)})
+			r.jit.began.Store(file, uint64(10*time.Minute))
 
 			table, err := r.Symbols(file)
 			if symbol, _ := table.Lookup(0x1000); errors.Is(err, ErrNoJITMap) != c.stale || (symbol.Name == "f") == c.stale {

@@ -3,7 +3,6 @@ package dso
 import (
 	"sort"
 	"strconv"
-	"time"
 
 	"github.com/perfrep/perfrep/internal/jit"
 	"github.com/perfrep/perfrep/perfdata"
@@ -73,8 +72,8 @@ func (t *Timeline) withMmap(u userSpace, r *perfdata.Mmap) userSpace {
 
 // announce tells the resolver how old a JIT File's process is.
 func (t *Timeline) announce(f *File, u userSpace) {
-	if t.resolver != nil && u.began != 0 && countsFromBoot(t.files.header.Events) {
-		t.resolver.jit.began.LoadOrStore(f, time.Duration(u.began))
+	if t.resolver != nil && u.began != 0 && isTimed(t.files.header.Events) {
+		t.resolver.jit.began.LoadOrStore(f, u.began)
 	}
 }
 
