@@ -36,7 +36,7 @@ func newGoWorkshop(t testing.TB) workshop {
 
 func (b goBuild) run(w workshop, tool, linkFlag string) []byte {
 	w.t.Helper()
-	args := "GO111MODULE=off GOOS=linux GOROOT= GOFLAGS= CC=gcc " + b.env + " " + tool + " build " + b.flags
+	args := "GO111MODULE=off GOOS=linux GOROOT= GOFLAGS=-tags= CC=gcc " + b.env + " " + tool + " build " + b.flags
 	words := append(strings.Fields(args), "-ldflags="+b.linkFlags+" -w "+linkFlag, "-o", "out", ".")
 	testenv.Run(w.t, w.dir, "env", words...)
 	return w.read("out")
@@ -54,19 +54,18 @@ func TestStrippedGoHasTheNamesOfItsTwin(t *testing.T) {
 				w := newGoWorkshop(t)
 				twin := build.run(w, tool, "")
 				checkGoNames(t, loadELF(t, twin, nil), twin, true)
-				w.run("llvm-objcopy", "--strip-all out stripped")
-				checkGoNames(t, loadELF(t, w.read("stripped"), nil), twin, tool == "go")
+				checkGoNames(t, loadELF(t, build.run(w, tool, "-s"), nil), twin, tool == "go")
 			})
 		}
 	}
 }
 
 func TestGoStrippedInOtherWays(t *testing.T) {
-	w, build := newGoWorkshop(t), goBuilds["cgo"]
-	twin := build.run(w, "go", "")
+	w := newGoWorkshop(t)
+	twin := goBuilds["cgo"].run(w, "go", "")
 	w.run("strip", "out -o stripped")
 	w.run("llvm-objcopy", "--strip-sections out bare")
-	for _, image := range [][]byte{w.read("stripped"), w.read("bare"), build.run(w, "go", "-s")} {
+	for _, image := range [][]byte{w.read("stripped"), w.read("bare")} {
 		checkGoNames(t, loadELF(t, image, nil), twin, true)
 	}
 }

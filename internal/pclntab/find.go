@@ -17,7 +17,7 @@ const (
 	// The words of runtime.moduledata, which starts with the table's address.
 	moduleNames = 1
 	moduleMinPC = 20
-	moduleMaxPC = 21
+	go12MinPC   = 10 // in both layouts the end of the code comes next
 )
 
 // IsGo reports whether f has a section that only Go's linker makes.
@@ -50,15 +50,10 @@ func Find(f *elffile.File) *Table {
 	return nil
 }
 
-// search looks for a table in data, which is loaded at start. The oldest format
-// is passed over: it is not checked against the runtime's own pointers, and so
-// might belong to another program that this one carries as data.
+// search looks for a table in data, which is loaded at start.
 func search(f *elffile.File, data []byte, start addr.ELF) *Table {
 	for at, tries := 0, 0; at+prefixSize <= len(data) && tries < maxTries; at += 4 {
-		if data[at+1] != 0xff || data[at+2] != 0xff { // every magic number, in either byte order
-			continue
-		}
-		if formatOf(f.ByteOrder.Uint32(data[at:])) <= go12 {
+		if data[at+1] != 0xff || formatOf(f.ByteOrder.Uint32(data[at:])) == 0 {
 			continue
 		}
 		if t := parse(data[at:], f.ByteOrder); t != nil {
@@ -74,7 +69,7 @@ func search(f *elffile.File, data []byte, start addr.ELF) *Table {
 // place settles where the functions of the table at address are, and reports
 // whether that is in the code of f.
 func (t *Table) place(f *elffile.File, address addr.ELF) bool {
-	if t.format != go12 && !t.followModule(f, address) {
+	if !t.followModule(f, address) {
 		return false
 	}
 	t.twoABIs = hasTwoABIs(f, t.format)
@@ -85,14 +80,19 @@ func (t *Table) place(f *elffile.File, address addr.ELF) bool {
 // followModule takes the base from the runtime's description of the module,
 // which alone has it in all releases. The start of .text won't do: an external
 // linker puts C code there. If that linker has also spread the Go code out, the
-// end does not agree, and the table is refused.
+// end does not agree, and the table is refused. So is one that nothing points
+// to, which belongs to another program that this one carries as data.
 func (t *Table) followModule(f *elffile.File, address addr.ELF) bool {
 	tries := 0
 	for module := range t.pointersTo(f, address) {
 		field := func(i int) addr.ELF { return pointerAt(f, module+addr.ELF(i*t.word)) }
-		if field(moduleNames) == address+addr.ELF(t.namesAt) {
+		if t.format == go12 { // its entry points are addresses
+			if field(go12MinPC) == t.Entry(0) {
+				return field(go12MinPC+1) == t.Entry(t.count)
+			}
+		} else if field(moduleNames) == address+addr.ELF(t.namesAt) {
 			t.base = field(moduleMinPC) - t.Entry(0)
-			return t.Entry(t.count) == field(moduleMaxPC)
+			return field(moduleMinPC+1) == t.Entry(t.count)
 		}
 		if tries++; tries == maxTries {
 			break

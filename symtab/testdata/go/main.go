@@ -11,7 +11,7 @@ func warm(n int) int { return n + 5 }
 var sink int
 
 func main() {
-	for range 20_000_000 {
+	for i := 0; i < 20000000; i++ { // old releases build this too
 		sink = warm(cold(sink))
 	}
 }
