@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/symtab"
 )
 
@@ -14,15 +15,39 @@ const (
 )
 
 // A source is one place where symbols may be.
-type source func() (*symtab.Table, error)
+type source func() (*origin, error)
 
-// firstOf returns the table of the first source that has one for f.
-func firstOf(f *File, sources ...source) (*symtab.Table, error) {
+// An origin is the symbols of the kernel or a module, and what they were read from.
+type origin struct {
+	table *symtab.Table
+	image *image           // an ELF file, or else
+	list  *kallsymsFile    // a list,
+	base  perfdata.Address // which has a module here
+}
+
+// symbols adapts the result of a search to callers that want only its table.
+func (o *origin) symbols(err error) (*symtab.Table, error) {
+	if err != nil {
+		return nil, err
+	}
+	return o.table, nil
+}
+
+// fromImage is the origin of a table that was read from img, if that has names.
+func fromImage(img *image, table *symtab.Table, err error) (*origin, error) {
+	if table, err = usable(img.path, table, err); err != nil {
+		return nil, err
+	}
+	return &origin{table: table, image: img}, nil
+}
+
+// firstOf returns the symbols of the first source that has some for f.
+func firstOf(f *File, sources ...source) (*origin, error) {
 	failure := fmt.Errorf("%s: %w", f.Path, ErrNotFound)
 	for _, load := range sources {
-		table, err := load()
+		found, err := load()
 		if err == nil {
-			return table, nil
+			return found, nil
 		}
 		failure = mostTelling(failure, err)
 	}
@@ -51,10 +76,15 @@ type kernelSearch struct {
 }
 
 func (r *Resolver) kernelSymbols(rec *recording, f *File) (*symtab.Table, error) {
+	found, err := r.findKernel(rec, f)
+	return found.symbols(err)
+}
+
+func (r *Resolver) findKernel(rec *recording, f *File) (*origin, error) {
 	k := kernelSearch{r, rec, f, rec.idOf(f), symtab.Anchor{Name: f.Anchor, Address: f.AnchorAddress}}
 	switch {
 	case r.givenKallsyms != nil:
-		return r.givenKallsyms.kernelTable(k.anchor)
+		return r.givenKallsyms.kernelOrigin(k.anchor)
 	case r.givenVMLinux != nil:
 		return k.vmlinuxTable(r.givenVMLinux)
 	}
@@ -70,9 +100,6 @@ func (r *Resolver) kernelSymbols(rec *recording, f *File) (*symtab.Table, error)
 			sources = append(sources, k.vmlinuxAt(name))
 		}
 	}
-	if r.search.isOtherMachine() {
-		return firstOf(f, sources...)
-	}
 	// The cache's copy comes first because the kernel takes some 60 ms to
 	// print the same list.
 	if relocatable {
@@ -80,8 +107,8 @@ func (r *Resolver) kernelSymbols(rec *recording, f *File) (*symtab.Table, error)
 			sources = append(sources, k.kallsymsAt(name))
 		}
 	}
-	if table, err := firstOf(f, sources...); err == nil {
-		return table, nil
+	if found, err := firstOf(f, sources...); err == nil || r.search.isOtherMachine() {
+		return found, err
 	}
 	// Only this failure is reported: another kernel's vmlinux in /boot is no news.
 	return k.running()
@@ -113,7 +140,7 @@ func (k kernelSearch) vmlinuxPlaces() []string {
 }
 
 func (k kernelSearch) vmlinuxAt(name string) source {
-	return func() (*symtab.Table, error) {
+	return func() (*origin, error) {
 		img, err := openImage(name)
 		if err != nil {
 			return nil, err
@@ -123,26 +150,26 @@ func (k kernelSearch) vmlinuxAt(name string) source {
 	}
 }
 
-func (k kernelSearch) vmlinuxTable(img *image) (*symtab.Table, error) {
+func (k kernelSearch) vmlinuxTable(img *image) (*origin, error) {
 	if err := img.check(k.id); err != nil {
 		return nil, err
 	}
 	table, err := symtab.FromVMLinux(img.data, k.anchor)
-	return usable(img.path, table, err)
+	return fromImage(img, table, err)
 }
 
 func (k kernelSearch) kallsymsAt(name string) source {
-	return func() (*symtab.Table, error) {
+	return func() (*origin, error) {
 		list, err := k.foundKallsyms(name)
 		if err != nil {
 			return nil, err
 		}
-		return list.kernelTable(k.anchor)
+		return list.kernelOrigin(k.anchor)
 	}
 }
 
 // running returns the running kernel's symbols, if it is the recorded one.
-func (k kernelSearch) running() (*symtab.Table, error) {
+func (k kernelSearch) running() (*origin, error) {
 	if !k.host.runs(k.rec, k.id) {
 		return nil, fmt.Errorf("%s: %w", k.file.Path, ErrOtherKernel)
 	}
@@ -153,10 +180,10 @@ func (k kernelSearch) running() (*symtab.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err := list.kernelTable(k.anchor)
+	found, err := list.kernelOrigin(k.anchor)
 	// Builds can share a release, so without an ID the address must agree too.
 	if err == nil && !k.id.known() && list.moved(k.anchor) {
 		return nil, fmt.Errorf("%s: %w, or in another boot", k.file.Path, ErrOtherKernel)
 	}
-	return table, err
+	return found, err
 }

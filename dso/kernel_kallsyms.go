@@ -162,3 +162,13 @@ func (k *kallsymsFile) moduleStart(name string) perfdata.Address {
 	}
 	return 0
 }
+
+func (k *kallsymsFile) kernelOrigin(anchor symtab.Anchor) (*origin, error) {
+	table, err := k.kernelTable(anchor)
+	return &origin{table: table, list: k}, err
+}
+
+func (k *kallsymsFile) moduleOrigin(name string, base perfdata.Address) (*origin, error) {
+	table, err := k.moduleTable(name, base)
+	return &origin{table: table, list: k, base: base}, err
+}

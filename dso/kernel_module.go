@@ -20,37 +20,43 @@ type moduleSearch struct {
 }
 
 func (r *Resolver) moduleSymbols(rec *recording, f *File) (*symtab.Table, error) {
+	found, err := r.findModule(rec, f)
+	return found.symbols(err)
+}
+
+func (r *Resolver) findModule(rec *recording, f *File) (*origin, error) {
 	m := moduleSearch{r, rec, f, strings.Trim(f.Name, "[]")}
-	sources := []source{m.object}
+	sources := []source{m.object, m.packed}
 	switch {
 	case r.givenKallsyms != nil:
-		sources = append(sources, func() (*symtab.Table, error) { return m.given(r.givenKallsyms) })
+		sources = append(sources, func() (*origin, error) { return m.given(r.givenKallsyms) })
 	case r.givenVMLinux != nil: // which knows nothing of modules
 	default:
 		if r.search.KcoreDir != "" {
 			sources = append(sources, m.kcore)
 		}
 		if !r.search.isOtherMachine() {
-			sources = append(sources, m.running, m.cached)
+			sources = append(sources, m.running)
 		}
+		sources = append(sources, m.cached)
 	}
 	return firstOf(f, sources...)
 }
 
 // object reads the module's .ko file.
-func (m moduleSearch) object() (*symtab.Table, error) {
-	found, err := m.find(m.rec, m.file)
+func (m moduleSearch) object() (*origin, error) {
+	found, err := m.images(m.rec, m.file)
 	if errors.Is(err, elffile.ErrNotELF) && strings.Contains(path.Base(m.file.Path), ".ko.") {
-		return nil, fmt.Errorf("%s: %w uncompressed", m.file.Path, ErrNotFound)
+		return nil, ErrNotFound // it is compressed, which is for packed to judge
 	}
 	if err != nil {
 		return nil, err
 	}
 	table, err := symtab.FromModule(found.symbols.data)
-	return usable(found.symbols.path, table, err)
+	return fromImage(found.symbols, table, err)
 }
 
-func (m moduleSearch) kcore() (*symtab.Table, error) {
+func (m moduleSearch) kcore() (*origin, error) {
 	list, err := m.foundKallsyms(m.search.kcoreKallsyms())
 	if err != nil {
 		return nil, err
@@ -60,16 +66,16 @@ func (m moduleSearch) kcore() (*symtab.Table, error) {
 
 // given reads a list that the user vouches for, unless the kernel's address
 // shows it to be from another boot.
-func (m moduleSearch) given(list *kallsymsFile) (*symtab.Table, error) {
+func (m moduleSearch) given(list *kallsymsFile) (*origin, error) {
 	if list.moved(m.kernelAnchor()) {
 		return m.inPlace(list)
 	}
-	return list.moduleTable(m.name, m.file.Base)
+	return list.moduleOrigin(m.name, m.file.Base)
 }
 
 // running reads the running kernel's list. Since the recording the module may
 // have been moved or replaced, with or without a boot.
-func (m moduleSearch) running() (*symtab.Table, error) {
+func (m moduleSearch) running() (*origin, error) {
 	if !m.onRunningKernel(m.rec) {
 		return nil, fmt.Errorf("%s: %w", m.file.Name, ErrOtherKernel)
 	}
@@ -82,7 +88,7 @@ func (m moduleSearch) running() (*symtab.Table, error) {
 			return nil, fmt.Errorf("%s: %w: the loaded one has %s, the recording has %s", m.file.Name, ErrBuildID, loaded, want.raw)
 		}
 		if base := m.host.moduleBase(m.name); base != 0 {
-			return list.moduleTable(m.name, base)
+			return list.moduleOrigin(m.name, base)
 		}
 	}
 	return m.sameBoot(list)
@@ -90,8 +96,8 @@ func (m moduleSearch) running() (*symtab.Table, error) {
 
 // cached reads the list that was copied when the kernel was first recorded. It
 // doesn't say which build of a module it describes, so it yields to a loaded one.
-func (m moduleSearch) cached() (*symtab.Table, error) {
-	if m.onRunningKernel(m.rec) && m.host.moduleID(m.name) != "" {
+func (m moduleSearch) cached() (*origin, error) {
+	if !m.search.isOtherMachine() && m.onRunningKernel(m.rec) && m.host.moduleID(m.name) != "" {
 		return nil, ErrNotFound
 	}
 	for _, name := range m.search.cached(m.rec.idOf(m.kernelFile()), "kallsyms") {
@@ -104,26 +110,26 @@ func (m moduleSearch) cached() (*symtab.Table, error) {
 
 // sameBoot reads a list that has both the kernel and the module where the
 // recording had them.
-func (m moduleSearch) sameBoot(list *kallsymsFile) (*symtab.Table, error) {
-	table, err := m.inPlace(list)
+func (m moduleSearch) sameBoot(list *kallsymsFile) (*origin, error) {
+	found, err := m.inPlace(list)
 	if err == nil && list.moved(m.kernelAnchor()) {
 		return nil, m.errElsewhere(list)
 	}
-	return table, err
+	return found, err
 }
 
 // inPlace reads a list that has the module where the recording had it. Modules
 // are loaded at the start of a page, code first.
-func (m moduleSearch) inPlace(list *kallsymsFile) (*symtab.Table, error) {
+func (m moduleSearch) inPlace(list *kallsymsFile) (*origin, error) {
 	const pageSize perfdata.Address = 4096
-	table, err := list.moduleTable(m.name, m.file.Base)
+	found, err := list.moduleOrigin(m.name, m.file.Base)
 	if err != nil {
 		return nil, err
 	}
 	if start := list.moduleStart(m.name); start-m.file.Base >= pageSize {
 		return nil, m.errElsewhere(list)
 	}
-	return table, nil
+	return found, nil
 }
 
 func (m moduleSearch) errElsewhere(list *kallsymsFile) error {

@@ -210,7 +210,7 @@ func TestModuleFromObject(t *testing.T) {
 
 	testenv.Run(t, dir, "gzip", "-S", ".ko.gz", "out")
 	compressed := &File{Kind: Module, Path: "/out.ko.gz", Name: "[out]"}
-	checkSymbol(t, resolverFor(t, Search{SymFS: dir}, perfdata.Header{}), compressed, 0, ErrNotFound)
+	checkSymbol(t, resolverFor(t, Search{SymFS: dir}, perfdata.Header{}), compressed, 0, "hot")
 }
 
 func TestLiveListIsReadOnlyAsFarAsNeeded(t *testing.T) {

@@ -10,13 +10,17 @@ import (
 // Those of 32-bit tasks, "[vdso32]" and "[vdsox32]", are other code.
 const nativeVDSO = "[vdso]"
 
-// vdso returns the recorded vdso: the cache's copy, or else this process's own
-// if it has the recorded ID or, with none recorded, if sameKernel is set.
+// vdso returns the recorded vdso: the cache's copy, or a file of its name in
+// SymFS, or else this process's own if it has the recorded ID or, with none
+// recorded, if sameKernel is set.
 func (fd *finder) vdso(h *host, sameKernel bool) *image {
 	if img := fd.first(fd.search.cached(fd.id, "vdso"), hasCode); img != nil {
 		return img
 	}
-	if fd.search.isOtherMachine() || !fd.id.known() && fd.path != nativeVDSO {
+	if fd.search.isOtherMachine() {
+		return fd.first(fd.local(fd.path), hasCode)
+	}
+	if !fd.id.known() && fd.path != nativeVDSO {
 		return nil
 	}
 	own, err := h.vdso()
