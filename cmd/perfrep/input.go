@@ -21,6 +21,8 @@ type input struct {
 	search dso.Search
 	cpus   []int
 	times  cli.Times
+
+	source *source // set by open
 }
 
 func newInput() input {
@@ -31,7 +33,7 @@ func newInput() input {
 
 func (in *input) options() []cli.Option {
 	return []cli.Option{
-		cli.String("i,input", "FILE", "the recording, or - for standard input (perf.data)", &in.path),
+		cli.String("i,input", "FILE", "the recording or archive, or - for standard input (perf.data)", &in.path),
 		cli.Func("symfs", "DIR[,flat]", "find binaries under DIR; with flat, by base name", in.setSymFS),
 		cli.Func("binary-path", "DIR", "also find binaries anywhere under DIR, by build ID; repeatable", in.addBinaryPath),
 		cli.String("kallsyms", "FILE", "name the kernel from a copy of /proc/kallsyms", &in.search.Kallsyms),
@@ -78,16 +80,19 @@ func (in *input) explain(err error) error {
 }
 
 func (in *input) open(c *console) (r *perfdata.Reader, err error) {
-	if in.path == "-" {
-		r, err = perfdata.NewReader(c.stdin)
-	} else {
-		r, err = perfdata.Open(in.path)
+	if in.source, err = openSource(in.path, c.stdin, in.search); err != nil {
+		return nil, in.explain(err)
 	}
-	return r, in.explain(err)
+	return in.source.reader, nil
 }
 
 // read returns the profile that opts describes, and warns of any damage.
 func (in *input) read(c *console, r *perfdata.Reader, opts profile.Options) (*profile.Profile, status, error) {
+	return in.readAnd(c, r, opts, func(*profile.Profile, files) error { return nil })
+}
+
+// readAnd is like read, and calls use while the recorded files can still be found.
+func (in *input) readAnd(c *console, r *perfdata.Reader, opts profile.Options, use func(*profile.Profile, files) error) (*profile.Profile, status, error) {
 	if err := in.checkSearch(); err != nil {
 		return nil, statusNoResult, err
 	}
@@ -100,10 +105,18 @@ func (in *input) read(c *console, r *perfdata.Reader, opts profile.Options) (*pr
 	if err != nil {
 		return nil, statusNoResult, fmt.Errorf("--time: %w", err)
 	}
-	opts.Search, opts.CPUs, opts.Times = in.search, in.cpus, times
-	p, err := profile.Read(r, opts)
+	found, release, err := in.source.files()
+	if err != nil {
+		return nil, statusNoResult, err
+	}
+	defer release()
+	opts.CPUs, opts.Times = in.cpus, times
+	p, err := found.read(r, opts)
 	if err != nil {
 		return nil, statusNoResult, in.explain(err)
+	}
+	if err := use(p, found); err != nil {
+		return nil, statusNoResult, err
 	}
 	if len(p.Damage) == 0 {
 		return p, statusDone, nil
@@ -120,15 +133,15 @@ func (in *input) timeRanges(h *perfdata.Header) ([]profile.TimeRange, error) {
 	if !in.times.IsRelative() || h.FirstSample < h.LastSample {
 		return in.times.Ranges(h.FirstSample, h.LastSample), nil
 	}
-	if info, err := os.Stat(in.path); in.path == "-" || err != nil || !info.Mode().IsRegular() && !info.IsDir() {
+	if in.source.reopen == nil {
 		return nil, errors.New("a stream doesn't tell its length: give seconds, or save it to a file")
 	}
-	first, last, err := sampleSpan(in.path)
+	first, last, err := sampleSpan(in.source.reopen)
 	return in.times.Ranges(first, last), err
 }
 
-func sampleSpan(path string) (first, last uint64, err error) {
-	r, err := perfdata.Open(path)
+func sampleSpan(open func() (*perfdata.Reader, error)) (first, last uint64, err error) {
+	r, err := open()
 	if err != nil {
 		return 0, 0, err
 	}
@@ -161,6 +174,17 @@ func (in *input) checkSearch() error {
 		if _, err := os.Stat(given.path); err != nil {
 			return fmt.Errorf("--%s: %w", given.option, err)
 		}
+	}
+	return nil
+}
+
+// takeOperand takes a command's only operand, if it has one, for the value of -i.
+func (in *input) takeOperand(operands []string) error {
+	if len(operands) > 1 {
+		return fmt.Errorf("unexpected argument %q: only one recording may be given", operands[1])
+	}
+	if len(operands) == 1 {
+		in.path = operands[0]
 	}
 	return nil
 }

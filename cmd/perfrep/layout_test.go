@@ -63,7 +63,7 @@ func TestSampleSpanIsPerfs(t *testing.T) {
 	}
 	defer r.Close()
 	h := r.Header()
-	if first, last, err := sampleSpan(path); err != nil || first != h.FirstSample || last != h.LastSample {
+	if first, last, err := sampleSpan(func() (*perfdata.Reader, error) { return perfdata.Open(path) }); err != nil || first != h.FirstSample || last != h.LastSample {
 		t.Errorf("got %d to %d, %v; perf wrote %d to %d", first, last, err, h.FirstSample, h.LastSample)
 	}
 }

@@ -39,7 +39,7 @@ type command interface {
 
 // commands returns every subcommand. The first is also what runs when none is named.
 func commands() []command {
-	return []command{newReportCommand(), newDemangleCommand()}
+	return []command{newReportCommand(), newDemangleCommand(), newArchiveCommand(), newBuildIDListCommand()}
 }
 
 // A console is a run's standard streams.

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/archive"
+	"github.com/perfrep/perfrep/internal/cli"
+	"github.com/perfrep/perfrep/internal/printable"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// buildIDListCommand is perfrep buildid-list.
+type buildIDListCommand struct{ input input }
+
+func newBuildIDListCommand() *buildIDListCommand { return &buildIDListCommand{newInput()} }
+
+func (b *buildIDListCommand) describe() *cli.Command {
+	return &cli.Command{
+		Name:     "buildid-list",
+		Summary:  "List each sampled file with its build ID, and where it was found or why not.",
+		Operands: "[RECORDING]",
+		Sections: []cli.Section{
+			{Title: "Input", Options: b.input.options()},
+			{Title: "Accepted for perf's sake; always so", Options: []cli.Option{
+				cli.Switch("H,with-hits", "list only the files that have samples", func(bool) {}),
+				cli.Switch("f,force", "read the recording whoever owns it", func(bool) {}),
+			}},
+		},
+		Examples: []string{"perfrep buildid-list -i app.data --binary-path target"},
+	}
+}
+
+func (b *buildIDListCommand) run(c *console, operands []string) (status, error) {
+	if err := b.input.takeOperand(operands); err != nil {
+		return statusNoResult, err
+	}
+	r, err := b.input.open(c)
+	if err != nil {
+		return statusNoResult, err
+	}
+	defer r.Close()
+	_, result, err := b.input.readAnd(c, r, profile.Options{}, func(p *profile.Profile, found files) error {
+		return listBuildIDs(c, p, found)
+	})
+	return result, err
+}
+
+func listBuildIDs(c *console, p *profile.Profile, from files) error {
+	survey, err := archive.NewSurvey(p, from.search)
+	if err != nil {
+		return err
+	}
+	defer survey.Close()
+	all := survey.Find(archive.Sampled(p))
+	width := 0
+	for _, f := range all {
+		width = max(width, len(f.File.Path))
+	}
+	var list strings.Builder
+	for _, f := range all {
+		where := whereFound(f, p.Unnamed[f.File])
+		if from.tree != nil {
+			where = from.tree.Describe(where)
+		}
+		id := cmp.Or(f.BuildID.String(), "-")
+		fmt.Fprintf(&list, "%-40s %-*s  %s\n", id, width, printable.String(f.File.Path), printable.String(where))
+	}
+	return c.print(list.String())
+}
+
+// whereFound describes the outcome of a search. unnamed is why a report lacks the file's names, if it does.
+func whereFound(f archive.Found, unnamed error) string {
+	switch {
+	case f.Err != nil && unnamed != nil:
+		return "missing: " + strings.TrimPrefix(unnamed.Error(), f.File.Path+": ")
+	case f.Err != nil && f.File.Kind == dso.JIT:
+		return "missing: outside the process's jitdump"
+	case f.Err != nil:
+		return "named by the recording itself"
+	}
+	where := strings.Join(f.Paths(), " + ")
+	if errors.Is(unnamed, dso.ErrStripped) {
+		return where + " (stripped)"
+	} else if unnamed != nil {
+		return fmt.Sprintf("%s (%v)", where, unnamed)
+	}
+	return where
+}

@@ -1,0 +1,210 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/archive"
+	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// A source is an open input: a recording, and where to find the files that it names.
+type source struct {
+	reader  *perfdata.Reader                 // for the caller to close
+	reopen  func() (*perfdata.Reader, error) // nil for a stream
+	path    string                           // of the recording itself; empty for a stream or an archive
+	search  dso.Search
+	archive *archive.Archive // nil for a plain recording
+}
+
+// openSource opens a recording, an archive or a folder from perf archive. The path "-" is stdin.
+func openSource(path string, stdin io.Reader, search dso.Search) (*source, error) {
+	s := &source{search: search}
+	if isPerfCache(search.SymFS) {
+		s.search.CacheDir = search.SymFS
+	}
+	if path == "-" {
+		return s, s.openStream(stdin)
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if info.IsDir() {
+		return s, s.openFolder(path)
+	}
+	// A stream or an archive is read for as long as the program runs, so f stays open.
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return s, s.openStream(f)
+	}
+	var magic [len(archive.Magic)]byte
+	if n, _ := f.ReadAt(magic[:], 0); string(magic[:n]) == archive.Magic { // perfdata reports a failure
+		return s, s.openArchive(f, info.Size())
+	}
+	f.Close()
+	return s, s.openPath(path)
+}
+
+func (s *source) openPath(path string) (err error) {
+	s.path, s.reopen = path, func() (*perfdata.Reader, error) { return perfdata.Open(path) }
+	s.reader, err = s.reopen()
+	return err
+}
+
+// isPerfCache reports whether dir is laid out as perf's build-ID cache, as what perf archive packs is.
+func isPerfCache(dir string) bool { return dir != "" && exists(filepath.Join(dir, ".build-id")) }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func (s *source) openFolder(dir string) error {
+	const packedSymbols = "perf.symbols.tar.bz2" // from perf archive --all
+	switch {
+	case isPerfCache(dir):
+		s.search.CacheDir = dir
+	case exists(filepath.Join(dir, packedSymbols)):
+		return fmt.Errorf("its symbols are still packed: run tar xf %s in it", packedSymbols)
+	default:
+		return s.openPath(dir)
+	}
+	if exists(filepath.Join(dir, "data")) {
+		return s.openPath(dir)
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	var recordings []string
+	for _, entry := range entries {
+		if name := entry.Name(); name == "perf.data" {
+			return s.openPath(filepath.Join(dir, name))
+		} else if filepath.Ext(name) == ".data" {
+			recordings = append(recordings, name)
+		}
+	}
+	if len(recordings) != 1 {
+		return fmt.Errorf("it has symbols from perf archive, and %d files named *.data: say -i RECORDING --symfs %s", len(recordings), dir)
+	}
+	return s.openPath(filepath.Join(dir, recordings[0]))
+}
+
+func (s *source) openStream(stream io.Reader) (err error) {
+	peeker := bufio.NewReaderSize(stream, len(archive.Magic))                        // larger reads pass it by
+	if magic, _ := peeker.Peek(len(archive.Magic)); string(magic) != archive.Magic { // perfdata reports a failure
+		s.reader, err = perfdata.NewReader(peeker)
+		return err
+	}
+	// An archive's list of members is at its end.
+	path, remove, err := spool(peeker)
+	if err != nil {
+		return err
+	}
+	defer remove()
+	file, err := mmap.Open(path)
+	if err != nil {
+		return err
+	}
+	return s.openArchive(bytes.NewReader(file.Data), int64(len(file.Data)))
+}
+
+func (s *source) openArchive(file io.ReaderAt, size int64) (err error) {
+	if s.archive, err = archive.Open(file, size); err != nil {
+		return err
+	}
+	s.reopen = func() (*perfdata.Reader, error) {
+		dir, remove, err := tempDir()
+		if err != nil {
+			return nil, err
+		}
+		defer remove()
+		return s.archive.OpenRecording(dir)
+	}
+	s.reader, err = s.reopen()
+	return err
+}
+
+// files is where a source's binaries and symbols can be found.
+type files struct {
+	search dso.Search
+	tree   *archive.Tree // nil unless they are in an archive
+}
+
+// files makes the recorded files available until release is called.
+func (s *source) files() (found files, release func(), err error) {
+	if s.archive == nil {
+		return files{search: s.search}, func() {}, nil
+	}
+	dir, remove, err := tempDir()
+	if err != nil {
+		return files{}, nil, err
+	}
+	tree, err := s.archive.NewTree(dir, s.search)
+	if err != nil {
+		remove()
+		return files{}, nil, err
+	}
+	return files{tree.Search, tree}, remove, nil
+}
+
+// read is [profile.Read]. Of an archive it unpacks only the files whose symbols are wanted.
+func (fs files) read(r *perfdata.Reader, opts profile.Options) (*profile.Profile, error) {
+	if opts.Search = fs.search; fs.tree == nil {
+		return profile.Read(r, opts)
+	}
+	named := opts.Named
+	opts.Named = func(f *dso.File) bool {
+		if named != nil && !named(f) {
+			return false
+		}
+		fs.tree.Unpack(f, archive.Symbols)
+		return true
+	}
+	p, err := profile.Read(r, opts)
+	if err = cmp.Or(err, fs.tree.Err()); err != nil {
+		return nil, err
+	}
+	for f, why := range p.Unnamed {
+		p.Unnamed[f] = fs.tree.Explain(f, why)
+	}
+	return p, nil
+}
+
+// spool copies a stream to a temporary file.
+func spool(stream io.Reader) (path string, remove func(), err error) {
+	dir, remove, err := tempDir()
+	if err != nil {
+		return "", nil, err
+	}
+	f, err := os.Create(filepath.Join(dir, "input"))
+	if err == nil {
+		_, err = io.Copy(f, stream)
+		err = cmp.Or(err, f.Close())
+	}
+	if err != nil {
+		remove()
+		return "", nil, fmt.Errorf("can't copy the input to a temporary file: %w", err)
+	}
+	return f.Name(), remove, nil
+}
+
+// tempDir makes a private folder.
+func tempDir() (dir string, remove func(), err error) {
+	if dir, err = os.MkdirTemp("", "perfrep-"); err != nil {
+		return "", nil, err
+	}
+	return dir, evenIfInterrupted(func() { os.RemoveAll(dir) }), nil
+}

@@ -1,0 +1,145 @@
+// Package archive writes and reads a recording together with the files that
+// name its addresses. docs/archives.md describes the format.
+package archive
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"time"
+
+	"github.com/perfrep/perfrep/dso"
+)
+
+// Magic is how an archive, being a ZIP file, begins.
+const Magic = "PK\x03\x04"
+
+const (
+	// version rises only when an older reader would give a wrong report.
+	// Readers ignore the fields and members that they don't know.
+	version = 1
+
+	manifestName    = "perfrep-archive.json"
+	recordingFolder = "recording/"
+
+	maxManifestSize = 64 << 20
+	maxKallsymsSize = 256 << 20
+	maxTotalSize    = 256 << 30
+)
+
+// ErrDamaged is the cause of every failure that is due to an archive's bytes.
+var ErrDamaged = errors.New("damaged archive")
+
+func damaged(format string, args ...any) error {
+	return fmt.Errorf("%w: %w", ErrDamaged, fmt.Errorf(format, args...))
+}
+
+// isRecordingPart reports whether name is that of a file in a --threads folder.
+func isRecordingPart(name string) bool {
+	ok, _ := regexp.MatchString(`^data(\.[0-9]{1,9})?$`, name) // the pattern is sound
+	return ok
+}
+
+// A manifest is the archive's table of contents.
+type manifest struct {
+	Version  int       `json:"version"`
+	Folder   bool      `json:"folder,omitempty"`  // the recording is one
+	Modified time.Time `json:"modified,omitzero"` // of the recording; zero for a stream
+	Files    []entry   `json:"files"`
+}
+
+// A key tells which of a recording's files an entry is about.
+type key struct {
+	Kind    string `json:"kind"`
+	Path    string `json:"path"`               // as recorded
+	BuildID string `json:"build_id,omitempty"` // of the mapping's own record, in hexadecimal
+}
+
+// An entry names the members that describe a recorded file, or says why there are none.
+type entry struct {
+	key
+	// RawPath holds a Path that isn't UTF-8, which JSON can't.
+	RawPath []byte `json:"raw_path,omitempty"`
+	// Without a BuildID several files can have one key. Instance tells which this
+	// is, and FoundID is the build ID of its Binary.
+	Instance string `json:"instance,omitempty"`
+	FoundID  string `json:"found_id,omitempty"`
+
+	Binary   string `json:"binary,omitempty"`
+	Symbols  string `json:"symbols,omitempty"`
+	DWARF    string `json:"dwarf,omitempty"`
+	Kallsyms string `json:"kallsyms,omitempty"`
+
+	Cause   string `json:"cause,omitempty"`
+	Missing string `json:"missing,omitempty"`
+}
+
+// The words for kinds and causes are part of the format.
+const (
+	kindBinary = "binary"
+	kindVDSO   = "vdso"
+	kindJIT    = "jit"
+	kindKernel = "kernel"
+	kindModule = "module"
+)
+
+// keyOf returns a key with no Kind for a file that needs nothing from an archive.
+func keyOf(f *dso.File) key {
+	k := key{Path: f.Path, BuildID: f.BuildID.String()}
+	switch f.Kind {
+	case dso.Binary:
+		k.Kind = kindBinary
+	case dso.VDSO:
+		k.Kind = kindVDSO
+	case dso.JIT:
+		k.Kind = kindJIT
+	case dso.Kernel:
+		k.Kind = kindKernel
+	case dso.Module:
+		k.Kind = kindModule
+	}
+	return k
+}
+
+type cause struct {
+	word string
+	err  error
+}
+
+func causes() []cause {
+	return []cause{
+		{"no-jit-map", dso.ErrNoJITMap}, {"jit-clock", dso.ErrJITClock},
+		{"build-id", dso.ErrBuildID}, {"newer", dso.ErrNewer}, {"restricted", dso.ErrRestricted},
+		{"other-kernel", dso.ErrOtherKernel}, {"damaged", dso.ErrDamaged}, {"stripped", dso.ErrStripped},
+		{"not-found", dso.ErrNotFound},
+	}
+}
+
+func (e *entry) setMissing(err error) {
+	e.Missing = err.Error()
+	for _, c := range causes() {
+		if errors.Is(err, c.err) {
+			e.Cause = c.word
+			return
+		}
+	}
+}
+
+// missing returns the error that was given to setMissing, as far as it matters.
+func (e *entry) missing() error {
+	for _, c := range causes() {
+		if c.word == e.Cause {
+			return &retoldError{e.Missing, c.err}
+		}
+	}
+	return &retoldError{e.Missing, dso.ErrNotFound}
+}
+
+// A retoldError is an error in other words.
+type retoldError struct {
+	text  string
+	cause error
+}
+
+func (e *retoldError) Error() string { return e.text }
+func (e *retoldError) Unwrap() error { return e.cause }

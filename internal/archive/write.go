@@ -1,0 +1,158 @@
+package archive
+
+import (
+	"archive/zip"
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/flate"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+// Totals says how much an archive holds.
+type Totals struct {
+	Members  int   // beside the recording and the manifest
+	Unpacked int64 // bytes, of all members
+	Packed   int64 // bytes of the archive
+}
+
+type writer struct {
+	out    io.Writer
+	zip    *zip.Writer
+	date   time.Time
+	stored map[[sha256.Size]byte]string // members by content
+	totals Totals
+}
+
+// Write writes the archive of the recording at path, whose header is h. Equal
+// inputs give equal bytes.
+func Write(out io.Writer, path string, h *perfdata.Header, files []Found) (Totals, error) {
+	w := &writer{out: out, date: h.Modified.UTC(), stored: map[[sha256.Size]byte]string{}}
+	w.zip = zip.NewWriter(w)
+	w.zip.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) {
+		return flate.NewWriter(out, flate.DefaultCompression)
+	})
+	if err := w.addRecording(path, h.Dir); err != nil {
+		return Totals{}, err
+	}
+	m := manifest{Version: version, Folder: h.Dir != "", Modified: w.date}
+	for _, found := range files {
+		e, err := w.addFound(found)
+		if err != nil {
+			return Totals{}, err
+		}
+		m.Files = append(m.Files, e)
+	}
+	text, err := json.MarshalIndent(m, "", "  ")
+	if err == nil {
+		err = w.add(manifestName, bytes.NewReader(text))
+	}
+	if err == nil {
+		err = w.zip.Close()
+	}
+	return w.totals, err
+}
+
+// Write counts the archive's bytes on their way out.
+func (w *writer) Write(p []byte) (int, error) {
+	n, err := w.out.Write(p)
+	w.totals.Packed += int64(n)
+	return n, err
+}
+
+func (w *writer) addRecording(path, folder string) error {
+	if folder == "" {
+		return w.addFile(recordingFolder+"data", path)
+	}
+	parts, err := os.ReadDir(folder)
+	for _, part := range parts {
+		if err == nil && isRecordingPart(part.Name()) {
+			err = w.addFile(recordingFolder+part.Name(), filepath.Join(folder, part.Name()))
+		}
+	}
+	return err
+}
+
+func (w *writer) addFile(name, path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return w.add(name, f)
+}
+
+func (w *writer) addFound(found Found) (e entry, err error) {
+	e.key, e.Instance = keyOf(found.File), found.File.Instance()
+	if e.Instance != "" {
+		e.FoundID = found.actualID.String()
+	}
+	if !utf8.ValidString(e.Path) {
+		e.RawPath = []byte(e.Path)
+	}
+	if found.Err != nil {
+		e.setMissing(found.Err)
+		return e, nil
+	}
+	add := func(img dso.Image, suffix string) (member string) {
+		if img.Path != "" && err == nil {
+			member, err = w.addOnce(plainName(found.File.Path)+suffix, img.Data)
+		}
+		return member
+	}
+	e.Binary, e.Symbols = add(found.Binary, ""), add(found.Symbols, ".debug")
+	e.DWARF, e.Kallsyms = add(found.DWARF, ".dwarf"), add(found.Kallsyms, ".txt")
+	return e, err
+}
+
+// addOnce returns the name of the member that holds data, adding it if it is new.
+func (w *writer) addOnce(base string, data []byte) (string, error) {
+	sum := sha256.Sum256(data)
+	if name, ok := w.stored[sum]; ok {
+		return name, nil
+	}
+	w.totals.Members++
+	name := fmt.Sprintf("files/%d/%s", w.totals.Members, base)
+	w.stored[sum] = name
+	return name, w.add(name, bytes.NewReader(data))
+}
+
+// plainName returns a name like the recorded one that any file system takes.
+func plainName(recorded string) string {
+	const maxLength = 100
+	name := strings.Map(func(r rune) rune {
+		if r <= ' ' || r > '~' || strings.ContainsRune(`"*/:<>?[\]|`, r) {
+			return '_'
+		}
+		return r
+	}, path.Base(recorded))
+	if name = strings.Trim(name[:min(len(name), maxLength)], "._"); name == "" {
+		return "file"
+	}
+	return name
+}
+
+func (w *writer) add(name string, content io.Reader) error {
+	header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: w.date}
+	header.SetMode(0o644)
+	member, err := w.zip.CreateHeader(header)
+	if err != nil {
+		return err
+	}
+	n, err := io.Copy(member, content)
+	if w.totals.Unpacked += n; w.totals.Unpacked > maxTotalSize {
+		return fmt.Errorf("an archive can't hold more than %d GB", maxTotalSize>>30)
+	}
+	return err
+}
