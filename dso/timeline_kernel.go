@@ -30,6 +30,7 @@ func (k kernelSpace) withMmap(r *perfdata.Mmap, files *fileSet) kernelSpace {
 	case r.Path == entryTrampoline && k.proper.File != nil:
 		m.Offset, m.File = Offset(r.Offset), k.proper.File
 		k.added = k.added.with(m)
+	case r.Start == 0: // a module whose address was kept secret could be anywhere
 	case strings.HasPrefix(r.Path, "/") || strings.HasPrefix(r.Path, "["):
 		m.File = files.module(r)
 		k.added = k.added.with(m)

@@ -109,8 +109,8 @@ func TestKernelMappings(t *testing.T) {
 	expectSeen(t, "once it is removed", see(45, 0, 0, 0xd0000004), "swapper nothing+d0000004")
 
 	listed := &perfdata.Header{BuildIDs: []perfdata.FileID{{Path: "/boot/vmlinux-6.1", Mode: perfdata.ModeKernel}}}
-	see = replay(listed, kernelMmap(0, 0, "[kernel.kallsyms]_text"))
-	expectSeen(t, "secret addresses, and a vmlinux", see(15, 0, 0, 0xf0000000), "swapper [kernel.vmlinux]+f0000000")
+	see = replay(listed, kernelMmap(0, 0, "[kernel.kallsyms]_text"), kernelMmap(0, 1<<64-1, "[hidden]"))
+	expectSeen(t, "secret addresses, and a vmlinux", see(25, 0, 0, 0xf0000000), "swapper [kernel.vmlinux]+f0000000")
 }
 
 func TestLaterRecordsDontChangeAVersion(t *testing.T) {

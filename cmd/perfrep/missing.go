@@ -44,6 +44,8 @@ func diagnose(f *dso.File, err error) diagnosis {
 		return diagnosis{dso.ErrDamaged.Error(), "give --binary-path a folder with a sound copy"}
 	case errors.Is(err, fs.ErrPermission):
 		return diagnosis{"no permission", "run as a user who may read it, or give --binary-path a copy"}
+	case errors.Is(err, dso.ErrJITClock):
+		return diagnosis{dso.ErrJITClock.Error(), "record with perf record -k mono"}
 	case f.Kind == dso.JIT && err != nil:
 		return diagnosis{"no JIT map", "record with node --perf-basic-prof, java -XX:+DumpPerfMapAtExit or the like"}
 	case f.Kind == dso.JIT:
