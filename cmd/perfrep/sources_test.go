@@ -23,7 +23,8 @@ func checkStrippedLikeTwin(t *testing.T, program, prefix string, strip func()) {
 		t.Fatalf("the recording has no sample in %s", prefix)
 	}
 	strip()
-	checkNames(t, want[0], perfrepTables(t, "-i", data)[0])
+	// perf may record no build ID for a Go program, so the changed file needs vouching for.
+	checkNames(t, want[0], perfrepTables(t, "-i", data, "--binary-path", filepath.Dir(program))[0])
 }
 
 func TestMiniDebugInfoNamesWhatPerfDoes(t *testing.T) {
@@ -41,6 +42,5 @@ func TestStrippedGoNamesWhatPerfDoes(t *testing.T) {
 	testenv.NeedPerfEvents(t)
 	program := filepath.Join(t.TempDir(), "spin")
 	testenv.Run(t, testenv.Root(), "go", "build", "-ldflags=-w", "-o", program, "symtab/testdata/go/main.go")
-	// The kernel may not find a Go program's build ID, and then its date must do.
-	checkStrippedLikeTwin(t, program, "main.", func() { testenv.Run(t, "", "strip", "--preserve-dates", program) })
+	checkStrippedLikeTwin(t, program, "main.", func() { testenv.Run(t, "", "strip", program) })
 }
