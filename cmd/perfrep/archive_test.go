@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/perfrep/perfrep/internal/testenv"
 )
@@ -141,14 +142,15 @@ func TestArchiveOfJITCode(t *testing.T) {
 		recordIn(t, `echo /tmp/perf-$$.map jit-$$.dump >made; exec `+node+" "+option+script, "-N", "-k", "mono")
 		made := strings.Fields(string(bytesOf(t, "made")))
 		t.Cleanup(func() { os.Remove(made[0]) })
-		want, packed := reportText(t), archiveOf(t, nil)
+		symfs := "--symfs=" + t.TempDir() // leaves out node itself, which is large
+		want, packed := reportText(t, symfs), archiveOf(t, nil, symfs)
 		if !strings.Contains(want, "spin") {
 			t.Fatalf("%s gave no names:\n%s", option, want)
 		}
 		for _, name := range made {
 			_ = os.Rename(name, name+".away") // only one of them exists
 		}
-		nameless, lacking := reportText(t), archiveOf(t, nil)
+		nameless, lacking := reportText(t, symfs), archiveOf(t, nil, symfs)
 		checkArchiveGives(t, packed, want)
 		for _, name := range made {
 			_ = os.Rename(name+".away", name)
@@ -201,6 +203,7 @@ func rewritten(t *testing.T, from, to string) []byte {
 		t.Fatal(err)
 	}
 	defer in.Close()
+	in.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
 	var out bytes.Buffer
 	w := zip.NewWriter(&out)
 	for _, member := range in.File {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/perfrep/perfrep/internal/atomicfile"
 	"github.com/perfrep/perfrep/perfdata"
@@ -44,6 +45,7 @@ func (a *Archive) readDirectory(file io.ReaderAt, size int64) error {
 		return damaged("it is cut short, or its list of members is broken: %w", err)
 	}
 	z.RegisterDecompressor(zip.Deflate, flate.NewReader)
+	z.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
 	// The zip package holds each member to its stated size.
 	packed, unpacked := uint64(size), uint64(maxTotalSize)
 	for _, member := range z.File {

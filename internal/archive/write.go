@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/perfdata"
@@ -43,6 +44,7 @@ func Write(out io.Writer, path string, h *perfdata.Header, files []Found) (Total
 	w.zip.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) {
 		return flate.NewWriter(out, flate.DefaultCompression)
 	})
+	w.zip.RegisterCompressor(zstd.ZipMethodWinZip, zstd.ZipCompressor())
 	if err := w.addRecording(path, h.Dir); err != nil {
 		return Totals{}, err
 	}
@@ -56,7 +58,7 @@ func Write(out io.Writer, path string, h *perfdata.Header, files []Found) (Total
 	}
 	text, err := json.MarshalIndent(m, "", "  ")
 	if err == nil {
-		err = w.add(manifestName, bytes.NewReader(text))
+		err = w.add(manifestName, zip.Deflate, bytes.NewReader(text))
 	}
 	if err == nil {
 		err = w.zip.Close()
@@ -90,7 +92,7 @@ func (w *writer) addFile(name, path string) error {
 		return err
 	}
 	defer f.Close()
-	return w.add(name, f)
+	return w.add(name, zip.Deflate, f) // which any unzip can give back
 }
 
 func (w *writer) addFound(found Found) (e entry, err error) {
@@ -125,7 +127,8 @@ func (w *writer) addOnce(base string, data []byte) (string, error) {
 	w.totals.Members++
 	name := fmt.Sprintf("files/%d/%s", w.totals.Members, base)
 	w.stored[sum] = name
-	return name, w.add(name, bytes.NewReader(data))
+	// Reports wait for these, and zstd decodes machine code several times as fast.
+	return name, w.add(name, zstd.ZipMethodWinZip, bytes.NewReader(data))
 }
 
 // plainName returns a name like the recorded one that any file system takes.
@@ -143,8 +146,8 @@ func plainName(recorded string) string {
 	return name
 }
 
-func (w *writer) add(name string, content io.Reader) error {
-	header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: w.date}
+func (w *writer) add(name string, method uint16, content io.Reader) error {
+	header := &zip.FileHeader{Name: name, Method: method, Modified: w.date}
 	header.SetMode(0o644)
 	member, err := w.zip.CreateHeader(header)
 	if err != nil {
