@@ -103,7 +103,7 @@ func (m *merger) frameAt(at place) Frame {
 	s := m.sources[at.region.sourceID()]
 	frame := Frame{File: s.file, Mode: at.region.mode(), Offset: at.offset}
 	if symbol, found := s.table.Load().Lookup(at.offset); found {
-		frame.Symbol, frame.Offset = symbol.Name, symbol.Start
+		frame.Symbol, frame.Offset, frame.Plain = symbol.Name, symbol.Start, symbol.Go
 	} else if m.opts.ByFunction && s.named {
 		frame.Offset = s.outline().start(at.offset)
 	}

@@ -55,6 +55,7 @@ type FrameID uint32
 type Frame struct {
 	File   *dso.File // nil where nothing was mapped
 	Mode   perfdata.CPUMode
+	Plain  bool   // Symbol is Go's, so it only looks as if it had a suffix to drop
 	Symbol string // as the file spells it, so perhaps mangled; empty when unknown
 	// Offset is the symbol's start, or else the address itself: an offset in
 	// File, or with no File a virtual address. It is 0 throughout a file whose

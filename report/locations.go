@@ -28,7 +28,7 @@ func (l *labels) labelLocations() {
 // locate keeps only what will be printed, so that frames that look alike are equal.
 func (o *Options) locate(f *profile.Frame) Location {
 	loc := Location{Name: f.Symbol, Level: levelMark(f.Mode)}
-	if f.Symbol != "" && !o.RawNames {
+	if f.Symbol != "" && !f.Plain && !o.RawNames {
 		loc.Name = demangle.Name(f.Symbol, o.Names)
 	}
 	if f.Symbol == "" && o.Unresolved == ByFile {

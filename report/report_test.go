@@ -278,3 +278,11 @@ func BenchmarkBuildAndWrite(b *testing.B) {
 		}
 	}
 }
+
+func TestGoNameKeepsWhatLooksLikeASuffix(t *testing.T) {
+	for plain, want := range map[bool]string{false: "cache", true: "cache.cold"} {
+		if got := (&Options{}).locate(&profile.Frame{Symbol: "cache.cold", Plain: plain}).Name; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -86,6 +86,7 @@ func fromFiles(runtime, full *elffile.File) (*Table, error) {
 // elfNames numbers the entries of .symtab, then those of .dynsym, then Go's
 // functions, then the stubs.
 type elfNames struct {
+	aliases        aliases // of the symbols that stubs are named after
 	symtab, dynsym elfSource
 	functions      *pclntab.Table
 	stubs          []pltStub

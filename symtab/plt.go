@@ -167,12 +167,13 @@ func (b *builder) addStubs(stubs []pltStub, names *elfNames) {
 	}
 	b.sort()
 	b.dropAliases()
+	names.aliases = b.aliases
 }
 
 func (b *builder) nameAfterResolver(s *pltStub, layout elffile.Layout) {
 	if start, ok := layout.Offset(s.resolver); ok {
 		if resolver, ok := b.startingAt(start); ok {
-			s.kind, s.target = aliasStub, b.aliases.last(resolver.id())
+			s.kind, s.target = aliasStub, resolver.id()
 		}
 	}
 }
@@ -194,7 +195,7 @@ func (n *elfNames) stubName(s *pltStub) []byte {
 	case importStub:
 		target = n.dynsym.symbols.Name(int(s.target))
 	case aliasStub:
-		target = n.name(s.target)
+		target = n.aliases.best(n, s.target)
 	case unboundStub, indirectStub:
 	}
 	if len(target) == 0 {

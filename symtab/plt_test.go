@@ -1,6 +1,8 @@
 package symtab
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"testing"
@@ -105,4 +107,18 @@ func TestStubsByPosition(t *testing.T) {
 	for i, slot := range slots {
 		wantNameAt(t, table, Offset(f.Section(".plt").Offset)+Offset(32+16*i), slot[1]+"@plt")
 	}
+}
+
+// A local IFUNC and its resolver tie in all but their names, so perf takes the longer.
+func TestIndirectStubTakesTheAliasThatPerfDoes(t *testing.T) {
+	const source = `static void real(void) {}
+static void *pick_with_a_long_name(void) { return real; }
+static void pick(void) __attribute__((ifunc("pick_with_a_long_name")));
+void call(void) { pick(); }`
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "pick.c"), []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	image := newWorkshop(t).compile("gcc", "-shared -fPIC -nostdlib "+filepath.Join(dir, "pick.c"))
+	wantNameAt(t, loadELF(t, image, nil), Offset(oracleELF(t, image).Section(".plt").Offset+16), "pick_with_a_long_name@plt")
 }
