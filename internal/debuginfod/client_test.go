@@ -73,7 +73,7 @@ func TestBadServers(t *testing.T) {
 		want    string
 		givenUp bool
 	}{
-		"fails":  {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(503) }, limits{}, "status 503", false},
+		"fails":  {func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) }, limits{}, "status 502", false},
 		"lies":   {func(w http.ResponseWriter, _ *http.Request) { send(w, "other") }, limits{}, "the wrong file", false},
 		"silent": {func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, brief, "_TIMEOUT", true},
 		"stalls": {func(w http.ResponseWriter, r *http.Request) { send(w, block); <-r.Context().Done() }, brief, "_TIMEOUT", true},
