@@ -19,6 +19,16 @@ type Options struct {
 	// function, where the file's unwind tables tell that.
 	ByFunction bool
 
+	// ByLine and ByAddress divide a function's frame by source line, and by instruction.
+	ByLine, ByAddress bool
+
+	// Stacks keeps call chains, unwinding them where the recording has stack dumps.
+	Stacks bool
+	// Inline adds to stacks the functions that were inlined.
+	Inline bool
+	// MaxStack keeps the innermost so many addresses of a stack; 0 keeps 4096.
+	MaxStack int
+
 	// CPUs and Times, unless empty, drop the samples that are outside them.
 	CPUs  []int
 	Times []TimeRange

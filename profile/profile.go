@@ -4,6 +4,7 @@ package profile
 import (
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/unwind"
 )
 
 // A Profile is the samples of a recording, resolved and summed. Its sums don't
@@ -31,7 +32,11 @@ type Sample struct {
 	Event  int // index in the header's events
 	Thread *Thread
 	CPU    int32   // -1 unless recorded and asked for
-	Frame  FrameID // the code that was running
+	Frame  FrameID // the function that was running; never an inlined one
+
+	// Stack is the call chain, innermost first, under [Options.Stacks]. It
+	// normally begins with Frame's function, after any that were inlined there.
+	Stack []FrameID
 
 	Count  uint64 // recorded samples
 	Period uint64 // the sum of their periods
@@ -51,16 +56,28 @@ type Thread struct {
 // FrameID is an index in [Profile.Frames].
 type FrameID uint32
 
-// A Frame is a function, or an address that has no name.
+// A Frame is a function, or an address that has no name. A profile may have
+// several that are equal.
 type Frame struct {
-	File   *dso.File // nil where nothing was mapped
-	Mode   perfdata.CPUMode
-	Plain  bool   // Symbol is Go's, so it only looks as if it had a suffix to drop
+	File *dso.File // nil where nothing was mapped
+	Mode perfdata.CPUMode
+
 	Symbol string // as the file spells it, so perhaps mangled; empty when unknown
+	Plain  bool   // Symbol is Go's, so it only looks as if it had a suffix to drop
+	// Inlined marks a function whose code is part of the next frame's.
+	Inlined bool
+
 	// Offset is the symbol's start, or else the address itself: an offset in
-	// File, or with no File a virtual address. It is 0 throughout a file whose
-	// symbols weren't asked for.
+	// File, or with no File a virtual address. It is 0 for an inlined function,
+	// and throughout a file whose symbols weren't asked for.
 	Offset dso.Offset
+	// Address is the offset of the instruction, under [Options.ByAddress].
+	Address dso.Offset
+
+	// Source and Line are set under [Options.ByLine], where they are known. In
+	// a stack, each frame but the innermost has the line of its call.
+	Source string
+	Line   int32
 }
 
 // Stats counts what a recording held, before any filter.
@@ -72,4 +89,7 @@ type Stats struct {
 	EventLosses map[int]uint64 // the same, by event
 	// LostRecords sums LOST records: what a full ring buffer dropped.
 	LostRecords uint64
+
+	// Unwinds counts the stack dumps that were unwound, by how the walk ended.
+	Unwinds map[unwind.End]uint64
 }
