@@ -7,7 +7,7 @@ type End uint8
 const (
 	Complete    End = iota // it reached the thread's outermost frame
 	Limit                  // it reached the limit on frames
-	OutOfMemory            // it needed stack that couldn't be read, as past the end of a dump
+	Unreadable             // it needed stack that couldn't be read, as past the end of a dump
 	NoFile                 // it reached code whose file isn't at hand, and frame pointers didn't help
 	NoRules                // it reached code that has no unwind rules, and frame pointers didn't help
 	BadFrame               // the rules or the stack made no sense

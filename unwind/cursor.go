@@ -1,0 +1,257 @@
+package unwind
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/perfrep/perfrep/internal/cfi"
+)
+
+// A cursor is the state of a walk: one frame, and its registers.
+type cursor struct {
+	bank
+	isa   *isa
+	frame Frame
+
+	mem      Memory
+	snapshot Snapshot // mem, if it is one
+	buffer   [16]byte
+
+	end   End // why the last step failed
+	doubt End // what to blame if this step leads to nonsense
+
+	signaled bool // a signal interrupted the frame
+	chained  bool // the frame was reached by a frame pointer
+
+	switches   int
+	switchedTo [32]uint64
+}
+
+// A bank holds registers. Few saved ones are ever needed, so they are read late.
+type bank struct {
+	value    [cfi.Columns]uint64
+	known    uint64 // registers whose value is in value
+	inMemory uint64 // registers whose address is; this overrides known
+}
+
+func (b *bank) set(register uint8, value uint64) {
+	b.value[register] = value
+	b.known |= 1 << register
+	b.inMemory &^= 1 << register
+}
+
+func (b *bank) setAddress(register uint8, address uint64) {
+	b.value[register] = address
+	b.inMemory |= 1 << register
+}
+
+func (b *bank) forget(register uint8) {
+	b.known &^= 1 << register
+	b.inMemory &^= 1 << register
+}
+
+func (c *cursor) start(isa *isa, regs *Registers, mem Memory) {
+	c.value, c.known, c.inMemory = regs.value, regs.known, 0
+	c.isa, c.frame, c.mem = isa, Frame{PC: regs.PC()}, mem
+	c.signaled, c.chained, c.switches = false, false, 0
+	if s, ok := mem.(*Snapshot); ok {
+		c.snapshot, c.mem = *s, nil
+	}
+}
+
+func (c *cursor) fail(end End) bool {
+	c.end = end
+	return false
+}
+
+// read returns what there is of size bytes, or more. They are valid until the next call.
+func (c *cursor) read(address uint64, size int) []byte {
+	if c.mem == nil {
+		return c.snapshot.from(Address(address))
+	}
+	n, _ := c.mem.Read(c.buffer[:size], Address(address)) // the count tells enough
+	return c.buffer[:max(n, 0)]
+}
+
+func (c *cursor) word(address uint64) (uint64, bool) {
+	if b := c.read(address, 8); len(b) >= 8 {
+		return binary.LittleEndian.Uint64(b), true
+	}
+	return 0, c.fail(Unreadable)
+}
+
+// Load implements cfi.Frame.
+func (c *cursor) Load(address uint64, size int) (uint64, bool) {
+	var word [8]byte
+	if copy(word[:size], c.read(address, size)) < size {
+		return 0, c.fail(Unreadable)
+	}
+	return binary.LittleEndian.Uint64(word[:]), true
+}
+
+// Register implements cfi.Frame.
+func (c *cursor) Register(number uint64) (uint64, bool) {
+	switch {
+	case c.inMemory>>number&1 != 0:
+		return c.word(c.value[number])
+	case c.known>>number&1 != 0:
+		return c.value[number], true
+	}
+	return 0, c.fail(c.doubt)
+}
+
+// step moves to the caller's frame. If there is none, it sets end.
+func (c *cursor) step(r *rule) bool {
+	switch r.method {
+	case byOffsets:
+		return c.stepByOffsets(r)
+	case byRow:
+		return c.stepByRow(r.full)
+	case bySignalContext:
+		return c.stepBySignalContext()
+	case byFramePointer, byForeignFrame:
+		return c.stepByFramePointer(r.method == byForeignFrame)
+	case outermost:
+		return c.fail(Complete)
+	default:
+		return c.fail(BadFrame)
+	}
+}
+
+func (c *cursor) stepByOffsets(r *rule) bool {
+	base, offset := r.base, int64(r.offset)
+	if c.chained && c.isa.ra != c.isa.pc && base == c.isa.sp {
+		// An arm64 frame record may be anywhere in its frame, so the stack pointer
+		// isn't known after one. But the frame pointer points to this frame's record.
+		slot, ok := r.slot(c.isa.fp)
+		if !ok {
+			return c.fail(NoRules)
+		}
+		base, offset = c.isa.fp, -slot
+	}
+	cfa, ok := c.Register(uint64(base))
+	if !ok {
+		return false
+	}
+	cfa += uint64(offset)
+	if r.saved>>c.isa.ra&1 == 0 && !c.hasLinkRegister() {
+		return c.fail(c.doubt)
+	}
+	for i, rest := 0, r.saved; rest != 0; i, rest = i+1, rest&(rest-1) {
+		c.value[bits.TrailingZeros32(rest)] = cfa + uint64(r.slots[i])
+	}
+	c.inMemory |= uint64(r.saved)
+	return c.enter(c.isa.ra, cfa, false)
+}
+
+// hasLinkRegister reports whether a register may still hold the return address.
+func (c *cursor) hasLinkRegister() bool { return c.isa.ra != c.isa.pc && !c.frame.Return }
+
+func (c *cursor) stepByRow(row *fullRow) bool {
+	c.end = BadFrame // unless a read fails
+	cfa, ok := c.Register(uint64(row.CFA.Register))
+	if cfa += uint64(row.CFA.Offset); row.CFA.Kind == cfi.IsExpression {
+		c.end = BadFrame
+		cfa, ok = row.fde.Evaluate(row.CFA, c)
+	}
+	if !ok {
+		return false
+	}
+	ra := uint8(row.fde.CIE.ReturnAddress)
+	if kind := row.Registers[ra].Kind; (kind == cfi.Unspecified || kind == cfi.Same) && (ra == c.isa.pc || ra == c.isa.ra && c.frame.Return) {
+		return c.fail(BadFrame)
+	}
+	caller := c.bank
+	caller.set(c.isa.sp, cfa)
+	for i, column := range row.Registers {
+		if column.Kind != cfi.Unspecified && column.Kind != cfi.Same {
+			c.restore(&caller, uint8(i), column, cfa, &row.fde)
+		}
+	}
+	below := c.value[c.isa.sp]
+	c.bank = caller
+	sp, ok := c.Register(uint64(c.isa.sp))
+	c.value[c.isa.sp] = below
+	return ok && c.enter(ra, sp, row.fde.CIE.Signal)
+}
+
+// restore applies one register's rule. If that fails, the register is unknown.
+func (c *cursor) restore(caller *bank, register uint8, rule cfi.Rule, cfa uint64, fde *cfi.FDE) {
+	value, ok := cfa+uint64(rule.Offset), rule.Kind != cfi.Undefined
+	if rule.Kind == cfi.InRegister {
+		value, ok = c.Register(uint64(rule.Register))
+	} else if rule.Kind == cfi.AtExpression || rule.Kind == cfi.IsExpression {
+		value, ok = fde.Evaluate(rule, c, cfa)
+	}
+	switch {
+	case !ok:
+		caller.forget(register)
+	case rule.Kind == cfi.AtOffset || rule.Kind == cfi.AtExpression:
+		caller.setAddress(register, value)
+	default:
+		caller.set(register, value)
+	}
+}
+
+func (c *cursor) stepBySignalContext() bool {
+	below := c.value[c.isa.sp]
+	for i, register := range c.isa.signalContext {
+		c.setAddress(register, below+c.isa.signalOffset+8*uint64(i))
+	}
+	sp, ok := c.Register(uint64(c.isa.sp))
+	c.value[c.isa.sp] = below
+	return ok && c.enter(c.isa.pc, sp, true)
+}
+
+// maxFrameSize tells a frame pointer beyond a dump's end from some other number.
+const maxFrameSize = 1 << 20
+
+// stepByFramePointer reads a frame record: the caller's frame pointer, then the
+// return address. Unless it is trusted, the register may hold anything.
+func (c *cursor) stepByFramePointer(trusted bool) bool {
+	record, ok := c.Register(uint64(c.isa.fp))
+	switch sp := c.value[c.isa.sp]; {
+	case !ok:
+		return false
+	case record == 0 && (c.chained || trusted):
+		return c.fail(Complete)
+	case record%8 != 0 || record < sp && !trusted:
+		return c.fail(c.doubt)
+	}
+	pc, ok := c.word(record + 8)
+	if !ok {
+		if !trusted && (!c.chained || record-c.value[c.isa.sp] > maxFrameSize) {
+			c.end = c.doubt
+		}
+		return false
+	}
+	if pc == 0 && !c.chained {
+		return c.fail(c.doubt)
+	}
+	c.known, c.inMemory = 0, 0
+	c.setAddress(c.isa.fp, record)
+	c.set(c.isa.ra, pc)
+	ok = c.enter(c.isa.ra, record+16, false)
+	c.chained = true
+	return ok
+}
+
+// enter finishes a step, given the caller's stack pointer and the column that
+// holds its program counter.
+func (c *cursor) enter(column uint8, sp uint64, signaled bool) bool {
+	pc, ok := c.Register(uint64(column))
+	switch below := c.value[c.isa.sp]; {
+	case !ok:
+		return false
+	case pc == 0 && !signaled:
+		return c.fail(Complete)
+	case sp == below && (c.frame.Return || Address(pc) == c.frame.PC):
+		return c.fail(c.doubt)
+	case sp < below && !c.switchStack(sp):
+		return c.fail(c.doubt)
+	}
+	c.set(c.isa.sp, sp)
+	c.set(c.isa.pc, pc)
+	c.frame, c.signaled, c.chained = Frame{Address(pc), !signaled}, signaled, false
+	return true
+}

@@ -1,0 +1,174 @@
+package unwind
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+
+	"github.com/perfrep/perfrep/internal/addr"
+	"github.com/perfrep/perfrep/internal/cfi"
+	"github.com/perfrep/perfrep/internal/elffile"
+	"github.com/perfrep/perfrep/internal/pclntab"
+)
+
+// A Table holds the unwind rules of one ELF file. It reads them when they are
+// needed, and is safe for concurrent use.
+type Table struct {
+	isa    *isa // nil if the file's architecture isn't supported
+	image  []byte
+	file   *elffile.File
+	frames *cfi.Table
+	golang func() *pclntab.Table
+	seed   uint64 // for hashing
+}
+
+// NewTable returns the table of an executable, a shared library or the vdso.
+// If the binary has no rule for an address, debug is called, at most once, for
+// the separate debug file. It may be nil or return nil. Both images must stay
+// valid while the Table, or a Walker that has met it, is used.
+func NewTable(binary []byte, debug func() []byte) (*Table, error) {
+	file, err := elffile.Parse(binary)
+	if err != nil {
+		return nil, fmt.Errorf("reading unwind rules: %w", err)
+	}
+	t := &Table{isa: isaOf(file), image: binary, file: file, seed: rand.Uint64()} //nolint:gosec // not a secret
+	t.frames = cfi.New(file, func() *elffile.File {
+		if debug == nil {
+			return nil
+		}
+		f, _ := elffile.Parse(debug()) // a damaged debug file describes nothing
+		return f
+	})
+	t.golang = sync.OnceValue(func() *pclntab.Table {
+		if !pclntab.IsGo(file) {
+			return nil
+		}
+		return pclntab.Find(file)
+	})
+	return t, nil
+}
+
+func isaOf(f *elffile.File) *isa {
+	for _, a := range []*isa{&amd64, &arm64} {
+		if f.Machine == a.machine && f.Class == elf.ELFCLASS64 && f.ByteOrder == binary.LittleEndian {
+			return a
+		}
+	}
+	return nil
+}
+
+// ReturnInLinkRegister reports whether, at an arm64 instruction, the return
+// address is in x30 and x29 doesn't point to a frame record that holds it. A
+// chain of frame pointers that starts there misses the function's caller.
+func (t *Table) ReturnInLinkRegister(off Offset) bool {
+	if t.isa != &arm64 {
+		return false
+	}
+	r := t.rule(new(cfi.Machine), off, false)
+	switch r.method {
+	case byOffsets:
+		_, saved := r.slot(arm64LR)
+		return !saved || t.beforeFrameRecord(off)
+	case byRow:
+		kind := r.full.Registers[arm64LR].Kind
+		return !r.full.fde.CIE.Signal && (kind == cfi.Unspecified || kind == cfi.Same)
+	default:
+		return false
+	}
+}
+
+// rule finds the rule for the instruction that holds an offset. If returned is
+// set, that is the last byte of a call.
+func (t *Table) rule(m *cfi.Machine, off Offset, returned bool) rule {
+	pc, ok := t.file.Loads.Address(off)
+	if !ok || uint64(off) >= uint64(len(t.image)) {
+		return rule{}
+	}
+	at := int(off)
+	if returned {
+		at++
+	}
+	fde, described := t.frames.Find(pc)
+	// Code is read only when it might matter, since that faults its pages in.
+	if (!described || fde.CIE.Signal || pc+1 == fde.End) && t.isa.inTrampoline(t.image, at) {
+		return rule{method: bySignalContext}
+	}
+	name := t.goFunction(pc)
+	if method, special := goRuntimeMethod(name, returned); special {
+		return rule{method: method}
+	}
+	switch {
+	case !described:
+		return t.undescribed(pc, at, returned)
+	case !m.Run(&fde, pc):
+		return rule{method: damaged}
+	case name != nil:
+		t.isa.addGoFramePointer(&m.Row)
+	}
+	return t.isa.compile(m, &fde)
+}
+
+// undescribed finds the rule for code that has no CFI.
+func (t *Table) undescribed(pc addr.ELF, at int, returned bool) rule {
+	if t.atEntryPoint(pc) {
+		return rule{method: outermost}
+	}
+	for _, name := range []string{".plt", ".plt.sec", ".plt.got", ".iplt"} {
+		if s := t.file.Section(name); s != nil && uint64(pc-s.Addr) < uint64(len(s.Data())) && !returned {
+			return t.isa.stub(s.Data(), int(pc-s.Addr))
+		}
+	}
+	r := t.isa.infer(t.image, at, returned)
+	r.guessed = true
+	return r
+}
+
+// atEntryPoint reports whether pc is in the few instructions with which a
+// program starts. Those of the dynamic linker have no CFI.
+func (t *Table) atEntryPoint(pc addr.ELF) bool {
+	const entryField = 24
+	entry := addr.ELF(binary.LittleEndian.Uint64(t.image[entryField:]))
+	if entry == 0 || pc < entry || pc-entry >= t.isa.entrySize {
+		return false
+	}
+	// What follows a _start with CFI is some other function.
+	if _, described := t.frames.Find(entry); described {
+		return false
+	}
+	// Old linkers give a library the start of its .text as an entry point.
+	text := t.file.Section(".text")
+	return text == nil || text.Addr != entry || t.file.Type == elf.ET_EXEC || t.file.Section(".init") == nil
+}
+
+// canBeReturnedTo reports whether a return address makes sense, given the
+// offset of the byte before it.
+func (t *Table) canBeReturnedTo(off Offset) bool {
+	if uint64(off) >= uint64(len(t.image)) {
+		return false
+	}
+	if t.isa.afterCall(t.image[:off+1]) || t.isa.inTrampoline(t.image, int(off)+1) {
+		return true
+	}
+	// Go's runtime makes up the return addresses of goroutines and of preemptions.
+	pc, _ := t.file.Loads.Address(off)
+	return t.goFunction(pc) != nil
+}
+
+// inTrampoline reports whether an instruction is one of a signal trampoline's.
+func (a *isa) inTrampoline(text []byte, at int) bool {
+	for _, t := range a.trampolines {
+		for _, start := range [...]int{at, at - len(t.load)} {
+			if hasCode(text, start, t.load) && hasCode(text, start+len(t.load), t.call) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func hasCode(text []byte, at int, code string) bool {
+	return at >= 0 && at <= len(text) && bytes.HasPrefix(text[at:], []byte(code))
+}
