@@ -40,7 +40,8 @@ type Resolver struct {
 	shared   onceMap[contentKey, *symtab.Table]
 	kallsyms onceMap[string, *kallsymsFile]
 
-	jit jitState
+	jit   jitState
+	debug debugState
 
 	mu   sync.Mutex
 	held []io.Closer

@@ -9,6 +9,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
@@ -60,21 +61,30 @@ func (s *Section) isZdebug() bool {
 }
 
 func (s *Section) inflate() ([]byte, error) {
+	method, size, input, err := s.checkedHeader()
+	switch {
+	case err != nil:
+		return nil, err
+	case method == elf.COMPRESS_ZSTD:
+		return inflateZstd(input, size)
+	}
+	return inflateZlib(input, size)
+}
+
+// checkedHeader is like compressionHeader, but vouches for the method and the size.
+func (s *Section) checkedHeader() (method elf.CompressionType, size uint64, input []byte, err error) {
 	method, size, input, ok := s.compressionHeader()
 	switch {
 	case !ok:
-		return nil, errors.New("header is cut short")
+		err = errors.New("header is cut short")
 	case size > MaxInflated:
-		return nil, fmt.Errorf("states a size of %d bytes; the limit is %d", size, MaxInflated)
-	case method == elf.COMPRESS_ZLIB && size/maxZlibRatio <= uint64(len(input)):
-		return inflateZlib(input, size)
-	case method == elf.COMPRESS_ZSTD && size/maxZstdRatio <= uint64(len(input)):
-		return inflateZstd(input, size)
-	case method == elf.COMPRESS_ZLIB, method == elf.COMPRESS_ZSTD:
-		return nil, fmt.Errorf("states a size of %d bytes, more than its %d can yield", size, len(input))
-	default:
-		return nil, fmt.Errorf("unknown method %d", method)
+		err = fmt.Errorf("states a size of %d bytes; the limit is %d", size, MaxInflated)
+	case method != elf.COMPRESS_ZLIB && method != elf.COMPRESS_ZSTD:
+		err = fmt.Errorf("unknown method %d", method)
+	case method == elf.COMPRESS_ZLIB && size/maxZlibRatio > uint64(len(input)), size/maxZstdRatio > uint64(len(input)):
+		err = fmt.Errorf("states a size of %d bytes, more than its %d can yield", size, len(input))
 	}
+	return method, size, input, err
 }
 
 func (s *Section) compressionHeader() (method elf.CompressionType, size uint64, input []byte, ok bool) {
@@ -125,4 +135,95 @@ func inflateZstd(input []byte, size uint64) ([]byte, error) {
 		return nil, errWrongSize
 	}
 	return data, nil
+}
+
+// A Lazy is the content of a section, inflated only as far as it is read. It
+// is safe for concurrent use. A nil *Lazy is empty.
+type Lazy struct {
+	data  []byte
+	size  uint64
+	ready atomic.Uint64 // how much of data may be read
+
+	mu      sync.Mutex
+	section *Section  // nil once there is no more to inflate
+	stream  io.Reader // nil until the first read
+}
+
+// Inflated returns a Lazy for content that needs no work.
+func Inflated(data []byte) *Lazy {
+	l := &Lazy{data: data, size: uint64(len(data))}
+	l.ready.Store(l.size)
+	return l
+}
+
+// Lazy returns the content of s, which may be nil, without inflating any yet.
+func (s *Section) Lazy() *Lazy {
+	data := s.Data()
+	if data == nil || s.Flags&elf.SHF_COMPRESSED == 0 && !s.isZdebug() {
+		return Inflated(data)
+	}
+	_, size, _, err := s.checkedHeader()
+	if err != nil {
+		return nil
+	}
+	return &Lazy{size: size, section: s}
+}
+
+// Size returns the length of the whole content.
+func (l *Lazy) Size() uint64 {
+	if l == nil {
+		return 0
+	}
+	return l.size
+}
+
+// Pending reports whether some of the content has yet to be inflated.
+func (l *Lazy) Pending() bool { return l != nil && l.ready.Load() < l.size }
+
+// All returns the whole content, or as much as comes before any damage.
+func (l *Lazy) All() []byte { return l.Prefix(l.Size()) }
+
+// Prefix returns at least the first n bytes, unless the content is shorter or damaged.
+func (l *Lazy) Prefix(n uint64) []byte {
+	if l.Size() == 0 {
+		return nil
+	}
+	if n = min(max(n, 1), l.size); l.ready.Load() < n {
+		l.inflateTo(n)
+	}
+	if ready := l.ready.Load(); ready > 0 {
+		return l.data[:ready]
+	}
+	return nil
+}
+
+func (l *Lazy) inflateTo(n uint64) {
+	const step = 32 << 10 // what the decompressor makes at a time
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.section != nil && l.stream == nil {
+		l.start()
+	}
+	ready := l.ready.Load()
+	if l.section == nil || ready >= n {
+		return
+	}
+	read, err := io.ReadFull(l.stream, l.data[ready:min(alignUp(n, step), l.size)])
+	if ready += uint64(read); err != nil || ready == l.size {
+		l.section, l.stream = nil, nil
+	}
+	l.ready.Store(ready)
+}
+
+// start opens a zlib stream. zstd is fast enough to be inflated all at once.
+func (l *Lazy) start() {
+	method, size, input, _ := l.section.compressionHeader()
+	if method == elf.COMPRESS_ZSTD {
+		l.data, _ = inflateZstd(input, size)
+		l.ready.Store(uint64(len(l.data)))
+	} else if stream, err := zlib.NewReader(bytes.NewReader(input)); err == nil {
+		l.data, l.stream = make([]byte, size), stream
+		return
+	}
+	l.section = nil
 }

@@ -1,0 +1,112 @@
+package dso
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/perfrep/perfrep/internal/debuginfod"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/symtab"
+)
+
+// A linkSearch finds the files that one binary's DWARF refers to.
+type linkSearch struct {
+	resolver *Resolver
+	file     *File
+	binary   *image
+	debug    Image
+}
+
+func (r *Resolver) newLinkSearch(f *File) (*linkSearch, error) {
+	found, err := r.images(r.recording.Load(), f)
+	if err != nil {
+		return nil, err
+	}
+	debug, err := r.LocateDWARF(f)
+	if err != nil {
+		return nil, err
+	}
+	return &linkSearch{r, f, found.runtime, debug}, nil
+}
+
+func (s *linkSearch) find(link symtab.Link, accept func([]byte) bool) { s.locate(link, accept) }
+
+// locate returns the first file for a link that is accepted, or nil.
+func (s *linkSearch) locate(link symtab.Link, accept func([]byte) bool) *image {
+	fd := s.resolver.newFinder(s.file, buildID{}) // accept checks the IDs, which are of several sorts
+	fd.path = strings.TrimSuffix(fd.path, deletedSuffix)
+	var places []place
+	switch link.Kind {
+	case symtab.LinkSupplement:
+		places = s.supplementPlaces(fd, link)
+	case symtab.LinkObject:
+		places = s.objectPlaces(fd, link)
+	case symtab.LinkPackage:
+		places = s.packagePlaces(fd)
+	}
+	img := firstImage(fd.in(places...), func(img *image) bool { return accept(img.data) })
+	_ = fd.finish(img) // a part that is missing only means fewer calls
+	return img
+}
+
+func (s *linkSearch) supplementPlaces(fd *finder, link symtab.Link) []place {
+	byID := s.resolver.newFinder(new(File), buildID{raw: perfdata.BuildID(link.ID)})
+	stated := func() []string {
+		if path.IsAbs(link.Path) {
+			return slices.Concat(fd.recorded(link.Path), s.beside(path.Base(link.Path)))
+		}
+		return slices.Concat(s.beside(link.Path), fd.recorded(path.Join(path.Dir(fd.path), link.Path)), s.beside(path.Base(link.Path)))
+	}
+	if !byID.id.known() {
+		return []place{stated}
+	}
+	return []place{stated, byID.usualPlaces, byID.indexed, fd.named(link.Path), byID.served(debuginfod.DebugInfo)}
+}
+
+func (s *linkSearch) objectPlaces(fd *finder, link symtab.Link) []place {
+	stated := func() []string {
+		name := link.Path
+		if !path.IsAbs(name) {
+			name = path.Join(link.Dir, name)
+		}
+		return slices.Concat(fd.recorded(name), s.beside(link.Path), s.beside(path.Base(name)),
+			fd.recorded(path.Join(path.Dir(fd.path), path.Base(name))))
+	}
+	cached := func() []string { return fd.search.cached(buildID{raw: perfdata.BuildID(link.ID)}, "debug") }
+	return []place{stated, cached, fd.named(link.Path)}
+}
+
+func (s *linkSearch) packagePlaces(fd *finder) []place {
+	const suffix = ".dwp"
+	usual := func() []string {
+		return slices.Concat(
+			[]string{s.binary.path + suffix, s.debug.Path + suffix, strings.TrimSuffix(s.debug.Path, ".debug") + suffix},
+			fd.recorded(fd.path+suffix), fd.recorded(path.Join(debugRoot, fd.path)+suffix),
+			fd.search.cached(buildID{raw: s.binary.id}, "dwp"),
+		)
+	}
+	return []place{usual, fd.named(fd.path + suffix)}
+}
+
+// beside lists where a relative name leads from the debug file and from the
+// binary. Those may have been found through symbolic links, as in .build-id.
+func (s *linkSearch) beside(name string) []string {
+	var names []string
+	for _, origin := range []string{s.debug.Path, s.binary.path} {
+		if target, err := filepath.EvalSymlinks(origin); err == nil {
+			names = append(names, filepath.Join(filepath.Dir(target), filepath.FromSlash(name)))
+		}
+		names = append(names, filepath.Join(filepath.Dir(origin), filepath.FromSlash(name)))
+	}
+	return names
+}
+
+// recorded lists where a path of the recording machine may be.
+func (fd *finder) recorded(name string) []string { return append(fd.local(name), fd.rooted(name)...) }
+
+// named is the files under the binary paths that have the base name of a path.
+func (fd *finder) named(name string) place {
+	return func() []string { return fd.resolver.index.named(path.Base(name)) }
+}

@@ -1,0 +1,83 @@
+package dwarf
+
+import "debug/dwarf"
+
+// A function is a subprogram that has code.
+type function struct {
+	offset uint64
+	tree   once[*callTree]
+}
+
+// A callTree is a function and the calls that were inlined into it.
+type callTree struct {
+	calls []Call  // the function first, and callers before their callees
+	spans spanMap // into calls
+}
+
+// A Call is a function, or one inlined copy of it.
+type Call struct {
+	// Caller is what this was inlined into, and nil for a function that was not.
+	Caller *Call
+
+	name       once[string]
+	unit       *unit
+	named      value // refers to the entry that leads to the name
+	file, line uint32
+}
+
+// Name returns the function's linkage name, or else its qualified name, or "".
+func (c *Call) Name() string {
+	return c.name.get(func() string { return c.unit.follow(c.named).functionName() })
+}
+
+// IsGo reports whether the code was written in Go.
+func (c *Call) IsGo() bool { return c.unit.language() == langGo }
+
+// Site returns where in its Caller the call is written.
+func (c *Call) Site() Place { return c.unit.skeleton.lines().place(c.file, c.line) }
+
+// readCalls reads the tree of the function at an offset.
+func (u *unit) readCalls(offset uint64) *callTree {
+	const foreign = nowhere // in a nested function, which has its own tree
+	var (
+		e       entry
+		spans   []span
+		outside []int32 // for each open entry, the call that it is in
+		current int32
+	)
+	calls, callers := []Call{{unit: u, named: value{offset, formRefAddr}}}, []int32{nowhere}
+	r := u.reader(u.content, offset)
+	if a := u.next(&r); a != nil && a.children && !u.exhausted() {
+		u.skip(&r, a)
+		outside = append(outside, 0)
+	}
+	for len(outside) > 0 && len(outside) < maxDepth && r.Len() > 0 {
+		at := uint64(r.Pos)
+		a := u.next(&r)
+		if a == nil {
+			current, outside = outside[len(outside)-1], outside[:len(outside)-1]
+			continue
+		}
+		inner := current
+		if a.tag == dwarf.TagInlinedSubroutine && current != foreign {
+			u.decode(&r, a, &e)
+			named := e[slotOrigin] // shared by all copies, and so is its name
+			if !named.present() {
+				named = value{at, formRefAddr}
+			}
+			inner, callers = int32(len(calls)), append(callers, current)
+			calls = append(calls, Call{unit: u, named: named, file: uint32(e[slotCallFile].n), line: uint32(e[slotCallLine].n)})
+			spans = u.appendRanges(spans, &e, inner)
+		} else if u.skip(&r, a); a.tag == dwarf.TagSubprogram {
+			inner = foreign
+		}
+		if a.children {
+			current, outside = inner, append(outside, current)
+		}
+	}
+	u.spend(r.Pos - int(offset))
+	for i := 1; i < len(calls); i++ {
+		calls[i].Caller = &calls[callers[i]]
+	}
+	return &callTree{calls, flatten(spans)}
+}

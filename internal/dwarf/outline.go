@@ -1,0 +1,106 @@
+package dwarf
+
+import "debug/dwarf"
+
+// maxDepth is how deeply entries may nest. What follows a deeper one is not read.
+const maxDepth = 1024
+
+// An outline is what one pass over a unit finds: its functions, and the scopes
+// that qualify names.
+type outline struct {
+	unit      *unit
+	spans     spanMap // into functions
+	functions []function
+
+	scopeStarts []uint64 // the offsets of the scopes' entries, ascending
+	scopes      []scope
+}
+
+// A scope is a namespace, a type or a function that has children.
+type scope struct {
+	end    uint64
+	parent int32
+}
+
+func isScope(tag dwarf.Tag) bool {
+	switch tag {
+	case dwarf.TagNamespace, dwarf.TagModule, dwarf.TagSubprogram, dwarf.TagClassType, dwarf.TagStructType,
+		dwarf.TagUnionType, dwarf.TagEnumerationType, dwarf.TagInterfaceType:
+		return true
+	}
+	return false
+}
+
+func (u *unit) outline() *outline { return u.outlined.get(u.readOutline) }
+
+// readOutline must visit every entry: a lambda's code is described inside its
+// class, inside the function that it is written in.
+func (u *unit) readOutline() *outline {
+	o := &outline{unit: u}
+	if !u.spend(len(u.content) - int(u.first)) {
+		return o
+	}
+	var (
+		e       entry
+		spans   []span
+		offsets []uint64
+		outside []int32 // for each open entry, the scope that it is in
+	)
+	current, scoped := int32(nowhere), u.hasScopes()
+	for r := u.reader(u.content, u.first); r.Len() > 0 && len(outside) < maxDepth; {
+		offset := uint64(r.Pos)
+		a := u.next(&r)
+		if a == nil {
+			if len(outside) == 0 {
+				break
+			}
+			outer := outside[len(outside)-1]
+			if outer != current {
+				o.scopes[current].end = offset
+			}
+			current, outside = outer, outside[:len(outside)-1]
+			continue
+		}
+		if a.hasCode && a.tag == dwarf.TagSubprogram {
+			u.decode(&r, a, &e)
+			before := len(spans)
+			if spans = u.appendRanges(spans, &e, int32(len(offsets))); len(spans) > before {
+				offsets = append(offsets, offset)
+			}
+		} else {
+			u.skip(&r, a)
+		}
+		if a.children {
+			outside = append(outside, current)
+			if scoped && isScope(a.tag) {
+				o.scopeStarts, o.scopes = append(o.scopeStarts, offset), append(o.scopes, scope{uint64(len(u.content)), current})
+				current = int32(len(o.scopes) - 1)
+			}
+		}
+	}
+	o.spans, o.functions = flatten(spans), make([]function, len(offsets))
+	for i, offset := range offsets {
+		o.functions[i].offset = offset
+	}
+	return o
+}
+
+// scopeAround returns the innermost scope that encloses the entry at an offset.
+func (o *outline) scopeAround(offset uint64) ref {
+	for i := int32(countUpTo(o.scopeStarts, offset-1) - 1); i != nowhere; i = o.scopes[i].parent {
+		if offset < o.scopes[i].end {
+			return ref{o.unit, o.scopeStarts[i]}
+		}
+	}
+	return ref{}
+}
+
+func (o *outline) callAt(address uint64) *Call {
+	i := o.spans.at(address)
+	if i == nowhere {
+		return nil
+	}
+	f := &o.functions[i]
+	tree := f.tree.get(func() *callTree { return o.unit.readCalls(f.offset) })
+	return &tree.calls[max(tree.spans.at(address), 0)]
+}
