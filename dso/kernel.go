@@ -176,7 +176,20 @@ func (k kernelSearch) running() (*origin, error) {
 	if k.anchor.Address == 0 && !k.host.upDuring(k.rec) {
 		return nil, fmt.Errorf("%s: %w during the recording, which is from another boot", k.file.Path, ErrRestricted)
 	}
-	list, err := k.foundKallsyms(k.host.path(liveKallsyms))
+	if !k.id.known() && k.anchor.Address != 0 {
+		// As the live list would, the cache's copy of it can show that the address agrees.
+		for _, name := range k.search.cached(buildID{raw: k.host.kernelID()}, "kallsyms") {
+			if found, err := k.listed(name); err == nil {
+				return found, nil
+			}
+		}
+	}
+	return k.listed(k.host.path(liveKallsyms))
+}
+
+// listed returns the symbols of a list that the running kernel made.
+func (k kernelSearch) listed(name string) (*origin, error) {
+	list, err := k.foundKallsyms(name)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
+	"unsafe"
 )
 
 // byteOrder decodes integers. Unlike binary.ByteOrder it costs no interface call.
@@ -108,8 +110,15 @@ func (f *fields) sizedString() string { return untilNUL(f.bytes(uint64(f.u32()))
 
 // appendWords reads count 64-bit values onto dst.
 func appendWords[T ~uint64](dst []T, f *fields, count uint64) []T {
-	for b := f.array(count, 8); len(b) >= 8; b = b[8:] {
-		dst = append(dst, T(f.order.u64(b)))
+	b, start := f.array(count, 8), len(dst)
+	dst = slices.Grow(dst, len(b)/8)[:start+len(b)/8]
+	words := dst[start:]
+	// Call chains make this hot, and in this machine's byte order it is a plain copy.
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), len(b)), b)
+	if nativeIsBig := binary.NativeEndian.Uint16([]byte{0, 1}) == 1; f.order.big != nativeIsBig {
+		for i, word := range words {
+			words[i] = T(bits.ReverseBytes64(uint64(word)))
+		}
 	}
 	return dst
 }

@@ -48,11 +48,7 @@ func (w *worker) wait(h *hit) {
 
 func (w *worker) countWaiting() {
 	for batch := range slices.Chunk(w.waiting, hitBatch) {
-		missed := w.tally.addHinted(batch)
-		for i := range missed {
-			_ = w.sourceOf(&missed[i]).load() // merge collects the error
-		}
-		w.count(missed)
+		w.count(w.tally.addHinted(batch))
 	}
 	w.waiting = w.waiting[:0]
 }
@@ -65,7 +61,7 @@ type span struct{ start, end dso.Offset }
 func (w *worker) count(batch []hit) {
 	spans := &w.spans
 	for i := range batch {
-		spans[i].start, spans[i].end = w.sourceOf(&batch[i]).table.Load().Span(batch[i].offset)
+		spans[i].start, spans[i].end = w.sourceOf(&batch[i]).symbols().Span(batch[i].offset)
 	}
 	for i := range batch {
 		h := &batch[i]

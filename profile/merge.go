@@ -5,38 +5,40 @@ import (
 	"fmt"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/parallel"
+	"github.com/perfrep/perfrep/unwind"
 )
 
 // A merger fills in a profile's frames and samples from what the workers counted.
 type merger struct {
 	*Profile
-	opts      *Options
 	sources   []*source
-	frames    map[place]FrameID
-	places    []place // by FrameID
+	frames    *frameSet
 	threads   map[Thread]*Thread
 	lastComms map[string]string
 }
 
-func merge(p *Profile, workers []*worker) error {
+func merge(p *Profile, workers []*worker, frames *frameSet) (err error) {
 	var cells int
 	var malformed uint64
 	for _, w := range workers {
 		cells, malformed = cells+len(w.tally.cells), malformed+w.malformed
+		if w.tracer != nil {
+			cells += w.tracer.stacks.used
+		}
 	}
 	if malformed > 0 {
 		p.Damage = append(p.Damage, fmt.Errorf("%d samples were skipped: their fields overrun their records", malformed))
 	}
 	m := &merger{
-		Profile: p, opts: workers[0].opts, sources: workers[0].sources.byID, frames: make(map[place]FrameID, len(workers[0].tally.cells)),
+		Profile: p, sources: workers[0].sources.byID, frames: frames,
 		threads: map[Thread]*Thread{}, lastComms: longestLastComms(workers),
 	}
-	p.Samples = make([]Sample, 0, cells)
+	p.Samples, p.Stats.Unwinds = make([]Sample, 0, cells), map[unwind.End]uint64{}
+	frames.reserve(len(workers[0].tally.cells))
 	for _, w := range workers {
 		m.addWorker(w)
 	}
-	if err := m.nameFrames(); err != nil {
+	if p.Frames, err = frames.name(m.sources, workers[0].opts); err != nil {
 		return err
 	}
 	m.explainUnnamed(workers[0].sources.resolver)
@@ -46,7 +48,7 @@ func merge(p *Profile, workers []*worker) error {
 func (m *merger) explainUnnamed(resolver *dso.Resolver) {
 	m.Unnamed = map[*dso.File]error{}
 	asked := make([]bool, len(m.sources))
-	for i, at := range m.places {
+	for i, at := range m.frames.places {
 		s := m.sources[at.region.sourceID()]
 		if m.Frames[i].Symbol != "" || asked[s.id] || s.file == nil || !s.named {
 			continue
@@ -71,43 +73,24 @@ func (m *merger) addWorker(w *worker) {
 		id := c.scope.context()
 		m.Samples = append(m.Samples, Sample{
 			Event: w.contexts[id].event, Thread: threads[id], CPU: w.contexts[id].cpu,
-			Frame: m.frameOf(place{c.start, c.scope.region()}), Count: c.count, Period: c.period,
+			Frame: m.frames.intern(frameKey{place: place{c.start, c.scope.region()}}), Count: c.count, Period: c.period,
 		})
 	}
-}
-
-func (m *merger) frameOf(at place) FrameID {
-	if id, known := m.frames[at]; known {
-		return id
+	if w.tracer == nil {
+		return
 	}
-	id := FrameID(len(m.places))
-	m.frames[at], m.places = id, append(m.places, at)
-	return id
-}
-
-// nameFrames makes a frame of each place. Names lie scattered over large
-// files, so this mostly waits for page faults, and does so on all CPUs.
-func (m *merger) nameFrames() error {
-	m.Frames = make([]Frame, len(m.places))
-	return parallel.Each(len(m.places), func(from, to int) error {
-		return guard(func() error {
-			for i := from; i < to; i++ {
-				m.Frames[i] = m.frameAt(m.places[i])
-			}
-			return nil
-		})
-	})
-}
-
-func (m *merger) frameAt(at place) Frame {
-	s := m.sources[at.region.sourceID()]
-	frame := Frame{File: s.file, Mode: at.region.mode(), Offset: at.offset}
-	if symbol, found := s.table.Load().Lookup(at.offset); found {
-		frame.Symbol, frame.Offset, frame.Plain = symbol.Name, symbol.Start, symbol.Go
-	} else if m.opts.ByFunction && s.named {
-		frame.Offset = s.outline().start(at.offset)
+	for _, block := range w.tracer.stacks.cells {
+		for i := range block {
+			c := &block[i]
+			m.Samples = append(m.Samples, Sample{
+				Event: w.contexts[c.context].event, Thread: threads[c.context], CPU: w.contexts[c.context].cpu,
+				Frame: c.frame, Stack: c.stack, Count: c.count, Period: c.period,
+			})
+		}
 	}
-	return frame
+	for end, count := range w.tracer.unwinder.ends {
+		m.Stats.Unwinds[end] += count
+	}
 }
 
 func (m *merger) threadOf(c context, w *worker) *Thread {

@@ -39,3 +39,8 @@ type Options struct {
 
 // A TimeRange is a span of the recording's clock in nanoseconds, both ends included.
 type TimeRange struct{ From, To uint64 }
+
+// needsTracer reports whether samples are told apart by more than their function.
+func (o *Options) needsTracer() bool { return o.Stacks || o.ByLine || o.ByAddress }
+
+func (o *Options) needsDWARF() bool { return o.ByLine || o.Stacks && o.Inline }

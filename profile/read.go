@@ -23,6 +23,10 @@ var defaultTuning = tuning{chunkSize: 1 << 20, waitingBudget: 20 << 20}
 // maxWorkers is as many as one scanner can keep busy.
 const maxWorkers = 16
 
+// inflatedQueue is how many batches of compressed input may wait for a worker.
+// Inflating is then the slowest stage, and mustn't stop while symbols load.
+const inflatedQueue = 64
+
 // Read reads a recording to its end and returns its profile.
 //
 // The calling goroutine scans the input, keeps the [dso.Timeline], and hands
@@ -41,19 +45,28 @@ func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources := newSources(resolver, opts.Named)
+	sources := newSources(resolver, &opts)
 	defer sources.close()
 	timeline := dso.NewTimeline(header)
 	timeline.UseJIT(resolver, opts.Named)
 
 	workers := make([]*worker, cmp.Or(max(opts.Workers, 0), min(runtime.GOMAXPROCS(0), maxWorkers)))
-	jobs := make(chan []job, len(workers))
+	queued := len(workers)
+	if header.ZstdLevel != 0 {
+		queued = inflatedQueue
+	}
+	jobs := make(chan []job, queued)
+	scan := newScanner(r, timeline, resolver, jobs, tune)
+	scan.keepChains = opts.Stacks
+	frames := newFrameSet()
 	var running sync.WaitGroup
 	for i := range workers {
-		workers[i] = newWorker(&opts, timeline, sources)
-		running.Go(func() { workers[i].run(jobs) })
+		workers[i] = newWorker(&opts, timeline, sources, frames)
+		running.Go(func() {
+			workers[i].run(jobs)
+			workers[i].finish(scan.previous.chains) // the scanner is done with it once jobs is closed
+		})
 	}
-	scan := &scanner{reader: r, timeline: timeline, resolver: resolver, tuning: tune, jobs: jobs}
 	err = guard(scan.run)
 	close(jobs)
 	running.Wait()
@@ -66,7 +79,7 @@ func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 
 	p := &Profile{Header: header, Files: timeline.Files(), Comms: timeline.Comms(), Stats: scan.stats, Damage: r.Damage()}
 	p.Stats.Records, p.Stats.EventSamples = r.Counts()
-	if err := merge(p, workers); err != nil {
+	if err := merge(p, workers, frames); err != nil {
 		return nil, err
 	}
 	return p, nil

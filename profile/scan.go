@@ -16,6 +16,8 @@ type job struct {
 	version  dso.Version
 	clock    clock
 	counters counterValues // as they stood before the chunk; nil when no event reads any
+	events   []eventTraits
+	chains   chainRounds // the chunk's round and its neighbours
 }
 
 // A clock gives records the moments that order them.
@@ -62,7 +64,9 @@ type scanner struct {
 	batchSize         int
 	counters          counterValues
 	learnt            headerState
+	events            []eventTraits
 	stats             Stats
+	keepChains        bool
 
 	// awaitEnd makes the rest of a stream one long round. A stream may be live, and
 	// then the files that name its JIT code are still being written.
@@ -70,14 +74,29 @@ type scanner struct {
 }
 
 type round struct {
-	jobs     []job
-	newest   uint64 // of this round and all before
-	resident int    // bytes in chunks that aren't parked
+	jobs          []job
+	newest        uint64 // of this round and all before
+	resident      int    // bytes in chunks that aren't parked
+	chains        *chainRound
+	earlierChains *chainRound // of the round before
+}
+
+func newScanner(r *perfdata.Reader, timeline *dso.Timeline, resolver *dso.Resolver, jobs chan<- []job, tune tuning) *scanner {
+	s := &scanner{reader: r, timeline: timeline, resolver: resolver, jobs: jobs, tuning: tune}
+	s.stats.EventLosses = map[int]uint64{}
+	s.current.chains = &chainRound{}
+	s.startRound()
+	return s
+}
+
+func (s *scanner) startRound() {
+	ended := s.current
+	ended.chains.next = &chainRound{}
+	s.previous, s.current = ended, round{newest: ended.newest, chains: ended.chains.next, earlierChains: ended.chains}
 }
 
 func (s *scanner) run() error {
-	s.resolver.Learn(s.reader.Header())
-	s.stats.EventLosses = map[int]uint64{}
+	s.learn(s.reader.Header())
 	for {
 		chunk, err := s.reader.NextChunk(s.chunkSize)
 		if errors.Is(err, io.EOF) {
@@ -121,15 +140,19 @@ func (s *scanner) addSide(record perfdata.Record, c clock) {
 	if header := s.reader.Header(); header.Pipe && header.Modified.IsZero() && !s.awaitEnd {
 		s.awaitEnd = s.timeline.WantsJITFile(record)
 	}
-	lost, isLost := record.(*perfdata.Lost)
-	switch {
-	case isLost:
-		s.stats.addLost(lost)
-	case c.untimed:
-		position := record.When().Position
-		s.version = s.timeline.Apply(record, perfdata.Moment{Time: position, Position: position})
+	switch r := record.(type) {
+	case *perfdata.Lost:
+		s.stats.addLost(r)
+	case *perfdata.DeferredCallchain:
+		if s.keepChains {
+			s.current.chains.add(r)
+		}
 	default:
-		s.side = append(s.side, record)
+		if c.untimed {
+			s.version = s.timeline.Apply(record, c.ofSample(record.When()))
+		} else {
+			s.side = append(s.side, record)
+		}
 	}
 }
 
@@ -149,9 +172,8 @@ func (s *scanner) hold(j job, withCounters bool) (err error) {
 }
 
 func (s *scanner) endRound() {
-	if header := s.reader.Header(); header.Pipe && stateOf(header) != s.learnt {
-		s.learnt = stateOf(header)
-		s.resolver.Learn(header)
+	if header := s.reader.Header(); stateOf(header) != s.learnt {
+		s.learn(header)
 	}
 	slices.SortFunc(s.side, func(a, b perfdata.Record) int { return a.When().Compare(b.When()) })
 	safe := 0
@@ -162,13 +184,18 @@ func (s *scanner) endRound() {
 
 	s.resolver.LearnKernel(s.timeline.Kernel())
 	for _, j := range s.previous.jobs {
-		j.version = s.version
+		j.version, j.events, j.chains = s.version, s.events, chainRounds{s.previous.earlierChains, s.current.chains}
 		s.batch = append(s.batch, j)
 		if s.batchSize += j.chunk.Size(); s.batchSize >= s.chunkSize/2 {
 			s.send()
 		}
 	}
-	s.previous, s.current = s.current, round{newest: s.current.newest}
+	s.startRound()
+}
+
+func (s *scanner) learn(header *perfdata.Header) {
+	s.learnt, s.events = stateOf(header), traitsOf(header)
+	s.resolver.Learn(header)
 }
 
 // send passes on the batch. Batching keeps the cost of tiny rounds down.
@@ -177,14 +204,14 @@ func (s *scanner) send() {
 	s.batch, s.batchSize = nil, 0
 }
 
-// headerState changes when a pipe's header does in a way that bears on finding files.
+// headerState changes when a pipe's header does in a way that bears on samples.
 type headerState struct {
-	buildIDs      int
-	release, arch string
+	events, buildIDs int
+	release, arch    string
 }
 
 func stateOf(h *perfdata.Header) headerState {
-	return headerState{len(h.BuildIDs), h.OSRelease, h.Arch}
+	return headerState{len(h.Events), len(h.BuildIDs), h.OSRelease, h.Arch}
 }
 
 func isUntimed(events []*perfdata.Event) bool {

@@ -15,15 +15,26 @@ type source struct {
 	file  *dso.File // nil for addresses where nothing was mapped
 	named bool      // its symbols are wanted
 
-	table   atomic.Pointer[symtab.Table] // nil until load is done
-	outline func() *outline
-	load    func() error // does its work once, and waits for it
+	table atomic.Pointer[symtab.Table] // nil until load is done
+
+	// Each of these does its work once, and waits for it.
+	load  func() error
+	debug func() *symtab.Debug // nil unless the options need it
+	code  func() *code
+}
+
+// symbols waits for the source's table.
+func (s *source) symbols() *symtab.Table {
+	if s.table.Load() == nil {
+		_ = s.load() // merge collects the error
+	}
+	return s.table.Load()
 }
 
 // sources numbers the sampled files, for all workers.
 type sources struct {
 	resolver *dso.Resolver
-	named    func(*dso.File) bool
+	opts     *Options
 	loading  sync.WaitGroup
 
 	mu     sync.Mutex
@@ -31,8 +42,8 @@ type sources struct {
 	byID   []*source
 }
 
-func newSources(resolver *dso.Resolver, named func(*dso.File) bool) *sources {
-	return &sources{resolver: resolver, named: named, byFile: map[*dso.File]*source{}}
+func newSources(resolver *dso.Resolver, opts *Options) *sources {
+	return &sources{resolver: resolver, opts: opts, byFile: map[*dso.File]*source{}}
 }
 
 // get returns a file's source, whose symbols are then loaded in the background.
@@ -42,7 +53,7 @@ func (all *sources) get(file *dso.File) *source {
 	if s := all.byFile[file]; s != nil {
 		return s
 	}
-	s := &source{id: uint32(len(all.byID)), file: file, named: all.named == nil || all.named(file)}
+	s := &source{id: uint32(len(all.byID)), file: file, named: all.opts.Named == nil || all.opts.Named(file)}
 	s.load = sync.OnceValue(func() (err error) {
 		var table *symtab.Table
 		if file != nil && s.named {
@@ -54,8 +65,21 @@ func (all *sources) get(file *dso.File) *source {
 		s.table.Store(cmp.Or(table, &symtab.Table{}))
 		return err
 	})
-	s.outline = sync.OnceValue(func() *outline { return loadOutline(all.resolver, file) })
-	all.loading.Go(func() { _ = s.load() }) // merge collects the error
+	s.code = sync.OnceValue(func() *code { return loadCode(all.resolver, file) })
+	s.debug = sync.OnceValue(func() (debug *symtab.Debug) {
+		if file != nil && s.named && all.opts.needsDWARF() {
+			// Without DWARF a function is still one frame, with its name.
+			_ = guard(func() (err error) {
+				debug, err = all.resolver.Debug(file)
+				return err
+			})
+		}
+		return debug
+	})
+	all.loading.Go(func() { s.symbols() })
+	if all.opts.needsDWARF() {
+		all.loading.Go(func() { s.debug() })
+	}
 	all.byFile[file], all.byID = s, append(all.byID, s)
 	return s
 }

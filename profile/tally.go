@@ -109,19 +109,19 @@ func (t *tally) slot(s scope, start dso.Offset) *uint32 {
 }
 
 func (t *tally) grow() {
-	t.index = newSlots(4 * len(t.index))
+	t.index = newSlots[uint32](4 * len(t.index))
 	t.cells = slices.Grow(t.cells, min(len(t.index)/2+1-len(t.cells), 1<<20))
 	for i, c := range t.cells[1:] {
 		*t.slot(c.scope, c.start) = uint32(i + 1)
 	}
 	if size := min(4*len(t.index), maxHints); size > len(t.hints) {
-		t.hints = newSlots(size)
+		t.hints = newSlots[uint32](size)
 	}
 }
 
 // newSlots writes its zeros, since a fresh page that is read first faults twice.
-func newSlots(n int) []uint32 {
-	slots := make([]uint32, n)
+func newSlots[T any](n int) []T {
+	slots := make([]T, n)
 	clear(slots)
 	return slots
 }

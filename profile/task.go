@@ -21,6 +21,8 @@ type task struct {
 	windows [8]window
 	guesses [64]uint8
 	oldest  uint8
+
+	callers callers
 }
 
 // taskCacheSize is more than the number of threads that run at once on most machines.
@@ -34,7 +36,7 @@ func (t *task) holds(s *perfdata.Sample, j *job) bool {
 
 func (w *worker) refresh(t *task, s *perfdata.Sample, j *job) {
 	view := w.timeline.At(s.PID, s.TID, j.clock.ofSample(s.Moment), j.version)
-	*t = task{pid: s.PID, tid: s.TID, version: j.version, view: view, event: -1}
+	*t = task{pid: s.PID, tid: s.TID, version: j.version, view: view, event: -1, callers: t.callers.emptied()}
 }
 
 // A window is a mapping, in the form that finds a place quickest.
@@ -64,6 +66,9 @@ func (t *task) likelyWindow(address perfdata.Address) *window {
 
 // windowOf returns the task's window on an address.
 func (w *worker) windowOf(t *task, mode perfdata.CPUMode, address perfdata.Address) *window {
+	if win := t.likelyWindow(address); win.holds(mode, address) {
+		return win
+	}
 	for i := range t.windows {
 		if t.windows[i].holds(mode, address) {
 			*t.guess(address) = uint8(i)

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
@@ -24,17 +25,22 @@ type worker struct {
 	spans      [hitBatch]span
 	waiting    []hit // for their symbols
 	tally      tally
+	tracer     *tracer // takes the place of hits and tally, if the options need it
 
 	malformed uint64 // samples whose fields overran their record
 	err       error
 }
 
-func newWorker(opts *Options, timeline *dso.Timeline, sources *sources) *worker {
-	return &worker{
+func newWorker(opts *Options, timeline *dso.Timeline, sources *sources, frames *frameSet) *worker {
+	w := &worker{
 		opts: opts, timeline: timeline, sources: sources,
 		known: map[*dso.File]*source{}, contextIDs: map[context]contextID{}, sampled: map[dso.ThreadID]struct{}{},
 		tally: newTally(),
 	}
+	if opts.needsTracer() {
+		w.tracer = newTracer(w, frames)
+	}
+	return w
 }
 
 func (w *worker) run(batches <-chan []job) {
@@ -46,8 +52,19 @@ func (w *worker) run(batches <-chan []job) {
 			batch[i].chunk.Release()
 		}
 	}
-	w.countHits()
-	w.countWaiting()
+}
+
+// finish counts what has been set aside, once all jobs are done.
+func (w *worker) finish(lastChains *chainRound) {
+	w.err = cmp.Or(w.err, guard(func() error {
+		w.countHits()
+		w.countWaiting()
+		if w.tracer != nil {
+			w.tracer.finishDeferred(lastChains)
+			w.tracer.stacks.flush()
+		}
+		return nil
+	}))
 }
 
 func (w *worker) do(j *job) error {
@@ -56,7 +73,10 @@ func (w *worker) do(j *job) error {
 		return err
 	}
 	filtered := len(w.opts.CPUs) > 0 || len(w.opts.Times) > 0
-	expand := j.counters.last != nil
+	expand := j.counters.last != nil || w.opts.Stacks
+	if w.tracer != nil {
+		w.tracer.catchUp(j.chains.last)
+	}
 	var s perfdata.Sample
 	for cursor.Next(&s) {
 		if expand && !cursor.Expand(&s) {
@@ -86,6 +106,10 @@ func (w *worker) add(s *perfdata.Sample, event int, period uint64, j *job) {
 	}
 	if t.event != event || w.opts.ByCPU && t.cpu != s.CPU {
 		w.setContext(t, s, event, j)
+	}
+	if w.tracer != nil {
+		w.tracer.add(s, t, period, j)
+		return
 	}
 	win := t.likelyWindow(s.IP)
 	if !win.holds(s.Mode, s.IP) {

@@ -167,11 +167,13 @@ func (fs files) read(r *perfdata.Reader, opts profile.Options) (*profile.Profile
 	}
 	named := opts.Named
 	opts.Named = func(f *dso.File) bool {
-		if named != nil && !named(f) {
-			return false
+		wanted := named == nil || named(f)
+		if opts.Stacks || wanted && opts.ByLine { // any file may have to be unwound through
+			fs.tree.Unpack(f, archive.DWARF)
+		} else if wanted {
+			fs.tree.Unpack(f, archive.Symbols)
 		}
-		fs.tree.Unpack(f, archive.Symbols)
-		return true
+		return wanted
 	}
 	p, err := profile.Read(r, opts)
 	if err = cmp.Or(err, fs.tree.Err()); err != nil {

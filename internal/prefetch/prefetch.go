@@ -1,7 +1,7 @@
-// Package prefetch has memory fetched before a walk over records reaches it.
-// Each record tells where the next one is, so without help the CPU would wait
-// for them one at a time.
+// Package prefetch has memory fetched before it is needed.
 package prefetch
+
+import "unsafe"
 
 const (
 	distance = 3072 // about what a walk covers while one fetch is under way
@@ -9,7 +9,8 @@ const (
 	reach    = step + step/2
 )
 
-// A Walk follows a reader through a slice.
+// A Walk follows a reader through a slice of records. Each tells where the next
+// one is, so without help the CPU would wait for them one at a time.
 type Walk struct {
 	due int // the next request is due when less than this remains
 }
@@ -32,3 +33,6 @@ func (w *Walk) request(rest []byte) {
 		lines(&rest[distance], reach)
 	}
 }
+
+// Value has the start of a value fetched.
+func Value[T any](p *T) { lines((*byte)(unsafe.Pointer(p)), 1) }

@@ -1,0 +1,93 @@
+package profile
+
+import (
+	"sync"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/parallel"
+)
+
+// A frameKey is a frame but for its name in the symbol table.
+type frameKey struct {
+	place
+	detail
+}
+
+// A detail tells the frames of one function apart.
+type detail struct {
+	plain   bool
+	inlined string // the name of the function that was inlined here
+	source  string
+	line    int32
+	address dso.Offset
+}
+
+// A frameSet numbers the frames, for all workers.
+type frameSet struct {
+	mu       sync.Mutex
+	places   []place // by FrameID
+	details  map[FrameID]detail
+	simple   map[place]FrameID
+	detailed map[frameKey]FrameID
+}
+
+func newFrameSet() *frameSet {
+	return &frameSet{details: map[FrameID]detail{}, simple: map[place]FrameID{}, detailed: map[frameKey]FrameID{}}
+}
+
+// reserve makes an empty set ready for about n frames.
+func (f *frameSet) reserve(n int) {
+	if len(f.places) == 0 {
+		f.simple, f.places = make(map[place]FrameID, n), make([]place, 0, n)
+	}
+}
+
+func (f *frameSet) intern(key frameKey) FrameID {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	next := FrameID(len(f.places))
+	if key.detail == (detail{}) {
+		if id, known := f.simple[key.place]; known {
+			return id
+		}
+		f.simple[key.place] = next
+	} else {
+		if id, known := f.detailed[key]; known {
+			return id
+		}
+		f.detailed[key], f.details[next] = next, key.detail
+	}
+	f.places = append(f.places, key.place)
+	return next
+}
+
+// name returns the frames. Names lie scattered over large files, so this mostly
+// waits for page faults, and does so on all CPUs.
+func (f *frameSet) name(sources []*source, opts *Options) ([]Frame, error) {
+	frames := make([]Frame, len(f.places))
+	return frames, parallel.Each(len(frames), func(from, to int) error {
+		return guard(func() error {
+			for i := from; i < to; i++ {
+				key := frameKey{f.places[i], f.details[FrameID(i)]}
+				frames[i] = sources[key.region.sourceID()].frame(key, opts)
+			}
+			return nil
+		})
+	})
+}
+
+func (s *source) frame(key frameKey, opts *Options) Frame {
+	frame := Frame{
+		File: s.file, Mode: key.region.mode(), Offset: key.offset, Symbol: key.inlined, Inlined: key.inlined != "", Plain: key.plain,
+		Source: key.source, Line: key.line, Address: key.address,
+	}
+	if frame.Inlined {
+		return frame
+	}
+	if symbol, found := s.table.Load().Lookup(key.offset); found {
+		frame.Symbol, frame.Offset, frame.Plain = symbol.Name, symbol.Start, symbol.Go
+	} else if opts.ByFunction && s.named {
+		frame.Offset = s.code().functionStart(key.offset)
+	}
+	return frame
+}

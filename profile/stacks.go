@@ -1,0 +1,148 @@
+package profile
+
+import (
+	"slices"
+
+	"github.com/perfrep/perfrep/internal/prefetch"
+)
+
+// A stackTable sums samples by context, frame and stack.
+type stackTable struct {
+	// index is an open-addressed hash table. Each entry holds the upper half of
+	// a hash and 1 + a cell's number, so few misses need a look at a cell.
+	index []uint64
+	cells [][]stackCell // in blocks, since growing one slice would copy megabytes
+	used  int
+	arena []FrameID // room for the next stacks
+
+	queue        []queuedStack
+	queuedFrames []FrameID
+}
+
+type queuedStack struct {
+	hash, period uint64
+	context      contextID
+	frame        FrameID
+	end          int // in queuedFrames
+}
+
+type stackCell struct {
+	stack         []FrameID
+	context       contextID
+	frame         FrameID
+	count, period uint64
+}
+
+const (
+	stackBatch    = 32
+	cellsPerBlock = 1 << 10
+	maxArena      = 1 << 18
+	hashHalf      = 0xffffffff << 32
+)
+
+func newStackTable() stackTable { return stackTable{index: make([]uint64, 256)} }
+
+func (t *stackTable) cell(number uint32) *stackCell {
+	return &t.cells[number/cellsPerBlock][number%cellsPerBlock]
+}
+
+// add counts a sample, by the time of the next flush.
+func (t *stackTable) add(context contextID, frame FrameID, stack []FrameID, period uint64) {
+	hash := hashStack(uint64(context)<<32|uint64(frame), stack) & hashHalf
+	prefetch.Value(t.entry(hash >> 32))
+	t.queuedFrames = append(t.queuedFrames, stack...)
+	t.queue = append(t.queue, queuedStack{hash, period, context, frame, len(t.queuedFrames)})
+	if len(t.queue) == stackBatch {
+		t.flush()
+	}
+}
+
+func (t *stackTable) entry(slot uint64) *uint64 { return &t.index[slot&uint64(len(t.index)-1)] }
+
+// flush counts the queue. From a hash to its stack are three waits for memory,
+// so each step is taken for the whole queue before the next.
+func (t *stackTable) flush() {
+	var likely [stackBatch]*stackCell
+	for i := range t.queue {
+		if entry := *t.entry(t.queue[i].hash >> 32); entry != 0 && entry&hashHalf == t.queue[i].hash {
+			likely[i] = t.cell(uint32(entry) - 1)
+			prefetch.Value(likely[i])
+		}
+	}
+	for _, c := range &likely {
+		if c != nil && len(c.stack) > 0 {
+			prefetch.Value(&c.stack[0])
+			prefetch.Value(&c.stack[len(c.stack)-1])
+		}
+	}
+	start := 0
+	for i := range t.queue {
+		q := &t.queue[i]
+		t.count(q, t.queuedFrames[start:q.end])
+		start = q.end
+	}
+	t.queue, t.queuedFrames = t.queue[:0], t.queuedFrames[:0]
+}
+
+func (t *stackTable) count(q *queuedStack, stack []FrameID) {
+	for slot := q.hash >> 32; ; slot++ {
+		entry := t.entry(slot)
+		if *entry == 0 {
+			*entry = q.hash | uint64(t.used+1)
+			t.insert(stackCell{t.keep(stack), q.context, q.frame, 1, q.period})
+			return
+		}
+		if *entry&hashHalf != q.hash {
+			continue
+		}
+		if c := t.cell(uint32(*entry) - 1); c.context == q.context && c.frame == q.frame && slices.Equal(c.stack, stack) {
+			c.count, c.period = c.count+1, addCapped(c.period, q.period)
+			return
+		}
+	}
+}
+
+func (t *stackTable) insert(c stackCell) {
+	if t.used%cellsPerBlock == 0 {
+		t.cells = append(t.cells, make([]stackCell, 0, cellsPerBlock))
+	}
+	block := &t.cells[len(t.cells)-1]
+	*block = append(*block, c)
+	if t.used++; 2*t.used <= len(t.index) {
+		return
+	}
+	old := t.index
+	t.index = newSlots[uint64](2 * len(old))
+	mask := uint64(len(t.index) - 1)
+	for _, entry := range old {
+		if entry != 0 {
+			i := entry >> 32 & mask
+			for ; t.index[i] != 0; i = (i + 1) & mask {
+			}
+			t.index[i] = entry
+		}
+	}
+}
+
+// keep returns a lasting copy of a stack.
+func (t *stackTable) keep(stack []FrameID) []FrameID {
+	if len(stack) == 0 {
+		return nil
+	}
+	if len(stack) > len(t.arena) {
+		t.arena = make([]FrameID, max(len(stack), min(32*(t.used+32), maxArena)))
+	}
+	kept := t.arena[:len(stack):len(stack)]
+	t.arena = t.arena[copy(kept, stack):]
+	return kept
+}
+
+func hashStack(hash uint64, stack []FrameID) uint64 {
+	for ; len(stack) >= 4; stack = stack[4:] {
+		hash = mix(hash^(uint64(stack[0])<<32|uint64(stack[1])), uint64(stack[2])<<32|uint64(stack[3]))
+	}
+	for _, frame := range stack {
+		hash = (hash ^ uint64(frame)) * spread
+	}
+	return mix(hash, uint64(len(stack)))
+}
