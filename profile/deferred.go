@@ -34,7 +34,8 @@ func (r *chainRound) add(record *perfdata.DeferredCallchain) {
 type chainRounds struct{ first, last *chainRound }
 
 func (rs chainRounds) all(yield func(*chainRound) bool) {
-	for r := rs.first; yield(r) && r != rs.last; r = r.next {
+	for r := rs.first; yield(r) && r != rs.last; {
+		r = r.next
 	}
 }
 

@@ -17,8 +17,6 @@ import (
 	"github.com/perfrep/perfrep/profile"
 )
 
-type chain = []perfdata.Address
-
 const (
 	inKernel = perfdata.ContextKernel
 	inUser   = perfdata.ContextUser

@@ -117,7 +117,8 @@ func (t *stackTable) insert(c stackCell) {
 	for _, entry := range old {
 		if entry != 0 {
 			i := entry >> 32 & mask
-			for ; t.index[i] != 0; i = (i + 1) & mask {
+			for t.index[i] != 0 {
+				i = (i + 1) & mask
 			}
 			t.index[i] = entry
 		}
