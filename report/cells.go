@@ -26,6 +26,7 @@ func (t *textTable) measure() {
 		t.widths[f] = len(info.title)
 	}
 	t.widths[Overhead], t.widths[Samples], t.widths[Period] = percentWidth, countWidth, countWidth
+	t.widths[Children] = percentWidth
 	// perf sizes this column by the names that threads ended with, and cuts earlier ones to fit.
 	t.widen(Comm, t.lastComms)
 
@@ -56,6 +57,10 @@ func (t *textTable) measureRow(row *Row) {
 	if row.Process != nil {
 		t.widen(Process, len(appendTask(nil, row.Process)))
 	}
+	if row.Source != nil {
+		t.widen(SourceLine, len(printable.String(row.Source.Line)))
+		t.widen(SourceFile, len(printable.String(row.Source.File)))
+	}
 	switch loc := row.Symbol; {
 	case loc == nil:
 	case loc.Name == "":
@@ -83,8 +88,8 @@ func (t *textTable) appendFigureCell(b []byte, row *Row, f Field) []byte {
 	var buffer [32]byte
 	for event, weight := range row.Weights {
 		var figure []byte
-		if f == Overhead {
-			figure = appendPercent(buffer[:0], weight.Percent(t.Totals[event]))
+		if f == Overhead || f == Children {
+			figure = appendPercent(buffer[:0], weight.share(f, t.Totals[event]))
 		} else {
 			figure = strconv.AppendUint(buffer[:0], weight.amount(f), 10)
 		}
@@ -151,6 +156,10 @@ func (t *textTable) appendKey(b []byte, row *Row, f Field) []byte {
 		return append(b, printable.String(row.DSO)...)
 	case Symbol:
 		return appendLocation(b, row.Symbol, t.report.options.Verbose)
+	case SourceLine:
+		return append(b, printable.String(row.Source.Line)...)
+	case SourceFile:
+		return append(b, printable.String(row.Source.File)...)
 	default:
 		cpu := int64(row.CPU)
 		if cpu < 0 {
@@ -177,7 +186,14 @@ func appendLocation(b []byte, loc *Location, verbose bool) []byte {
 	if loc.Name == "" {
 		return appendAddress(b, uint64(loc.Address), 16)
 	}
-	return append(b, loc.printableName()...)
+	return appendInlined(append(b, loc.printableName()...), loc)
+}
+
+func appendInlined(b []byte, loc *Location) []byte {
+	if loc.Inlined {
+		return append(b, " (inlined)"...)
+	}
+	return b
 }
 
 // appendAddress follows C's "%#.*x", which gives zero no prefix.

@@ -10,13 +10,18 @@ const (
 	Overhead Field = iota // the row's share of its event's period
 	Samples               // its number of samples
 	Period                // the sum of their periods
+	// Children is the share of the samples that have the row anywhere on their
+	// stack. With it, callers have rows too, and Overhead is titled Self.
+	Children
 
-	Comm    // the thread's name at the time of the sample
-	Thread  // the thread's ID and last name, which perf calls pid
-	Process // the process's ID and last name, which perf calls tgid
-	DSO     // the mapped file
-	Symbol  // the function, or the address where there is none
-	CPU     // the processor's number
+	Comm       // the thread's name at the time of the sample
+	Thread     // the thread's ID and last name, which perf calls pid
+	Process    // the process's ID and last name, which perf calls tgid
+	DSO        // the mapped file
+	Symbol     // the function, or the address where there is none
+	CPU        // the processor's number
+	SourceLine // the source file and line, or the address where they are unknown
+	SourceFile // the source file
 
 	numFields
 )
@@ -25,15 +30,18 @@ const (
 type fieldInfo struct{ name, title string }
 
 var fieldInfos = [numFields]fieldInfo{
-	Overhead: {"overhead", "Overhead"},
-	Samples:  {"sample", "Samples"},
-	Period:   {"period", "Period"},
-	Comm:     {"comm", "Command"},
-	Thread:   {"pid", "    Pid:Command"},
-	Process:  {"tgid", "   Tgid:Command"},
-	DSO:      {"dso", "Shared Object"},
-	Symbol:   {"symbol", "Symbol"},
-	CPU:      {"cpu", "CPU"},
+	Overhead:   {"overhead", "Overhead"},
+	Samples:    {"sample", "Samples"},
+	Period:     {"period", "Period"},
+	Children:   {"overhead_children", "Children"},
+	Comm:       {"comm", "Command"},
+	Thread:     {"pid", "    Pid:Command"},
+	Process:    {"tgid", "   Tgid:Command"},
+	DSO:        {"dso", "Shared Object"},
+	Symbol:     {"symbol", "Symbol"},
+	CPU:        {"cpu", "CPU"},
+	SourceLine: {"srcline", "Source:Line"},
+	SourceFile: {"srcfile", "Source File"},
 }
 
 // String returns the name that perf's --sort and --fields have for f.
@@ -48,6 +56,11 @@ func (f Field) String() string {
 func (f Field) IsKey() bool { return f >= Comm }
 
 func (f Field) isFigure() bool { return !f.IsKey() }
+
+// isOfFrame reports whether f is a key that differs between the frames of a stack.
+func (f Field) isOfFrame() bool { return f == DSO || f == Symbol || f.isOfSource() }
+
+func (f Field) isOfSource() bool { return f == SourceLine || f == SourceFile }
 
 // union returns the fields of all the lists, each where it first appears.
 func union(lists ...[]Field) []Field {

@@ -13,22 +13,23 @@ import (
 // unknownFile is the DSO of addresses where nothing was mapped.
 const unknownFile = "[unknown]"
 
-// labels holds what a report calls each thread, file and frame of a profile,
+// labels holds what a report calls each origin, file and frame of a profile,
 // and whether the filter shows it. Names are thus handled once, and samples
 // only by number.
 type labels struct {
 	profile *profile.Profile
 	options Options
 
-	threads []threadLabel
+	origins []originLabel
 	files   []fileLabel
 	frames  []frameLabel // by profile.FrameID
+	sources []Source     // by profile.FrameID, if a column shows them
 
-	threadOf []int32 // by sample: an index in threads
-	pins     map[Field]string
+	pins map[Field]string
 }
 
-type threadLabel struct {
+type originLabel struct {
+	origin
 	comm            string
 	thread, process Task
 	shown           bool
@@ -46,9 +47,9 @@ type frameLabel struct {
 	shown    bool
 }
 
-func newLabels(p *profile.Profile, opts Options) (*labels, error) {
+func newLabels(p *profile.Profile, opts Options, origins []origin) (*labels, error) {
 	l := &labels{profile: p, options: opts, pins: make(map[Field]string)}
-	l.labelThreads()
+	l.labelOrigins(origins)
 	l.labelFiles()
 	for _, filter := range []func() error{l.filterFiles, l.filterComms, l.filterIDs} {
 		if err := filter(); err != nil {
@@ -58,18 +59,18 @@ func newLabels(p *profile.Profile, opts Options) (*labels, error) {
 	if opts.usesSymbols() {
 		l.labelLocations()
 	}
+	if opts.showsSource() {
+		l.labelSources()
+	}
 	return l, l.filterSymbols()
 }
 
-func (l *labels) labelThreads() {
-	l.threadOf = make([]int32, len(l.profile.Samples))
-	var threads numbering[*profile.Thread]
-	for i := range l.profile.Samples {
-		l.threadOf[i] = threads.number(l.profile.Samples[i].Thread)
-	}
-	l.threads = make([]threadLabel, len(threads.values))
-	for i, t := range threads.values {
-		l.threads[i] = threadLabel{
+func (l *labels) labelOrigins(origins []origin) {
+	l.origins = make([]originLabel, len(origins))
+	for i, o := range origins {
+		t := o.sampled
+		l.origins[i] = originLabel{
+			origin:  o,
 			comm:    t.Comm,
 			thread:  Task{t.TID, cmp.Or(t.LastComm, t.Comm)},
 			process: Task{t.PID, t.ProcessComm},
@@ -147,35 +148,35 @@ func (l *labels) filterComms() error {
 		return nil
 	}
 	known := slices.Clone(l.profile.Comms)
-	for _, t := range l.threads { // a thread that was never named has a made-up name
+	for _, t := range l.origins { // a thread that was never named has a made-up name
 		known = append(known, t.comm)
 	}
 	if item, ok := firstUnknown(items, known); ok {
 		return noMatch("command in the recording", item, known)
 	}
 	set := l.newNameFilter(Comm, items, known)
-	for i := range l.threads {
-		l.threads[i].shown = set.has(l.threads[i].comm, "")
+	for i := range l.origins {
+		l.origins[i].shown = set.has(l.origins[i].comm, "")
 	}
 	return nil
 }
 
 func (l *labels) filterIDs() error {
-	if err := l.filterID("process", l.options.Filter.PIDs, func(t *threadLabel) Task { return t.process }); err != nil {
+	if err := l.filterID("process", l.options.Filter.PIDs, func(t *originLabel) Task { return t.process }); err != nil {
 		return err
 	}
-	return l.filterID("thread", l.options.Filter.TIDs, func(t *threadLabel) Task { return t.thread })
+	return l.filterID("thread", l.options.Filter.TIDs, func(t *originLabel) Task { return t.thread })
 }
 
 // filterID fails only if none of the IDs is found: a profile lists just the
 // threads that were sampled, and an idle one is no mistake.
-func (l *labels) filterID(what string, ids []int32, task func(*threadLabel) Task) error {
+func (l *labels) filterID(what string, ids []int32, task func(*originLabel) Task) error {
 	if len(ids) == 0 {
 		return nil
 	}
 	found := false
-	for i := range l.threads {
-		t := &l.threads[i]
+	for i := range l.origins {
+		t := &l.origins[i]
 		listed := slices.Contains(ids, task(t).ID)
 		t.shown = t.shown && listed
 		found = found || listed
@@ -205,7 +206,7 @@ func (l *labels) filterSymbols() error {
 		name := f.location.Name
 		isListed := name != "" && set.has(name, l.profile.Frames[i].Symbol)
 		holds := name != "" && strings.Contains(name, filter.SymbolPart)
-		f.shown = isListed && holds
+		f.shown = f.shown && isListed && holds
 		listed, held = listed || isListed, held || holds
 	}
 	switch {
@@ -215,30 +216,6 @@ func (l *labels) filterSymbols() error {
 		return noMatch("sampled symbol", "*"+filter.SymbolPart+"*", names)
 	}
 	return nil
-}
-
-// eventSamples is what one event brings to a table.
-type eventSamples struct {
-	all, shown Weight
-	samples    []int32 // those shown, as indexes in the profile
-}
-
-// splitByEvent judges each sample, and adds it to its event.
-func (l *labels) splitByEvent() []eventSamples {
-	events := make([]eventSamples, len(l.profile.Header.Events))
-	for i := range l.profile.Samples {
-		s := &l.profile.Samples[i]
-		if l.options.DropUnresolved && l.profile.Frames[s.Frame].Symbol == "" {
-			continue
-		}
-		event, weight := &events[s.Event], Weight{s.Count, s.Period}
-		event.all.add(weight)
-		if frame := &l.frames[s.Frame]; frame.shown && l.threads[l.threadOf[i]].shown {
-			event.shown.add(weight)
-			event.samples = append(event.samples, int32(i))
-		}
-	}
-	return events
 }
 
 // A numbering gives each distinct value a number, counting from 0.

@@ -2,6 +2,8 @@ package report
 
 import (
 	"cmp"
+	"path"
+	"strconv"
 	"strings"
 
 	"github.com/perfrep/perfrep/demangle"
@@ -15,9 +17,10 @@ import (
 // labelLocations names the frames that may be shown. Demangling is most of a
 // report's work, so it uses all CPUs.
 func (l *labels) labelLocations() {
+	all := l.options.namesHiddenFrames()
 	_ = parallel.Each(len(l.frames), func(from, to int) error {
 		for i := from; i < to; i++ {
-			if l.frames[i].shown {
+			if all || l.frames[i].shown {
 				l.frames[i].location = l.options.locate(&l.profile.Frames[i])
 			}
 		}
@@ -27,7 +30,7 @@ func (l *labels) labelLocations() {
 
 // locate keeps only what will be printed, so that frames that look alike are equal.
 func (o *Options) locate(f *profile.Frame) Location {
-	loc := Location{Name: f.Symbol, Level: levelMark(f.Mode)}
+	loc := Location{Name: f.Symbol, Inlined: f.Inlined, Level: levelMark(f.Mode)}
 	if f.Symbol != "" && !f.Plain && !o.RawNames {
 		loc.Name = demangle.Name(f.Symbol, o.Names)
 	}
@@ -49,6 +52,48 @@ func (loc *Location) printableName() string {
 		return loc.Name
 	}
 	return printable.String(loc.Name)
+}
+
+// labelSources needs the frames' locations.
+func (l *labels) labelSources() {
+	l.sources = make([]Source, len(l.frames))
+	_ = parallel.Each(len(l.frames), func(from, to int) error {
+		for i := from; i < to; i++ {
+			if l.frames[i].shown {
+				l.sources[i] = l.source(profile.FrameID(i))
+			}
+		}
+		return nil
+	})
+}
+
+func (l *labels) source(id profile.FrameID) Source {
+	f, name := &l.profile.Frames[id], l.frames[id].location.Name
+	switch {
+	case f.Source != "":
+		return Source{l.options.sourceFile(f), l.options.sourceLine(f)}
+	case f.Symbol == "" && name == "":
+		file, _ := fileNames(f.File)
+		return Source{Line: file + "[" + strconv.FormatUint(uint64(f.Offset), 16) + "]"}
+	case f.Symbol == "" || f.Inlined:
+		return Source{Line: name}
+	}
+	return Source{Line: name + offsetInFunction(f)}
+}
+
+func (o *Options) sourceFile(f *profile.Frame) string {
+	if o.FullSourcePath {
+		return f.Source
+	}
+	return path.Base(f.Source)
+}
+
+func (o *Options) sourceLine(f *profile.Frame) string {
+	return o.sourceFile(f) + ":" + strconv.Itoa(int(f.Line))
+}
+
+func offsetInFunction(f *profile.Frame) string {
+	return "+" + strconv.FormatUint(uint64(f.Address-f.Offset), 10)
 }
 
 func levelMark(mode perfdata.CPUMode) byte {
@@ -88,6 +133,12 @@ func sourceMark(f *profile.Frame) byte {
 func compareLocations(a, b *Location) int {
 	if c := strings.Compare(a.Name, b.Name); c != 0 {
 		return c
+	}
+	if a.Inlined != b.Inlined {
+		if a.Inlined {
+			return 1
+		}
+		return -1
 	}
 	return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Level, b.Level), cmp.Compare(a.source, b.source))
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/perfrep/perfrep/demangle"
@@ -8,7 +9,8 @@ import (
 	"github.com/perfrep/perfrep/profile"
 )
 
-// Options says what a report shows. The zero value gives perf's default report.
+// Options says what a report shows. The zero value gives perf's default report
+// of a recording without call chains.
 type Options struct {
 	// Sort orders the rows: figures descending, keys ascending. Ties go by Columns.
 	Sort []Field
@@ -26,10 +28,20 @@ type Options struct {
 	Relative bool
 	// DropUnresolved leaves samples with no symbol out of the rows and the totals.
 	DropUnresolved bool
-	// MinPercent leaves out rows with a smaller Overhead.
+	// MinPercent leaves out rows with a smaller Overhead, or Children if that is shown.
 	MinPercent float64
 
 	Grouping Grouping
+
+	// Graph describes the call graph under each row.
+	Graph Graph
+	// Inline gives inlined functions their place in stacks.
+	Inline bool
+	// MaxStack is [profile.Options.MaxStack].
+	MaxStack int
+	// IgnoreCallees, unless nil, moves each sample to the outermost function on
+	// its stack whose name, as shown, matches.
+	IgnoreCallees *regexp.Regexp
 
 	Unresolved Unresolved
 
@@ -37,9 +49,12 @@ type Options struct {
 	RawNames bool // show symbols as their files spell them, whatever Names says
 	// Verbose shows each DSO by its path and each symbol with its address.
 	Verbose bool
+	// FullSourcePath shows source files by their paths, not their base names.
+	FullSourcePath bool
 }
 
 // A Filter hides samples. One is shown if it passes every part that isn't empty.
+// With [Children], each caller is judged by its own file and symbol.
 //
 // In an item of Comms, DSOs or Symbols, * stands for any text and ? for one
 // character, unless the item is itself a name in the profile.
@@ -66,14 +81,21 @@ const (
 // report. The caller may add where to search and which samples to drop.
 func (o Options) ProfileOptions() profile.Options {
 	columns := o.columns()
+	byLine, graphKey := slices.Contains(columns, SourceLine), o.Graph.key()
 	needs := profile.Options{
 		ByThread: slices.Contains(columns, Thread) || slices.Contains(columns, Process) ||
 			len(o.Filter.PIDs)+len(o.Filter.TIDs) > 0,
 		ByCPU:      slices.Contains(columns, CPU),
 		ByFunction: o.Unresolved == ByFunction,
+		ByLine:     o.showsSource() || graphKey != GraphByFunction,
+		ByAddress:  byLine || graphKey == GraphByAddress,
+		Stacks:     o.usesStacks(),
+		Inline:     o.Inline && o.usesStacks() && o.usesSymbols(),
+		MaxStack:   o.MaxStack,
 	}
 	switch {
 	case o.DropUnresolved: // the totals depend on the symbols of hidden files too
+	case o.namesHiddenFrames():
 	case !o.usesSymbols():
 		needs.Named = func(*dso.File) bool { return false }
 	case len(o.Filter.DSOs) > 0:
@@ -83,8 +105,16 @@ func (o Options) ProfileOptions() profile.Options {
 	return needs
 }
 
+func (o Options) showsChildren() bool { return slices.Contains(o.columns(), Children) }
+
+func (o Options) showsSource() bool { return slices.ContainsFunc(o.columns(), Field.isOfSource) }
+
+func (o Options) usesStacks() bool { return o.showsChildren() || o.namesHiddenFrames() }
+
+func (o Options) namesHiddenFrames() bool { return o.Graph.Style != NoGraph || o.IgnoreCallees != nil }
+
 func (o Options) usesSymbols() bool {
-	return slices.Contains(o.columns(), Symbol) || o.Filter.bySymbol()
+	return slices.Contains(o.columns(), Symbol) || o.showsSource() || o.Filter.bySymbol() || o.namesHiddenFrames()
 }
 
 func (f Filter) bySymbol() bool { return len(f.Symbols) > 0 || f.SymbolPart != "" }

@@ -4,47 +4,69 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/perfrep/perfrep/profile"
 )
 
-// keyRanks returns a number for each sample that orders it by a key. Samples
-// that would show the same text have the same number.
+// keyRanks returns numbers that order a key's values: one for each frame, or
+// else for each origin. Those that would show the same text have the same number.
 func (l *labels) keyRanks(key Field, s *sorter) []uint32 {
-	samples := l.profile.Samples
-	ranks := make([]uint32, len(samples))
 	switch key {
-	case CPU:
-		for i := range samples {
-			ranks[i] = uint32(samples[i].CPU) ^ 1<<31 // keeps -1 first
-		}
 	case DSO:
 		byFile := rank(l.files, func(a, b *fileLabel) int { return compareFiles(a.name, b.name) })
-		for i := range samples {
-			ranks[i] = byFile[l.frames[samples[i].Frame].file]
+		ranks := make([]uint32, len(l.frames))
+		for i := range ranks {
+			ranks[i] = byFile[l.frames[i].file]
 		}
+		return ranks
 	case Symbol:
-		byFrame := l.rankFrames(s)
-		for i := range samples {
-			ranks[i] = byFrame[samples[i].Frame]
-		}
+		return l.rankFrames(s)
+	case SourceLine:
+		return rankTexts(s, l.sources, func(source *Source) string { return source.Line })
+	case SourceFile:
+		return rankTexts(s, l.sources, func(source *Source) string { return source.File })
 	default:
-		byThread := rank(l.threads, func(a, b *threadLabel) int { return compareThreads(key, a, b) })
-		for i, thread := range l.threadOf {
-			ranks[i] = byThread[thread]
-		}
+		return rank(l.origins, func(a, b *originLabel) int { return compareOrigins(key, a, b) })
 	}
-	return ranks
 }
 
-// rankFrames is [rank] for the frames that are shown. There can be a hundred
+// rankTexts is [rank] for values that are ordered by a text.
+func rankTexts[T any](s *sorter, values []T, text func(*T) string) []uint32 {
+	order := indexes(len(values))
+	compare := func(a, b *T) int { return strings.Compare(text(a), text(b)) }
+	s.sortByText(order, 0,
+		func(i int32) string { return text(&values[i]) },
+		func(i, j int32) int { return compare(&values[i], &values[j]) })
+	return rankSorted(values, order, compare)
+}
+
+// classify numbers the frames from 1, in the order of some ranks. Those that
+// agree in all get the same number, and those that aren't listed get 0.
+func (l *labels) classify(s *sorter, frames []int32, ranks [][]uint32) (classes []uint32, count int) {
+	for _, r := range slices.Backward(ranks) {
+		s.sort(frames, func(f int32) uint64 { return uint64(r[f]) })
+	}
+	classes = make([]uint32, len(l.frames))
+	for i, f := range frames {
+		if i == 0 || slices.ContainsFunc(ranks, func(r []uint32) bool { return r[f] != r[frames[i-1]] }) {
+			count++
+		}
+		classes[f] = uint32(count)
+	}
+	return classes, count + 1
+}
+
+// rankFrames is [rank] for the frames that have a location. There can be a hundred
 // thousand, which a plain sort would take longer over than all the rest.
 //
 // Names come before addresses. Those sort as signed numbers, as in perf, so
 // the kernel's are first.
 func (l *labels) rankFrames(s *sorter) []uint32 {
 	var named, unnamed []int32
+	all := l.options.namesHiddenFrames()
 	for i := range l.frames {
 		switch f := &l.frames[i]; {
-		case !f.shown:
+		case !f.shown && !all:
 		case f.location.Name == "":
 			unnamed = append(unnamed, int32(i))
 		default:
@@ -73,8 +95,10 @@ func compareFiles(a, b string) int {
 	return strings.Compare(a, b)
 }
 
-func compareThreads(key Field, a, b *threadLabel) int {
+func compareOrigins(key Field, a, b *originLabel) int {
 	switch key {
+	case CPU:
+		return cmp.Compare(a.cpu, b.cpu)
 	case Thread:
 		return compareTasks(a.thread, b.thread)
 	case Process:
@@ -115,3 +139,5 @@ func indexes(n int) []int32 {
 	}
 	return all
 }
+
+func compareAddresses(a, b *profile.Frame) int { return cmp.Compare(a.Address, b.Address) }

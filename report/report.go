@@ -52,6 +52,8 @@ type Table struct {
 	leadsGroup bool  // its first event leads a group, even one that isn't shown as such
 	belowLimit []Row // left out by MinPercent, but still setting the columns' widths
 	lastComms  int   // the length of the longest name that a shown thread ended with
+
+	graphs *tableGraphs // nil without call graphs
 }
 
 // A Row is the samples that agree in all keys. Keys that the report, or the
@@ -62,6 +64,7 @@ type Row struct {
 	Process *Task
 	DSO     string
 	Symbol  *Location
+	Source  *Source
 	CPU     int32 // -1 when it wasn't recorded
 
 	// Depth is the row's level in a hierarchy, where rows follow their parent.
@@ -71,7 +74,12 @@ type Row struct {
 }
 
 // A Weight is an amount of one event.
-type Weight struct{ Samples, Period uint64 }
+type Weight struct {
+	Samples, Period uint64
+	// Children is the period of the samples that have the row on their stack,
+	// its own included. It is set in the rows of a report with [Children].
+	Children uint64
+}
 
 // Percent returns w's share of total, by period.
 func (w Weight) Percent(total Weight) float64 {
@@ -84,6 +92,32 @@ func (w Weight) Percent(total Weight) float64 {
 func (w *Weight) add(other Weight) {
 	w.Samples += other.Samples
 	w.Period += other.Period
+	w.Children += other.Children
+}
+
+// amount returns the number behind a figure.
+func (w Weight) amount(figure Field) uint64 {
+	switch figure {
+	case Samples:
+		return w.Samples
+	case Children:
+		return w.Children
+	default:
+		return w.Period
+	}
+}
+
+// share returns the percentage that a figure shows.
+func (w Weight) share(figure Field, total Weight) float64 {
+	return Weight{Period: w.amount(figure)}.Percent(total)
+}
+
+// A Source is a row's place in the source code. Only a part that is one of the
+// row's keys holds for all its samples.
+type Source struct {
+	File string // empty when unknown
+	// Line is "file:line", or when that is unknown "function+offset" or "dso[address]".
+	Line string
 }
 
 // A Task is a thread or a process, with the name that it ended with.
@@ -101,6 +135,8 @@ type Location struct {
 	// Level is perf's mark for the privilege level: '.' for user code, 'k' for
 	// the kernel, 'u' and 'g' for those of a guest, and otherwise 'H'.
 	Level byte
+	// Inlined marks a function whose code is part of its caller's.
+	Inlined bool
 
 	source byte // under Verbose, perf's mark for where names come from
 	plain  bool // Name is known to need no escapes, which spares each row the test
@@ -117,15 +153,12 @@ func Build(p *profile.Profile, opts Options) (*Report, error) {
 	if len(p.Samples) == 0 {
 		return nil, ErrNoSamples
 	}
-	labels, err := newLabels(p, opts)
+	rows, err := newRowMaker(p, r)
 	if err != nil {
 		return nil, err
 	}
-	r.pin(labels.pins)
-
-	events := labels.splitByEvent()
-	r.Unnamed = labels.unnamedFiles(events)
-	rows := newRowMaker(labels, r)
+	events := rows.splitByEvent()
+	r.Unnamed = rows.unnamedFiles(events)
 	for _, group := range groupEvents(p.Header, opts.Grouping) {
 		if table, ok := rows.table(group, events); ok {
 			r.Tables = append(r.Tables, table)

@@ -4,16 +4,21 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/internal/printable"
+	"github.com/perfrep/perfrep/profile"
 )
 
-// A rowMaker sums samples into rows. It sorts them by their keys' ranks, so
-// that each row is a run of samples, and then sorts the runs.
+// A rowMaker sums entries into rows. It sorts them by their keys' ranks, so
+// that each row is a run of entries, and then sorts the runs.
 type rowMaker struct {
 	*labels
-	levels []level // a flat report has one
-	ranks  [numFields][]uint32
+	levels []level             // a flat report has one
+	ranks  [numFields][]uint32 // see rankOf
 	sorter sorter
 
+	entries []entry
+	chains  *chains // nil without call graphs
+
+	limited  Field // the figure that MinPercent looks at
 	columnOf []int // by event: its index in its table's Events
 }
 
@@ -24,21 +29,52 @@ type level struct {
 	order []Field
 }
 
-func newRowMaker(l *labels, r *Report) *rowMaker {
-	m := &rowMaker{labels: l, columnOf: make([]int, len(l.profile.Header.Events))}
-	m.sorter.reserve(len(l.profile.Samples))
+// newRowMaker also settles r's pinned keys.
+func newRowMaker(p *profile.Profile, r *Report) (*rowMaker, error) {
+	m := &rowMaker{limited: Overhead, columnOf: make([]int, len(p.Header.Events))}
+	if r.options.showsChildren() {
+		m.limited = Children
+	}
+	var origins []origin
+	var parts []part
+	if r.options.usesStacks() {
+		parts, origins = divideSamples(p.Samples)
+	} else {
+		m.entries, origins = plainEntries(p.Samples)
+	}
+	var err error
+	if m.labels, err = newLabels(p, r.options, origins); err != nil {
+		return nil, err
+	}
+	r.pin(m.pins)
+	m.sorter.reserve(max(len(m.entries), len(p.Frames)))
+	m.setLevels(r)
+	if parts != nil {
+		err = m.foldStacks(parts)
+	}
+	return m, err
+}
+
+func (m *rowMaker) setLevels(r *Report) {
 	levels := r.Levels
 	if levels == nil {
 		levels = [][]Field{only(r.Columns, Field.IsKey)}
 	}
-	precedence := union(l.options.Sort, r.Columns)
+	precedence := union(m.options.Sort, r.Columns)
 	for _, keys := range levels {
 		m.levels = append(m.levels, newLevel(keys, precedence))
 		for _, key := range keys {
-			m.ranks[key] = l.keyRanks(key, &m.sorter)
+			m.ranks[key] = m.keyRanks(key, &m.sorter)
 		}
 	}
-	return m
+}
+
+// rankOf returns the number that orders an entry by one of the levels' keys.
+func (m *rowMaker) rankOf(e int32, key Field) uint32 {
+	if key.isOfFrame() {
+		return m.ranks[key][m.entries[e].frame]
+	}
+	return m.ranks[key][m.entries[e].origin]
 }
 
 func newLevel(keys, precedence []Field) level {
@@ -57,9 +93,9 @@ func trimRight(fields []Field, drop func(Field) bool) []Field {
 }
 
 // table returns the table of a group, if any of its events has samples.
-func (m *rowMaker) table(group eventGroup, events []eventSamples) (Table, bool) {
+func (m *rowMaker) table(group eventGroup, events []eventEntries) (Table, bool) {
 	t := Table{Title: group.title, leadsGroup: group.leadsGroup}
-	var samples []int32
+	var entries []int32
 	for i := group.first; i < group.first+group.size; i++ {
 		event := &events[i]
 		if event.all == (Weight{}) {
@@ -69,91 +105,97 @@ func (m *rowMaker) table(group eventGroup, events []eventSamples) (Table, bool) 
 		if m.options.Relative {
 			total = event.shown
 		}
+		if m.chains != nil && t.graphs == nil {
+			t.graphs = &tableGraphs{chains: m.chains, event: i, total: event.all.Period}
+		}
 		m.columnOf[i] = len(t.Events)
 		t.Events = append(t.Events, m.profile.Header.Events[i].Name)
 		t.Totals = append(t.Totals, total)
-		if samples == nil {
-			samples = event.samples
+		if entries == nil {
+			entries = event.entries
 		} else {
-			samples = append(samples, event.samples...)
+			entries = append(entries, event.entries...)
 		}
 	}
-	t.lastComms = m.longestLastComm(samples)
-	m.addRows(&t, samples, 0, true)
+	t.lastComms = m.longestLastComm(entries)
+	m.addRows(&t, entries, 0, true)
 	return t, len(t.Events) > 0
 }
 
-func (m *rowMaker) longestLastComm(samples []int32) int {
+func (m *rowMaker) longestLastComm(entries []int32) int {
 	longest := 0
-	seen := make([]bool, len(m.threads))
-	for _, s := range samples {
-		if thread := m.threadOf[s]; !seen[thread] {
-			seen[thread] = true
-			longest = max(longest, len(printable.String(m.threads[thread].thread.Name)))
+	seen := make([]bool, len(m.origins))
+	for _, e := range entries {
+		if origin := m.entries[e].origin; !seen[origin] {
+			seen[origin] = true
+			longest = max(longest, len(printable.String(m.origins[origin].thread.Name)))
 		}
 	}
 	return longest
 }
 
-// addRows adds the rows of one depth that samples make, each followed by those
+// addRows adds the rows of one depth that entries make, each followed by those
 // below it. They go to belowLimit unless both they and their parent are shown.
-func (m *rowMaker) addRows(t *Table, samples []int32, depth int, parentShown bool) {
+func (m *rowMaker) addRows(t *Table, entries []int32, depth int, parentShown bool) {
 	level := m.levels[depth]
-	runs := m.sumRuns(samples, level.keys, len(t.Events))
+	runs := m.sumRuns(entries, depth, len(t.Events))
 	if parentShown && m.options.MinPercent == 0 {
 		t.Rows = slices.Grow(t.Rows, runs.len())
 	}
 	for _, i := range m.orderRuns(runs, level.order) {
 		row := Row{Depth: int32(depth), Weights: runs.weightsOf(i)}
-		m.setKeys(&row, runs.samplesOf(i)[0], level.keys)
+		m.setKeys(&row, runs.entriesOf(i)[0], level.keys)
 		// perf compares in single precision, and looks only at a group's first event.
-		shown := parentShown && float32(row.Weights[0].Percent(t.Totals[0])) >= float32(m.options.MinPercent)
+		shown := parentShown && float32(row.Weights[0].share(m.limited, t.Totals[0])) >= float32(m.options.MinPercent)
 		if shown {
 			t.Rows = append(t.Rows, row)
+			if t.graphs != nil && depth+1 == len(m.levels) {
+				t.graphs.add(len(t.Rows)-1, row.Weights[0].amount(m.limited), runs.entriesOf(i))
+			}
 		} else {
 			t.belowLimit = append(t.belowLimit, row)
 		}
 		if depth+1 < len(m.levels) {
-			m.addRows(t, runs.samplesOf(i), depth+1, shown)
+			m.addRows(t, runs.entriesOf(i), depth+1, shown)
 		}
 	}
 }
 
-// runs is samples divided into the runs that agree in some keys.
+// runs is entries divided into the runs that agree in some keys.
 type runs struct {
-	samples []int32
-	bounds  []int32  // run i is samples[bounds[i]:bounds[i+1]]
+	entries []int32
+	bounds  []int32  // run i is entries[bounds[i]:bounds[i+1]]
 	weights []Weight // for each run, one for each event
 	events  int
 }
 
 func (r *runs) len() int                  { return len(r.bounds) - 1 }
-func (r *runs) samplesOf(i int32) []int32 { return r.samples[r.bounds[i]:r.bounds[i+1]] }
+func (r *runs) entriesOf(i int32) []int32 { return r.entries[r.bounds[i]:r.bounds[i+1]] }
 
 func (r *runs) weightsOf(i int32) []Weight {
 	start := int(i) * r.events
 	return r.weights[start : start+r.events : start+r.events]
 }
 
-// sumRuns reorders samples by keys, and sums those that agree in all.
-func (m *rowMaker) sumRuns(samples []int32, keys []Field, events int) *runs {
+// sumRuns reorders entries by a level's keys, and sums those that agree in all.
+func (m *rowMaker) sumRuns(entries []int32, depth, events int) *runs {
+	keys := m.levels[depth].keys
 	for _, key := range slices.Backward(keys) {
-		ranks := m.ranks[key]
-		m.sorter.sort(samples, func(s int32) uint64 { return uint64(ranks[s]) })
+		m.sorter.sort(entries, func(e int32) uint64 { return uint64(m.rankOf(e, key)) })
 	}
-	r := &runs{samples: samples, bounds: make([]int32, 0, len(samples)+1), events: events}
-	for i, s := range samples {
-		if i == 0 || m.differ(samples[i-1], s, keys) {
+	r := &runs{entries: entries, bounds: make([]int32, 0, len(entries)+1), events: events}
+	for i, e := range entries {
+		if i == 0 || m.differ(entries[i-1], e, keys) {
 			r.bounds = append(r.bounds, int32(i))
 		}
 	}
-	r.bounds = append(r.bounds, int32(len(samples)))
+	r.bounds = append(r.bounds, int32(len(entries)))
 	r.weights = make([]Weight, r.len()*events)
 	for i := range int32(r.len()) {
 		weights := r.weightsOf(i)
-		for _, s := range r.samplesOf(i) {
-			sample := &m.profile.Samples[s]
-			weights[m.columnOf[sample.Event]].add(Weight{sample.Count, sample.Period})
+		for _, e := range r.entriesOf(i) {
+			entry := &m.entries[e]
+			weights[m.columnOf[m.origins[entry.origin].event]].add(entry.weightAt(depth))
 		}
 	}
 	return r
@@ -161,7 +203,7 @@ func (m *rowMaker) sumRuns(samples []int32, keys []Field, events int) *runs {
 
 func (m *rowMaker) differ(a, b int32, keys []Field) bool {
 	for _, key := range keys {
-		if m.ranks[key][a] != m.ranks[key][b] {
+		if m.rankOf(a, key) != m.rankOf(b, key) {
 			return true
 		}
 	}
@@ -173,9 +215,12 @@ func (m *rowMaker) differ(a, b int32, keys []Field) bool {
 func (m *rowMaker) orderRuns(r *runs, fields []Field) []int32 {
 	order := indexes(r.len())
 	for _, f := range slices.Backward(fields) {
-		if ranks := m.ranks[f]; f.IsKey() {
-			m.sorter.sort(order, func(i int32) uint64 { return uint64(ranks[r.samplesOf(i)[0]]) })
+		if f.IsKey() {
+			m.sorter.sort(order, func(i int32) uint64 { return uint64(m.rankOf(r.entriesOf(i)[0], f)) })
 			continue
+		}
+		if f == Children && m.chains != nil {
+			m.sorter.sort(order, func(i int32) uint64 { return m.nesting(r.entriesOf(i)) })
 		}
 		for event := r.events - 1; event >= 0; event-- {
 			m.sorter.sort(order, func(i int32) uint64 { return ^r.weightsOf(i)[event].amount(f) })
@@ -184,32 +229,39 @@ func (m *rowMaker) orderRuns(r *runs, fields []Field) []int32 {
 	return order
 }
 
-// amount returns the number behind a figure.
-func (w Weight) amount(figure Field) uint64 {
-	if figure == Samples {
-		return w.Samples
+// nesting orders the rows of equal Children as perf does beside call graphs: by
+// their longest chain, which puts a caller before its only callee.
+func (m *rowMaker) nesting(entries []int32) uint64 {
+	var longest uint32
+	for _, e := range entries {
+		longest = max(longest, m.entries[e].longestChain)
 	}
-	return w.Period
+	if m.options.Graph.CalleeFirst {
+		return uint64(longest)
+	}
+	return uint64(^longest)
 }
 
-// setKeys gives a row the keys of one of its samples.
-func (m *rowMaker) setKeys(row *Row, s int32, keys []Field) {
-	sample := &m.profile.Samples[s]
-	thread, frame := &m.threads[m.threadOf[s]], &m.frames[sample.Frame]
+// setKeys gives a row the keys of one of its entries.
+func (m *rowMaker) setKeys(row *Row, e int32, keys []Field) {
+	entry := &m.entries[e]
+	origin, frame := &m.origins[entry.origin], &m.frames[entry.frame]
 	for _, key := range keys {
 		switch key {
 		case Comm:
-			row.Comm = thread.comm
+			row.Comm = origin.comm
 		case Thread:
-			row.Thread = &thread.thread
+			row.Thread = &origin.thread
 		case Process:
-			row.Process = &thread.process
+			row.Process = &origin.process
 		case DSO:
 			row.DSO = m.files[frame.file].name
 		case Symbol:
 			row.Symbol = &frame.location
+		case SourceLine, SourceFile:
+			row.Source = &m.sources[entry.frame]
 		default:
-			row.CPU = sample.CPU
+			row.CPU = origin.cpu
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -80,14 +81,14 @@ func (t *textTable) writeHeading(out io.Writer) {
 	for _, total := range t.Totals {
 		sum.add(total)
 	}
-	noun, slices := "event", ""
+	noun, spans := "event", ""
 	if t.leadsGroup {
 		noun = "events"
 	}
 	if t.TimeSlices != "" {
-		slices = " (time slices: " + printable.String(t.TimeSlices) + ")"
+		spans = " (time slices: " + printable.String(t.TimeSlices) + ")"
 	}
-	fmt.Fprintf(out, "# Samples: %s of %s '%s'%s\n", roughCount(sum.Samples), noun, printable.String(t.Title), slices)
+	fmt.Fprintf(out, "# Samples: %s of %s '%s'%s\n", roughCount(sum.Samples), noun, printable.String(t.Title), spans)
 	fmt.Fprintf(out, "# Event count (approx.): %d\n#\n", sum.Period)
 
 	titles, dots := t.flatTitles()
@@ -120,6 +121,9 @@ func (t *textTable) titles(columns []Field, dotGap string) (titles, dots string)
 	var words, lines []string
 	for _, f := range columns {
 		title, width := fieldInfos[f].title, t.columnWidth(f)
+		if f == Overhead && slices.Contains(columns, Children) {
+			title = "Self"
+		}
 		if f.IsKey() {
 			words = append(words, fmt.Sprintf("%-*.*s", width, width, title))
 		} else {
@@ -157,19 +161,11 @@ func (t *textTable) staircase() int {
 	return (len(t.report.Levels) - 1) * levelIndent
 }
 
-func (t *textTable) writeRows(out io.Writer) error {
-	var line []byte
-	for i := range t.Rows {
-		if t.report.Levels == nil {
-			line = t.appendFlatRow(line[:0], &t.Rows[i])
-		} else {
-			line = t.appendHierarchyRow(line[:0], i)
-		}
-		if _, err := out.Write(line); err != nil {
-			return err
-		}
+func (t *textTable) appendRow(b []byte, i int) []byte {
+	if t.report.Levels == nil {
+		return t.appendFlatRow(b, &t.Rows[i])
 	}
-	return nil
+	return t.appendHierarchyRow(b, i)
 }
 
 func (t *textTable) appendFlatRow(b []byte, row *Row) []byte {
@@ -177,7 +173,7 @@ func (t *textTable) appendFlatRow(b []byte, row *Row) []byte {
 }
 
 func (t *textTable) appendHierarchyRow(b []byte, i int) []byte {
-	row := &t.Rows[i]
+	row, start := &t.Rows[i], len(b)
 	b = t.appendCells(t.appendMargin(b, row.Depth), row, t.figures)
 	b = append(appendSpaces(b, t.staircase()), t.gap...)
 	keys := len(b)
@@ -186,7 +182,7 @@ func (t *textTable) appendHierarchyRow(b []byte, i int) []byte {
 
 	lastLevel := int(row.Depth)+1 == len(t.report.Levels)
 	if !lastLevel && (i+1 == len(t.Rows) || t.Rows[i+1].Depth <= row.Depth) {
-		b = fmt.Appendf(appendSpaces(b, keys+levelIndent), "no entry >= %.2f%%\n", t.report.options.MinPercent)
+		b = fmt.Appendf(appendSpaces(b, keys-start+levelIndent), "no entry >= %.2f%%\n", t.report.options.MinPercent)
 	}
 	return b
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -20,9 +21,10 @@ const (
 
 // Unnamed is a file whose samples are shown, at least in part, without a symbol.
 type Unnamed struct {
-	File    *dso.File // nil for addresses where nothing was mapped
-	Name    string
-	Percent float64 // of all that is shown
+	File *dso.File // nil for addresses where nothing was mapped
+	Name string
+	// Percent is its share of the samples shown or, where callers lack more names, of all rows' Children.
+	Percent float64
 }
 
 // bracketed returns the name that stands for all the unnamed code of a file.
@@ -34,25 +36,59 @@ func bracketed(f *dso.File) string {
 	return "[" + name + "]"
 }
 
-// unnamedFiles weighs the shown samples that have no symbol, largest file first.
-// Events can't be added up, so it goes by the one with most samples shown.
-func (l *labels) unnamedFiles(events []eventSamples) []Unnamed {
-	if !slices.Contains(l.options.columns(), Symbol) || len(events) == 0 {
+// unnamedFiles weighs what is shown without a symbol, largest file first. Events
+// can't be added up, so it goes by the one with most samples shown.
+func (m *rowMaker) unnamedFiles(events []eventEntries) []Unnamed {
+	if !slices.Contains(m.options.columns(), Symbol) || len(events) == 0 {
 		return nil
 	}
-	main := slices.MaxFunc(events, func(a, b eventSamples) int { return cmp.Compare(a.shown.Samples, b.shown.Samples) })
-	weights := make([]Weight, len(l.files))
-	for _, i := range main.samples {
-		if s := &l.profile.Samples[i]; l.profile.Frames[s.Frame].Symbol == "" {
-			weights[l.frames[s.Frame].file].add(Weight{s.Count, s.Period})
+	main := slices.MaxFunc(events, func(a, b eventEntries) int { return cmp.Compare(a.shown.Samples, b.shown.Samples) })
+	weights := make([]Weight, len(m.files))
+	unreadable := m.unreadableFiles()
+	var all, lacking Weight
+	for _, i := range main.entries {
+		e := &m.entries[i]
+		weight, file := e.weightAt(len(m.levels)-1), m.frames[e.frame].file
+		all.add(weight)
+		if m.profile.Frames[e.frame].Symbol != "" {
+			continue
 		}
+		if !unreadable[file] {
+			weight.Children = 0
+		}
+		weights[file].add(weight)
+		lacking.add(weight)
+	}
+	share := func(w Weight) float64 { return w.Percent(all) }
+	if callers := func(w Weight) float64 { return w.share(Children, Weight{Period: all.Children}) }; callers(lacking) > share(lacking) {
+		share = callers
 	}
 	var unnamed []Unnamed
 	for i, weight := range weights {
-		if weight.Period > 0 {
-			unnamed = append(unnamed, Unnamed{l.files[i].file, l.files[i].name, weight.Percent(main.shown)})
+		if percent := share(weight); percent > 0 {
+			unnamed = append(unnamed, Unnamed{m.files[i].file, m.files[i].name, percent})
 		}
 	}
 	slices.SortFunc(unnamed, func(a, b Unnamed) int { return cmp.Or(cmp.Compare(b.Percent, a.Percent), cmp.Compare(a.Name, b.Name)) })
 	return unnamed
+}
+
+// unreadableFiles marks the files that gave no name at all, for a known reason.
+// Only their callers count as unnamed. Others are no cause for a warning: chains
+// of frame pointers end in garbage, and each thread starts in a nameless part of libc.
+func (m *rowMaker) unreadableFiles() []bool {
+	unreadable := make([]bool, len(m.files))
+	if m.limited != Children {
+		return unreadable
+	}
+	for i, f := range m.files {
+		err := m.profile.Unnamed[f.file]
+		unreadable[i] = err != nil && f.file != nil && f.file.Kind != dso.Anon && !errors.Is(err, dso.ErrStripped)
+	}
+	for i := range m.frames {
+		if m.profile.Frames[i].Symbol != "" {
+			unreadable[m.frames[i].file] = false
+		}
+	}
+	return unreadable
 }

@@ -30,30 +30,35 @@ func (l fieldList) flat() []report.Field { return slices.Concat(l.levels...) }
 func (l fieldList) replaces() bool { return len(l.levels) > 0 && !l.adds }
 
 // apply follows perf. --fields alone decides the columns, the keys and the
-// order. Without it, Overhead comes first, in the order too unless --sort
-// gives it a place.
-func (c *columnOptions) apply(opts *report.Options, text *report.TextOptions) {
+// order. Without it, the shares come first, in the order too unless --sort
+// gives one a place. Without children, that column is dropped wherever it is named.
+func (c *columnOptions) apply(opts *report.Options, text *report.TextOptions, children bool) {
 	levels := c.sort.levels
 	if c.sort.adds || len(levels) == 0 && !c.fields.replaces() {
 		levels = append([][]report.Field{{report.Comm}, {report.DSO}, {report.Symbol}}, levels...)
 	}
-	opts.Sort = slices.Concat(levels...)
+	available := func(lists ...[]report.Field) []report.Field {
+		return slices.DeleteFunc(slices.Concat(lists...), func(f report.Field) bool { return f == report.Children && !children })
+	}
+	opts.Sort = available(levels...)
+	opts.Graph.OmitTop = len(c.fields.levels) == 0 && len(opts.Sort) > 0 && opts.Sort[0] == report.Symbol
 
 	var columns []report.Field
 	if !c.fields.replaces() {
-		columns = append(columns, report.Overhead)
+		shares := available([]report.Field{report.Children, report.Overhead})
+		columns = slices.Clone(shares)
 		if c.samples {
 			columns = append(columns, report.Samples)
 		}
 		if c.period {
 			columns = append(columns, report.Period)
 		}
-		if !slices.Contains(opts.Sort, report.Overhead) {
-			opts.Sort = slices.Insert(opts.Sort, 0, report.Overhead)
+		if !slices.ContainsFunc(shares, func(f report.Field) bool { return slices.Contains(opts.Sort, f) }) {
+			opts.Sort = append(shares, opts.Sort...)
 		}
 	}
 	text.Widths = make(map[report.Field]int)
-	for _, f := range slices.Concat(columns, c.fields.flat(), opts.Sort) {
+	for _, f := range available(columns, c.fields.flat(), opts.Sort) {
 		if slices.Contains(opts.Columns, f) {
 			continue
 		}
@@ -63,7 +68,9 @@ func (c *columnOptions) apply(opts *report.Options, text *report.TextOptions) {
 		opts.Columns = append(opts.Columns, f)
 	}
 	if c.nested {
-		opts.Levels = slices.Concat(levels, c.fields.levels)
+		for _, level := range slices.Concat(levels, c.fields.levels) {
+			opts.Levels = append(opts.Levels, available(level))
+		}
 	}
 }
 
@@ -100,9 +107,12 @@ var fieldWords = []cli.Choice[report.Field]{
 	{Word: "dso", Value: report.DSO},
 	{Word: "symbol", Value: report.Symbol},
 	{Word: "cpu", Value: report.CPU},
+	{Word: "srcline", Value: report.SourceLine},
+	{Word: "srcfile", Value: report.SourceFile},
 	{Word: "tgid", Value: report.Process},
 	{Word: "tid", Value: report.Thread},
 	{Word: "overhead", Value: report.Overhead},
+	{Word: "overhead_children", Value: report.Children},
 	{Word: "samples", Value: report.Samples},
 	{Word: "period", Value: report.Period},
 }
@@ -111,8 +121,8 @@ var fieldWords = []cli.Choice[report.Field]{
 const lackingFields = "abort addr blocked callchain_branch_abort callchain_branch_cycles callchain_branch_predicted " +
 	"cgroup cgroup_id code_page_size comm_nodigit cycles data_page_size dcacheline dso_daddr dso_from dso_size dso_to " +
 	"in_tx ins_lat ipc_lbr latency latency_children local_ins_lat local_p_stage_cyc local_retire_lat local_weight locked mem " +
-	"mispredict overhead_children overhead_guest_sys overhead_guest_us overhead_sys overhead_us p_stage_cyc parallelism " +
-	"parent phys_daddr retire_lat simd snoop socket srcfile srcline srcline_from srcline_to symbol_daddr symbol_from " +
+	"mispredict overhead_guest_sys overhead_guest_us overhead_sys overhead_us p_stage_cyc parallelism " +
+	"parent phys_daddr retire_lat simd snoop socket srcline_from srcline_to symbol_daddr symbol_from " +
 	"symbol_iaddr symbol_size symbol_to symoff time tlb trace transaction type typecln typeoff weight weight1 weight2 weight3"
 
 func parseField(word string) (report.Field, error) {

@@ -18,18 +18,17 @@ import (
 type reportCommand struct {
 	input   input
 	columns columnOptions
+	stacks  stackOptions
 	options report.Options
 	text    report.TextOptions
 
 	demangle, strict          bool
 	header, headerOnly, stats bool
-
-	callGraph                     string
-	children, inline, branchStack bool
+	branchStack               bool
 }
 
 func newReportCommand() *reportCommand {
-	return &reportCommand{input: newInput(), demangle: true, callGraph: "none"}
+	return &reportCommand{input: newInput(), stacks: newStackOptions(), options: report.Options{Inline: true}, demangle: true}
 }
 
 func (r *reportCommand) run(c *console, operands []string) (status, error) {
@@ -62,10 +61,19 @@ func (r *reportCommand) settle(operands []string) error {
 	default:
 		return fmt.Errorf("unexpected argument %q: only one symbol filter may be given", operands[1])
 	}
-	r.columns.apply(&r.options, &r.text)
 	r.options.RawNames = !r.demangle
 	r.text.TimeSlices = r.input.times.Text
-	return r.checkFixed()
+	if r.branchStack {
+		return cli.Unsupported("--branch-stack (-b)")
+	}
+	return nil
+}
+
+// settleFor works out the options that depend on what was recorded.
+func (r *reportCommand) settleFor(h *perfdata.Header) error {
+	children, err := r.stacks.apply(&r.options, h)
+	r.columns.apply(&r.options, &r.text, children)
+	return r.input.explain(err)
 }
 
 func (r *reportCommand) printStats(c *console, recording *perfdata.Reader) (status, error) {
@@ -78,6 +86,9 @@ func (r *reportCommand) printStats(c *console, recording *perfdata.Reader) (stat
 }
 
 func (r *reportCommand) printReport(c *console, recording *perfdata.Reader) (status, error) {
+	if err := r.settleFor(recording.Header()); err != nil {
+		return statusNoResult, err
+	}
 	p, result, err := r.input.read(c, recording, r.options.ProfileOptions())
 	if err != nil {
 		return result, err

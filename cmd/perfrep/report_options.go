@@ -19,12 +19,14 @@ func (r *reportCommand) describe() *cli.Command {
 			{Title: "Input", Options: r.input.options()},
 			{Title: "Filters (a LIST takes commas, * and ?, and file://PATH)", Options: slices.Concat(r.filterOptions(), r.input.dropOptions())},
 			{Title: "Rows and columns", Options: r.rowOptions()},
+			{Title: "Call graphs", Options: r.callGraphOptions()},
 			{Title: "Text", Options: r.textOptions()},
 			{Title: "Accepted for perf's sake; always so", Options: r.fixedOptions()},
 		},
 		Examples: []string{
 			"perfrep --dsos 'libfoo-*.so'",
 			"perfrep -i app.data --sort dso,sym --percent-limit 1",
+			"perfrep --no-children -g fractal,5,callee",
 			"perf record -o - ./app | perfrep -i - --hierarchy",
 		},
 		Lacking: strings.Fields(lackingReportOptions),
@@ -42,15 +44,15 @@ func (r *reportCommand) filterOptions() []cli.Option {
 		cli.Var("tid", "IDS", "show only these threads", &filter.TIDs, cli.IDs),
 		cli.OneOf("percentage", "take shares of all samples, or of those shown", &r.options.Relative,
 			[]cli.Choice[bool]{{Word: "absolute", Value: false}, {Word: "relative", Value: true}}),
-		cli.Var("percent-limit", "N", "hide rows below N percent", &r.options.MinPercent, cli.Percent),
+		cli.Func("percent-limit", "N", "hide rows and branches below N percent", r.setPercentLimit),
 		cli.Bool("U,hide-unresolved", "count only samples that have a symbol", &r.options.DropUnresolved),
 	}
 }
 
 func (r *reportCommand) rowOptions() []cli.Option {
 	return []cli.Option{
-		cli.Var("s,sort", "KEYS", "of comm, pid, tid, tgid, dso, sym, cpu (comm,dso,sym)", &r.columns.sort, parseFieldList),
-		cli.Var("F,fields", "KEYS", "the columns: also overhead, sample, period", &r.columns.fields, parseFieldList),
+		cli.Var("s,sort", "KEYS", "of comm, pid, tid, tgid, dso, sym, cpu, srcline, srcfile (comm,dso,sym)", &r.columns.sort, parseFieldList),
+		cli.Var("F,fields", "KEYS", "the columns: also overhead, overhead_children, sample, period", &r.columns.fields, parseFieldList),
 		cli.Bool("n,show-nr-samples", "add each row's number of samples", &r.columns.samples),
 		cli.Bool("show-total-period", "add each row's period", &r.columns.period),
 		cli.Bool("H,hierarchy", "nest the rows, a level for each key", &r.columns.nested),
@@ -67,6 +69,7 @@ func (r *reportCommand) rowOptions() []cli.Option {
 			{Word: "address", Value: report.ByAddress}, {Word: "function", Value: report.ByFunction}, {Word: "dso", Value: report.ByFile},
 		}),
 		cli.Bool("demangle", "show symbols as their files spell them", &r.demangle),
+		cli.Bool("full-source-path", "show source files by their paths", &r.options.FullSourcePath),
 		cli.Bool("v,verbose", "show files' paths and symbols' addresses", &r.options.Verbose),
 	}
 }
@@ -92,44 +95,19 @@ func parseSeparator(separator string) (string, error) {
 
 // fixedOptions returns the options of which only one setting is supported.
 func (r *reportCommand) fixedOptions() []cli.Option {
-	callGraph := cli.String("g,call-graph", "none", "print no call graphs", &r.callGraph)
-	callGraph.Implied, callGraph.Negated = "graph", "none"
-	onlyOff := func(names, help string, p *bool) cli.Option {
-		o := cli.Bool(names, help, p)
-		o.OnByDefault = true
-		return o
-	}
+	branchStack := cli.Bool("b,branch-stack", "ignore branch records", &r.branchStack)
+	branchStack.OnByDefault = true
 	return []cli.Option{
 		cli.Switch("stdio", "write text", func(bool) {}),
 		cli.Switch("f,force", "read the recording whoever owns it", func(bool) {}),
-		callGraph,
-		onlyOff("children", "count a sample only where it fell", &r.children),
-		onlyOff("inline", "count inlined code as its caller", &r.inline),
-		onlyOff("b,branch-stack", "ignore branch records", &r.branchStack),
+		branchStack,
 	}
-}
-
-// checkFixed refuses the other settings of fixedOptions. It runs after all are
-// read, since a later option may undo an earlier one.
-func (r *reportCommand) checkFixed() error {
-	mode, _, _ := strings.Cut(r.callGraph, ",")
-	switch {
-	case !slices.Contains([]string{"n", "no", "non", "none"}, mode):
-		return cli.Unsupported("--call-graph (-g) " + r.callGraph)
-	case r.children:
-		return cli.Unsupported("--children")
-	case r.inline:
-		return cli.Unsupported("--inline")
-	case r.branchStack:
-		return cli.Unsupported("--branch-stack (-b)")
-	}
-	return nil
 }
 
 // lackingReportOptions lists the rest of perf report's options.
-const lackingReportOptions = `D,dump-raw-trace G,inverted I,show-info M,disassembler-style m,modules
+const lackingReportOptions = `D,dump-raw-trace I,show-info M,disassembler-style m,modules
 	p,parent T,threads x,exclude-other addr2line addr2line-style asm-raw branch-history demangle-kernel disable-order
-	full-source-path group-sort-idx gtk ignore-callees ignore-vmlinux itrace latency max-stack mem-mode mmaps ns objdump
+	group-sort-idx gtk ignore-vmlinux itrace latency mem-mode mmaps ns objdump
 	parallelism percent-type prefix prefix-strip pretty raw-trace samples show-cpu-utilization show-on-off-events
 	show-ref-call-graph skip-empty socket-filter source stdio-color stitch-lbr switch-off switch-on tasks time-quantum
 	total-cycles tui unwind-style`

@@ -1,0 +1,90 @@
+package report
+
+import "github.com/perfrep/perfrep/profile"
+
+// An origin is what all the frames of a sample have in common.
+type origin struct {
+	sampled *profile.Thread
+	event   int
+	cpu     int32
+}
+
+// An entry is part of a row: some weight of one frame, from one origin.
+type entry struct {
+	origin int32 // an index in the labels' origins
+	frame  profile.FrameID
+	Weight
+	// level is the depth of the row that Children counts for. It can't be summed
+	// up a hierarchy, since one stack may hold several rows of the same parent.
+	level        int32
+	longestChain uint32 // in the row's call graph
+}
+
+func (e *entry) weightAt(depth int) Weight {
+	if int(e.level) == depth {
+		return e.Weight
+	}
+	return Weight{Samples: e.Samples, Period: e.Period}
+}
+
+// originNumbering is a [numbering] of samples' origins. A thread mostly keeps
+// its event and CPU, which spares it the slower look-up by all three.
+type originNumbering struct {
+	numbering[origin]
+	threads numbering[*profile.Thread]
+	latest  []int32 // by thread
+}
+
+func (n *originNumbering) of(s *profile.Sample) int32 {
+	o, thread := origin{s.Thread, s.Event, s.CPU}, n.threads.number(s.Thread)
+	if int(thread) == len(n.latest) {
+		n.latest = append(n.latest, n.number(o))
+	} else if n.values[n.latest[thread]] != o {
+		n.latest[thread] = n.number(o)
+	}
+	return n.latest[thread]
+}
+
+// plainEntries makes an entry of each sample, for a report that ignores stacks.
+func plainEntries(samples []profile.Sample) ([]entry, []origin) {
+	var origins originNumbering
+	entries := make([]entry, len(samples))
+	for i := range samples {
+		s := &samples[i]
+		entries[i] = entry{origin: origins.of(s), frame: s.Frame, Weight: Weight{Samples: s.Count, Period: s.Period}}
+	}
+	return entries, origins.values
+}
+
+// eventEntries is what one event brings to a table.
+type eventEntries struct {
+	all, shown Weight
+	entries    []int32 // those shown
+}
+
+// splitByEvent judges each entry, and adds it to its event.
+func (m *rowMaker) splitByEvent() []eventEntries {
+	events := make([]eventEntries, len(m.profile.Header.Events))
+	if len(events) == 1 {
+		events[0].entries = make([]int32, 0, len(m.entries))
+	}
+	for i := range m.entries {
+		e := &m.entries[i]
+		if m.drops(e.frame) {
+			continue
+		}
+		origin := &m.origins[e.origin]
+		event, weight := &events[origin.event], Weight{Samples: e.Samples, Period: e.Period}
+		event.all.add(weight)
+		if origin.shown && m.frames[e.frame].shown {
+			event.shown.add(weight)
+			event.entries = append(event.entries, int32(i))
+		}
+	}
+	return events
+}
+
+// drops reports whether a frame is left out of the totals and the stacks.
+func (l *labels) drops(f profile.FrameID) bool {
+	return l.options.DropUnresolved && l.profile.Frames[f].Symbol == ""
+}

@@ -1,0 +1,229 @@
+package report
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/perfrep/perfrep/internal/parallel"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// A folding is how stacks become entries.
+//
+// Within one origin, a frame alone decides the row. So frames are numbered by
+// their row, once, and a stack is folded by indexing arrays with these classes.
+type folding struct {
+	*labels
+	classes    [][]uint32 // by level and frame; 0 for a frame that isn't shown
+	classCount int        // of the last level, which has most
+	children   bool
+	collects   []bool // by frame: whether IgnoreCallees matches; nil without it
+	chains     *chains
+}
+
+// foldStacks makes the entries, and the chains of any call graphs.
+func (m *rowMaker) foldStacks(parts []part) error {
+	plan := &folding{labels: m.labels, children: m.limited == Children, collects: m.matchIgnoreCallees()}
+	plan.classes, plan.classCount = m.rowClasses()
+	starts, room := make([]int, len(parts)), 0
+	for i, p := range parts {
+		starts[i], room = room, room+p.room
+	}
+	if m.options.Graph.Style != NoGraph {
+		if uint64(room) > math.MaxUint32 {
+			return errors.New("the stacks have too many frames for call graphs")
+		}
+		m.chains = m.newChains(room)
+		plan.chains = m.chains
+	}
+	folders := make([]*folder, len(parts))
+	together(len(parts), func(i int) {
+		folders[i] = newFolder(plan, uint32(starts[i]))
+		for _, g := range parts[i].groups {
+			folders[i].fold(g)
+		}
+	})
+	var entries [][]entry
+	var links [][][]link
+	for _, f := range folders {
+		entries, links = append(entries, f.entries...), append(links, f.links)
+	}
+	m.entries = slices.Concat(entries...)
+	if m.chains != nil {
+		m.chains.entries, m.chains.links = m.entries, slices.Concat(links...)
+	}
+	return nil
+}
+
+// rowClasses classifies the frames that are shown by the keys of each level and those above.
+func (m *rowMaker) rowClasses() (byLevel [][]uint32, count int) {
+	shown := make([]int32, 0, len(m.frames))
+	for i := range m.frames {
+		if m.frames[i].shown && !m.drops(profile.FrameID(i)) {
+			shown = append(shown, int32(i))
+		}
+	}
+	var ranks [][]uint32
+	for _, level := range m.levels {
+		for _, key := range only(level.keys, Field.isOfFrame) {
+			ranks = append(ranks, m.ranks[key])
+		}
+		var classes []uint32
+		classes, count = m.classify(&m.sorter, shown, ranks)
+		byLevel = append(byLevel, classes)
+	}
+	return byLevel, count
+}
+
+func (l *labels) matchIgnoreCallees() []bool {
+	if l.options.IgnoreCallees == nil {
+		return nil
+	}
+	matches := make([]bool, len(l.frames))
+	_ = parallel.Each(len(matches), func(from, to int) error {
+		for i := from; i < to; i++ {
+			matches[i] = l.profile.Frames[i].Symbol != "" && l.options.IgnoreCallees.MatchString(l.frames[i].location.Name)
+		}
+		return nil
+	})
+	return matches
+}
+
+// A folder folds one part, a group at a time.
+type folder struct {
+	*folding
+	entries [][]entry // by group and level
+	links   [][]link  // by entry, with call graphs
+
+	// stamp numbers the visits to samples, so that tallies never need clearing.
+	stamp   uint32
+	tallies []tally           // by class
+	met     []profile.FrameID // a frame of each class that the group has
+	own     []Weight          // by frame
+	sampled []profile.FrameID // the frames that have a weight in own
+
+	next uint32            // where its next chain goes
+	kept []profile.FrameID // scratch for stackOf
+}
+
+// A tally is what a group has brought to one class.
+type tally struct {
+	stamp  uint32 // of the last sample to count, which makes recursion count once
+	count  uint32 // of samples; once they are all in, the index of the class's entry
+	period uint64
+}
+
+func newFolder(plan *folding, start uint32) *folder {
+	return &folder{folding: plan, next: start, tallies: make([]tally, plan.classCount), own: make([]Weight, len(plan.frames))}
+}
+
+func (f *folder) fold(g group) {
+	last := len(f.classes) - 1
+	shown := f.origins[g.origin].shown
+	if f.children && shown {
+		for level := range last {
+			f.tally(g, level, true)
+			f.entries = append(f.entries, f.takeEntries(g, level))
+		}
+	}
+	f.tally(g, last, f.children && shown)
+	entries := f.takeEntries(g, last)
+	if f.chains != nil {
+		f.addChains(g, entries)
+	}
+	f.entries = append(f.entries, entries)
+}
+
+// stackOf returns the frame that a sample counts for, and its stack.
+func (f *folder) stackOf(s *profile.Sample) (profile.FrameID, []profile.FrameID) {
+	if f.collects == nil && !f.options.DropUnresolved {
+		return s.Frame, s.Stack
+	}
+	return f.trimmedStackOf(s)
+}
+
+func (f *folder) trimmedStackOf(s *profile.Sample) (own profile.FrameID, stack []profile.FrameID) {
+	own, stack = s.Frame, s.Stack
+	if f.drops(own) {
+		return own, nil
+	}
+	for i := len(stack) - 1; i >= 0 && f.collects != nil; i-- {
+		if f.collects[stack[i]] {
+			own, stack = stack[i], stack[i:]
+			break
+		}
+	}
+	f.kept = slices.DeleteFunc(append(f.kept[:0], stack...), f.drops)
+	return own, f.kept
+}
+
+// tally adds each sample to the class of its own frame, and perhaps to those of
+// its callers. At the last level, it also sums the samples by their own frame.
+func (f *folder) tally(g group, level int, callers bool) {
+	before := f.stamp
+	for _, i := range g.samples {
+		s := &f.profile.Samples[i]
+		own, stack := f.stackOf(s)
+		if level == len(f.classes)-1 {
+			if f.own[own] == (Weight{}) {
+				f.sampled = append(f.sampled, own)
+			}
+			f.own[own].add(Weight{Samples: s.Count, Period: s.Period})
+		}
+		f.stamp++
+		f.credit([]profile.FrameID{own}, f.classes[level], before, s.Period)
+		if callers {
+			f.credit(stack, f.classes[level], before, s.Period)
+		}
+	}
+}
+
+// credit is the hot loop. Tallies with a stamp up to stale are of an earlier group.
+func (f *folder) credit(frames []profile.FrameID, classes []uint32, stale uint32, period uint64) {
+	tallies, stamp := f.tallies, f.stamp
+	for _, frame := range frames {
+		switch t := &tallies[classes[frame]]; {
+		case t.stamp == stamp:
+		case t.stamp <= stale:
+			*t = tally{stamp, 1, period}
+			f.met = append(f.met, frame)
+		default:
+			*t = tally{stamp, t.count + 1, t.period + period}
+		}
+	}
+}
+
+// takeEntries makes an entry for each class that was met, and for each frame that
+// was sampled. Most of those are the frame that stands for their class.
+func (f *folder) takeEntries(g group, level int) []entry {
+	classes := f.classes[level]
+	entries := make([]entry, 0, len(f.met)+len(f.sampled)/2)
+	for _, frame := range f.met {
+		if classes[frame] == 0 {
+			continue
+		}
+		t := &f.tallies[classes[frame]]
+		e := entry{origin: g.origin, frame: frame, Weight: f.own[frame], level: int32(level)}
+		if f.children {
+			e.Children = t.period
+		}
+		if f.chains != nil {
+			f.links = append(f.links, f.reserveLinks(g, level, t.count))
+		}
+		t.count, f.own[frame] = uint32(len(entries)), Weight{}
+		entries = append(entries, e)
+	}
+	for _, frame := range f.sampled {
+		if f.own[frame] == (Weight{}) {
+			continue
+		}
+		entries = append(entries, entry{origin: g.origin, frame: frame, Weight: f.own[frame]})
+		if f.chains != nil {
+			f.links = append(f.links, nil)
+		}
+		f.own[frame] = Weight{}
+	}
+	f.met, f.sampled = f.met[:0], f.sampled[:0]
+	return entries
+}

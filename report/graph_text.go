@@ -1,0 +1,157 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+)
+
+// perf's layout of call graphs.
+const (
+	treeMargin  = "            "
+	openLevel   = "|          " // a fork that has more branches to come
+	closedLevel = "           "
+	flatMargin  = "                "
+)
+
+// A graphWriter writes a table's call graphs as text.
+type graphWriter struct {
+	*grower
+	separator string // between the frames of a folded chain
+	text      []byte
+	indent    []byte
+}
+
+func (w *graphWriter) appendGraph(b []byte, row rowGraph) []byte {
+	w.text = b
+	if w.Style == FlatGraph || w.Style == FoldedGraph {
+		w.writeChains(row)
+	} else {
+		w.writeTree(row)
+	}
+	return w.text
+}
+
+func (w *graphWriter) writeTree(row rowGraph) {
+	start := len(w.text)
+	w.indent = append(w.indent[:0], treeMargin...)
+	top := w.split(w.gather(row))
+	if len(top.branches) == 1 && top.branches[0].period == row.period {
+		w.writeTrunk(w.advance(top.branches[0]))
+		top = w.split(top.branches[0].strands)
+	}
+	// Here the fractal's whole includes the chains that have ended; further down it doesn't.
+	w.writeFork(top, Weight{Samples: top.onward.Samples, Period: row.period})
+	if len(w.text) > start {
+		w.text = append(w.text, '\n')
+	}
+}
+
+// writeTrunk writes the frames that all of a row's chains begin with.
+func (w *graphWriter) writeTrunk(run []uint32) {
+	if w.OmitTop {
+		run = run[1:]
+	}
+	if run = limited(run, w.MaxBranches); len(run) == 0 {
+		return
+	}
+	w.text = append(w.text, treeMargin+"|\n"+treeMargin+"---"...)
+	w.writeNode(run[0])
+	w.indent = append(w.indent, "   "...)
+	w.writeNodes(run[1:])
+}
+
+// writeFork writes the branches of a fork, which are shares of whole in a fractal.
+func (w *graphWriter) writeFork(s split, whole Weight) {
+	rest, total := whole, w.total
+	if w.Style == FractalGraph {
+		total = whole.Period
+	}
+	depth := len(w.indent)
+	for i, b := range limited(s.branches, w.MaxBranches) {
+		weight := w.weigh(b)
+		rest.Samples, rest.Period = rest.Samples-weight.Samples, rest.Period-weight.Period
+		level := openLevel
+		if i == len(s.branches)-1 && (w.Style != FractalGraph || rest.Period == 0) {
+			level = closedLevel
+		}
+		w.text = append(append(w.text, w.indent...), "|\n"...)
+		w.startBranch(level, weight, total)
+		run := w.advance(b)
+		w.writeNode(run[0])
+		w.indent = append(w.indent, level...)
+		w.writeNodes(run[1:])
+		below := w.split(b.strands)
+		w.writeFork(below, below.onward)
+		w.indent = w.indent[:depth]
+	}
+	if w.Style == FractalGraph && rest.Period != 0 && rest.Period != whole.Period {
+		w.startBranch(closedLevel, rest, total)
+		w.text = append(w.text, "[...]\n"...)
+	}
+	w.release(s)
+}
+
+func (w *graphWriter) startBranch(level string, weight Weight, total uint64) {
+	w.text = append(append(w.text, w.indent...), level[0], '-', '-')
+	w.text = append(w.appendValue(w.text, weight, total), "--"...)
+}
+
+func (w *graphWriter) writeNode(node uint32) { w.text = append(w.appendNode(w.text, node), '\n') }
+
+func (w *graphWriter) writeNodes(nodes []uint32) {
+	for _, node := range nodes {
+		w.text = append(w.text, w.indent...)
+		w.writeNode(node)
+	}
+}
+
+func (w *graphWriter) appendValue(b []byte, weight Weight, total uint64) []byte {
+	if w.Value == Samples || w.Value == Period {
+		return strconv.AppendUint(b, weight.amount(w.Value), 10)
+	}
+	return appendPercent(b, weight.Percent(Weight{Period: total}))
+}
+
+// writeChains writes the flat and the folded style.
+func (w *graphWriter) writeChains(row rowGraph) {
+	endings := w.appendEndings(nil, w.gather(row), 0)
+	slices.SortFunc(endings, func(a, b ending) int {
+		if c := cmp.Compare(b.ends.Period, a.ends.Period); c != 0 {
+			return c
+		}
+		return slices.Compare(a.nodes, b.nodes)
+	})
+	for _, e := range limited(endings, w.MaxBranches) {
+		if w.Style == FlatGraph {
+			w.writeFlat(e)
+		} else {
+			w.writeFolded(e)
+		}
+	}
+}
+
+func (w *graphWriter) writeFlat(e ending) {
+	w.text = append(w.appendValue(append(w.text, closedLevel...), e.all, w.total), '\n')
+	w.indent = append(w.indent[:0], flatMargin...)
+	w.writeNodes(e.nodes)
+	w.text = append(w.text, '\n')
+}
+
+func (w *graphWriter) writeFolded(e ending) {
+	w.text = w.appendValue(w.text, e.ends, w.total)
+	separator := " "
+	for _, node := range e.nodes {
+		w.text = w.appendNode(append(w.text, separator...), node)
+		separator = w.separator
+	}
+	w.text = append(w.text, '\n')
+}
+
+// limited returns the first n items, or all if n is 0.
+func limited[T any](items []T, n int) []T {
+	if n > 0 && n < len(items) {
+		return items[:n]
+	}
+	return items
+}
