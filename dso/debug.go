@@ -49,15 +49,36 @@ func (r *Resolver) binaryDebug(f *File) (*symtab.Debug, error) {
 	return r.debug.byContent.get(contentKey{links.binary.id, len(links.binary.data), len(links.debug.Data)}, load)
 }
 
-// kernelDebug uses a vmlinux only if the user named it.
+// kernelDebug reads the vmlinux that the kernel's symbols come from.
 func (r *Resolver) kernelDebug(f *File) (*symtab.Debug, error) {
-	img := r.givenVMLinux
-	if img == nil || !hasDWARF(img) {
-		return nil, fmt.Errorf("%s: %w of its DWARF", f.Path, ErrStripped)
+	stripped := fmt.Errorf("%s: %w of its DWARF", f.Path, ErrStripped)
+	if !r.mayHaveKernelDWARF(f) {
+		return nil, stripped
 	}
-	if _, err := r.Symbols(f); err != nil {
+	source, err := r.LocateKernel(f)
+	if err != nil {
 		return nil, err
 	}
-	links := &linkSearch{resolver: r, file: f, binary: img, debug: img.public()}
+	img, err := parseImage(source.Path, source.Data)
+	if err != nil || !hasDWARF(img) { // a list is no ELF file
+		return nil, stripped
+	}
+	links := &linkSearch{r, f, img, source.Image}
 	return symtab.DebugFromVMLinux(img.data, symtab.Anchor{Name: f.Anchor, Address: f.AnchorAddress}, links.find)
+}
+
+// mayHaveKernelDWARF spares most reports a second search for the kernel's symbols.
+func (r *Resolver) mayHaveKernelDWARF(f *File) bool {
+	if r.givenVMLinux != nil || r.givenKallsyms != nil {
+		return r.givenKallsyms == nil && hasDWARF(r.givenVMLinux)
+	}
+	rec := r.recording.Load()
+	if len(r.search.BinaryPaths)+len(r.search.DebuginfodURLs) > 0 && !r.onRunningKernel(rec) {
+		return true
+	}
+	k := kernelSearch{Resolver: r, rec: rec, file: f, id: rec.idOf(f)}
+	fd := r.newFinder(f, k.id)
+	img := fd.first(k.vmlinuxPlaces(), hasDWARF)
+	_ = fd.finish(nil) // closes them all
+	return img != nil
 }

@@ -1,15 +1,43 @@
 package dso
 
 import (
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/perfrep/perfrep/internal/debuginfod"
+	"github.com/perfrep/perfrep/internal/dwarf"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/symtab"
 )
+
+// A LinkedImage is a file that holds a part of a binary's DWARF.
+type LinkedImage struct {
+	Link symtab.Link
+	Image
+}
+
+// LocateLinked finds all of the dwz, .dwo and .dwp files that [Resolver.Debug]
+// could use for a Binary. Each call searches anew.
+func (r *Resolver) LocateLinked(f *File) ([]LinkedImage, error) {
+	s, err := r.newLinkSearch(f)
+	if err != nil {
+		return nil, err
+	}
+	debug, err := parseImage(s.debug.Path, s.debug.Data)
+	if err != nil {
+		return nil, err
+	}
+	var linked []LinkedImage
+	dwarf.New(debug.elf, func(link symtab.Link, accept func([]byte) bool) {
+		if img := s.locate(link, accept); img != nil {
+			linked = append(linked, LinkedImage{link, img.public()})
+		}
+	}).OpenLinks()
+	return linked, nil
+}
 
 // A linkSearch finds the files that one binary's DWARF refers to.
 type linkSearch struct {
@@ -23,6 +51,10 @@ func (r *Resolver) newLinkSearch(f *File) (*linkSearch, error) {
 	found, err := r.images(r.recording.Load(), f)
 	if err != nil {
 		return nil, err
+	}
+	// Every recording has a vdso, and its few inlined calls are not worth a search.
+	if f.Kind == VDSO && !hasDWARF(found.symbols) {
+		return nil, fmt.Errorf("%s: %w of its DWARF", f.Path, ErrStripped)
 	}
 	debug, err := r.LocateDWARF(f)
 	if err != nil {

@@ -101,11 +101,18 @@ func (u *unit) full() *unit {
 // section of its own, all with the same name.
 func (u *unit) inObject(image *elffile.File) *unit {
 	f := u.data.newFile(image, ".dwo")
+	largest := f.info.Size() // only that adds to the budget, since sections can overlap
 	for i := range image.Sections {
 		if name := image.Sections[i].Name(); name == ".debug_info.dwo" || name == ".zdebug_info.dwo" {
 			s := f.sections
 			s.info = image.Sections[i].Lazy()
-			f.budget.Add(budgetPerByte * int64(s.info.Size()))
+			if size := s.info.Size(); size > largest {
+				f.budget.Add(budgetPerByte * int64(size-largest))
+				largest = size
+			}
+			if !f.spend(int(s.info.Size())) {
+				break
+			}
 			if split := f.with(s).splitUnit(u); split != nil {
 				return split
 			}
