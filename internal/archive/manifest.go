@@ -69,9 +69,17 @@ type entry struct {
 	Symbols  string `json:"symbols,omitempty"`
 	DWARF    string `json:"dwarf,omitempty"`
 	Kallsyms string `json:"kallsyms,omitempty"`
+	Linked   []link `json:"linked,omitempty"`
 
 	Cause   string `json:"cause,omitempty"`
 	Missing string `json:"missing,omitempty"`
+}
+
+// A link names a member that holds a part of a binary's DWARF.
+type link struct {
+	Kind   string `json:"kind"`
+	ID     string `json:"id,omitempty"` // in hexadecimal; for a package, the binary's build ID
+	Member string `json:"member"`
 }
 
 // The words for kinds and causes are part of the format.
@@ -81,6 +89,10 @@ const (
 	kindJIT    = "jit"
 	kindKernel = "kernel"
 	kindModule = "module"
+
+	linkSupplement = "dwz"
+	linkObject     = "dwo"
+	linkPackage    = "dwp"
 )
 
 // keyOf returns a key with no Kind for a file that needs nothing from an archive.

@@ -53,6 +53,8 @@ type Found struct {
 	DWARF    dso.Image // empty unless that is yet another
 	Kallsyms dso.Image // in place of all these, for the kernel or a module
 
+	Linked []dso.LinkedImage // what the DWARF refers to
+
 	Err error // why there is nothing
 
 	actualID perfdata.BuildID // of Binary
@@ -143,6 +145,9 @@ func (s *Survey) refusedJIT(f *dso.File) error {
 // Paths returns where the files were found.
 func (f Found) Paths() []string {
 	paths := []string{f.Binary.Path, f.Symbols.Path, f.DWARF.Path, f.Kallsyms.Path}
+	for _, linked := range f.Linked {
+		paths = append(paths, linked.Path)
+	}
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 
@@ -156,5 +161,6 @@ func (s *Survey) AddDWARF(all []Found) {
 		if img, err := s.LocateDWARF(f.File); err == nil && !slices.Contains(f.Paths(), img.Path) {
 			f.DWARF = img
 		}
+		f.Linked, _ = s.LocateLinked(f.File) // fails only for want of DWARF
 	}
 }

@@ -121,10 +121,29 @@ func (t *Tree) unpack(e *entry, detail Detail) error {
 	}
 	binary, symbols, dwarf := t.places(e)
 	err := cmp.Or(t.place(symbols, e.Symbols), t.place(binary, e.Binary))
-	if err == nil && detail == DWARF {
-		err = t.place(dwarf, e.DWARF)
+	if err != nil || detail != DWARF {
+		return err
 	}
-	return err
+	for _, l := range e.Linked {
+		if err := t.placeLinked(l, binary); err != nil {
+			return err
+		}
+	}
+	return t.place(dwarf, e.DWARF)
+}
+
+// placeLinked files a part of a binary's DWARF by its ID, so that none takes
+// the place of another with the same path.
+func (t *Tree) placeLinked(l link, binary string) error {
+	switch {
+	case l.Kind == linkPackage && l.ID == "":
+		return t.place(binary+".dwp", l.Member)
+	case l.Kind == linkPackage:
+		return t.place(t.inCache(l.ID, "dwp"), l.Member)
+	case l.Kind == linkSupplement, l.Kind == linkObject:
+		return t.place(t.inCache(l.ID, "debug"), l.Member)
+	}
+	return nil
 }
 
 // place makes the file at path from a member, once.

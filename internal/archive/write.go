@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 // Totals says how much an archive holds.
@@ -115,7 +117,23 @@ func (w *writer) addFound(found Found) (e entry, err error) {
 	}
 	e.Binary, e.Symbols = add(found.Binary, ""), add(found.Symbols, ".debug")
 	e.DWARF, e.Kallsyms = add(found.DWARF, ".dwarf"), add(found.Kallsyms, ".txt")
+	for _, linked := range found.Linked {
+		l := linkOf(linked.Link, found.actualID)
+		l.Member = add(linked.Image, "."+l.Kind)
+		e.Linked = append(e.Linked, l)
+	}
 	return e, err
+}
+
+func linkOf(l symtab.Link, binary perfdata.BuildID) link {
+	switch l.Kind {
+	case symtab.LinkSupplement:
+		return link{Kind: linkSupplement, ID: hex.EncodeToString(l.ID)}
+	case symtab.LinkObject:
+		return link{Kind: linkObject, ID: hex.EncodeToString(l.ID)}
+	default:
+		return link{Kind: linkPackage, ID: binary.String()}
+	}
 }
 
 // addOnce returns the name of the member that holds data, adding it if it is new.
