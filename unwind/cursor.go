@@ -106,7 +106,7 @@ func (c *cursor) step(r *rule) bool {
 	case byOffsets:
 		return c.stepByOffsets(r)
 	case byRow:
-		return c.stepByRow(r.full)
+		return c.stepByRow(r)
 	case bySignalContext:
 		return c.stepBySignalContext()
 	case byFramePointer, byForeignFrame:
@@ -118,22 +118,26 @@ func (c *cursor) step(r *rule) bool {
 	}
 }
 
-func (c *cursor) stepByOffsets(r *rule) bool {
-	base, offset := r.base, int64(r.offset)
+// cfa computes a CFA that is a register plus a constant.
+func (c *cursor) cfa(r *rule, base uint8, offset int64) (uint64, bool) {
 	if c.chained && c.isa.ra != c.isa.pc && base == c.isa.sp {
 		// An arm64 frame record may be anywhere in its frame, so the stack pointer
 		// isn't known after one. But the frame pointer points to this frame's record.
 		slot, ok := r.slot(c.isa.fp)
 		if !ok {
-			return c.fail(NoRules)
+			return 0, c.fail(NoRules)
 		}
 		base, offset = c.isa.fp, -slot
 	}
-	cfa, ok := c.Register(uint64(base))
+	value, ok := c.Register(uint64(base))
+	return value + uint64(offset), ok
+}
+
+func (c *cursor) stepByOffsets(r *rule) bool {
+	cfa, ok := c.cfa(r, r.base, int64(r.offset))
 	if !ok {
 		return false
 	}
-	cfa += uint64(offset)
 	if r.saved>>c.isa.ra&1 == 0 && !c.hasLinkRegister() {
 		return c.fail(c.doubt)
 	}
@@ -147,12 +151,13 @@ func (c *cursor) stepByOffsets(r *rule) bool {
 // hasLinkRegister reports whether a register may still hold the return address.
 func (c *cursor) hasLinkRegister() bool { return c.isa.ra != c.isa.pc && !c.frame.Return }
 
-func (c *cursor) stepByRow(row *fullRow) bool {
-	c.end = BadFrame // unless a read fails
-	cfa, ok := c.Register(uint64(row.CFA.Register))
-	if cfa += uint64(row.CFA.Offset); row.CFA.Kind == cfi.IsExpression {
-		c.end = BadFrame
+func (c *cursor) stepByRow(r *rule) (ok bool) {
+	row, cfa := r.full, uint64(0)
+	if row.CFA.Kind == cfi.IsExpression {
+		c.end = c.doubt // unless a read fails
 		cfa, ok = row.fde.Evaluate(row.CFA, c)
+	} else {
+		cfa, ok = c.cfa(r, row.CFA.Register, row.CFA.Offset)
 	}
 	if !ok {
 		return false

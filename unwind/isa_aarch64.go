@@ -27,7 +27,7 @@ var arm64 = isa{
 	trampolines:   []trampoline{{"\x68\x11\x80\xd2", "\x01\x00\x00\xd4"}}, // mov x8,#139; svc #0
 	signalOffset:  128 + 176 + 8,                                          // siginfo, ucontext up to uc_mcontext, fault_address
 	signalContext: arm64Registers,
-	addressBits:   []uint8{52, 48, 47, 42, 39},
+	addressBits:   []uint8{48, 52, 47, 42, 39},
 	stub:          arm64Stub, infer: arm64Infer, afterCall: arm64AfterCall,
 }
 

@@ -44,7 +44,7 @@ type isa struct {
 	signalOffset  uint64
 	signalContext []uint8
 
-	// addressBits lists the sizes that an address may have, widest first, if a
+	// addressBits lists the sizes that an address may have, commonest first, if a
 	// return address can carry a signature above it.
 	addressBits []uint8
 

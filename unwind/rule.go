@@ -73,6 +73,7 @@ func (a *isa) compile(m *cfi.Machine, fde *cfi.FDE) rule {
 		return rule{method: damaged}
 	}
 	a.forgetPopped(m)
+	a.coverReturnAddress(&m.Row)
 	if r, ok := a.compact(&m.Row); ok && !fde.CIE.Signal && fde.CIE.ReturnAddress == uint64(a.ra) {
 		return r
 	}
@@ -91,6 +92,21 @@ func (a *isa) forgetPopped(m *cfi.Machine) {
 	for i, column := range m.Registers {
 		if depth := -column.Offset; column.Kind == cfi.AtOffset && depth > m.CFA.Offset && (depth <= m.Deepest || hadFramePointer) {
 			m.Registers[i] = cfi.Rule{Kind: cfi.Same}
+		}
+	}
+}
+
+// coverReturnAddress corrects the CFI of glibc's _dl_runtime_resolve for arm64,
+// whose CFA is below the 16 bytes that the PLT has pushed.
+func (a *isa) coverReturnAddress(row *cfi.Row) {
+	const pushed = 16
+	if a != &arm64 || row.CFA.Kind != cfi.InRegister || row.Registers[a.ra] != (cfi.Rule{Kind: cfi.AtOffset, Offset: pushed - 8}) {
+		return
+	}
+	row.CFA.Offset += pushed
+	for i := range row.Registers {
+		if row.Registers[i].Kind == cfi.AtOffset {
+			row.Registers[i].Offset -= pushed
 		}
 	}
 }

@@ -101,6 +101,8 @@ func (t *Table) rule(m *cfi.Machine, off Offset, returned bool) rule {
 		return rule{method: method}
 	}
 	switch {
+	case t.atEntryPoint(pc, described):
+		return rule{method: outermost}
 	case !described:
 		return t.undescribed(pc, at, returned)
 	case !m.Run(&fde, pc):
@@ -113,9 +115,6 @@ func (t *Table) rule(m *cfi.Machine, off Offset, returned bool) rule {
 
 // undescribed finds the rule for code that has no CFI.
 func (t *Table) undescribed(pc addr.ELF, at int, returned bool) rule {
-	if t.atEntryPoint(pc) {
-		return rule{method: outermost}
-	}
 	for _, name := range []string{".plt", ".plt.sec", ".plt.got", ".iplt"} {
 		if s := t.file.Section(name); s != nil && uint64(pc-s.Addr) < uint64(len(s.Data())) && !returned {
 			return t.isa.stub(s.Data(), int(pc-s.Addr))
@@ -126,21 +125,26 @@ func (t *Table) undescribed(pc addr.ELF, at int, returned bool) rule {
 	return r
 }
 
-// atEntryPoint reports whether pc is in the few instructions with which a
-// program starts. Those of the dynamic linker have no CFI.
-func (t *Table) atEntryPoint(pc addr.ELF) bool {
-	const entryField = 24
-	entry := addr.ELF(binary.LittleEndian.Uint64(t.image[entryField:]))
-	if entry == 0 || pc < entry || pc-entry >= t.isa.entrySize {
+func (t *Table) entryPoint() addr.ELF {
+	const field = 24
+	return addr.ELF(binary.LittleEndian.Uint64(t.image[field:]))
+}
+
+// atEntryPoint reports whether pc is in the few instructions with which a program
+// starts. The dynamic linker's have no CFI, and others' may miss the first.
+func (t *Table) atEntryPoint(pc addr.ELF, described bool) bool {
+	entry := t.entryPoint()
+	if entry == 0 || pc-entry >= t.isa.entrySize || described && pc != entry {
 		return false
 	}
-	// What follows a _start with CFI is some other function.
-	if _, described := t.frames.Find(entry); described {
-		return false
+	if _, hasCFI := t.frames.Find(entry); hasCFI && pc != entry {
+		return false // some other function follows _start
 	}
-	// Old linkers give a library the start of its .text as an entry point.
+	// Old linkers give a library the start of its .text as an entry point. The
+	// dynamic linker differs from a library in having no .init.
 	text := t.file.Section(".text")
-	return text == nil || text.Addr != entry || t.file.Type == elf.ET_EXEC || t.file.Section(".init") == nil
+	return text == nil || text.Addr != entry || t.file.Type == elf.ET_EXEC ||
+		t.file.Section(".interp") != nil || t.file.Section(".init") == nil
 }
 
 // canBeReturnedTo reports whether a return address makes sense, given the

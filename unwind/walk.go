@@ -138,8 +138,9 @@ func (c *cursor) locate(code Code) (region Region) {
 	if len(c.isa.addressBits) == 0 {
 		return code.Find(c.frame.PC - 1)
 	}
+	signed := c.frame.PC
 	for _, width := range c.isa.addressBits {
-		c.frame.PC &= 1<<width - 1
+		c.frame.PC = signed & (1<<width - 1)
 		if region = code.Find(c.frame.PC - 1); region.Executable {
 			break
 		}
