@@ -13,6 +13,8 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/perfrep/perfrep/internal/inflate"
 )
 
 // MaxInflated is the size of the largest compressed section that is inflated.
@@ -45,11 +47,11 @@ func (s *Section) Content() ([]byte, error) {
 	if data == nil || s.Flags&elf.SHF_COMPRESSED == 0 && !s.isZdebug() {
 		return data, nil
 	}
-	inflate, ok := s.file.inflated.Load(s)
+	once, ok := s.file.inflated.Load(s)
 	if !ok {
-		inflate, _ = s.file.inflated.LoadOrStore(s, sync.OnceValues(s.inflate))
+		once, _ = s.file.inflated.LoadOrStore(s, sync.OnceValues(s.inflate))
 	}
-	data, err := inflate.(func() ([]byte, error))()
+	data, err := once.(func() ([]byte, error))()
 	if err != nil {
 		return nil, fmt.Errorf("compressed section %s: %w", s.Name(), err)
 	}
@@ -145,8 +147,8 @@ type Lazy struct {
 	ready atomic.Uint64 // how much of data may be read
 
 	mu      sync.Mutex
-	section *Section  // nil once there is no more to inflate
-	stream  io.Reader // nil until the first read
+	section *Section // until the first read
+	stream  *inflate.Decoder
 }
 
 // Inflated returns a Lazy for content that needs no work.
@@ -198,32 +200,25 @@ func (l *Lazy) Prefix(n uint64) []byte {
 }
 
 func (l *Lazy) inflateTo(n uint64) {
-	const step = 32 << 10 // what the decompressor makes at a time
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.section != nil && l.stream == nil {
+	if l.section != nil {
 		l.start()
 	}
-	ready := l.ready.Load()
-	if l.section == nil || ready >= n {
-		return
+	if l.stream != nil {
+		ready, _ := l.stream.Fill(int(n)) // after damage there is no more
+		l.ready.Store(uint64(ready))
 	}
-	read, err := io.ReadFull(l.stream, l.data[ready:min(alignUp(n, step), l.size)])
-	if ready += uint64(read); err != nil || ready == l.size {
-		l.section, l.stream = nil, nil
-	}
-	l.ready.Store(ready)
 }
 
 // start opens a zlib stream. zstd is fast enough to be inflated all at once.
 func (l *Lazy) start() {
 	method, size, input, _ := l.section.compressionHeader()
-	if method == elf.COMPRESS_ZSTD {
+	if l.section = nil; method == elf.COMPRESS_ZSTD {
 		l.data, _ = inflateZstd(input, size)
 		l.ready.Store(uint64(len(l.data)))
-	} else if stream, err := zlib.NewReader(bytes.NewReader(input)); err == nil {
-		l.data, l.stream = make([]byte, size), stream
 		return
 	}
-	l.section = nil
+	l.data = make([]byte, size)
+	l.stream = inflate.New(l.data, input)
 }
