@@ -2,6 +2,7 @@ package dwarf
 
 import (
 	"encoding/binary"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -70,9 +71,14 @@ func (f *file) exhausted() bool { return f.budget.Load() < 0 }
 // inflated up to an offset.
 func (f *file) warm(offset uint64) {
 	var others sync.WaitGroup
+	defer others.Wait()
 	f.warmed.Do(func() {
 		if f.info.Pending() {
 			others.Go(func() {
+				// If the mapped file has shrunk, the fault is left for whoever
+				// needs the section, on a goroutine that the caller can guard.
+				debug.SetPanicOnFault(true)
+				defer func() { _ = recover() }()
 				for _, s := range []*elffile.Lazy{f.abbrev, f.addresses, f.rangeLists, f.ranges, f.str} {
 					s.All()
 				}
@@ -80,7 +86,6 @@ func (f *file) warm(offset uint64) {
 		}
 	})
 	f.info.Prefix(offset)
-	others.Wait()
 }
 
 func (f *file) reader(data []byte, offset uint64) binread.Reader {
