@@ -154,7 +154,7 @@ func TestDebugFindsMovedObjects(t *testing.T) {
 	program := buildInline(t, gxx+"-gsplit-dwarf")
 	probes, dir := symbolize(t, program, spread(t, program, 2000)), filepath.Dir(program)
 	symfs, beside, elsewhere := t.TempDir(), t.TempDir(), t.TempDir()
-	for _, name := range strings.Fields("prog" + dwoFiles) {
+	for name := range strings.FieldsSeq("prog" + dwoFiles) {
 		data := contents(t, dir, name)
 		install(t, symfs, filepath.Join(dir, name), data)
 		install(t, beside, name, data)
