@@ -104,6 +104,9 @@ func (c *cursor) Register(number uint64) (uint64, bool) {
 func (c *cursor) step(r *rule) bool {
 	switch r.method {
 	case byOffsets:
+		if r.afterClone && c.known&1 != 0 && c.value[amd64AX] == 0 {
+			return c.fail(Complete)
+		}
 		return c.stepByOffsets(r)
 	case byRow:
 		return c.stepByRow(r)
@@ -152,7 +155,8 @@ func (c *cursor) stepByOffsets(r *rule) bool {
 func (c *cursor) hasLinkRegister() bool { return c.isa.ra != c.isa.pc && !c.frame.Return }
 
 func (c *cursor) stepByRow(r *rule) (ok bool) {
-	row, cfa := r.full, uint64(0)
+	var cfa uint64
+	row := r.full
 	if row.CFA.Kind == cfi.IsExpression {
 		c.end = c.doubt // unless a read fails
 		cfa, ok = row.fde.Evaluate(row.CFA, c)
@@ -183,10 +187,12 @@ func (c *cursor) stepByRow(r *rule) (ok bool) {
 // restore applies one register's rule. If that fails, the register is unknown.
 func (c *cursor) restore(caller *bank, register uint8, rule cfi.Rule, cfa uint64, fde *cfi.FDE) {
 	value, ok := cfa+uint64(rule.Offset), rule.Kind != cfi.Undefined
-	if rule.Kind == cfi.InRegister {
+	switch rule.Kind {
+	case cfi.InRegister:
 		value, ok = c.Register(uint64(rule.Register))
-	} else if rule.Kind == cfi.AtExpression || rule.Kind == cfi.IsExpression {
+	case cfi.AtExpression, cfi.IsExpression:
 		value, ok = fde.Evaluate(rule, c, cfa)
+	default:
 	}
 	switch {
 	case !ok:

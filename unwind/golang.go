@@ -1,6 +1,7 @@
 package unwind
 
 import (
+	"bytes"
 	"sort"
 
 	"github.com/perfrep/perfrep/internal/addr"
@@ -19,7 +20,7 @@ func (t *Table) goFunction(pc addr.ELF) []byte {
 // goRuntimeMethod knows the functions of Go's runtime that begin a stack or
 // switch to another, of which their CFI says nothing.
 func goRuntimeMethod(function []byte, returned bool) (m method, special bool) {
-	switch string(function) {
+	switch string(bytes.TrimSuffix(function, []byte(".abi0"))) {
 	case "runtime.goexit", "runtime.mstart", "runtime.rt0_go":
 		return outermost, true
 	case "runtime.mcall", "runtime.morestack", "runtime.clone":

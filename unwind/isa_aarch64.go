@@ -3,6 +3,9 @@ package unwind
 import (
 	"debug/elf"
 	"encoding/binary"
+
+	"github.com/perfrep/perfrep/internal/addr"
+	"github.com/perfrep/perfrep/internal/cfi"
 )
 
 // DWARF's numbers for arm64, which perf and the signal context share.
@@ -54,7 +57,7 @@ func (i instruction) isJump() bool         { return i&0xfc000000 == 0x14000000 }
 func (i instruction) isIndirectJump() bool { return i&0xfffffc1f == 0xd61f0000 }
 func (i instruction) isHint() bool         { return i&0xfffff01f == 0xd503201f } // nop, bti, paciasp, ...
 func (i instruction) pushesRecord() bool   { return i&0xffc07fff == 0xa9807bfd } // stp x29,x30,[sp,#n]!
-func (i instruction) popsRecord() bool     { return i&0xffc07fff == 0xa8c07bfd } // ldp x29,x30,[sp],#n
+func (i instruction) movesRecord() bool    { return i&0xfe007fff == 0xa8007bfd } // any stp or ldp of x29,x30 at sp
 func (i instruction) setsFP() bool         { return i&0xffc003ff == 0x910003fd } // add x29,sp,#n
 
 func (i instruction) isConditional() bool {
@@ -82,6 +85,23 @@ func arm64Stub(plt []byte, at int) rule {
 	r := rule{method: byOffsets, base: arm64SP}
 	if at < firstStubSize && (at > 0 && instructionAt(plt, 0) == push || at > 4 && instructionAt(plt, 4) == push) {
 		r.offset = 16
+	}
+	return r
+}
+
+// isLazyBinder recognizes glibc's _dl_runtime_resolve, whose CFI leaves out the
+// 16 bytes that the PLT has pushed, and so has x30 saved above the CFA.
+func isLazyBinder(m *cfi.Machine, fde *cfi.FDE) bool {
+	return m.Run(fde, fde.Start+4) && m.Registers[arm64LR] == cfi.Rule{Kind: cfi.AtOffset, Offset: 8}
+}
+
+func lazyBinderRule(m *cfi.Machine, fde *cfi.FDE, pc addr.ELF) rule {
+	if !m.Run(fde, pc) || m.CFA.Kind != cfi.InRegister {
+		return rule{method: damaged}
+	}
+	r := rule{method: byOffsets, base: m.CFA.Register, offset: int32(m.CFA.Offset + 16)}
+	if r.offset > 0 {
+		r.save(arm64LR, -8)
 	}
 	return r
 }
@@ -116,17 +136,15 @@ func arm64Infer(text []byte, at int, returned bool) rule {
 	return rule{}
 }
 
-// beforeFrameRecord reports whether an instruction lies in a prologue, between
-// the saving of x30 and the setting of x29.
-func (t *Table) beforeFrameRecord(off Offset) bool {
-	for at := int(off); at < int(off)+4*maxInferred; at += 4 {
-		i := instructionAt(t.image, at)
-		if i.setsFP() {
+// outsideFrameRecord reports whether an instruction lies where CFI says that x30
+// is saved, but x29 isn't set yet or has been restored.
+func (t *Table) outsideFrameRecord(off Offset) bool {
+	for back := 1; back <= maxInferred; back++ {
+		switch i := instructionAt(t.image, int(off)-4*back); {
+		case i.movesRecord():
 			return true
-		}
-		const branchOrSystem = 0x14000000
-		if i == 0 || i.popsRecord() || i&0x1c000000 == branchOrSystem && !i.isHint() {
-			break
+		case i.setsFP(), i.isCall(), i.isReturn(), i.isJump():
+			return false
 		}
 	}
 	return false

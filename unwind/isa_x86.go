@@ -1,9 +1,6 @@
 package unwind
 
-import (
-	"debug/elf"
-	"encoding/binary"
-)
+import "debug/elf"
 
 // DWARF's numbers for x86-64. Those of r8 to r15 are 8 to 15.
 const (
@@ -74,106 +71,4 @@ func amd64AfterCall(before []byte) bool {
 		}
 	}
 	return false
-}
-
-// operandSize returns the size of a ModRM byte with its index and displacement.
-func operandSize(b []byte) int {
-	mod, base, size := b[0]>>6, b[0]&7, 1
-	if mod != 3 && base == 4 {
-		if size++; len(b) > 1 {
-			base = b[1] & 7
-		}
-	}
-	switch {
-	case mod == 1:
-		size++
-	case mod == 2, mod == 0 && base == 5:
-		size += 4
-	}
-	return size
-}
-
-// maxInferred is the number of instructions that are read to find a rule.
-const maxInferred = 64
-
-// amd64Infer follows the code to a return or to a prologue, counting what it does
-// to the stack. That covers _init and the other stubs that the C runtime links in
-// without CFI, and the places where a function's frame pointer isn't yet or is no
-// longer its own. It gives up on any instruction that it doesn't know.
-func amd64Infer(text []byte, at int, returned bool) rule {
-	const endbr, pushFP, setFP = "\xf3\x0f\x1e\xfa", "\x55", "\x48\x89\xe5"
-	depth, savedFP := 0, -1
-	for range maxInferred {
-		if at < 0 || at > len(text) {
-			break
-		}
-		var code [16]byte
-		copy(code[:], text[at:])
-		size := 1
-		switch op := code[0]; {
-		case op == 0xc3, op == 0xf3 && code[1] == 0xc3: // ret
-			return amd64Rule(depth, savedFP)
-		case hasCode(code[:], 0, pushFP+setFP) && !returned:
-			return amd64Rule(depth, savedFP)
-		case hasCode(code[:], 0, setFP) && !returned && hasCode(text, at-1, pushFP):
-			return amd64Rule(depth+8, depth)
-		case hasCode(code[:], 0, endbr) && !returned:
-			size = len(endbr)
-		case op == 0x5d: // pop %rbp
-			savedFP, depth = depth, depth+8
-		case op == 0x5b: // pop %rbx
-			depth += 8
-		case op == 0x41 && code[1]&0xf8 == 0x58: // pop %r8 and up
-			size, depth = 2, depth+8
-		case hasCode(code[:], 0, "\x48\x83\xc4"): // add $n,%rsp
-			size, depth = 4, depth+int(int8(code[3]))
-		case hasCode(code[:], 0, "\x48\x83\xec") && !returned: // sub $n,%rsp
-			size, depth = 4, depth-int(int8(code[3]))
-		case op == 0xeb: // jmp
-			size = 2 + int(int8(code[1]))
-		case op == 0xe9:
-			size = 5 + int(int32(binary.LittleEndian.Uint32(code[1:])))
-		case op&0xf0 == 0x70: // a conditional jump: both ways have the same stack
-			size = 2 + max(0, int(int8(code[1])))
-		case op == 0x0f && code[1]&0xf0 == 0x80:
-			size = 6
-		default:
-			if size = amd64Harmless(code[:]); size == 0 {
-				return rule{}
-			}
-		}
-		at += size
-	}
-	return rule{}
-}
-
-// amd64Harmless returns the size of a common instruction that leaves the stack
-// and frame pointers alone, or 0.
-func amd64Harmless(code []byte) int {
-	var rex byte
-	size := 1
-	if code[0]&0xf0 == 0x40 {
-		rex, code, size = code[0], code[1:], 2
-	}
-	op, modRM := code[0], code[1]
-	isPointer := func(register, extension byte) bool { return register&6 == 4 && rex&extension == 0 }
-	toRM, toReg := modRM>>6 == 3 && isPointer(modRM&7, 1), isPointer(modRM>>3&7, 4)
-	operand := operandSize(code[1:])
-	switch {
-	case op == 0x84, op == 0x85, op >= 0x38 && op <= 0x3b: // test, cmp
-		return size + operand
-	case (op < 0x38 && op&7 < 2 || op == 0x88 || op == 0x89 || op == 0xd1 || op == 0xd3) && !toRM:
-		return size + operand
-	case (op < 0x38 && op&6 == 2 || op == 0x8a || op == 0x8b || op == 0x8d || op == 0x63) && !toReg:
-		return size + operand
-	case (op == 0x80 || op == 0x83 || op == 0xc1 || op == 0xc6) && !toRM:
-		return size + operand + 1
-	case (op == 0x81 || op == 0xc7) && !toRM:
-		return size + operand + 4
-	case op < 0x40 && op&7 == 5, op&0xf8 == 0xb8 && rex&8 == 0 && !isPointer(op&7, 1): // with a constant
-		return size + 4
-	case op == 0x0f && modRM == 0x05: // syscall
-		return size + 1
-	}
-	return 0
 }

@@ -36,13 +36,6 @@ type mapping struct {
 	path       string
 }
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func startGuest(t *testing.T, arch Arch, program string) *guest {
 	socket := filepath.Join(filepath.Dir(program), "gdb")
 	qemu := exec.CommandContext(t.Context(), testenv.Tool(t, "qemu-x86_64"), "-cpu", "qemu64", "-g", socket, program)
@@ -144,14 +137,6 @@ func (g *guest) Find(pc Address) Region {
 		return Region{Table: g.tables[m.path], Offset: m.offset + Offset(pc-m.start), Executable: true}
 	}
 	return Region{}
-}
-
-func openTable(t testing.TB, path string) *Table {
-	image, err := os.ReadFile(path)
-	check(t, err)
-	table, err := NewTable(image, nil)
-	check(t, err)
-	return table
 }
 
 // entryPoint returns where the program's own code starts.

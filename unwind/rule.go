@@ -24,13 +24,14 @@ const maxSlots = 12
 
 // A rule tells how to unwind from one instruction. With its key it fills a cache line.
 type rule struct {
-	method  method
-	guessed bool  // it comes from reading code, so its result needs checking
-	base    uint8 // the CFA is this register plus offset
-	offset  int32
-	saved   uint32          // a bit for each register that has a slot
-	slots   [maxSlots]int16 // offsets from the CFA, in order of register
-	full    *fullRow        // for byRow
+	method     method
+	guessed    bool  // it comes from reading code, so its result needs checking
+	afterClone bool  // if rax is 0, this is a new thread, which has no caller
+	base       uint8 // the CFA is this register plus offset
+	offset     int32
+	saved      uint32          // a bit for each register that has a slot
+	slots      [maxSlots]int16 // offsets from the CFA, in order of register
+	full       *fullRow        // for byRow
 }
 
 type fullRow struct {
@@ -73,7 +74,6 @@ func (a *isa) compile(m *cfi.Machine, fde *cfi.FDE) rule {
 		return rule{method: damaged}
 	}
 	a.forgetPopped(m)
-	a.coverReturnAddress(&m.Row)
 	if r, ok := a.compact(&m.Row); ok && !fde.CIE.Signal && fde.CIE.ReturnAddress == uint64(a.ra) {
 		return r
 	}
@@ -92,21 +92,6 @@ func (a *isa) forgetPopped(m *cfi.Machine) {
 	for i, column := range m.Registers {
 		if depth := -column.Offset; column.Kind == cfi.AtOffset && depth > m.CFA.Offset && (depth <= m.Deepest || hadFramePointer) {
 			m.Registers[i] = cfi.Rule{Kind: cfi.Same}
-		}
-	}
-}
-
-// coverReturnAddress corrects the CFI of glibc's _dl_runtime_resolve for arm64,
-// whose CFA is below the 16 bytes that the PLT has pushed.
-func (a *isa) coverReturnAddress(row *cfi.Row) {
-	const pushed = 16
-	if a != &arm64 || row.CFA.Kind != cfi.InRegister || row.Registers[a.ra] != (cfi.Rule{Kind: cfi.AtOffset, Offset: pushed - 8}) {
-		return
-	}
-	row.CFA.Offset += pushed
-	for i := range row.Registers {
-		if row.Registers[i].Kind == cfi.AtOffset {
-			row.Registers[i].Offset -= pushed
 		}
 	}
 }

@@ -1,7 +1,9 @@
 package unwind
 
 import (
+	"encoding/binary"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -14,11 +16,13 @@ import (
 // A shadow is the true stack, kept by watching calls, returns and signals.
 type shadow struct {
 	*guest
-	walker  Walker
-	callers []caller // outermost first
-	signed  bool     // x30 has held a signature
-	signals int
-	wrong   int
+	walker               Walker
+	callers              []caller // outermost first
+	signed               bool     // x30 has held a signature
+	signals              int
+	steps, wrong, missed int
+	mayMiss              bool // without CFI a frame can be lost, though never made up
+	hasRecords           bool // the program was compiled with frame pointers
 }
 
 type caller struct {
@@ -61,11 +65,45 @@ func (s *shadow) compare() {
 		want = append(want, c.Frame)
 	}
 	got, end := s.walker.Walk(nil, &s.regs, s, s, 0)
-	if !slices.Equal(got, want) || end != Complete {
+	s.checkLinkRegister(want)
+	if s.steps++; s.mayMiss && !slices.Equal(got, want) && isSubsequence(got, want) {
+		s.missed++
+	} else if !slices.Equal(got, want) || end != Complete {
 		s.t.Errorf("ended with %d\n got%s\nwant%s", end, s.describe(got), s.describe(want))
 		if s.wrong++; s.wrong == 8 {
 			s.t.FailNow()
 		}
+	}
+}
+
+func isSubsequence(part, whole []Frame) bool {
+	for _, frame := range whole {
+		if len(part) > 0 && part[0] == frame {
+			part = part[1:]
+		}
+	}
+	return len(part) == 0
+}
+
+// checkLinkRegister holds ReturnInLinkRegister against what x29 points to.
+func (s *shadow) checkLinkRegister(stack []Frame) {
+	if s.arch != ARM64 || !s.hasRecords || len(stack) < 3 || !stack[1].Return || !stack[2].Return || stack[1] == stack[2] {
+		return
+	}
+	var record [8]byte
+	fp, _ := s.regs.Get(arm64FP)
+	if fp != 0 {
+		_, err := s.Read(record[:], Address(fp+8))
+		check(s.t, err)
+	}
+	const unsigned = 1<<48 - 1
+	want := Address(binary.LittleEndian.Uint64(record[:]))&unsigned != stack[1].PC && s.link()&unsigned == stack[1].PC
+	at := s.Find(stack[0].PC)
+	if r := at.Table.rule(&s.walker.machine, at.Offset, false); r.saved>>arm64FP == 2 {
+		want = false // x30 is saved outside a record
+	}
+	if at.Table.ReturnInLinkRegister(at.Offset) != want {
+		s.t.Errorf("ReturnInLinkRegister isn't %t at%s", want, s.describe(stack[:1]))
 	}
 }
 
@@ -77,24 +115,30 @@ func TestEveryInstruction(t *testing.T) {
 	}
 	const noCFI = " -fno-asynchronous-unwind-tables -fno-unwind-tables"
 	for name, command := range map[string]string{
-		"x86":        "gcc -fcf-protection",
-		"x86 lld":    "clang -fcf-protection -fuse-ld=lld -no-pie",
-		"x86 static": "gcc -fcf-protection -static",
-		"x86 debug":  "gcc -fcf-protection -g" + noCFI,
-		"arm64":      "aarch64-linux-gnu-gcc -fomit-frame-pointer",
-		"arm64 pac":  "aarch64-linux-gnu-gcc -mbranch-protection=standard",
-		"arm64 lld":  "clang --target=aarch64-linux-gnu -fuse-ld=lld -fasynchronous-unwind-tables -mbranch-protection=pac-ret+b-key",
+		"x86":          "gcc -fcf-protection",
+		"x86 lld":      "clang -fcf-protection -fuse-ld=lld -no-pie",
+		"x86 static":   "gcc -fcf-protection -static",
+		"x86 debug":    "gcc -fcf-protection -g" + noCFI,
+		"x86 no CFI":   "gcc -fcf-protection -fno-omit-frame-pointer" + noCFI,
+		"arm64 no CFI": "aarch64-linux-gnu-gcc" + noCFI,
+		"arm64":        "aarch64-linux-gnu-gcc -fomit-frame-pointer",
+		"arm64 pac":    "aarch64-linux-gnu-gcc -mbranch-protection=standard",
+		"arm64 lld":    "aarch64-linux-gnu-gcc -fuse-ld=lld -mbranch-protection=pac-ret+b-key",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			program, words := filepath.Join(t.TempDir(), "steps"), strings.Fields(command)
-			testenv.Run(t, "testdata", words[0], slices.Concat(words[1:], []string{"-O2", "-Wl,-z,lazy", "steps.c", "-o", program})...)
+			tools := t.TempDir() // a cross compiler doesn't look for lld on the PATH
+			check(t, os.Symlink(testenv.Tool(t, "ld.lld"), filepath.Join(tools, "ld.lld")))
+			testenv.Run(t, "testdata", words[0], slices.Concat(words[1:], []string{"-B", tools, "-O2", "-Wl,-z,lazy", "steps.c", "-o", program})...)
 			arch := AMD64
 			if strings.HasPrefix(name, "arm64") {
 				arch = ARM64
 			}
-			s := &shadow{guest: startGuest(t, arch, program)}
-			s.follow(program)
+			s := &shadow{guest: startGuest(t, arch, program), mayMiss: strings.HasSuffix(name, "no CFI"), hasRecords: name == "arm64 pac"}
+			if s.follow(program); s.missed > s.steps/100 {
+				t.Errorf("%d of %d stacks miss a frame", s.missed, s.steps)
+			}
 			if s.signals != 2 || strings.Contains(command, "branch-protection") && !s.signed {
 				t.Errorf("saw %d signals; saw a signed return address: %t", s.signals, s.signed)
 			}

@@ -62,22 +62,22 @@ func isaOf(f *elffile.File) *isa {
 
 // ReturnInLinkRegister reports whether, at an arm64 instruction, the return
 // address is in x30 and x29 doesn't point to a frame record that holds it. A
-// chain of frame pointers that starts there misses the function's caller.
+// chain of frame pointers that starts there misses the function's caller. It is
+// false once a function has saved x30 outside a record, since a call may have
+// overwritten the register.
 func (t *Table) ReturnInLinkRegister(off Offset) bool {
 	if t.isa != &arm64 {
 		return false
 	}
 	r := t.rule(new(cfi.Machine), off, false)
-	switch r.method {
-	case byOffsets:
-		_, saved := r.slot(arm64LR)
-		return !saved || t.beforeFrameRecord(off)
-	case byRow:
-		kind := r.full.Registers[arm64LR].Kind
-		return !r.full.fde.CIE.Signal && (kind == cfi.Unspecified || kind == cfi.Same)
-	default:
+	if r.method != byOffsets && r.method != byRow || r.isSignal() {
 		return false
 	}
+	if slot, saved := r.slot(arm64LR); saved {
+		record, hasRecord := r.slot(arm64FP)
+		return hasRecord && record == slot-8 && t.outsideFrameRecord(off)
+	}
+	return r.method == byOffsets || r.full.Registers[arm64LR].Kind == cfi.Unspecified || r.full.Registers[arm64LR].Kind == cfi.Same
 }
 
 // rule finds the rule for the instruction that holds an offset. If returned is
@@ -101,6 +101,8 @@ func (t *Table) rule(m *cfi.Machine, off Offset, returned bool) rule {
 		return rule{method: method}
 	}
 	switch {
+	case described && t.isa == &arm64 && isLazyBinder(m, &fde):
+		return lazyBinderRule(m, &fde, pc)
 	case t.atEntryPoint(pc, described):
 		return rule{method: outermost}
 	case !described:

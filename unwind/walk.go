@@ -123,7 +123,10 @@ func (c *cursor) ruleWithoutTable(region Region) *rule {
 	if !region.Executable && c.signaled {
 		return &c.isa.atEntry // the signal came from a call through a bad pointer
 	}
-	if c.frame.Return && c.isa.inTrampoline(c.read(uint64(c.frame.PC), len(c.buffer)), 0) {
+	isTrampoline := func(back int) bool {
+		return c.isa.inTrampoline(c.read(uint64(c.frame.PC)-uint64(back), len(c.buffer)), back)
+	}
+	if isTrampoline(0) || !c.frame.Return && isTrampoline(len(c.isa.trampolines[0].load)) {
 		return &signalRule
 	}
 	return &framePointerRule
@@ -136,17 +139,29 @@ func (c *cursor) locate(code Code) (region Region) {
 		return code.Find(c.frame.PC)
 	}
 	if len(c.isa.addressBits) == 0 {
-		return code.Find(c.frame.PC - 1)
+		return findCall(code, c.frame.PC)
 	}
 	signed := c.frame.PC
 	for _, width := range c.isa.addressBits {
 		c.frame.PC = signed & (1<<width - 1)
-		if region = code.Find(c.frame.PC - 1); region.Executable {
+		if region = findCall(code, c.frame.PC); region.Executable {
 			break
 		}
 	}
 	c.value[c.isa.pc] = uint64(c.frame.PC)
 	return region
+}
+
+// findCall finds the code before a return address. There is none before a signal
+// trampoline that has a page to itself, as under qemu.
+func findCall(code Code, pc Address) Region {
+	const pageSize = 4096
+	if pc%pageSize == 0 {
+		if region := code.Find(pc); region.Executable && region.Table == nil {
+			return region
+		}
+	}
+	return code.Find(pc - 1)
 }
 
 // plausible checks a return address that wasn't found by CFI.
