@@ -90,7 +90,7 @@ func (g *grower) split(strands []strand) split {
 			}
 		}
 	}
-	least := g.threshold()
+	least := g.threshold
 	if g.Style == FractalGraph {
 		least = uint64(math.Ceil(float64(s.onward.Period) * (g.MinPercent / 100)))
 	}
@@ -194,7 +194,7 @@ func (g *grower) appendEndings(endings []ending, strands []strand, depth uint32)
 	}
 	at := strands[0].at
 	s := g.split(strands)
-	if depth > 0 && s.ends.Period > 0 && s.ends.Period >= g.threshold() {
+	if depth > 0 && s.ends.Period > 0 && s.ends.Period >= g.threshold {
 		all := s.ends
 		all.add(s.onward)
 		endings = append(endings, ending{g.nodes[at-depth : at], s.ends, all})

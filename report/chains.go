@@ -1,8 +1,6 @@
 package report
 
 import (
-	"slices"
-
 	"github.com/perfrep/perfrep/internal/printable"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -132,47 +130,58 @@ func (c *chains) appendNode(b []byte, node uint32) []byte {
 	return appendInlined(b, loc)
 }
 
-// reserveLinks makes room for the links of an entry, if it is one that has a graph.
-func (f *folder) reserveLinks(g group, level int, count uint32) []link {
-	if level < len(f.classes)-1 || !f.origins[g.origin].shown {
-		return nil
-	}
-	return make([]link, 0, count)
+// A cursor is where the links of one class go.
+type cursor struct {
+	stamp   uint32 // of the last sample to be linked
+	next    uint32
+	longest uint32
 }
 
-// addChains stores the chains of a group, whose entries have just been taken.
-// A sample's own row gets the whole chain, and a caller's row the rest from
-// where it first appears.
-func (f *folder) addChains(g group, entries []entry) {
-	if !f.origins[g.origin].shown {
-		return
+// addChains stores a group's chains, and returns their links for entries, which
+// has one for each class. A sample's own row gets the whole chain,
+// and a caller's row the rest from where it first appears.
+func (f *folder) addChains(g group, entries []entry) [][]link {
+	classes, count := f.classes[len(f.classes)-1], uint32(0)
+	for _, e := range entries {
+		f.cursors[classes[e.frame]] = cursor{next: count}
+		count += f.tallies[classes[e.frame]].count
 	}
-	classes, links := f.classes[len(f.classes)-1], f.links[len(f.links)-len(entries):]
+	links := make([]link, count)
 	for _, sample := range g.samples {
-		own, stack := f.stackOf(&f.profile.Samples[sample])
-		chain := f.chains.nodes[f.next:][:len(stack)]
-		for i, frame := range stack {
-			chain[i] = uint32(frame)
+		f.addChain(sample, classes, links)
+	}
+	byEntry, start := make([][]link, len(entries)), uint32(0)
+	for i, e := range entries {
+		c := f.cursors[classes[e.frame]]
+		byEntry[i], entries[i].longestChain, start = links[start:c.next], c.longest, c.next
+	}
+	return byEntry
+}
+
+func (f *folder) addChain(sample int32, classes []uint32, links []link) {
+	own, stack := f.stackOf(&f.profile.Samples[sample])
+	f.stamp++
+	cursors, nodeOf, stamp := f.cursors, f.chains.nodeOf, f.stamp
+	start, length := f.next, uint32(len(stack))
+	f.next += length + 1
+	enter := func(class, skip uint32) {
+		if c := &cursors[class]; class != 0 && c.stamp != stamp {
+			links[c.next] = link{start + skip, sample}
+			*c = cursor{stamp, c.next + 1, max(c.longest, length-skip)}
 		}
-		if !f.options.Graph.CalleeFirst {
-			slices.Reverse(chain)
+	}
+	enter(classes[own], 0)
+	at, step := len(stack)-1, -1
+	if f.options.Graph.CalleeFirst {
+		at, step = 0, 1
+	}
+	chain := f.chains.nodes[start:][:length]
+	for i := range chain {
+		frame := stack[at+i*step]
+		chain[i] = nodeOf[frame]
+		if f.children {
+			enter(classes[frame], uint32(i))
 		}
-		f.stamp++
-		enter := func(class uint32, skip int) {
-			if t := &f.tallies[class]; class != 0 && t.stamp != f.stamp {
-				t.stamp = f.stamp
-				links[t.count] = append(links[t.count], link{f.next + uint32(skip), sample})
-				entries[t.count].longestChain = max(entries[t.count].longestChain, uint32(len(chain)-skip))
-			}
-		}
-		enter(classes[own], 0)
-		for i, frame := range chain {
-			if f.children {
-				enter(classes[frame], i)
-			}
-			chain[i] = f.chains.nodeOf[frame]
-		}
-		f.next += uint32(len(chain)) + 1
 	}
 }
 
@@ -181,7 +190,9 @@ type tableGraphs struct {
 	*chains
 	event int
 	total uint64 // the event's period, even where shares are relative
-	rows  []rowGraph
+	// threshold is the least period that is shown, in all styles but the fractal.
+	threshold uint64
+	rows      []rowGraph
 }
 
 // A rowGraph is what one row's graph is grown from.
@@ -193,12 +204,7 @@ type rowGraph struct {
 
 // add notes a row's graph, unless nothing of it could pass the threshold.
 func (t *tableGraphs) add(row int, period uint64, entries []int32) {
-	if period > 0 && (t.options.Graph.Style == FractalGraph || period >= t.threshold()) {
+	if period > 0 && (t.options.Graph.Style == FractalGraph || period >= t.threshold) {
 		t.rows = append(t.rows, rowGraph{row, period, entries})
 	}
-}
-
-// threshold returns the least period that is shown, in all styles but the fractal.
-func (t *tableGraphs) threshold() uint64 {
-	return uint64(float64(t.total) * (t.options.Graph.MinPercent / 100))
 }

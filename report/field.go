@@ -11,7 +11,7 @@ const (
 	Samples               // its number of samples
 	Period                // the sum of their periods
 	// Children is the share of the samples that have the row anywhere on their
-	// stack. With it, callers have rows too, and Overhead is titled Self.
+	// stack. With it, callers have rows too.
 	Children
 
 	Comm       // the thread's name at the time of the sample

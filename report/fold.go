@@ -47,7 +47,7 @@ func (m *rowMaker) foldStacks(parts []part) error {
 	var entries [][]entry
 	var links [][][]link
 	for _, f := range folders {
-		entries, links = append(entries, f.entries...), append(links, f.links)
+		entries, links = append(entries, f.entries...), append(links, f.links...)
 	}
 	m.entries = slices.Concat(entries...)
 	if m.chains != nil {
@@ -93,8 +93,8 @@ func (l *labels) matchIgnoreCallees() []bool {
 // A folder folds one part, a group at a time.
 type folder struct {
 	*folding
-	entries [][]entry // by group and level
-	links   [][]link  // by entry, with call graphs
+	entries [][]entry  // in batches
+	links   [][][]link // by batch and entry, with call graphs
 
 	// stamp numbers the visits to samples, so that tallies never need clearing.
 	stamp   uint32
@@ -103,19 +103,24 @@ type folder struct {
 	own     []Weight          // by frame
 	sampled []profile.FrameID // the frames that have a weight in own
 
-	next uint32            // where its next chain goes
-	kept []profile.FrameID // scratch for stackOf
+	cursors []cursor          // by class, with call graphs
+	next    uint32            // where its next chain goes
+	kept    []profile.FrameID // scratch for stackOf
 }
 
 // A tally is what a group has brought to one class.
 type tally struct {
 	stamp  uint32 // of the last sample to count, which makes recursion count once
-	count  uint32 // of samples; once they are all in, the index of the class's entry
+	count  uint32 // of samples
 	period uint64
 }
 
 func newFolder(plan *folding, start uint32) *folder {
-	return &folder{folding: plan, next: start, tallies: make([]tally, plan.classCount), own: make([]Weight, len(plan.frames))}
+	f := &folder{folding: plan, next: start, tallies: make([]tally, plan.classCount), own: make([]Weight, len(plan.frames))}
+	if plan.chains != nil {
+		f.cursors = make([]cursor, plan.classCount)
+	}
+	return f
 }
 
 func (f *folder) fold(g group) {
@@ -124,15 +129,25 @@ func (f *folder) fold(g group) {
 	if f.children && shown {
 		for level := range last {
 			f.tally(g, level, true)
-			f.entries = append(f.entries, f.takeEntries(g, level))
+			f.emit(f.takeClasses(g, level), nil)
 		}
 	}
 	f.tally(g, last, f.children && shown)
-	entries := f.takeEntries(g, last)
-	if f.chains != nil {
-		f.addChains(g, entries)
+	entries := f.takeClasses(g, last)
+	var links [][]link
+	if f.chains != nil && shown {
+		links = f.addChains(g, entries)
 	}
-	f.entries = append(f.entries, entries)
+	f.emit(entries, links)
+	f.emit(f.takeSampled(g), nil)
+}
+
+// emit adds entries to the part's result. Those that no graph needs have nil for links.
+func (f *folder) emit(entries []entry, links [][]link) {
+	if f.chains != nil && links == nil {
+		links = make([][]link, len(entries))
+	}
+	f.entries, f.links = append(f.entries, entries), append(f.links, links)
 }
 
 // stackOf returns the frame that a sample counts for, and its stack.
@@ -183,47 +198,46 @@ func (f *folder) tally(g group, level int, callers bool) {
 func (f *folder) credit(frames []profile.FrameID, classes []uint32, stale uint32, period uint64) {
 	tallies, stamp := f.tallies, f.stamp
 	for _, frame := range frames {
-		switch t := &tallies[classes[frame]]; {
-		case t.stamp == stamp:
-		case t.stamp <= stale:
-			*t = tally{stamp, 1, period}
+		t := &tallies[classes[frame]]
+		if t.stamp <= stale {
+			*t = tally{}
 			f.met = append(f.met, frame)
-		default:
-			*t = tally{stamp, t.count + 1, t.period + period}
 		}
+		var first uint32 // arithmetic, since a branch on recursion is hard to predict
+		if t.stamp != stamp {
+			first = 1
+		}
+		t.stamp, t.count, t.period = stamp, t.count+first, t.period+uint64(first)*period
 	}
 }
 
-// takeEntries makes an entry for each class that was met, and for each frame that
-// was sampled. Most of those are the frame that stands for their class.
-func (f *folder) takeEntries(g group, level int) []entry {
-	classes := f.classes[level]
-	entries := make([]entry, 0, len(f.met)+len(f.sampled)/2)
+// takeClasses makes an entry for each class that was met and is shown.
+func (f *folder) takeClasses(g group, level int) []entry {
+	entries := make([]entry, 0, len(f.met))
 	for _, frame := range f.met {
-		if classes[frame] == 0 {
+		class := f.classes[level][frame]
+		if class == 0 {
 			continue
 		}
-		t := &f.tallies[classes[frame]]
 		e := entry{origin: g.origin, frame: frame, Weight: f.own[frame], level: int32(level)}
 		if f.children {
-			e.Children = t.period
+			e.Children = f.tallies[class].period
 		}
-		if f.chains != nil {
-			f.links = append(f.links, f.reserveLinks(g, level, t.count))
-		}
-		t.count, f.own[frame] = uint32(len(entries)), Weight{}
-		entries = append(entries, e)
+		entries, f.own[frame] = append(entries, e), Weight{}
 	}
+	f.met = f.met[:0]
+	return entries
+}
+
+// takeSampled makes an entry for each frame whose own weight takeClasses has left.
+func (f *folder) takeSampled(g group) []entry {
+	var entries []entry
 	for _, frame := range f.sampled {
-		if f.own[frame] == (Weight{}) {
-			continue
+		if f.own[frame] != (Weight{}) {
+			entries = append(entries, entry{origin: g.origin, frame: frame, Weight: f.own[frame]})
+			f.own[frame] = Weight{}
 		}
-		entries = append(entries, entry{origin: g.origin, frame: frame, Weight: f.own[frame]})
-		if f.chains != nil {
-			f.links = append(f.links, nil)
-		}
-		f.own[frame] = Weight{}
 	}
-	f.met, f.sampled = f.met[:0], f.sampled[:0]
+	f.sampled = f.sampled[:0]
 	return entries
 }

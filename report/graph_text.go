@@ -20,16 +20,22 @@ type graphWriter struct {
 	separator string // between the frames of a folded chain
 	text      []byte
 	indent    []byte
+	send      func(text []byte) (empty []byte)
 }
 
-func (w *graphWriter) appendGraph(b []byte, row rowGraph) []byte {
-	w.text = b
+func (w *graphWriter) writeGraph(row rowGraph) {
 	if w.Style == FlatGraph || w.Style == FoldedGraph {
 		w.writeChains(row)
 	} else {
 		w.writeTree(row)
 	}
-	return w.text
+}
+
+// spill sends the text on once there is enough of it.
+func (w *graphWriter) spill() {
+	if len(w.text) >= pieceSize {
+		w.text = w.send(w.text)
+	}
 }
 
 func (w *graphWriter) writeTree(row rowGraph) {
@@ -40,9 +46,10 @@ func (w *graphWriter) writeTree(row rowGraph) {
 		w.writeTrunk(w.advance(top.branches[0]))
 		top = w.split(top.branches[0].strands)
 	}
+	drawn := len(w.text) > start || len(top.branches) > 0
 	// Here the fractal's whole includes the chains that have ended; further down it doesn't.
 	w.writeFork(top, Weight{Samples: top.onward.Samples, Period: row.period})
-	if len(w.text) > start {
+	if drawn {
 		w.text = append(w.text, '\n')
 	}
 }
@@ -69,6 +76,7 @@ func (w *graphWriter) writeFork(s split, whole Weight) {
 	}
 	depth := len(w.indent)
 	for i, b := range limited(s.branches, w.MaxBranches) {
+		w.spill()
 		weight := w.weigh(b)
 		rest.Samples, rest.Period = rest.Samples-weight.Samples, rest.Period-weight.Period
 		level := openLevel
@@ -123,6 +131,7 @@ func (w *graphWriter) writeChains(row rowGraph) {
 		return slices.Compare(a.nodes, b.nodes)
 	})
 	for _, e := range limited(endings, w.MaxBranches) {
+		w.spill()
 		if w.Style == FlatGraph {
 			w.writeFlat(e)
 		} else {

@@ -107,6 +107,12 @@ func (o Options) ProfileOptions() profile.Options {
 
 func (o Options) showsChildren() bool { return slices.Contains(o.columns(), Children) }
 
+// titlesSelf reports whether Overhead is titled Self. In perf it isn't under
+// --fields, which is when no share is among the sort keys.
+func (o Options) titlesSelf() bool {
+	return o.showsChildren() && (slices.Contains(o.Sort, Children) || slices.Contains(o.Sort, Overhead))
+}
+
 func (o Options) showsSource() bool { return slices.ContainsFunc(o.columns(), Field.isOfSource) }
 
 func (o Options) usesStacks() bool { return o.showsChildren() || o.namesHiddenFrames() }

@@ -4,13 +4,19 @@ import (
 	"cmp"
 	"io"
 	"runtime"
-	"sync"
 )
 
 // A page ends once it has so many rows, or its graphs so many strands.
 const (
 	pageRows    = 512
 	pageStrands = 4096
+)
+
+// One graph can be gigabytes, so a page is sent in pieces of about pieceSize
+// bytes, of which only pagePieces may wait to be written.
+const (
+	pieceSize  = 1 << 20
+	pagePieces = 8
 )
 
 // A page is consecutive rows, whose text one goroutine makes.
@@ -33,57 +39,70 @@ func (t *textTable) pages() []page {
 				to = graphs[n].row + 1
 			}
 		}
-		pages = append(pages, page{from, to, graphs[:n], make(chan []byte, 1)})
+		pages = append(pages, page{from, to, graphs[:n], make(chan []byte, pagePieces)})
 		from, graphs = to, graphs[n:]
 	}
 	return pages
 }
 
 // writeRows makes the pages on all CPUs, a few ahead of the one that it writes.
-func (t *textTable) writeRows(out io.Writer) error {
-	type job struct {
-		page
-		buffer []byte
-	}
+func (t *textTable) writeRows(out io.Writer) (err error) {
 	pages := t.pages()
 	workers := min(runtime.GOMAXPROCS(0), len(pages))
 	ahead := min(3*workers, len(pages))
-	jobs := make(chan job, ahead)
-	var running sync.WaitGroup
-	defer running.Wait()
+	jobs, spare := make(chan page, ahead), make(chan []byte, ahead*pagePieces)
 	defer close(jobs)
 	for range workers {
-		running.Go(func() {
-			var w *graphWriter
-			if t.graphs != nil {
-				w = &graphWriter{grower: newGrower(t.graphs), separator: cmp.Or(t.Separator, ";")}
-			}
-			for j := range jobs {
-				j.text <- t.appendPage(j.buffer, j.page, w)
-			}
-		})
+		go t.makePages(jobs, spare)
 	}
 	for _, p := range pages[:ahead] {
-		jobs <- job{page: p}
+		jobs <- p
 	}
-	for i, p := range pages {
-		text := <-p.text
-		if _, err := out.Write(text); err != nil {
-			return err
+	for i, sent := 0, ahead; i < sent; i++ {
+		for piece := range pages[i].text {
+			if err == nil { // after a failure, the pages under way are still taken
+				_, err = out.Write(piece)
+			}
+			select {
+			case spare <- piece[:0]:
+			default:
+			}
 		}
-		if i+ahead < len(pages) {
-			jobs <- job{pages[i+ahead], text[:0]}
+		if err == nil && sent < len(pages) {
+			jobs <- pages[sent]
+			sent++
 		}
 	}
-	return nil
+	return err
 }
 
-func (t *textTable) appendPage(b []byte, p page, w *graphWriter) []byte {
-	for i := p.from; i < p.to; i++ {
-		b = t.appendRow(b, i)
-		if len(p.graphs) > 0 && p.graphs[0].row == i {
-			b, p.graphs = w.appendGraph(b, p.graphs[0]), p.graphs[1:]
+func (t *textTable) makePages(jobs <-chan page, spare <-chan []byte) {
+	buffer := func() []byte {
+		select {
+		case b := <-spare:
+			return b
+		default:
+			return nil
 		}
 	}
-	return b
+	w := &graphWriter{separator: cmp.Or(t.Separator, ";")}
+	if t.graphs != nil {
+		w.grower = newGrower(t.graphs)
+	}
+	for p := range jobs {
+		w.text = buffer()
+		w.send = func(piece []byte) []byte {
+			p.text <- piece
+			return buffer()
+		}
+		for i := p.from; i < p.to; i++ {
+			w.text = t.appendRow(w.text, i)
+			if len(p.graphs) > 0 && p.graphs[0].row == i {
+				w.writeGraph(p.graphs[0])
+				p.graphs = p.graphs[1:]
+			}
+		}
+		p.text <- w.text
+		close(p.text)
+	}
 }

@@ -107,6 +107,7 @@ func (m *rowMaker) table(group eventGroup, events []eventEntries) (Table, bool) 
 		}
 		if m.chains != nil && t.graphs == nil {
 			t.graphs = &tableGraphs{chains: m.chains, event: i, total: event.all.Period}
+			t.graphs.threshold = uint64(float64(total.Period) * (m.options.Graph.MinPercent / 100))
 		}
 		m.columnOf[i] = len(t.Events)
 		t.Events = append(t.Events, m.profile.Header.Events[i].Name)

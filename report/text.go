@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -121,7 +120,7 @@ func (t *textTable) titles(columns []Field, dotGap string) (titles, dots string)
 	var words, lines []string
 	for _, f := range columns {
 		title, width := fieldInfos[f].title, t.columnWidth(f)
-		if f == Overhead && slices.Contains(columns, Children) {
+		if f == Overhead && t.report.options.titlesSelf() {
 			title = "Self"
 		}
 		if f.IsKey() {

@@ -78,7 +78,7 @@ func (m *rowMaker) unnamedFiles(events []eventEntries) []Unnamed {
 // of frame pointers end in garbage, and each thread starts in a nameless part of libc.
 func (m *rowMaker) unreadableFiles() []bool {
 	unreadable := make([]bool, len(m.files))
-	if m.limited != Children {
+	if m.limited != Children || !slices.Contains(m.options.columns(), DSO) { // else a row may span files
 		return unreadable
 	}
 	for i, f := range m.files {

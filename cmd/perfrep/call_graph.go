@@ -60,11 +60,11 @@ func (s *stackOptions) setGraph(text string) error {
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
 		var err error
 		switch {
-		case strings.HasPrefix("none", word):
+		case abbreviates(word, "none"):
 			s.graph.Style = report.NoGraph
 			return nil
 		case s.setGraphWord(word):
-		case strings.HasPrefix("branch", word):
+		case abbreviates(word, "branch"):
 			err = cli.Unsupported("key branch")
 		case !strings.ContainsAny(word[:1], "0123456789.+-"):
 			err = fmt.Errorf("unknown word %q; the words are graph, fractal, flat, folded, none, "+
@@ -80,10 +80,12 @@ func (s *stackOptions) setGraph(text string) error {
 	return nil
 }
 
+func abbreviates(short, word string) bool { return strings.HasPrefix(word, short) }
+
 // setGraphWord takes the first word that begins with prefix, in perf's order.
 func (s *stackOptions) setGraphWord(prefix string) bool {
 	g := &s.graph
-	switch is := func(word string) bool { return strings.HasPrefix(word, prefix) }; {
+	switch is := func(word string) bool { return abbreviates(prefix, word) }; {
 	case is("graph"):
 		g.Style = report.TreeGraph
 	case is("flat"):

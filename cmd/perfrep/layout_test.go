@@ -18,6 +18,13 @@ var (
 	lineBlanks = regexp.MustCompile(`(?m) +$`)
 )
 
+// perfText runs perf, and returns its report without hints and trailing blanks.
+func perfText(t *testing.T, dir string, args []string) string {
+	t.Helper()
+	text := perfHints.ReplaceAllString(testenv.Run(t, dir, "perf", args...), "")
+	return strings.TrimRight(lineBlanks.ReplaceAllString(text, ""), "\n") + "\n"
+}
+
 // TestLayoutIsPerfs compares whole reports, byte for byte, but for perf's hints
 // and trailing blanks. The recording is fresh, so that any perf can read it.
 func TestLayoutIsPerfs(t *testing.T) {
@@ -44,9 +51,7 @@ func TestLayoutIsPerfs(t *testing.T) {
 		t.Run(options, func(t *testing.T) {
 			t.Parallel()
 			args := slices.Concat([]string{"report", "--stdio", "--no-demangle", "-i", dir + "/perf.data"}, strings.Fields(options))
-			want := perfHints.ReplaceAllString(testenv.Run(t, dir, "perf", args...), "")
-			want = strings.TrimRight(lineBlanks.ReplaceAllString(want, ""), "\n") + "\n"
-			if diff := cmp.Diff(want, reportText(t, args...)); diff != "" {
+			if diff := cmp.Diff(perfText(t, dir, args), reportText(t, args...)); diff != "" {
 				t.Errorf("-perf +perfrep:\n%s", diff)
 			}
 		})

@@ -130,6 +130,9 @@ func (r *reportCommand) advise(c *console, p *profile.Profile, unnamed []report.
 	if lost := p.Stats.LostRecords; lost > 0 && !r.text.Quiet {
 		c.say("warning: the kernel dropped %d records while recording: lower perf record's -F, or raise its -m", lost)
 	}
+	if !r.text.Quiet {
+		fmt.Fprint(c.stderr, shortStacks(p))
+	}
 	warning := missingNames(p, unnamed)
 	if r.strict || !r.text.Quiet {
 		fmt.Fprint(c.stderr, warning)
