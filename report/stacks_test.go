@@ -207,11 +207,12 @@ func TestLongGraphsArriveWholeOrFail(t *testing.T) {
 	const chains = 40
 	name := strings.Repeat("x", pieceSize/3)
 	var samples []string
-	want := "   100.00%  a\n"
+	lines := []string{"   100.00%  a\n"}
 	for period := chains; period > 0; period-- {
 		samples = append(samples, fmt.Sprintf("%d a app:%s app:f%d", period, name, period))
-		want += fmt.Sprintf("%d %s;f%d\n", period, name, period)
+		lines = append(lines, fmt.Sprintf("%d %s;f%d\n", period, name, period))
 	}
+	want := strings.Join(lines, "")
 	r, err := Build(stackProfile(samples...), Options{Columns: by(Comm), Graph: Graph{Style: FoldedGraph, Value: Period}})
 	if err != nil {
 		t.Fatal(err)
