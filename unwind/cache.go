@@ -11,7 +11,7 @@ type cache struct {
 
 const (
 	minEntries = 1 << 8
-	maxEntries = 1 << 18
+	maxEntries = 1 << 16
 )
 
 type entry struct {
@@ -45,7 +45,7 @@ func (c *cache) probe(k key) *entry {
 }
 
 func (c *cache) add(k key, r rule) *rule {
-	if c.used >= len(c.entries)/2 {
+	if c.used >= len(c.entries)/4*3 {
 		c.makeRoom()
 	}
 	c.used++
@@ -62,6 +62,7 @@ func (c *cache) makeRoom() {
 		return
 	}
 	c.entries = make([]entry, max(minEntries, 4*len(old)))
+	clear(c.entries) // a fresh page that is read first faults twice
 	for _, e := range old {
 		if e.table != nil {
 			*c.probe(e.key) = e
