@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/addr"
 	"github.com/perfrep/perfrep/internal/cfi"
 	"github.com/perfrep/perfrep/internal/elffile"
 	"github.com/perfrep/perfrep/unwind"
@@ -42,21 +43,30 @@ func loadCode(resolver *dso.Resolver, file *dso.File) *code {
 
 // functionStart returns the start of the function that holds an offset, or else the offset.
 func (c *code) functionStart(offset dso.Offset) dso.Offset {
-	if c == nil {
-		return offset
-	}
-	if address, ok := c.elf.Loads.Address(offset); ok {
-		if fde, ok := c.outline.Find(address); ok {
-			return offset - dso.Offset(address-fde.Start)
-		}
+	if address, fde, ok := c.functionAt(offset); ok {
+		return offset - dso.Offset(address-fde.Start)
 	}
 	return offset
 }
 
-// endsCall reports whether a call instruction ends just before an offset.
-func (c *code) endsCall(offset dso.Offset) bool {
+func (c *code) functionAt(offset dso.Offset) (address addr.ELF, fde cfi.FDE, ok bool) {
+	if c == nil {
+		return 0, fde, false
+	}
+	if address, ok = c.elf.Loads.Address(offset); ok {
+		fde, ok = c.outline.Find(address)
+	}
+	return address, fde, ok
+}
+
+// endsInCall reports whether a function ends at an offset, with a call. A mere
+// label after a call, as in the dynamic loader's entry code, is no such end.
+func (c *code) endsInCall(offset dso.Offset) bool {
 	const longest = 6
 	if c == nil || offset < longest || offset > dso.Offset(len(c.image)) {
+		return false
+	}
+	if last, fde, ok := c.functionAt(offset - 1); !ok || fde.End != last+1 {
 		return false
 	}
 	b := c.image[offset-longest : offset]

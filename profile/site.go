@@ -137,5 +137,5 @@ func (s *source) followsCall(offset dso.Offset) bool {
 	}
 	before, _ := s.symbols().Span(offset - 1)
 	atEdge := end > offset+1 || before < offset-1
-	return atEdge && s.code().endsCall(offset)
+	return atEdge && s.code().endsInCall(offset)
 }

@@ -110,6 +110,7 @@ void ends_in_call(void) {
 	spin(); }
 void follows(void) { sink = 2; }
 void last(void) { sink = 3; }
+asm("entry: .cfi_startproc\n call last\n label: nop\n ret\n .cfi_endproc");
 `
 
 // buildCaller maps callingProgram at 0x10000 in process 1, and returns its functions' addresses.
@@ -133,9 +134,9 @@ func buildCaller(t *testing.T) (perfdata.Record, map[string]perfdata.Address, ds
 // perf names the second frame "follows", which never ran.
 func TestCallAtTheEndOfAFunctionIsItsOwn(t *testing.T) {
 	mapping, start, search := buildCaller(t)
-	records := []perfdata.Record{mapping, chained(2, 1, inUser, start["spin"], start["follows"], start["last"])}
+	records := []perfdata.Record{mapping, chained(2, 1, inUser, start["spin"], start["follows"], start["last"], start["label"])}
 	expectStacks(t, profileOf(t, chainHeader(), profile.Options{Search: search, Stacks: true}, records...),
-		map[string]uint64{"spin ends_in_call last": 1})
+		map[string]uint64{"spin ends_in_call last label": 1})
 	expectStacks(t, profileOf(t, chainHeader(), profile.Options{Search: search, Stacks: true, Inline: true, ByLine: true, MaxStack: 2}, records...),
 		map[string]uint64{"(store:3) spin:5 ends_in_call:7": 1})
 }
