@@ -23,9 +23,17 @@ var defaultTuning = tuning{chunkSize: 1 << 20, waitingBudget: 20 << 20}
 // maxWorkers is as many as one scanner can keep busy.
 const maxWorkers = 16
 
-// inflatedQueue is how many batches of compressed input may wait for a worker.
-// Inflating is then the slowest stage, and mustn't stop while symbols load.
-const inflatedQueue = 64
+// queueLength returns how many batches the scanner may get ahead by. Tracers
+// wait while symbols load, which is the time to scan and above all to inflate.
+func queueLength(header *perfdata.Header, opts *Options) int {
+	switch {
+	case header.ZstdLevel != 0:
+		return 64
+	case opts.needsTracer():
+		return 16
+	}
+	return 0
+}
 
 // Read reads a recording to its end and returns its profile.
 //
@@ -51,11 +59,7 @@ func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 	timeline.UseJIT(resolver, opts.Named)
 
 	workers := make([]*worker, cmp.Or(max(opts.Workers, 0), min(runtime.GOMAXPROCS(0), maxWorkers)))
-	queued := len(workers)
-	if header.ZstdLevel != 0 {
-		queued = inflatedQueue
-	}
-	jobs := make(chan []job, queued)
+	jobs := make(chan []job, len(workers)+queueLength(header, &opts))
 	scan := newScanner(r, timeline, resolver, jobs, tune)
 	scan.keepChains = opts.Stacks
 	frames := newFrameSet()

@@ -66,7 +66,7 @@ func (t *stackTable) flush() {
 	for i := range t.queue {
 		if entry := *t.entry(t.queue[i].hash >> 32); entry != 0 && entry&hashHalf == t.queue[i].hash {
 			likely[i] = t.cell(uint32(entry) - 1)
-			prefetch.Value(likely[i])
+			prefetch.Value(&likely[i].period) // with the next loop, both of its cache lines
 		}
 	}
 	for _, c := range &likely {
