@@ -9,7 +9,7 @@ import (
 const (
 	// The rows together, and the total, each get a part of the accepted chance of a
 	// false alarm. The rest is in reserve: real noise has longer tails than the model's.
-	rowsPart, totalPart = 0.25, 0.1
+	rowsPart, totalPart = 0.25, 0.02
 	// missChance is that of overlooking a change as large as Detectable.
 	missChance = 0.2
 )
@@ -99,7 +99,7 @@ func (c *comparison) judgeRow(s *series) Change {
 // isBeyondNoise reports whether the sides differ in speed by more than their runs would.
 func (c *comparison) isBeyondNoise(slowness []float64, split int) bool {
 	e := estimateAlone(&series{logs: slowness, split: split, samples: math.Inf(1)})
-	return math.Abs(e.change) > min(c.margin(e, 0.005), 3*speedSpread)
+	return math.Abs(e.change) > min(c.margin(e, 0.005), 4*speedSpread)
 }
 
 func (c *comparison) judge(change *Change, e estimate, chance float64) {

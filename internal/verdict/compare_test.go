@@ -45,7 +45,7 @@ func TestOutcomes(t *testing.T) {
 		"all slower":              {5, five, counts{"a": 4400, "b": 2200, "c": 1100, "d": 1100, "e": 550}, map[string]Outcome{"": Regressed}},
 		"all but one faster":      {5, five, counts{"a": 2000, "b": 1000, "c": 500, "d": 500, "e": 500}, map[string]Outcome{"": Improved}},
 		"one of two faster":       {5, counts{"a": 900, "b": 900}, counts{"a": 900, "b": 450}, map[string]Outcome{"b": Improved, "": Improved}},
-		"the only row triples":    {1, counts{"a": 3000}, counts{"a": 9000}, map[string]Outcome{"a": Regressed, "": Regressed}},
+		"the only row doubles":    {1, counts{"a": 3000}, counts{"a": 6000}, map[string]Outcome{"a": Regressed, "": Regressed}},
 		"a handful of samples":    {1, counts{"a": 3, "b": 2}, counts{"a": 7, "c": 4}, nil},
 		"a side without anything": {2, five, nil, map[string]Outcome{"a": Improved, "b": Improved, "c": Improved, "d": Improved, "e": Improved, "": Improved}},
 	} {

@@ -33,7 +33,7 @@ const (
 	// poolWeight is the degrees of freedom that the other rows' noise is worth to a row.
 	poolWeight = 4
 	// speedSpread is the standard deviation of the machine's speed, on a shared one.
-	speedSpread = 0.18
+	speedSpread = 0.14
 )
 
 // noise is what all rows have in common.

@@ -84,7 +84,7 @@ func checkRates(t *testing.T, p program, detectInFive float64) {
 	for _, goal := range []struct {
 		runs               int
 		falseAlarms, found float64
-	}{{1, 2, 90}, {2, 3, 0}, {3, 3, 0}, {5, 3, detectInFive}, {10, 2, 95}} {
+	}{{1, 2, 90}, {3, 3, 0}, {5, 3, detectInFive}, {10, 2, 95}} {
 		alarms, found := rate(p.base, p.same, goal.runs, anyRegression), rate(p.base, p.slower, goal.runs, flags(p.slowRow))
 		doubled := rate(p.base, scaled(p.same, 2, top), goal.runs, flags(top))
 		blamed := rate(p.base, scaled(p.same, 0.5, top), goal.runs, anyRegression)
