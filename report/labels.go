@@ -59,10 +59,16 @@ func newLabels(p *profile.Profile, opts Options, origins []origin) (*labels, err
 	if opts.usesSymbols() {
 		l.labelLocations()
 	}
+	if err := l.filterSymbols(); err != nil {
+		return nil, err
+	}
+	if opts.Stable {
+		l.stabilize()
+	}
 	if opts.showsSource() {
 		l.labelSources()
 	}
-	return l, l.filterSymbols()
+	return l, nil
 }
 
 func (l *labels) labelOrigins(origins []origin) {
@@ -108,7 +114,7 @@ func fileNames(f *dso.File) (name, path string) {
 
 // newNameFilter returns the set for a filter's items, and notes a key that it pins.
 func (l *labels) newNameFilter(key Field, items, known []string) nameSet {
-	set := newNameSet(items, known)
+	set := newNameSet(items, known, l.options.normalizer(key))
 	if name, ok := set.single(); ok {
 		l.pins[key] = name
 	}
@@ -126,7 +132,7 @@ func (l *labels) filterFiles() error {
 		names, paths = append(names, name), append(paths, path)
 	}
 	known := slices.Concat(names, paths, []string{unknownFile})
-	if item, ok := firstUnknown(items, known); ok {
+	if item, ok := firstUnknown(items, known, l.options.normalizer(DSO)); ok {
 		if strings.Contains(item, "/") {
 			names = paths
 		}
@@ -151,7 +157,7 @@ func (l *labels) filterComms() error {
 	for _, t := range l.origins { // a thread that was never named has a made-up name
 		known = append(known, t.comm)
 	}
-	if item, ok := firstUnknown(items, known); ok {
+	if item, ok := firstUnknown(items, known, l.options.normalizer(Comm)); ok {
 		return noMatch("command in the recording", item, known)
 	}
 	set := l.newNameFilter(Comm, items, known)
@@ -205,7 +211,8 @@ func (l *labels) filterSymbols() error {
 		f := &l.frames[i]
 		name := f.location.Name
 		isListed := name != "" && set.has(name, l.profile.Frames[i].Symbol)
-		holds := name != "" && strings.Contains(name, filter.SymbolPart)
+		holds := name != "" && (strings.Contains(name, filter.SymbolPart) ||
+			set.normalize != nil && strings.Contains(set.normalize(name), filter.SymbolPart))
 		f.shown = f.shown && isListed && holds
 		listed, held = listed || isListed, held || holds
 	}

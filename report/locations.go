@@ -75,7 +75,7 @@ func (l *labels) source(id profile.FrameID) Source {
 	case f.Symbol == "" && name == "":
 		file, _ := fileNames(f.File)
 		return Source{Line: file + "[" + strconv.FormatUint(uint64(f.Offset), 16) + "]"}
-	case f.Symbol == "" || f.Inlined:
+	case f.Symbol == "" || f.Inlined || l.options.Stable:
 		return Source{Line: name}
 	}
 	return Source{Line: name + offsetInFunction(f)}

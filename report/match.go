@@ -13,29 +13,38 @@ import (
 type nameSet struct {
 	exact map[string]bool
 	globs []string
+	// normalize, unless nil, gives a name's stable form. Names that share it match alike.
+	normalize func(string) string
 }
 
 // newNameSet reads each item that has a wildcard as a glob, unless it is one
 // of the known names, as "operator*" may be.
-func newNameSet(items, known []string) nameSet {
-	s := nameSet{exact: make(map[string]bool, len(items))}
+func newNameSet(items, known []string, normalize func(string) string) nameSet {
+	s := nameSet{exact: make(map[string]bool, len(items)), normalize: normalize}
 	for _, item := range items {
-		s.exact[item] = true
 		if strings.ContainsAny(item, "*?") && !slices.Contains(known, item) {
 			s.globs = append(s.globs, item)
 		}
+		if normalize != nil {
+			// So "libfoo-*.so" finds a name that was saved without its hash.
+			item = normalize(strings.Replace(item, "-*", "", 1))
+		}
+		s.exact[item] = true
 	}
 	return s
 }
 
 // has reports whether the set has a thing that goes by two names.
 func (s nameSet) has(name, alias string) bool {
-	if len(s.exact) == 0 || s.exact[name] || s.exact[alias] {
-		return true
-	}
-	return slices.ContainsFunc(s.globs, func(glob string) bool {
-		return name != "" && matchGlob(glob, name) || alias != "" && matchGlob(glob, alias)
-	})
+	return len(s.exact) == 0 || s.hasName(name) || s.hasName(alias)
+}
+
+func (s nameSet) hasName(name string) bool {
+	return s.matches(name) || s.normalize != nil && s.matches(s.normalize(name))
+}
+
+func (s nameSet) matches(name string) bool {
+	return s.exact[name] || name != "" && slices.ContainsFunc(s.globs, func(glob string) bool { return matchGlob(glob, name) })
 }
 
 // single returns the set's name if it can have only one.
@@ -75,9 +84,9 @@ func matchGlob(glob, name string) bool {
 }
 
 // firstUnknown returns the first item that stands for none of the known names.
-func firstUnknown(items, known []string) (string, bool) {
+func firstUnknown(items, known []string, normalize func(string) string) (string, bool) {
 	for _, item := range items {
-		if !slices.ContainsFunc(known, func(name string) bool { return matchGlob(item, name) }) {
+		if !slices.ContainsFunc(known, newNameSet([]string{item}, nil, normalize).hasName) {
 			return item, true
 		}
 	}

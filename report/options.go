@@ -51,6 +51,14 @@ type Options struct {
 	Verbose bool
 	// FullSourcePath shows source files by their paths, not their base names.
 	FullSourcePath bool
+
+	// Stable keys and shows rows by names that survive a rebuild: without
+	// hashes, clone suffixes, library versions, thread IDs or addresses. It
+	// implies [ByFile] and overrides Verbose. Filter takes names of both kinds.
+	Stable bool
+	// AcrossManglings is Stable with symbols cut down to what Rust's legacy and
+	// v0 manglings agree on, which merges the instances of a generic function.
+	AcrossManglings bool
 }
 
 // A Filter hides samples. One is shown if it passes every part that isn't empty.
@@ -80,6 +88,7 @@ const (
 // ProfileOptions returns the least that a profile must tell apart for this
 // report. The caller may add where to search and which samples to drop.
 func (o Options) ProfileOptions() profile.Options {
+	o = o.settled()
 	columns := o.columns()
 	byLine, graphKey := slices.Contains(columns, SourceLine), o.Graph.key()
 	needs := profile.Options{
@@ -99,7 +108,7 @@ func (o Options) ProfileOptions() profile.Options {
 	case !o.usesSymbols():
 		needs.Named = func(*dso.File) bool { return false }
 	case len(o.Filter.DSOs) > 0:
-		dsos := newNameSet(o.Filter.DSOs, nil)
+		dsos := newNameSet(o.Filter.DSOs, nil, o.normalizer(DSO))
 		needs.Named = func(f *dso.File) bool { return dsos.has(fileNames(f)) }
 	}
 	return needs

@@ -122,7 +122,7 @@ type Source struct {
 
 // A Task is a thread or a process, with the name that it ended with.
 type Task struct {
-	ID   int32
+	ID   int32 // 0 under [Options.Stable]
 	Name string
 }
 
@@ -146,6 +146,7 @@ type Location struct {
 // [Options.ProfileOptions] asks. The result doesn't depend on the order of p's
 // slices. A filter that names nothing in p is an error that lists near names.
 func Build(p *profile.Profile, opts Options) (*Report, error) {
+	opts = opts.settled()
 	r := &Report{Columns: opts.columns(), Levels: opts.levels(), LostSamples: p.Stats.LostSamples, options: opts}
 	if f := slices.Max(r.Columns); f >= numFields {
 		return nil, fmt.Errorf("no field has the number %d", uint8(f))

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/perfrep/perfrep/internal/parallel"
+	"github.com/perfrep/perfrep/internal/printable"
+	"github.com/perfrep/perfrep/internal/stable"
+)
+
+// settled returns o with what [Options.Stable] implies.
+func (o Options) settled() Options {
+	if o.Stable = o.Stable || o.AcrossManglings; o.Stable {
+		o.Unresolved, o.Verbose = ByFile, false
+	}
+	return o
+}
+
+// normalizer returns what makes a key's names stable, or nil if they stay as recorded.
+func (o *Options) normalizer(key Field) func(string) string {
+	switch {
+	case !o.Stable:
+		return nil
+	case key == Comm:
+		return stable.Comm
+	case key == DSO:
+		return stable.File
+	case o.AcrossManglings:
+		return stable.ShortSymbol
+	}
+	return stable.Symbol
+}
+
+// stabilize replaces the recorded names, which the filters must have seen first.
+func (l *labels) stabilize() {
+	for i := range l.origins {
+		o := &l.origins[i]
+		o.comm = stable.Comm(o.comm)
+		o.thread, o.process = Task{Name: stable.Comm(o.thread.Name)}, Task{Name: stable.Comm(o.process.Name)}
+	}
+	for i := range l.files {
+		l.files[i].name = stable.File(l.files[i].name)
+	}
+	if l.options.usesSymbols() {
+		l.stabilizeLocations()
+	}
+}
+
+func (l *labels) stabilizeLocations() {
+	normalize, isGo := l.options.normalizer(Symbol), l.goFiles()
+	_ = parallel.Each(len(l.frames), func(from, to int) error {
+		for i := from; i < to; i++ {
+			frame, loc := &l.profile.Frames[i], &l.frames[i].location
+			switch {
+			case stable.IsAddress(loc.Name): // from a saved report
+				loc.Name = normalize(bracketed(frame.File))
+			case frame.Plain && isGo[l.frames[i].file] && mimicsClone(loc.Name):
+			default:
+				loc.Name = normalize(loc.Name)
+			}
+			loc.Inlined, loc.source = false, 0
+			loc.plain = len(printable.String(loc.Name)) == len(loc.Name)
+		}
+		return nil
+	})
+}
+
+// mimicsClone reports whether name could be both a Go function, such as
+// main.cold, and a piece of a C function. Other clones' suffixes end in a number.
+func mimicsClone(name string) bool {
+	_, function, _ := strings.Cut(name, ".")
+	return function == "cold" || function == "warm"
+}
+
+// goFiles marks the files that hold Go. It goes by their other names, since
+// all the frames of a saved report are Plain.
+func (l *labels) goFiles() []bool {
+	isGo := make([]bool, len(l.files))
+	for i := range l.frames {
+		f, file := &l.profile.Frames[i], l.frames[i].file
+		if !isGo[file] && f.Plain && (strings.HasPrefix(f.Symbol, "runtime.") || strings.HasPrefix(f.Symbol, "main.")) {
+			isGo[file] = stable.Symbol(f.Symbol) == f.Symbol
+		}
+	}
+	return isGo
+}
