@@ -38,7 +38,7 @@ func TestOutcomes(t *testing.T) {
 		"nothing":                 {5, five, five, nil},
 		"one row up":              {5, five, with(counts{"e": 700}), map[string]Outcome{"e": Regressed}},
 		"too small to matter":     {10, with(counts{"f": 40}), with(counts{"f": 70}), nil},
-		"the hottest gone":        {1, five, with(counts{"a": 0}), map[string]Outcome{"a": Improved}},
+		"the hottest gone":        {1, five, with(counts{"a": 0}), map[string]Outcome{"a": Improved, "": Improved}},
 		"a new function":          {1, five, with(counts{"f": 300}), map[string]Outcome{"f": Regressed}},
 		"a renamed function":      {5, five, with(counts{"c": 0, "f": 1000}), nil},
 		"renamed and slower":      {5, five, with(counts{"e": 0, "f": 800}), map[string]Outcome{"f": Regressed}},

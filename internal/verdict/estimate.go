@@ -51,7 +51,8 @@ func learnNoise(rows []*series, slowness func(*series) []float64) noise {
 		}
 		if f := usual.fit(s, x); f.freedom > 0.5 {
 			// The median of a chi-squared variable is below its mean, by about this much.
-			dispersions = append(dispersions, f.residual/f.freedom*s.samples/math.Pow(1-2/(9*f.freedom), 3))
+			root := 1 - 2/(9*f.freedom)
+			dispersions = append(dispersions, f.residual/f.freedom*s.samples/(root*root*root))
 			freedom += f.freedom
 		}
 	}
