@@ -7,14 +7,14 @@ import (
 	"runtime/pprof"
 )
 
-// delayFirstCollection lets the heap reach 64 MB, not Go's 4 MB, before the
+// delayFirstCollection lets the heap reach 96 MB, not Go's 4 MB, before the
 // collector first runs. Most runs are over by then, and longer ones go on
 // with the usual setting. GOGC and GOMEMLIMIT turn this off.
 func delayFirstCollection() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	usual := debug.SetGCPercent(1600) // the first goal is this percentage of 4 MB
+	usual := debug.SetGCPercent(2400) // the first goal is this percentage of 4 MB
 	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
