@@ -60,8 +60,7 @@ func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 
 	workers := make([]*worker, cmp.Or(max(opts.Workers, 0), min(runtime.GOMAXPROCS(0), maxWorkers)))
 	jobs := make(chan []job, len(workers)+queueLength(header, &opts))
-	scan := newScanner(r, timeline, resolver, jobs, tune)
-	scan.keepChains = opts.Stacks
+	scan := newScanner(r, timeline, sources, jobs, tune)
 	frames := newFrameSet()
 	var running sync.WaitGroup
 	for i := range workers {

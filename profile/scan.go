@@ -53,7 +53,7 @@ func (c clock) ofSample(at perfdata.Moment) perfdata.Moment {
 type scanner struct {
 	reader   *perfdata.Reader
 	timeline *dso.Timeline
-	resolver *dso.Resolver
+	sources  *sources
 	jobs     chan<- []job
 	tuning
 
@@ -66,7 +66,7 @@ type scanner struct {
 	learnt            headerState
 	events            []eventTraits
 	stats             Stats
-	keepChains        bool
+	scouted           int
 
 	// awaitEnd makes the rest of a stream one long round. A stream may be live, and
 	// then the files that name its JIT code are still being written.
@@ -81,8 +81,8 @@ type round struct {
 	earlierChains *chainRound // of the round before
 }
 
-func newScanner(r *perfdata.Reader, timeline *dso.Timeline, resolver *dso.Resolver, jobs chan<- []job, tune tuning) *scanner {
-	s := &scanner{reader: r, timeline: timeline, resolver: resolver, jobs: jobs, tuning: tune}
+func newScanner(r *perfdata.Reader, timeline *dso.Timeline, sources *sources, jobs chan<- []job, tune tuning) *scanner {
+	s := &scanner{reader: r, timeline: timeline, sources: sources, jobs: jobs, tuning: tune}
 	s.stats.EventLosses = map[int]uint64{}
 	s.current.chains = &chainRound{}
 	s.startRound()
@@ -144,12 +144,14 @@ func (s *scanner) addSide(record perfdata.Record, c clock) {
 	case *perfdata.Lost:
 		s.stats.addLost(r)
 	case *perfdata.DeferredCallchain:
-		if s.keepChains {
+		if s.sources.opts.Stacks {
 			s.current.chains.add(r)
 		}
 	default:
 		if c.untimed {
 			s.version = s.timeline.Apply(record, c.ofSample(record.When()))
+		} else if record.When().Time == 0 && !s.reader.Header().Pipe { // the state at the start, for scout
+			s.version = s.timeline.Apply(record, record.When())
 		} else {
 			s.side = append(s.side, record)
 		}
@@ -163,12 +165,32 @@ func (s *scanner) hold(j job, withCounters bool) (err error) {
 			return err
 		}
 	}
+	if s.scouted < maxScouted && !s.reader.Header().Pipe { // a pipe may yet tell the kernel's build ID
+		s.scout(j.chunk)
+	}
 	s.current.jobs = append(s.current.jobs, j)
 	if s.previous.resident+s.current.resident >= s.waitingBudget {
 		return j.chunk.Park()
 	}
 	s.current.resident += j.chunk.Size()
 	return nil
+}
+
+// maxScouted is how many samples scout looks at.
+const maxScouted = 2000
+
+// scout starts to load the kernel's symbols at its first sample, while the
+// workers still wait for the first rounds to end.
+func (s *scanner) scout(chunk *perfdata.Chunk) {
+	cursor, err := chunk.Cursor()
+	kernel := s.timeline.Kernel()
+	for sample := new(perfdata.Sample); err == nil && s.scouted < maxScouted && cursor.Next(sample); s.scouted++ {
+		if sample.Mode == perfdata.ModeKernel && kernel != nil {
+			s.sources.resolver.LearnKernel(kernel)
+			s.sources.get(kernel)
+			s.scouted = maxScouted
+		}
+	}
 }
 
 func (s *scanner) endRound() {
@@ -182,7 +204,7 @@ func (s *scanner) endRound() {
 	}
 	s.side = slices.Delete(s.side, 0, safe)
 
-	s.resolver.LearnKernel(s.timeline.Kernel())
+	s.sources.resolver.LearnKernel(s.timeline.Kernel())
 	for _, j := range s.previous.jobs {
 		j.version, j.events, j.chains = s.version, s.events, chainRounds{s.previous.earlierChains, s.current.chains}
 		s.batch = append(s.batch, j)
@@ -195,7 +217,7 @@ func (s *scanner) endRound() {
 
 func (s *scanner) learn(header *perfdata.Header) {
 	s.learnt, s.events = stateOf(header), traitsOf(header)
-	s.resolver.Learn(header)
+	s.sources.resolver.Learn(header)
 }
 
 // send passes on the batch. Batching keeps the cost of tiny rounds down.

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"debug/elf"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"sort"
 	"sync"
@@ -70,19 +71,15 @@ func (s *section) reader(offset uint64) binread.Reader { return binread.New(s.da
 // An index lists a section's FDEs by the start of their code.
 type index struct {
 	section
-	count int
-	at    func(i int) (start addr.ELF, offset uint64)
+	// last returns the offset of the last FDE that starts at or before an address.
+	last func(pc addr.ELF) (offset uint64, ok bool)
 }
 
 func (x *index) find(pc addr.ELF) (FDE, bool) {
-	after := sort.Search(x.count, func(i int) bool {
-		start, _ := x.at(i)
-		return start > pc
-	})
-	if after == 0 {
+	offset, ok := x.last(pc)
+	if !ok {
 		return FDE{}, false
 	}
-	_, offset := x.at(after - 1)
 	fde, ok := x.readFDE(offset)
 	return fde, ok && fde.Start <= pc && pc < fde.End
 }
@@ -114,10 +111,17 @@ func linkersIndex(f *elffile.File, header section) *index {
 	if r.Bad || count == 0 || count > uint64(r.Len()/entrySize) || data == nil {
 		return nil
 	}
-	table := r.Bytes(count * entrySize)
-	address := func(b []byte) addr.ELF { return header.address + addr.ELF(int32(header.order.Uint32(b))) }
-	return &index{newSection(f, data, frames), int(count), func(i int) (addr.ELF, uint64) {
-		return address(table[i*entrySize:]), uint64(address(table[i*entrySize+4:]) - frames)
+	table, swapped := r.Bytes(count*entrySize), r.BigEndian
+	address := func(at int) addr.ELF {
+		word := binary.LittleEndian.Uint32(table[at:])
+		if swapped {
+			word = bits.ReverseBytes32(word)
+		}
+		return header.address + addr.ELF(int32(word))
+	}
+	return &index{newSection(f, data, frames), func(pc addr.ELF) (uint64, bool) {
+		after := sort.Search(int(count), func(i int) bool { return address(i*entrySize) > pc })
+		return uint64(address(max(after-1, 0)*entrySize+4) - frames), after > 0
 	}}
 }
 
@@ -159,5 +163,11 @@ func scan(s section) *index {
 		}
 	}
 	slices.SortStableFunc(list, func(a, b listed) int { return cmp.Compare(a.start, b.start) })
-	return &index{s, len(list), func(i int) (addr.ELF, uint64) { return list[i].start, list[i].offset }}
+	return &index{s, func(pc addr.ELF) (uint64, bool) {
+		after := sort.Search(len(list), func(i int) bool { return list[i].start > pc })
+		if after == 0 {
+			return 0, false
+		}
+		return list[after-1].offset, true
+	}}
 }
