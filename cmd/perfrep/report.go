@@ -19,6 +19,7 @@ type reportCommand struct {
 	input   input
 	columns columnOptions
 	stacks  stackOptions
+	stable  stableOptions
 	options report.Options
 	text    report.TextOptions
 
@@ -66,7 +67,7 @@ func (r *reportCommand) settle(operands []string) error {
 	if r.branchStack {
 		return cli.Unsupported("--branch-stack (-b)")
 	}
-	return nil
+	return r.settleStable()
 }
 
 // settleFor works out the options that depend on what was recorded.
@@ -101,7 +102,11 @@ func (r *reportCommand) printReport(c *console, recording *perfdata.Reader) (sta
 		return result, err
 	}
 	// Advice comes last, where a terminal still shows it, and even if the reader has gone.
-	err = tables.WriteText(c.stdout, r.text)
+	if r.options.Stable {
+		err = tables.WriteStable(c.stdout, r.stable.layout())
+	} else {
+		err = tables.WriteText(c.stdout, r.text)
+	}
 	return max(result, r.advise(c, p, tables.Unnamed)), err
 }
 

@@ -21,6 +21,7 @@ func (r *reportCommand) describe() *cli.Command {
 			{Title: "Rows and columns", Options: r.rowOptions()},
 			{Title: "Call graphs", Options: r.callGraphOptions()},
 			{Title: "Text", Options: r.textOptions()},
+			{Title: "Reports to diff", Options: r.stableOptions()},
 			{Title: "Accepted for perf's sake; always so", Options: r.fixedOptions()},
 		},
 		Examples: []string{
