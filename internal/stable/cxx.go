@@ -7,6 +7,18 @@ var (
 	cxxThunk    = pattern(`^(?:(?:non-virtual|virtual|covariant return) thunk to|(?:non-)?transaction clone for) `)
 )
 
+var cxxAbbreviated = pattern(`\bstd::basic_(?:(string)<char, std::char_traits<char>, std::allocator<char> >|` +
+	`(istream|ostream|iostream)<char, std::char_traits<char> >)(?: (>))?`)
+
+// abbreviate gives the types that the ABI abbreviates their short names, which
+// some demanglers spell out.
+func abbreviate(name string) string {
+	if !strings.Contains(name, "std::basic_") {
+		return name
+	}
+	return cxxAbbreviated().ReplaceAllString(name, "std::$1$2$3")
+}
+
 // withoutSignature returns a C++ function's name without its return type,
 // parameters and qualifiers, and anything else as it is.
 func withoutSignature(signature string) string {
@@ -19,8 +31,7 @@ func withoutSignature(signature string) string {
 		return signature
 	}
 	name = name[:open]
-	isCall := strings.HasSuffix(name, "operator()")
-	if strings.HasSuffix(name, " ") || strings.HasSuffix(name, ")") && !isCall || endsInOperator(name) {
+	if !mayPrecedeParameters(name) {
 		return signature
 	}
 	thunk := cxxThunk().FindString(name)
@@ -35,10 +46,16 @@ func withoutSignature(signature string) string {
 	return thunk + name[start:]
 }
 
-// endsInOperator reports whether the parentheses after name are those of "operator()".
-func endsInOperator(name string) bool {
-	rest, ok := strings.CutSuffix(name, "operator")
-	return ok && (rest == "" || !isWordByte(rest[len(rest)-1]))
+// mayPrecedeParameters reports whether the parentheses after name aren't part
+// of it, as they are in "operator()" and in the conversion "operator void (*)()".
+func mayPrecedeParameters(name string) bool {
+	if rest, ok := strings.CutSuffix(name, "operator"); ok {
+		return rest != "" && isWordByte(rest[len(rest)-1])
+	}
+	if strings.HasSuffix(name, ")") {
+		return strings.HasSuffix(name, "operator()") || strings.Contains(name, "::operator ") && !strings.HasSuffix(name, "*)")
+	}
+	return !strings.HasSuffix(name, " ")
 }
 
 // lastParenthesis returns the index of the "(" that the end of s closes, or -1.

@@ -33,6 +33,9 @@ const prebuiltCrates = "__rustc addr2line adler adler2 alloc compiler_builtins c
 var (
 	crateName = pattern(`(?:^|[<(\[&, ])(\w+)::`)
 
+	// plainMethod matches a v0 name with nothing generic about it.
+	plainMethod = pattern(`^<[\w:]+>::\w+$`)
+
 	// Only legacy names have a type's parameters, such as K, in place of its arguments.
 	legacySign = pattern(`::h[0-9a-f]{16}\b|\{\{[\w.]+\}\}|::<impl |::drop_in_place<|` +
 		`^<(?:&|&mut |\[)?[A-Z]\w*\]? as |^<[\w:]+<[A-Z](?:,[A-Z])*> as |^[a-z][\w:]*<[A-Z](?:,[A-Z])*>::\w+$`)
@@ -40,21 +43,32 @@ var (
 )
 
 // RustMangling tells which mangling most of a program's own Rust code has.
-// Raw names always tell. Demangled ones do if there are closures, generics or
-// inherent methods among them; without those, the manglings agree anyway.
+// Raw names always tell. Demangled ones may if there are closures, generics or
+// inherent methods among them.
 func RustMangling(names []string) Mangling {
-	var votes [V0 + 1]int
+	var own [V0 + 1]int
 	prebuilt := strings.Fields(prebuiltCrates)
+	prebuiltIsV0, hasLegacy := false, false
 	for _, name := range names {
-		if m := manglingOf(name); m != UnknownMangling && namesOtherCrate(Symbol(name), prebuilt) {
-			votes[m]++
+		m := manglingOf(name)
+		if m == UnknownMangling {
+			continue
+		}
+		if name = Symbol(name); namesOtherCrate(name, prebuilt) {
+			own[m]++
+		} else if m == Legacy {
+			hasLegacy = true
+		} else if plainMethod().MatchString(name) {
+			prebuiltIsV0 = true
 		}
 	}
 	switch {
-	case votes[Legacy] > votes[V0]:
+	case own[Legacy] > own[V0]:
 		return Legacy
-	case votes[V0] > 0:
+	case own[V0] > 0:
 		return V0
+	case prebuiltIsV0 && hasLegacy: // the library's generics are compiled with the program
+		return Legacy
 	}
 	return UnknownMangling
 }

@@ -125,7 +125,7 @@ func native(name string) string {
 	if bare == signature && !strings.Contains(bare, "::") {
 		return name // in Go, say, dots are no suffixes
 	}
-	return bare + withoutClones(suffixes)
+	return abbreviate(bare) + withoutClones(suffixes)
 }
 
 // withoutClones leaves it to the demangler to know which suffixes mark a clone.
