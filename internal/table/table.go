@@ -15,6 +15,8 @@ import (
 type Column struct {
 	Title  string
 	Number bool
+	// Code sets the cells as code in Markdown, where a name such as f@plt then mentions nobody.
+	Code bool
 }
 
 // A Table is rows of cells, which may hold any bytes.
@@ -23,7 +25,7 @@ type Table struct {
 	Rows    [][]string
 }
 
-// Add appends a row.
+// Add appends a row, which has a cell for each column.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
 // Text returns the table as lines of aligned columns, each line after indent.
@@ -33,17 +35,17 @@ func (t *Table) Text(indent string) string {
 		Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
 	})
 	var text strings.Builder
-	for line := range strings.Lines(t.render(printable.String,
+	for line := range strings.Lines(t.render(func(_ Column, cell string) string { return printable.String(cell) },
 		tablewriter.WithRenderer(plain), tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}))) {
 		text.WriteString(indent + strings.TrimRight(line, " \n") + "\n")
 	}
 	return text.String()
 }
 
-func (t *Table) render(escape func(string) string, options ...tablewriter.Option) string {
+func (t *Table) render(escape func(Column, string) string, options ...tablewriter.Option) string {
 	titles, alignment := make([]string, len(t.Columns)), make([]tw.Align, len(t.Columns))
 	for i, c := range t.Columns {
-		if titles[i], alignment[i] = escape(c.Title), tw.AlignLeft; c.Number {
+		if titles[i], alignment[i] = escape(Column{}, c.Title), tw.AlignLeft; c.Number {
 			alignment[i] = tw.AlignRight
 		}
 	}
@@ -57,7 +59,7 @@ func (t *Table) render(escape func(string) string, options ...tablewriter.Option
 	for _, row := range t.Rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = escape(cell)
+			cells[i] = escape(t.Columns[i], cell)
 		}
 		_ = w.Append(cells) // fails only on cells that aren't strings
 	}

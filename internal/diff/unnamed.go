@@ -1,0 +1,116 @@
+package diff
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/perfrep/perfrep/report"
+)
+
+// A naming is the rows of one file in one run, with their shares of the run.
+type naming struct {
+	named       map[string]float64
+	unnamed     float64
+	unnamedRows []string
+}
+
+// namings returns a sheet's naming by file. Where rows don't tell their file, all is under "".
+func (c *comparison) namings(s *sheet) map[string]naming {
+	files := map[string]naming{}
+	for key, share := range s.shares {
+		file, named := c.describe(key)
+		n, known := files[file]
+		if !known {
+			n.named = map[string]float64{}
+		}
+		if named {
+			n.named[key] = share
+		} else {
+			n.unnamed, n.unnamedRows = n.unnamed+share, append(n.unnamedRows, key)
+		}
+		files[file] = n
+	}
+	return files
+}
+
+// describe returns a row's file, and whether its code has a name.
+func (c *comparison) describe(key string) (file string, named bool) {
+	named = true
+	for i, name := range splitKey(key, len(c.Keys)) {
+		switch c.Keys[i] {
+		case report.DSO:
+			file = name
+		case report.Symbol, report.SourceFile:
+			named = named && !standsForFile(name)
+		case report.SourceLine:
+			named = named && strings.Contains(name, ":") && !strings.Contains(name, "+") && !standsForFile(name)
+		}
+	}
+	return file, named
+}
+
+// standsForFile reports whether a name is that of all the unnamed code in a file, as "[libc.so]" is.
+func standsForFile(name string) bool {
+	return name == "" || strings.HasPrefix(name, "[") && strings.HasSuffix(name, "]")
+}
+
+// rowsUnnamedBeside returns the rows that can't be compared if n lacks names that
+// other has. Neither more unnamed code nor a function that is absent is a sign of
+// that, but both at once are, when their sizes are alike.
+func (n naming) rowsUnnamedBeside(other naming) []string {
+	const alike = 4
+	surplus := n.unnamed - other.unnamed
+	if surplus < max(noticeable, n.unnamed/alike) {
+		return nil
+	}
+	rows, absent := slices.Concat(n.unnamedRows, other.unnamedRows), 0.0
+	for key, share := range other.named {
+		if _, ok := n.named[key]; !ok {
+			rows, absent = append(rows, key), absent+share
+		}
+	}
+	if absent < max(noticeable, surplus/alike) {
+		return nil
+	}
+	return rows
+}
+
+// setAsideUnnamed keeps the functions that one run has no names for from
+// passing as new or vanished in the others.
+func (c *comparison) setAsideUnnamed(sheets []*sheet) {
+	files := map[string][]naming{} // each by sheet
+	for i, s := range sheets {
+		for file, n := range c.namings(s) {
+			if files[file] == nil {
+				files[file] = make([]naming, len(sheets))
+			}
+			files[file][i] = n
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		unknown := map[string]bool{}
+		var nameless []string
+		for i, n := range files[file] {
+			for _, other := range files[file] {
+				for _, key := range n.rowsUnnamedBeside(other) {
+					unknown[key], nameless = true, slices.Compact(append(nameless, sheets[i].source.Name))
+				}
+			}
+		}
+		if together, _ := c.setAside(sheets, unknown); together >= noticeable {
+			c.doubt("Other runs have names%s that are missing in %s, so those rows can't be compared. "+
+				"A recording needs the very binaries that ran: give --binary-path a folder with them, "+
+				"or keep each run by perfrep archive, or as JSON, before you rebuild.", inFile(file), listRuns(nameless))
+		} else if len(nameless) == 0 && files[file][len(sheets)-1].unnamed > 0.5 {
+			c.note("Most samples are in code without names%s, which can only be compared as a whole.", inFile(file))
+		}
+	}
+}
+
+func inFile(file string) string {
+	if file == "" {
+		return ""
+	}
+	return " in " + file
+}
