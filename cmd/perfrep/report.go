@@ -22,6 +22,7 @@ type reportCommand struct {
 	stable  stableOptions
 	options report.Options
 	text    report.TextOptions
+	format  int // an index in formats
 
 	demangle, strict          bool
 	header, headerOnly, stats bool
@@ -67,7 +68,7 @@ func (r *reportCommand) settle(operands []string) error {
 	if r.branchStack {
 		return cli.Unsupported("--branch-stack (-b)")
 	}
-	return r.settleStable()
+	return errors.Join(r.settleFormat(), r.settleStable())
 }
 
 // settleFor works out the options that depend on what was recorded.
@@ -98,15 +99,8 @@ func (r *reportCommand) printReport(c *console, recording *perfdata.Reader) (sta
 	if err != nil {
 		return statusNoResult, r.explain(err, p)
 	}
-	if err := c.print(r.headerText(p)); err != nil {
-		return result, err
-	}
 	// Advice comes last, where a terminal still shows it, and even if the reader has gone.
-	if r.options.Stable {
-		err = tables.WriteStable(c.stdout, r.stable.layout())
-	} else {
-		err = tables.WriteText(c.stdout, r.text)
-	}
+	err = formats[r.format].write(r, c, p, tables)
 	return max(result, r.advise(c, p, tables.Unnamed)), err
 }
 

@@ -29,6 +29,7 @@ var titles = []struct {
 	{"Overhead", report.Overhead}, {"Self", report.Overhead}, {"Children", report.Children},
 	{"Samples", report.Samples}, {"Period", report.Period},
 	{"Command", report.Comm}, {"Pid:Command", report.Thread}, {"Tid:Command", report.Thread}, {"Tgid:Command", report.Process},
+	{"Thread", report.Comm}, {"Process", report.Comm}, // a stable report has only their names
 	{"Shared Object", report.DSO}, {"Symbol", report.Symbol}, {"CPU", report.CPU},
 	{"Source:Line", report.SourceLine}, {"Source File", report.SourceFile},
 }
@@ -48,12 +49,15 @@ var (
 	gap = pattern(`\s{2,}|\t`)
 	// titleSeparator is the text between the first two titles, which may be cut.
 	titleSeparator = pattern(`^(?:[A-Za-z]+(?:[ :][A-Za-z]+)?) *([^A-Za-z ]+)`)
-	dots           = pattern(`\.+`)
+	// groupMembers follows the title of a share in a stable report.
+	groupMembers = pattern(` \([^()]*\)`)
+	dots         = pattern(`\.+`)
 )
 
 // parseTitles reads a comment, if it is the titles of a table.
 func parseTitles(comment string) (*layout, bool) {
 	l := &layout{levels: [][]report.Field{nil}}
+	comment = groupMembers().ReplaceAllString(comment, "")
 	words := gap().Split(comment, -1)
 	if m := titleSeparator().FindStringSubmatch(comment); m != nil && !strings.Contains(comment, "Samples:") && fieldTitled(strings.TrimSuffix(m[0], m[1])) != ignored {
 		if m[1] != ":" || !strings.HasSuffix(m[0], "id:") {

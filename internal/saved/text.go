@@ -17,11 +17,13 @@ type table struct {
 	// The heading rounds the number of samples down, and sums both numbers over a group.
 	leastSamples, mostSamples, period uint64
 	hasPeriod                         bool
+	stable                            bool // it has only rounded shares, and ends with the sum of its small rows
 
 	rows    []row   // of a hierarchy, only the deepest
 	parents []place // by depth: what a row inherits
 	margin  int     // of the first row
 	last    int     // the line of the last row
+	summed  bool    // a stable table's last line was seen
 	closed  bool    // something shows that no rows were lost from its end
 }
 
@@ -112,6 +114,9 @@ func (r *textReader) readComment(i int, comment string) error {
 		if t.period, t.hasPeriod = parseCount(strings.Map(withoutGrouping, value)); !t.hasPeriod {
 			return lineError(i, "the event count %q is not a whole number", value)
 		}
+	} else if label == "Event" {
+		t = r.startTable(i)
+		t.stable, t.names = true, eventsOf(value)
 	} else if label == "Total Lost Samples" {
 		r.lost, _ = parseCount(value)
 	} else if key, ok := fieldNamed(label); ok && (key == report.Comm || key == report.DSO || key == report.Symbol) {
@@ -126,7 +131,7 @@ func (r *textReader) readComment(i int, comment string) error {
 			t = r.startTable(i)
 		}
 		t.layout = l
-	} else if len(t.rows) > 0 {
+	} else if len(t.rows) > 0 && (comment == "" || comment[0] == '(') { // perf's tip
 		t.closed = true
 	}
 	return nil
@@ -143,10 +148,15 @@ func (t *table) setHeading(count, unit, title string) {
 	scale := map[string]uint64{"": 1, "K": 1e3, "M": 1e6, "G": 1e9}[unit]
 	n, _ := parseCount(count)
 	t.leastSamples, t.mostSamples = n*scale, (n+1)*scale-1
+	t.names = eventsOf(title)
+}
+
+// eventsOf reads the title of an event, or of a group: "name { a, b }" or "a, b".
+func eventsOf(title string) []string {
 	if _, members, ok := strings.Cut(title, " { "); ok {
 		title = strings.TrimSuffix(members, " }")
 	}
-	t.names = strings.Split(title, ", ")
+	return strings.Split(title, ", ")
 }
 
 func (r *textReader) readRow(i int, line string) error {
@@ -155,6 +165,10 @@ func (r *textReader) readRow(i int, line string) error {
 		if t.names != nil && rowStart().MatchString(line) {
 			return lineError(i, "the table's line of column titles is missing")
 		}
+		return nil
+	}
+	if t.stable && strings.HasSuffix(line, "%  (smaller rows)") {
+		t.summed = true
 		return nil
 	}
 	if len(t.parents) == 1 { // no row yet
@@ -264,6 +278,12 @@ func (t *table) eventNames() ([]string, error) {
 // blank lines, but perfrep doesn't.
 func (r *textReader) checkEnd(t *table, b *builder) error {
 	const largeShare = whole / 100
+	if t.stable {
+		if t.layout == nil || !t.summed {
+			return lineError(max(t.start, t.last), "the table lacks its last line, (smaller rows): the report is cut short")
+		}
+		return nil
+	}
 	if t.layout == nil || len(t.rows) == 0 && !t.closed && (len(r.tables) == 1 || t.start+8 > len(r.lines) && r.lines[len(r.lines)-1] != "") {
 		return lineError(len(r.lines)-1, "the report ends before the rows of its table: it is cut short, or a filter hid them all")
 	}
@@ -277,7 +297,7 @@ func (r *textReader) checkEnd(t *table, b *builder) error {
 	switch {
 	case r.unended && t.last == len(r.lines)-1:
 		return explain(lacking, "and without a line break: the report is cut short")
-	case r.byPerf && !slices.Equal(tail, []string{""}):
+	case r.byPerf && !slices.Contains(tail, ""):
 		return explain(lacking, "and without perf's closing lines: the report is cut short")
 	case len(r.pins) > 0:
 	case max(last[report.Overhead], last[report.Children]) >= largeShare:

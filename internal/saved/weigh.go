@@ -52,10 +52,12 @@ func (t *table) weigh() (weights [][]report.Weight, totals []report.Weight, unco
 	case !t.has(report.Overhead) && !t.has(report.Period) && !t.has(report.Samples):
 		uncounted = lineError(t.start, "the table has Children but no Self: %s", advice)
 	case hasBoth:
+	case t.stable:
+		uncounted = lineError(t.start, "a --stable report has rounded shares and no counts: %s", advice)
 	case t.events > 1:
 		uncounted = lineError(t.start, "the counts of a group are summed over its events: %s or --no-group", advice)
 	case t.names == nil || !t.hasPeriod:
-		uncounted = lineError(t.start, "the table has no heading that counts its samples, as after -q or --stable: %s", advice)
+		uncounted = lineError(t.start, "the table has no heading that counts its samples, as after -q: %s", advice)
 	}
 	for event := range max(1, t.events) {
 		total := t.total(event, uncounted == nil)
@@ -99,7 +101,7 @@ func (t *table) weight(f figures, total report.Weight) report.Weight {
 		}
 	}
 	if !t.has(report.Samples) && total.Samples > 0 && w.Period > 0 {
-		// The share may have been rounded down, but a whole sample is not lost to that.
+		// This rounds down, but loses no whole sample to the rounding of the share.
 		part := float64(w.Period)/float64(max(1, total.Period)) + float64(rounding)/whole
 		w.Samples = max(1, min(uint64(part*float64(total.Samples)), scale(total.Samples, w.Period, total.Period)))
 	}
