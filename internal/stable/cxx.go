@@ -7,16 +7,17 @@ var (
 	cxxThunk    = pattern(`^(?:(?:non-virtual|virtual|covariant return) thunk to|(?:non-)?transaction clone for) `)
 )
 
-var cxxAbbreviated = pattern(`\bstd::basic_(?:(string)<char, std::char_traits<char>, std::allocator<char> >|` +
-	`(istream|ostream|iostream)<char, std::char_traits<char> >)(?: (>))?`)
+var cxxAbbreviated = pattern(`\bstd::basic_(?:(string)<char, std::char_traits<char>, std::allocator<char>>|` +
+	`(istream|ostream|iostream)<char, std::char_traits<char>>)`)
 
-// abbreviate gives the types that the ABI abbreviates their short names, which
-// some demanglers spell out.
-func abbreviate(name string) string {
+// respell settles what C++ demanglers disagree on: a space between closing
+// brackets, and whether to spell out the types that the ABI abbreviates.
+func respell(name string) string {
+	name = strings.ReplaceAll(name, " >", ">")
 	if !strings.Contains(name, "std::basic_") {
 		return name
 	}
-	return cxxAbbreviated().ReplaceAllString(name, "std::$1$2$3")
+	return cxxAbbreviated().ReplaceAllString(name, "std::$1$2")
 }
 
 // withoutSignature returns a C++ function's name without its return type,

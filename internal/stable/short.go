@@ -52,7 +52,7 @@ func withoutGenerics(path string) string {
 		switch rest := path[i:]; {
 		case rest[0] == '<' && i > 0 && (isWordByte(path[i-1]) || path[i-1] >= 0x80):
 			open = i
-		case strings.HasPrefix(rest, "::<") && !strings.HasPrefix(rest, "::<impl "):
+		case i > 0 && strings.HasPrefix(rest, "::<") && !strings.HasPrefix(rest, "::<impl "):
 			open = i + len("::")
 		}
 		if open < 0 {

@@ -34,6 +34,8 @@ func TestSymbol(t *testing.T) {
 		"_ZdlPvm@plt":                                         "operator delete@plt",
 		"operator delete(void*, unsigned long)@plt":           "operator delete@plt",
 		"int a::f<long>(long) [clone .isra.0] [clone .cold]":  "a::f<long>",
+		"f<a<b<int> > >":                                      "f<a<b<int>>>",
+		"void f<a<b<int>> >(int)":                             "f<a<b<int>>>",
 		"f(int) [clone ._omp_fn.0]":                           "f._omp_fn.0",
 		"A::operator()(int) const &":                          "A::operator()",
 		"bool operator< <A>(A const&, A const&)":              "operator< <A>",

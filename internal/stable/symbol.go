@@ -122,10 +122,10 @@ func native(name string) string {
 	}
 	signature := strings.TrimSuffix(name, suffixes)
 	bare := withoutSignature(signature)
-	if bare == signature && !strings.Contains(bare, "::") {
+	if bare == signature && !strings.Contains(bare, "::") && !strings.HasSuffix(bare, " >") {
 		return name // in Go, say, dots are no suffixes
 	}
-	return abbreviate(bare) + withoutClones(suffixes)
+	return respell(bare) + withoutClones(suffixes)
 }
 
 // withoutClones leaves it to the demangler to know which suffixes mark a clone.
