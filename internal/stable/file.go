@@ -65,7 +65,9 @@ const commLength = 15
 
 // Comm returns the name of a command without the hash of its program's file,
 // however little of that the kernel has kept.
-func Comm(name string) string {
+func Comm(name string) string { return settle(name, commOnce) }
+
+func commOnce(name string) string {
 	if unnamedThread().MatchString(name) {
 		return "[unnamed]"
 	}

@@ -21,7 +21,7 @@ func ShortSymbol(shown string) string {
 	if !strings.Contains(name, "::") || !strings.ContainsAny(name, "<{") {
 		return name
 	}
-	return settle(name, shortOnce)
+	return Symbol(settle(name, shortOnce))
 }
 
 func shortOnce(name string) string {
