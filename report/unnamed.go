@@ -66,7 +66,11 @@ func (m *rowMaker) unnamedFiles(events []eventEntries) []Unnamed {
 	var unnamed []Unnamed
 	for i, weight := range weights {
 		if percent := share(weight); percent > 0 {
-			unnamed = append(unnamed, Unnamed{m.files[i].file, m.files[i].name, percent})
+			f := m.files[i]
+			if m.options.Stable { // advice is about this very file
+				f.name, _ = fileNames(f.file)
+			}
+			unnamed = append(unnamed, Unnamed{f.file, f.name, percent})
 		}
 	}
 	slices.SortFunc(unnamed, func(a, b Unnamed) int { return cmp.Or(cmp.Compare(b.Percent, a.Percent), cmp.Compare(a.Name, b.Name)) })

@@ -37,12 +37,14 @@ var (
 	// cargo's hashes have 16 digits, and those of Python's wheels 8.
 	fileHash = pattern(`(.)(?:-[0-9a-f]{8,})+(\.|$)`)
 	// A number with no dot is part of the name, as in libpcre2-8.so and ld-linux-x86-64.so.
-	libraryVersion = pattern(`(.)(?:(?:-\d+)?(?:\.\d+)+)?\.so(?:\.\d[^/]*)?$`)
+	libraryVersion = pattern(`(.)(?:(?:-\d+)?(?:\.\d+)+)?\.so(?:\.\d[\w.+-]*)?$`)
 
 	// cargo's crate names have no hyphen, unlike most names of numbered threads.
 	cutCargoName  = pattern(`^(\w+)-[0-9a-f]*$`)
 	unnamedThread = pattern(`^:-?\d+$`)
 )
+
+const kernelName = "[kernel.kallsyms]"
 
 // File returns the name of a mapped file without hashes, library versions and
 // process IDs. Of a path, only the last element changes.
@@ -54,7 +56,7 @@ func fileOnce(name string) string {
 	case jitFile().MatchString(base):
 		return "[JIT]"
 	case base == "[kernel.vmlinux]": // its name where the recorder found that file
-		return "[kernel.kallsyms]"
+		return kernelName
 	}
 	base = fileHash().ReplaceAllString(base, "$1$2")
 	return dir + libraryVersion().ReplaceAllString(base, "$1.so")

@@ -65,7 +65,7 @@ func withoutMarks(name string) string {
 
 // unnamedCode handles a file's name in brackets, which stands for its code without a name.
 func unnamedCode(name string) string {
-	if file := File(name); file != name || !strings.HasSuffix(name, "]") {
+	if file := File(name); !strings.HasSuffix(name, "]") || file == kernelName {
 		return file
 	}
 	file := File(name[1 : len(name)-1])
