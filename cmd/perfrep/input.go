@@ -32,8 +32,13 @@ func newInput() input {
 }
 
 func (in *input) options() []cli.Option {
+	path := cli.String("i,input", "FILE", "the recording or archive, or - for standard input (perf.data)", &in.path)
+	return append([]cli.Option{path}, in.searchOptions()...)
+}
+
+// searchOptions returns the options that say where the recorded files are.
+func (in *input) searchOptions() []cli.Option {
 	return []cli.Option{
-		cli.String("i,input", "FILE", "the recording or archive, or - for standard input (perf.data)", &in.path),
 		cli.Func("symfs", "DIR[,flat]", "find binaries under DIR; with flat, by base name", in.setSymFS),
 		cli.Func("binary-path", "DIR", "also find binaries anywhere under DIR, by build ID; repeatable", in.addBinaryPath),
 		cli.String("kallsyms", "FILE", "name the kernel from a copy of /proc/kallsyms", &in.search.Kallsyms),

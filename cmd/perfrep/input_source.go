@@ -71,8 +71,9 @@ func exists(path string) bool {
 	return err == nil
 }
 
+const packedSymbols = "perf.symbols.tar.bz2" // from perf archive --all
+
 func (s *source) openFolder(dir string) error {
-	const packedSymbols = "perf.symbols.tar.bz2" // from perf archive --all
 	switch {
 	case isPerfCache(dir):
 		s.search.CacheDir = dir

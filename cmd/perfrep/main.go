@@ -3,6 +3,7 @@
 // Usage:
 //
 //	perfrep [report] [OPTION...] [TEXT]
+//	perfrep diff [OPTION...] BASE HEAD
 //
 // It takes the options of perf report; perfrep --help lists them.
 package main
@@ -25,9 +26,10 @@ const program = "perfrep"
 type status int
 
 const (
-	statusDone     status = 0
-	statusNoResult status = 2
-	statusDamaged  status = 3 // a result was printed, but from damaged input
+	statusDone      status = 0
+	statusRegressed status = 1
+	statusNoResult  status = 2
+	statusDamaged   status = 3 // a result was printed, but from damaged input
 )
 
 // A command is a subcommand, holding the values of its options.
@@ -39,7 +41,7 @@ type command interface {
 
 // commands returns every subcommand. The first is also what runs when none is named.
 func commands() []command {
-	return []command{newReportCommand(), newDemangleCommand(), newArchiveCommand(), newBuildIDListCommand()}
+	return []command{newReportCommand(), newDiffCommand(), newDemangleCommand(), newArchiveCommand(), newBuildIDListCommand()}
 }
 
 // A console is a run's standard streams.

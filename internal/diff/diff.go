@@ -25,6 +25,7 @@ type Run struct {
 	Keys      []report.Field
 	Totals    []report.Weight
 	Uncounted error
+	Partial   error
 }
 
 // Options says what to compare, and how strictly.
@@ -194,6 +195,9 @@ func (c *comparison) doubtRuns(e event) {
 	for i, r := range c.runs {
 		if len(r.Profile.Damage) > 0 {
 			damaged = append(damaged, r.Name)
+		}
+		if r.Partial != nil {
+			c.note("%s: %v.", r.Name, r.Partial)
 		}
 		if r.Uncounted == nil && e.in(i).whole(r).Samples < minSamples {
 			short = append(short, r.Name)

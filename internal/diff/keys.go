@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/internal/stable"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
@@ -118,12 +117,12 @@ func (c *comparison) settleNames() {
 		for i := range symbols {
 			symbols[i] = r.Profile.Frames[i].Symbol
 		}
-		if m := stable.RustMangling(symbols); m != 0 && !slices.Contains(seen, m) {
+		if m := stable.RustMangling(symbols); m != stable.UnknownMangling && !slices.Contains(seen, m) {
 			seen = append(seen, m)
 		}
 	}
 	if len(seen) > 1 {
-		c.Report.AcrossManglings, c.Report.Names = true, demangle.Short
+		c.Report.AcrossManglings = true
 		c.note("The runs use different Rust manglings, so functions are compared by their short names.")
 	}
 }

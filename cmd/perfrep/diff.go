@@ -1,0 +1,155 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+
+	"github.com/perfrep/perfrep/internal/atomicfile"
+	"github.com/perfrep/perfrep/internal/cli"
+	"github.com/perfrep/perfrep/internal/diff"
+	"github.com/perfrep/perfrep/internal/verdict"
+	"github.com/perfrep/perfrep/report"
+)
+
+// diffCommand is perfrep diff.
+type diffCommand struct {
+	report  *reportCommand // holds the options that the two share
+	options diff.Options
+
+	format diffFormat
+	all    bool
+	output string
+
+	inputs []fs.FileInfo // which output must not replace
+}
+
+// A diffFormat writes a result; with all, its unchanged rows too.
+type diffFormat func(r *diff.Result, all bool) string
+
+func newDiffCommand() *diffCommand {
+	return &diffCommand{
+		report: newReportCommand(), options: diff.Options{Thresholds: verdict.Defaults},
+		format: (*diff.Result).Text, output: "-",
+	}
+}
+
+func (d *diffCommand) describe() *cli.Command {
+	r, t := d.report, &d.options.Thresholds
+	return &cli.Command{
+		Name: "diff",
+		Summary: "Tell whether HEAD is slower than BASE, and where; exit with status 1 if it is.\n" +
+			"Each is a run or a folder of runs: recordings, archives, folded stacks or saved reports.",
+		Operands: "BASE HEAD",
+		Sections: []cli.Section{
+			{Title: "Finding files", Options: r.input.searchOptions()},
+			{Title: "Filters (a LIST takes commas, * and ?, and file://PATH)", Options: slices.Concat(r.filterOptions(), r.input.dropOptions())},
+			{Title: "Rows", Options: []cli.Option{
+				cli.Var("s,sort", "KEYS", "of comm, dso, sym, cpu, srcline, srcfile (dso,sym)", &r.columns.sort, parseFieldList),
+				cli.String("e,event", "NAME", "compare only this event", &d.options.Event),
+				cli.Bool("children", "weigh each function with all that it calls", &d.options.Children),
+				cli.Bool("inline", "with --children, count inlined code as its caller", &r.options.Inline),
+			}},
+			{Title: "The verdict (in percent)", Options: []cli.Option{
+				threshold("alpha", "the chance of a false alarm to accept", &t.Alpha),
+				threshold("min-share", "test only rows with this share on either side", &t.MinShare),
+				threshold("min-increase", "a regression adds this much to its row", &t.MinIncrease),
+				threshold("min-impact", "and this much to the total", &t.MinImpact),
+				cli.Func("budget", "GLOB=N", "fail if matching symbols or files pass this share; repeatable, and needs no BASE", d.addBudget),
+			}},
+			{Title: "Output", Options: []cli.Option{
+				cli.OneOf("format", "for a terminal, a pull request or a program", &d.format, []cli.Choice[diffFormat]{
+					{Word: "text", Value: (*diff.Result).Text},
+					{Word: "markdown", Value: (*diff.Result).Markdown},
+					{Word: "json", Value: (*diff.Result).JSON},
+				}),
+				cli.Bool("all", "show unchanged rows too", &d.all),
+				cli.String("o,output", "FILE", "write to FILE", &d.output),
+			}},
+		},
+		Examples: []string{
+			"perfrep diff old.zip perf.data",
+			"perfrep diff --format markdown --dsos 'libfoo-*.so' runs/base runs/head",
+			"perfrep diff --budget '*alloc*=10' perf.data",
+		},
+	}
+}
+
+// threshold returns an option that is given in percent and sets a fraction.
+func threshold(name, help string, fraction *float64) cli.Option {
+	return cli.Var(name, "N", fmt.Sprintf("%s (%g)", help, *fraction*100), fraction, func(text string) (float64, error) {
+		percent, err := cli.Percent(text)
+		return percent / 100, err
+	})
+}
+
+func (d *diffCommand) addBudget(text string) error {
+	budget, err := diff.ParseBudget(text)
+	d.options.Budgets = append(d.options.Budgets, budget)
+	return err
+}
+
+var verdictStatus = map[diff.Verdict]status{diff.Pass: statusDone, diff.Regression: statusRegressed, diff.Inconclusive: statusDamaged}
+
+func (d *diffCommand) run(c *console, operands []string) (status, error) {
+	if err := d.settle(operands); err != nil {
+		return statusNoResult, err
+	}
+	var sides [2][]diff.Run // a single operand is the head
+	for i, path := range operands {
+		runs, err := d.readSide(c, path)
+		if err != nil {
+			return statusNoResult, err
+		}
+		sides[len(sides)-len(operands)+i] = runs
+	}
+	result, err := diff.Compare(sides[0], sides[1], d.options)
+	if err != nil {
+		return statusNoResult, err
+	}
+	return verdictStatus[result.Verdict()], d.write(c, d.format(result, d.all))
+}
+
+// settle works out what the options mean together.
+func (d *diffCommand) settle(operands []string) error {
+	o := &d.options
+	switch {
+	case len(operands) > 2:
+		return fmt.Errorf("unexpected argument %q: put each side's runs in a folder, and give the two folders", operands[2])
+	case len(operands) == 0 || len(operands) == 1 && len(o.Budgets) == 0:
+		return errors.New("diff needs BASE and HEAD, or HEAD and a --budget")
+	case slices.Equal(operands, []string{"-", "-"}):
+		return errors.New("only one side can be standard input")
+	case o.Thresholds.Alpha <= 0 || o.Thresholds.Alpha > 0.5:
+		return errors.New("--alpha: it must be above 0 and at most 50 percent")
+	}
+	o.Report = d.report.options
+	o.Thresholds.MinShare = max(o.Thresholds.MinShare, o.Report.MinPercent/100)
+	keys := d.report.columns.sort.flat()
+	if d.report.columns.sort.adds {
+		keys = append([]report.Field{report.DSO, report.Symbol}, keys...)
+	}
+	for _, key := range keys {
+		if key.IsKey() && !slices.Contains(o.Keys, key) {
+			o.Keys = append(o.Keys, key)
+		}
+	}
+	return nil
+}
+
+func (d *diffCommand) write(c *console, text string) error {
+	if d.output == "-" {
+		return c.print(text)
+	}
+	out, err := atomicfile.Create(d.output, d.inputs...)
+	if err != nil {
+		return err
+	}
+	defer evenIfInterrupted(out.Discard)()
+	if _, err := io.WriteString(out, text); err != nil {
+		return err
+	}
+	return out.Commit()
+}
