@@ -42,6 +42,9 @@ func Read(r io.Reader) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(doc.lines) == 0 {
+		return nil, fmt.Errorf("it is empty, so %w", ErrUnknown)
+	}
 	for _, read := range []func(*document) (*Input, error){readJSON, readText, readFolded} {
 		if in, err := read(doc); !errors.Is(err, ErrUnknown) {
 			return in, err

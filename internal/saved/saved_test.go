@@ -98,8 +98,8 @@ func TestErrors(t *testing.T) {
 	stored := readFile(t, "testdata/version1.json")
 	for text, want := range map[string]string{
 		strings.Replace(stored, `"version": 1`, `"version": 2`, 1): "version 2, and this perfrep reads up to version 1",
-		stored[:len(stored)/2]:                         "cut short",
-		stableText[:strings.Index(stableText, "   -")]: "line 6: the table lacks its last line",
+		stored[:len(stored)/2]: "cut short",
+		strings.TrimSuffix(stableText, "   -    0%  (smaller rows)\n"):                                                    "line 6: the table lacks its last line",
 		strings.Replace(plainText, "24.50%  a  b         [.] _ZN3geo4walkIdEET_i", "24.50%  a-name-beyond-its-column", 1): "line 10: the row can't be read",
 		plainFolded + "app;ma":                     "line 5: the last stack has no weight",
 		"exit status 1\n" + plainFolded:            "line 1: \"exit status 1\" could be a stack or",

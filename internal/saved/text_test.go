@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -56,7 +55,12 @@ func rowsOf(t *testing.T, p *profile.Profile, keys []report.Field) map[string]re
 // TestPerfLayouts has perf print one recording in many ways. Each must read as
 // its tab-separated form with exact counts does.
 func TestPerfLayouts(t *testing.T) {
-	perf, symfs := testenv.Tool(t, "perf"), t.TempDir()
+	testenv.NeedPerfEvents(t)
+	perf := testenv.Tool(t, "perf")
+	events := map[string]string{
+		"c": "-e cpu-clock:u --sample-cpu", "callchains": "-e cpu-clock:u -g",
+		"group": "-e {cpu-clock:u,task-clock:u}", "two-events": "-e cpu-clock:u,task-clock:u",
+	}
 	const exact = "-n --show-total-period"
 	for data, layouts := range map[string][]string{
 		"c": {"", "-n", exact, "--header", "-v", "-q", "-q " + exact, "-t ,", "-q -t ;", "-n -t ;", "-w 10,20,30,40", "--sort sym,dso",
@@ -67,14 +71,10 @@ func TestPerfLayouts(t *testing.T) {
 	} {
 		t.Run(data, func(t *testing.T) {
 			t.Parallel()
+			dir := t.TempDir()
+			testenv.Run(t, dir, perf, slices.Concat([]string{"record", "-o", "perf.data", "-N", "-F", "997"}, strings.Fields(events[data]), []string{testenv.Fixture("bin/workers")})...)
 			run := func(args ...string) string {
-				cmd := exec.Command(perf, append([]string{"report", "--stdio", "-f", "--symfs", symfs, "-i", testenv.Fixture(data + ".data")}, args...)...)
-				cmd.Env = append(os.Environ(), "DEBUGINFOD_URLS=")
-				out, err := cmd.Output()
-				if err != nil {
-					t.Skipf("this perf can't report %s %v: %v", data, args, err)
-				}
-				return string(out)
+				return testenv.Run(t, dir, perf, append([]string{"report", "--stdio", "-i", "perf.data"}, args...)...)
 			}
 			want := mustRead(t, run("-n", "--show-total-period", "--no-group", "--no-children", "-g", "none", "-t", "\t"))
 			for _, layout := range layouts {
