@@ -6,6 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/perfrep/perfrep/internal/atomicfile"
 	"github.com/perfrep/perfrep/internal/cli"
@@ -53,10 +55,10 @@ func (d *diffCommand) describe() *cli.Command {
 				cli.Bool("inline", "with --children, count inlined code as its caller", &r.options.Inline),
 			}},
 			{Title: "The verdict (in percent)", Options: []cli.Option{
-				threshold("alpha", "the chance of a false alarm to accept", &t.Alpha),
-				threshold("min-share", "test only rows with this share on either side", &t.MinShare),
-				threshold("min-increase", "a regression adds this much to its row", &t.MinIncrease),
-				threshold("min-impact", "and this much to the total", &t.MinImpact),
+				threshold("alpha", "the chance of a false alarm to accept", &t.Alpha, 50),
+				threshold("min-share", "test only rows with this share on either side", &t.MinShare, 100),
+				threshold("min-increase", "a regression adds this much to its row", &t.MinIncrease, 10000),
+				threshold("min-impact", "and this much to the total", &t.MinImpact, 10000),
 				cli.Func("budget", "GLOB=N", "fail if matching symbols or files pass this share; repeatable, and needs no BASE", d.addBudget),
 			}},
 			{Title: "Output", Options: []cli.Option{
@@ -78,10 +80,13 @@ func (d *diffCommand) describe() *cli.Command {
 }
 
 // threshold returns an option that is given in percent and sets a fraction.
-func threshold(name, help string, fraction *float64) cli.Option {
+func threshold(name, help string, fraction *float64, limit float64) cli.Option {
 	return cli.Var(name, "N", fmt.Sprintf("%s (%g)", help, *fraction*100), fraction, func(text string) (float64, error) {
-		percent, err := cli.Percent(text)
-		return percent / 100, err
+		percent, err := strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)
+		if err != nil || !(percent >= 0 && percent <= limit) {
+			return 0, fmt.Errorf("%q is not a percentage from 0 to %g", text, limit)
+		}
+		return percent / 100, nil
 	})
 }
 
@@ -122,8 +127,8 @@ func (d *diffCommand) settle(operands []string) error {
 		return errors.New("diff needs BASE and HEAD, or HEAD and a --budget")
 	case slices.Equal(operands, []string{"-", "-"}):
 		return errors.New("only one side can be standard input")
-	case o.Thresholds.Alpha <= 0 || o.Thresholds.Alpha > 0.5:
-		return errors.New("--alpha: it must be above 0 and at most 50 percent")
+	case o.Thresholds.Alpha == 0:
+		return errors.New("--alpha: it must be above 0")
 	}
 	o.Report = d.report.options
 	o.Thresholds.MinShare = max(o.Thresholds.MinShare, o.Report.MinPercent/100)

@@ -190,8 +190,11 @@ func formatChange(fraction float64) string {
 
 // format writes a cost with three or four digits.
 func (u Unit) format(cost float64) string {
-	if cost == 0 {
+	switch {
+	case cost == 0:
 		return "-"
+	case u != Nanoseconds && cost < 100 && cost == math.Trunc(cost):
+		return fmt.Sprint(cost)
 	}
 	suffixes, limit := []string{"", "K", "M", "G", "T"}, 9999.5
 	if u == Nanoseconds {
@@ -200,10 +203,13 @@ func (u Unit) format(cost float64) string {
 	for len(suffixes) > 1 && cost >= limit {
 		cost, suffixes = cost/1000, suffixes[1:]
 	}
-	if cost >= 99.95 {
-		return fmt.Sprintf("%.0f%s", cost, suffixes[0])
+	decimals := 0
+	if cost < 9.995 {
+		decimals = 2
+	} else if cost < 99.95 {
+		decimals = 1
 	}
-	return fmt.Sprintf("%.3g%s", cost, suffixes[0])
+	return fmt.Sprintf("%.*f%s", decimals, cost, suffixes[0])
 }
 
 func (r *Result) budgetSection() section {

@@ -88,6 +88,7 @@ func (c *comparison) setAsideUnnamed(sheets []*sheet) {
 			files[file][i] = n
 		}
 	}
+	doubted := false
 	for _, file := range slices.Sorted(maps.Keys(files)) {
 		unknown := map[string]bool{}
 		var nameless []string
@@ -99,12 +100,15 @@ func (c *comparison) setAsideUnnamed(sheets []*sheet) {
 			}
 		}
 		if together, _ := c.setAside(sheets, unknown); together >= noticeable {
-			c.doubt("Other runs have names%s that are missing in %s, so those rows can't be compared. "+
-				"A recording needs the very binaries that ran: give --binary-path a folder with them, "+
-				"or keep each run by perfrep archive, or as JSON, before you rebuild.", inFile(file), listRuns(nameless))
+			c.doubt("Other runs have names%s that are missing in %s, so those rows can't be compared.", inFile(file), listRuns(nameless))
+			doubted = true
 		} else if len(nameless) == 0 && files[file][len(sheets)-1].unnamed > 0.5 {
 			c.note("Most samples are in code without names%s, which can only be compared as a whole.", inFile(file))
 		}
+	}
+	if doubted {
+		c.doubt("A recording needs the very binaries that ran: give --binary-path a folder with them, " +
+			"or keep each run by perfrep archive, or as JSON, before you rebuild.")
 	}
 }
 
