@@ -129,7 +129,7 @@ func Compare(base, head []Run, opts Options) (*Result, error) {
 	if err := cmp.Or(c.checkSamples(), c.settleKeys()); err != nil {
 		return nil, err
 	}
-	c.result = &Result{Base: names(base), Head: names(head), Keys: c.Keys, Children: c.Children, Thresholds: c.Thresholds}
+	c.result = &Result{Base: names(base), Head: names(head), Children: c.Children, Thresholds: c.Thresholds}
 	if err := c.checkCounts(); err != nil {
 		return nil, err
 	}
@@ -138,6 +138,10 @@ func Compare(base, head []Run, opts Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(opts.Keys) == 0 {
+		c.allowForRenamedFiles(events[0])
+	}
+	c.result.Keys = c.Keys
 	if err := c.applyFilters(); err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package diff
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -106,6 +107,39 @@ func joinKeys(keys []report.Field) string {
 		words[i] = key.String()
 	}
 	return strings.Join(words, ",")
+}
+
+// allowForRenamedFiles drops the key DSO if each side has a hot file that the
+// other lacks, as with app-old and app-new. All their functions would look new.
+func (c *comparison) allowForRenamedFiles(e event) {
+	const hotPercent = 10
+	if c.bases == 0 || !slices.Equal(c.Keys, defaultKeys) {
+		return
+	}
+	base, head := map[string]float64{}, map[string]float64{}
+	for i, r := range c.runs {
+		side := head
+		if i < c.bases {
+			side = base
+		}
+		files, _ := c.view(r, []report.Field{report.DSO}, report.Filter{}, false) // applyFilters reports a failure
+		for file, w := range files.of(e.in(i)) {
+			side[file] = max(side[file], w.Percent(e.in(i).whole(r)))
+		}
+	}
+	hotOnlyIn := func(side, other map[string]float64) (hottest string, ok bool) {
+		for _, file := range slices.Sorted(maps.Keys(side)) {
+			if other[file] == 0 && side[file] > max(hotPercent, side[hottest]) {
+				hottest = file
+			}
+		}
+		return hottest, hottest != ""
+	}
+	before, vanished := hotOnlyIn(base, head)
+	if after, appeared := hotOnlyIn(head, base); vanished && appeared {
+		c.Keys = []report.Field{report.Symbol}
+		c.note("Only the base has %s and only the head has %s, so functions are matched whatever their file.", before, after)
+	}
 }
 
 // settleNames falls back on short names if Rust's two manglings are both in use,

@@ -102,7 +102,7 @@ func (c *comparison) setAsideUnnamed(sheets []*sheet) {
 		if together, _ := c.setAside(sheets, unknown); together >= noticeable {
 			c.doubt("Other runs have names%s that are missing in %s, so those rows can't be compared.", inFile(file), listRuns(nameless))
 			doubted = true
-		} else if len(nameless) == 0 && files[file][len(sheets)-1].unnamed > 0.5 {
+		} else if len(nameless) == 0 && !c.Children && files[file][len(sheets)-1].unnamed > 0.5 {
 			c.note("Most samples are in code without names%s, which can only be compared as a whole.", inFile(file))
 		}
 	}
