@@ -3,9 +3,10 @@
 // Usage:
 //
 //	perfrep [report] [OPTION...] [TEXT]
+//	perfrep COMMAND [OPTION...]
 //	perfrep diff [OPTION...] BASE HEAD
 //
-// It takes the options of perf report; perfrep --help lists them.
+// It takes the options of perf report. perfrep --help lists them, and the other commands.
 package main
 
 import (
@@ -14,6 +15,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/perfrep/perfrep/internal/cli"
@@ -84,11 +86,26 @@ func dispatch(c *console, args []string) (status, error) {
 	operands, err := table.Parse(args)
 	switch {
 	case errors.Is(err, cli.ErrHelp):
-		return statusDone, c.print(table.Help(program))
+		return statusDone, c.print(table.Help(program) + otherCommands(table.Name))
 	case err != nil:
 		return statusNoResult, err
 	}
 	return cmd.run(c, operands)
+}
+
+// otherCommands lists the subcommands, for the help of the default one.
+func otherCommands(name string) string {
+	all := commands()
+	if name != all[0].describe().Name {
+		return ""
+	}
+	list := "\nOther commands, each with its own --help:\n"
+	for _, cmd := range all[1:] {
+		table := cmd.describe()
+		summary, _, _ := strings.Cut(strings.ReplaceAll(table.Summary, "\n", " "), ". ")
+		list += fmt.Sprintf("  %-14s%s\n", table.Name, strings.TrimSuffix(summary, "."))
+	}
+	return list
 }
 
 // choose returns the command that args start with, or else the default one, and its arguments.
