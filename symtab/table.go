@@ -140,7 +140,7 @@ func atOrBefore(a, b Offset) uint64 {
 	return 1 - borrow
 }
 
-// index divides the table's span into one or two buckets for each range.
+// index divides the table's span into about as many buckets as it has ranges.
 func (t *Table) index() {
 	if len(t.ranges) == 0 {
 		return
@@ -149,7 +149,7 @@ func (t *Table) index() {
 	t.ranges = append(t.ranges, beyond, beyond, beyond)[:len(t.ranges)]
 	t.base = t.ranges[0].start
 	span := uint64(t.ranges[len(t.ranges)-1].start - t.base)
-	t.shift = uint8(bits.Len64(span / uint64(2*len(t.ranges)+1)))
+	t.shift = uint8(bits.Len64(span / uint64(len(t.ranges)+1)))
 	t.buckets = make([]uint32, span>>t.shift+2)
 	clear(t.buckets) // a fresh page that is read first faults twice
 	for _, r := range t.ranges {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/archive"
@@ -106,7 +107,9 @@ func (s *source) openFolder(dir string) error {
 func (s *source) openStream(stream io.Reader) (err error) {
 	peeker := bufio.NewReaderSize(stream, len(archive.Magic))                        // larger reads pass it by
 	if magic, _ := peeker.Peek(len(archive.Magic)); string(magic) != archive.Magic { // perfdata reports a failure
-		s.reader, err = perfdata.NewReader(peeker)
+		if s.reader, err = perfdata.NewReader(peeker); err == nil {
+			s.reader.Header().Modified = modifiedTime(stream)
+		}
 		return err
 	}
 	// An archive's list of members is at its end.
@@ -120,6 +123,16 @@ func (s *source) openStream(stream io.Reader) (err error) {
 		return err
 	}
 	return s.openArchive(bytes.NewReader(file.Data), int64(len(file.Data)))
+}
+
+// modifiedTime dates a stream that is a redirected file, so that newer binaries are still refused.
+func modifiedTime(stream io.Reader) time.Time {
+	if f, ok := stream.(*os.File); ok {
+		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.ModTime()
+		}
+	}
+	return time.Time{}
 }
 
 func (s *source) openArchive(file io.ReaderAt, size int64) (err error) {

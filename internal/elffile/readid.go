@@ -22,7 +22,7 @@ const (
 // it is an ELF file without one. It takes a few small reads, often only one,
 // which costs less than mapping the file.
 func ReadBuildID(path string) ([]byte, error) {
-	file, err := mmap.OpenRegular(path)
+	file, err := mmap.Peek(path)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package mmap
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 )
@@ -29,14 +30,32 @@ func Open(path string) (*File, error) {
 
 // OpenRegular is [os.Open] for regular files only. It never blocks.
 func OpenRegular(path string) (*os.File, error) {
-	info, err := os.Stat(path)
-	if err != nil {
+	if err := checkRegular(path); err != nil {
 		return nil, err
 	}
-	if !info.Mode().IsRegular() {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: ErrNotRegular}
-	}
 	return os.OpenFile(path, os.O_RDONLY|nonblocking, 0)
+}
+
+// Peek is [OpenRegular] for a few reads of each of many files.
+func Peek(path string) (ReaderAtCloser, error) {
+	if err := checkRegular(path); err != nil {
+		return nil, err
+	}
+	return openBare(path)
+}
+
+// A ReaderAtCloser is an open file.
+type ReaderAtCloser interface {
+	io.ReaderAt
+	io.Closer
+}
+
+func checkRegular(path string) error {
+	info, err := os.Stat(path)
+	if err == nil && !info.Mode().IsRegular() {
+		err = &fs.PathError{Op: "open", Path: path, Err: ErrNotRegular}
+	}
+	return err
 }
 
 // Map maps an open regular file, which the caller may then close.

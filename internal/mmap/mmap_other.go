@@ -15,3 +15,5 @@ func mapFile(f *os.File, size int) ([]byte, error) {
 func unmap([]byte) error { return nil }
 
 func evict([]byte) {}
+
+func openBare(path string) (ReaderAtCloser, error) { return os.Open(path) }
