@@ -110,3 +110,18 @@ func TestRemedy(t *testing.T) {
 		}
 	}
 }
+
+func TestSlowReadDoesNotHoldTheThread(t *testing.T) {
+	cmd, echo := startCat(t)
+	calls, state := 0, byte(0)
+	err := Briefly(cmd.Process.Pid, 5*time.Second, func(*unwind.Registers) {
+		if calls++; calls == 1 {
+			echo() // which returns only once the child runs
+		}
+		s, _ := readStatus(cmd.Process.Pid)
+		state = s.state
+	})
+	if err != nil || calls < 2 || state != 't' {
+		t.Errorf("got %v after %d calls, the last in state %c", err, calls, state)
+	}
+}

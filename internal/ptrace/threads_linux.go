@@ -15,9 +15,8 @@ import (
 
 // A Thread is one thread of a process.
 type Thread struct {
-	ID     int
-	Name   string
-	Exited bool // it is a zombie, as a main thread is that ends before the others
+	ID   int
+	Name string
 }
 
 // Threads lists the threads of a process: the one asked for, then the others by ID.
@@ -35,7 +34,7 @@ func Threads(pid int) ([]Thread, error) {
 			continue
 		}
 		if s, err := readStatus(tid); err == nil {
-			threads = append(threads, Thread{tid, s.name, s.exited()})
+			threads = append(threads, Thread{tid, s.name})
 		} else if !isGone(err) {
 			return nil, err
 		}
