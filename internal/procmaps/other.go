@@ -32,3 +32,6 @@ func (*Querier) Close() {}
 
 // Find needs Linux.
 func (*Querier) Find(addr.Virtual) (Mapping, bool, error) { return Mapping{}, false, errNeedsLinux }
+
+// ReadVDSO needs Linux.
+func ReadVDSO(int) ([]byte, error) { return nil, errNeedsLinux }
