@@ -1,9 +1,10 @@
 package dso
 
 import (
-	"bytes"
 	"fmt"
 	"os"
+
+	"github.com/perfrep/perfrep/internal/procmaps"
 )
 
 // nativeVDSO is the path of the vdso that has the kernel's own word size.
@@ -40,21 +41,21 @@ func (h *host) readVDSO() (*image, error) {
 	if err != nil {
 		return nil, err
 	}
-	for line := range bytes.Lines(maps) {
-		if !bytes.HasSuffix(line, []byte(" "+nativeVDSO+"\n")) {
+	mappings, err := procmaps.Parse(maps)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range mappings {
+		if m.Path != nativeVDSO {
 			continue
-		}
-		var start, end int64
-		if _, err := fmt.Sscanf(string(line), "%x-%x", &start, &end); err != nil {
-			return nil, err
 		}
 		memory, err := os.Open(h.path("/proc/self/mem"))
 		if err != nil {
 			return nil, err
 		}
 		defer memory.Close()
-		data := make([]byte, end-start)
-		if _, err := memory.ReadAt(data, start); err != nil {
+		data := make([]byte, m.End-m.Start)
+		if _, err := memory.ReadAt(data, int64(m.Start)); err != nil {
 			return nil, err
 		}
 		return parseImage(nativeVDSO, data)
