@@ -155,7 +155,6 @@ func (c *cursor) locate(code Code) (region Region) {
 // findCall finds the code before a return address. There is none before a signal
 // trampoline that has a page to itself, as under qemu.
 func findCall(code Code, pc Address) Region {
-	const pageSize = 4096
 	if pc%pageSize == 0 {
 		if region := code.Find(pc); region.Executable && region.Table == nil {
 			return region

@@ -1,0 +1,140 @@
+package live
+
+import (
+	"os"
+	"sync"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/elffile"
+	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/procmaps"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/symtab"
+	"github.com/perfrep/perfrep/unwind"
+)
+
+// A binary is a mapped program or library. Its rules come from the very bytes
+// that are mapped; the resolver adds what debug files know.
+type binary struct {
+	image []byte
+	rules *unwind.Table // nil if image is no ELF file
+
+	resolver  *dso.Resolver
+	described *dso.File // nil if no other file could prove to be a copy
+	atPath    bool      // its path leads to it for us too
+
+	symbols func() *symtab.Table
+	debug   func() *symtab.Debug
+}
+
+// load returns the binary that m shows, one of all the process's mappings.
+func (s *space) load(m procmaps.Mapping, all []procmaps.Mapping) *binary {
+	b := &binary{resolver: s.resolver}
+	b.symbols, b.debug = sync.OnceValue(b.loadSymbols), sync.OnceValue(b.loadDebug)
+	if mapped, err := s.open(m); err == nil {
+		info, err := os.Stat(m.Path)
+		b.image, b.atPath = mapped.Data, err == nil && os.SameFile(info, mapped.Info)
+	} else {
+		b.image = s.copyImage(m, all)
+	}
+	elf, err := elffile.Parse(b.image)
+	if err != nil {
+		return b
+	}
+	if id := perfdata.BuildID(elf.BuildID()); id != "" || b.atPath {
+		b.described = s.describe(m, id)
+	}
+	b.rules, _ = unwind.NewTable(b.image, b.debugImage) // fails only where Parse does
+	return b
+}
+
+func (s *space) open(m procmaps.Mapping) (*mmap.File, error) {
+	f, err := procmaps.Open(s.pid, m)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	mapped, err := mmap.Map(f)
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.opened = append(s.opened, mapped)
+	return mapped, nil
+}
+
+// maxCopy bounds what is copied from memory: a mapping may be of any size.
+const maxCopy = 1 << 30
+
+// copyImage puts a file together from the process's memory. That serves for the
+// vdso, and for a deleted library, which only a privileged user may open.
+func (s *space) copyImage(m procmaps.Mapping, all []procmaps.Mapping) []byte {
+	var image []byte
+	for _, part := range all {
+		offset, size := uint64(part.Offset), uint64(part.End-part.Start)
+		if keyOf(part) != keyOf(m) || !part.Read || offset > maxCopy || size > maxCopy-offset {
+			continue
+		}
+		// Neighbouring segments share a page, which the later one may have changed.
+		have := uint64(len(image))
+		from := max(offset, have)
+		if from >= offset+size {
+			continue
+		}
+		image = append(image, make([]byte, offset+size-have)...)
+		n, _ := s.memory.Read(image[from:], part.Start+unwind.Address(from-offset)) // the count tells enough
+		image = image[:from+uint64(n)]
+		if _, err := elffile.Parse(image); have == 0 && err != nil {
+			return nil
+		}
+	}
+	return image
+}
+
+// describe returns a mapping's File as a recording would have it. Only one that
+// a Timeline made leads the resolver into the process's mount namespace.
+func (s *space) describe(m procmaps.Mapping, id perfdata.BuildID) *dso.File {
+	timeline := dso.NewTimeline(new(perfdata.Header))
+	timeline.Apply(&perfdata.Mmap{
+		Mode: perfdata.ModeUser, PID: int32(s.pid), TID: int32(s.pid), Executable: true,
+		Start: m.Start, Size: uint64(m.End - m.Start), Offset: uint64(m.Offset), Path: m.Path, BuildID: id,
+	}, perfdata.Moment{})
+	if files := timeline.Files(); len(files) > 0 {
+		return files[0]
+	}
+	return nil
+}
+
+func (b *binary) debugImage() []byte {
+	if b.described == nil {
+		return nil
+	}
+	debug, _ := b.resolver.LocateDWARF(b.described) // without one there are no more rules
+	return debug.Data
+}
+
+// loadSymbols returns the fuller of the resolver's table and the image's own.
+// A table that can't be had is nil, which names nothing.
+func (b *binary) loadSymbols() *symtab.Table {
+	var found *symtab.Table
+	if b.described != nil {
+		if found, _ = b.resolver.Symbols(b.described); found != nil && b.atPath {
+			return found
+		}
+	}
+	if own, _ := symtab.FromELF(b.image, nil); own.Len() > found.Len() {
+		return own
+	}
+	return found
+}
+
+func (b *binary) loadDebug() *symtab.Debug {
+	if b.described != nil {
+		if found, _ := b.resolver.Debug(b.described); found != nil {
+			return found
+		}
+	}
+	own, _ := symtab.DebugFromELF(b.image, nil, nil) // nil names nothing
+	return own
+}
