@@ -1,0 +1,104 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/perfrep/perfrep/internal/ptrace"
+	"github.com/perfrep/perfrep/live"
+	"github.com/perfrep/perfrep/unwind"
+)
+
+// How long a thread gets to stop. Threads often hang together, as on a lost file
+// server, so patience shrinks with each that does.
+const (
+	stopTimeout      = time.Second
+	leastStopTimeout = 20 * time.Millisecond
+)
+
+// takeStacks walks all stacks first, so that they are close in time, and names them after.
+func (s *stackCommand) takeStacks(pid int) ([]threadStack, error) {
+	signal.Ignore(syscall.SIGTSTP) // Ctrl-Z would suspend a stopped thread along with perfrep
+	threads, err := ptrace.Threads(pid)
+	if err != nil {
+		return nil, err
+	}
+	process, err := s.openProcess(threads)
+	if err != nil {
+		return nil, err
+	}
+	defer process.Close()
+	stacks, err := walkThreads(process, threads)
+	for i := range stacks {
+		stacks[i].frames = process.Name(stacks[i].frames)
+		if !s.inline {
+			stacks[i].frames = withoutInlined(stacks[i].frames)
+		}
+	}
+	return stacks, err
+}
+
+// openProcess opens a process by a thread that lives: one that has exited has no memory.
+func (s *stackCommand) openProcess(threads []ptrace.Thread) (*live.Process, error) {
+	opts := live.Options{
+		Memory: live.LocalCache, Refresh: true, MaxFrames: s.maxFrames, Inline: s.inline || s.lines, Search: s.input.search,
+	}
+	for _, thread := range threads {
+		process, err := live.Open(thread.ID, opts)
+		if err == nil {
+			return process, nil
+		}
+		// A refusal to stop it comes with the better explanation.
+		if why := ptrace.WhileStopped(thread.ID, stopTimeout, func(*unwind.Registers) {}); !errors.Is(why, ptrace.ErrExited) {
+			return nil, cmp.Or(why, err)
+		}
+	}
+	return nil, ptrace.ErrExited
+}
+
+// walkThreads stops one thread at a time. It fails if it can read none, unless
+// one merely didn't stop: that is an answer too.
+func walkThreads(process *live.Process, threads []ptrace.Thread) ([]threadStack, error) {
+	stacks := make([]threadStack, len(threads))
+	timeout, answered := stopTimeout, false
+	var refusal error
+	for i, thread := range threads {
+		var frames []live.Frame
+		var end unwind.End
+		err := ptrace.Briefly(thread.ID, timeout, func(regs *unwind.Registers) {
+			process.Clear()
+			frames, end = process.Unwind(nil, regs)
+		})
+		stack := &stacks[i]
+		stack.tid, stack.name = thread.ID, thread.Name
+		switch {
+		case err == nil:
+			stack.frames, stack.end, answered = frames, end, true
+		case errors.Is(err, ptrace.ErrExited):
+			stack.exited = true
+		case errors.Is(err, ptrace.ErrTimeout):
+			stack.err, answered, timeout = err, true, max(timeout/2, leastStopTimeout)
+		default:
+			stack.err, refusal = err, cmp.Or(refusal, err)
+		}
+	}
+	if !answered {
+		return nil, cmp.Or(refusal, ptrace.ErrExited)
+	}
+	return stacks, nil
+}
+
+// withoutInlined drops inlined calls. The function that holds them takes the
+// innermost line, which is that of the address.
+func withoutInlined(frames []live.Frame) []live.Frame {
+	for i := 1; i < len(frames); i++ {
+		if inner := frames[i-1]; inner.Inlined {
+			frames[i].Source, frames[i].Line = inner.Source, inner.Line
+		}
+	}
+	return slices.DeleteFunc(frames, func(f live.Frame) bool { return f.Inlined })
+}
