@@ -43,7 +43,7 @@ type command interface {
 
 // commands returns every subcommand. The first is also what runs when none is named.
 func commands() []command {
-	return []command{newReportCommand(), newDiffCommand(), newDemangleCommand(), newArchiveCommand(), newBuildIDListCommand(), newNormalizeCommand(), newSymbolizeCommand(), newStackCommand()}
+	return []command{newReportCommand(), newDiffCommand(), newRecordCommand(), newDemangleCommand(), newArchiveCommand(), newBuildIDListCommand(), newNormalizeCommand(), newSymbolizeCommand(), newStackCommand()}
 }
 
 // A console is a run's standard streams.

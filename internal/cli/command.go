@@ -16,6 +16,8 @@ type Command struct {
 	Operands string // what follows the options in a synopsis, such as "[FILE]"
 	Sections []Section
 	Examples []string
+	// OptionsFirst ends the options at the first operand, for operands that are another command line.
+	OptionsFirst bool
 	// Lacking lists the options of perf's command that this one doesn't have,
 	// as "name" or "n,name". They are refused by name, and they count when an
 	// abbreviation is judged, so that it never means something else than in perf.

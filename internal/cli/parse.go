@@ -16,7 +16,7 @@ var ErrHelp = errors.New("help requested")
 
 // Parse sets the options that args name, and returns the other arguments.
 func (c *Command) Parse(args []string) (operands []string, err error) {
-	args, err = newSpellings(c).rewrite(args)
+	args, err = newSpellings(c).rewrite(args, c.OptionsFirst)
 	if err != nil {
 		return nil, err
 	}
@@ -68,9 +68,13 @@ func newSpellings(c *Command) spellings {
 
 // rewrite spells out what perf allows and pflag doesn't: abbreviations,
 // --no-NAME, and values that are optional yet separate.
-func (all spellings) rewrite(args []string) ([]string, error) {
+func (all spellings) rewrite(args []string, optionsFirst bool) ([]string, error) {
 	var plain []string
 	for len(args) > 0 && args[0] != "--" {
+		if optionsFirst && !strings.HasPrefix(args[0], "-") {
+			plain = append(plain, "--")
+			break
+		}
 		var (
 			arg     = args[0]
 			pending *Option // its value is the next argument

@@ -1,0 +1,150 @@
+package record
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"runtime"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+// Record makes one recording. When it returns, the command has ended.
+func (r *Recorder) Record(run Run) (Result, error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	s, err := r.openFor(run.PID)
+	if err != nil {
+		return Result{}, err
+	}
+	defer s.close()
+	c, err := r.begin(s, run)
+	if err != nil {
+		return Result{}, err
+	}
+	command, err := start(run)
+	if err != nil {
+		return Result{}, err
+	}
+	if run.PID == 0 { // perf's name for the moment between exec and the new name
+		pid := int32(command.process.Pid)
+		err = c.out.Write(&perfdata.Comm{PID: pid, TID: pid, Name: "perf-exec"})
+	}
+	if err == nil {
+		err = c.follow(command, run.Signals)
+	}
+	c.result.Status = command.end(cmp.Or[os.Signal](c.result.Signal, unix.SIGTERM), run.Signals)
+	return c.result, err
+}
+
+// openFor opens the events for a process, or with 0 for the command that the
+// calling thread starts next. Go can't hold a child between fork and exec, so
+// the child inherits them from this thread, and its exec turns its copies on.
+// Ours stay off.
+func (r *Recorder) openFor(pid int) (*sources, error) {
+	if pid != 0 {
+		return r.attach(pid)
+	}
+	return r.open([]int{unix.Gettid()}, true)
+}
+
+// begin writes the header, and the state of what already runs.
+func (r *Recorder) begin(s *sources, run Run) (c *copier, err error) {
+	c = &copier{sources: s, header: r.header(), files: buildIDs{}, lastRound: time.Now()}
+	c.header.Events, c.header.Pipe = s.events, run.Pipe
+	if c.out, err = perfdata.NewWriter(run.Output, c.header); err != nil {
+		return nil, err
+	}
+	var state []perfdata.Record
+	if run.PID != 0 {
+		// In this order, a mapping may be told twice but is never missed.
+		if err := s.each(source.Enable); err != nil {
+			return nil, err
+		}
+		if state, err = processState(run.PID); err != nil {
+			return nil, err
+		}
+	}
+	for _, m := range r.kernel {
+		if err := c.out.Write(m); err != nil {
+			return nil, err
+		}
+	}
+	return c, c.state(state)
+}
+
+// follow records until the command or the sampled threads end, or a signal comes.
+func (c *copier) follow(command *child, signals <-chan os.Signal) error {
+	stop, stopper, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer stop.Close()
+	copied, cause := make(chan struct{}), make(chan os.Signal, 1)
+	go func() {
+		defer stopper.Close()
+		defer close(cause)
+		select {
+		case s := <-signals:
+			cause <- s
+		case <-command.ended:
+		case <-copied:
+		}
+	}()
+	err = c.copyUntil(stop)
+	close(copied)
+	if c.result.Signal = <-cause; err != nil {
+		return err
+	}
+	return c.finish()
+}
+
+// A child is the command. Its zero value stands for none, and never ends.
+type child struct {
+	process *os.Process
+	ended   chan struct{}
+	status  int // valid once it has ended
+}
+
+func start(run Run) (*child, error) {
+	if len(run.Command) == 0 {
+		return &child{}, nil
+	}
+	cmd := exec.Command(run.Command[0], run.Command[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = run.Stdin, run.Stdout, run.Stderr
+	if err := cmd.Start(); err != nil {
+		return nil, &StartError{err}
+	}
+	c := &child{process: cmd.Process, ended: make(chan struct{})}
+	go func() {
+		defer close(c.ended)
+		_ = cmd.Wait() // the state says it all
+		if c.status = cmd.ProcessState.ExitCode(); cmd.ProcessState != nil && c.status < 0 {
+			c.status = 128 + int(cmd.ProcessState.Sys().(syscall.WaitStatus).Signal())
+		}
+	}()
+	return c, nil
+}
+
+// end waits for the command and returns its status. A terminal's Ctrl-C has
+// reached it already, so it has a moment before it is sent the signal.
+func (c *child) end(signal os.Signal, impatience <-chan os.Signal) int {
+	if c.process == nil {
+		return 0
+	}
+	grace := time.After(250 * time.Millisecond)
+	for {
+		select {
+		case <-c.ended:
+			return c.status
+		case <-grace:
+			_ = c.process.Signal(signal) // fails if it has just ended
+		case <-impatience:
+			_ = c.process.Kill()
+		}
+	}
+}
