@@ -1,0 +1,68 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"pgregory.net/rapid"
+
+	"github.com/perfrep/perfrep/normalize"
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+func symbolized(input string, args ...string) (stdout, stderr string, result status) {
+	var out, messages strings.Builder
+	result = run(&console{iotest.HalfReader(strings.NewReader(input)), &out, &messages}, append([]string{"symbolize"}, args...))
+	return out.String(), messages.String(), result
+}
+
+func TestNormalizedLines(t *testing.T) {
+	for want, f := range map[string]normalize.File{
+		`00ff 0x10 /a b\x0a\x5c\x20`:    {Kind: normalize.Binary, Path: "/a b\n\\ ", BuildID: "\x00\xff"},
+		"- 0x10 /a":                     {Kind: normalize.Binary, Path: "/a"},
+		"? 0x10 /a (deleted)":           {Kind: normalize.Binary, Path: "/a", Deleted: true, Err: io.EOF},
+		"unknown 0x10 unmapped":         {Err: normalize.ErrUnmapped},
+		"unknown 0x10 anonymous [heap]": {Path: "[heap]", Err: normalize.ErrAnonymous},
+	} {
+		if got := normalizedOf(f, 16).String(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestNormalizedLinesReadBack(t *testing.T) {
+	pieces := rapid.SliceOf(rapid.SampledFrom([]string{"a", " ", "\t", "\r", "\n", `\`, "x20", "\xff", "é", "\u2028"}))
+	rapid.Check(t, func(t *rapid.T) {
+		f := normalize.File{Kind: normalize.Binary, Path: "/" + strings.Join(pieces.Draw(t, "path"), "")}
+		f.BuildID = perfdata.BuildID(rapid.SliceOf(rapid.Byte()).Draw(t, "id"))
+		want := normalizedOf(f, normalize.Offset(rapid.Uint64().Draw(t, "offset")))
+		if got, err := parseNormalized(strings.TrimSpace(want.String())); err != nil || got != want {
+			t.Fatalf("%q gave %q, %v", want, got, err)
+		}
+	})
+}
+
+func TestSymbolizeKeepsInStepOnBadLines(t *testing.T) {
+	stdout, stderr, result := symbolized("abc 1 /a\n\nab 0xg /a\nab\nunknown 0x1 unmapped\n")
+	if stdout != strings.Repeat("??\n", 4) || result != statusDamaged || strings.Count(stderr, "\n") != 3 || !strings.Contains(stderr, "line 3: ") {
+		t.Errorf("got %q, %q, status %d", stdout, stderr, result)
+	}
+	if _, stderr, result := symbolized(strings.Repeat("a", 1<<17)); result != statusNoResult || !strings.Contains(stderr, "line 1 is too long") {
+		t.Errorf("got %q, status %d", stderr, result)
+	}
+}
+
+func TestSymbolizeAnswersEachLineAtOnce(t *testing.T) {
+	stdin, questions := io.Pipe()
+	answers, stdout := io.Pipe()
+	defer questions.Close()
+	go run(&console{stdin, stdout, io.Discard}, []string{"symbolize"})
+	fmt.Fprint(questions, "unknown 0x1 unmapped\nunkn")
+	if got, err := bufio.NewReader(answers).ReadString('\n'); got != "??\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
