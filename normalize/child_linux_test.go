@@ -50,7 +50,7 @@ func serve() {
 		case "anonymous":
 			address, err = unix.MmapPtr(-1, 0, nil, size, unix.PROT_READ, unix.MAP_ANONYMOUS|int(number))
 		case "unmap":
-			unix.Syscall(unix.SYS_MUNMAP, uintptr(number), size, 0)
+			_, _, _ = unix.Syscall(unix.SYS_MUNMAP, uintptr(number), size, 0)
 		case "hide":
 			err = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
 		case "vdso":
@@ -64,7 +64,7 @@ func serve() {
 			continue
 		case "behead":
 			fmt.Println(0)
-			unix.Syscall(unix.SYS_EXIT, 0, 0, 0)
+			_, _, _ = unix.Syscall(unix.SYS_EXIT, 0, 0, 0)
 		}
 		check(err)
 		fmt.Println(uintptr(address))
@@ -108,8 +108,8 @@ func startProgram(t testing.TB, args ...string) *child {
 }
 
 func (c *child) end() {
-	c.cmd.Process.Kill()
-	c.cmd.Wait()
+	_ = c.cmd.Process.Kill()
+	_ = c.cmd.Wait()
 }
 
 func (c *child) ask(verb, path string, number int) normalize.Address {

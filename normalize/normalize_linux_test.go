@@ -19,7 +19,7 @@ import (
 
 	"github.com/perfrep/perfrep/internal/procmaps"
 	"github.com/perfrep/perfrep/internal/testenv"
-	. "github.com/perfrep/perfrep/normalize" //nolint:revive,staticcheck // the tables read better
+	. "github.com/perfrep/perfrep/normalize" //nolint:revive // the tables read better
 )
 
 // variants returns all twelve kinds of Normalizer.
@@ -236,7 +236,7 @@ func TestExitMidway(t *testing.T) {
 		for range 300 {
 			addresses = append(addresses, c.load(path))
 		}
-		time.AfterFunc(time.Duration(round)*100*time.Microsecond, func() { c.cmd.Process.Kill() })
+		time.AfterFunc(time.Duration(round)*100*time.Microsecond, func() { _ = c.cmd.Process.Kill() })
 		for {
 			got, err := n.Normalize(c.pid, addresses, AnyOrder)
 			if errors.Is(err, ErrZombie) {

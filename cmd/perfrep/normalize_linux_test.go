@@ -52,7 +52,7 @@ func normalizeWhere(t *testing.T, path, id string) (lines, want string) {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	defer cmd.Wait()
+	defer func() { _ = cmd.Wait() }()
 	defer stdin.Close()
 	var base, function uint64
 	if _, err := fmt.Fscan(bufio.NewReader(stdout), &base, &function); err != nil {

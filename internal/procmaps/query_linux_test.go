@@ -18,7 +18,7 @@ func startCat(t *testing.T) *exec.Cmd {
 	in, _ := cmd.StdinPipe()
 	out, _ := cmd.StdoutPipe()
 	must(t, cmd.Start())
-	t.Cleanup(func() { in.Close(); cmd.Wait() })
+	t.Cleanup(func() { in.Close(); _ = cmd.Wait() })
 	fmt.Fprintln(in)
 	_, err := out.Read(make([]byte, 1))
 	must(t, err)
@@ -35,8 +35,8 @@ func must(t *testing.T, err error) {
 func hasQuery() bool {
 	var names unix.Utsname
 	var major, minor int
-	unix.Uname(&names)
-	fmt.Sscanf(string(names.Release[:]), "%d.%d", &major, &minor)
+	_ = unix.Uname(&names)
+	_, _ = fmt.Sscanf(string(names.Release[:]), "%d.%d", &major, &minor)
 	return major > 6 || major == 6 && minor >= 11
 }
 
