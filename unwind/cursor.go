@@ -226,7 +226,7 @@ func (c *cursor) stepByFramePointer(trusted bool) bool {
 		return false
 	case record == 0 && (c.chained || trusted):
 		return c.fail(Complete)
-	case record%8 != 0 || record < sp && !trusted:
+	case record%8 != 0 || record+c.isa.recordBelowSP < sp && !trusted:
 		return c.fail(c.doubt)
 	}
 	pc, ok := c.word(record + 8)

@@ -8,12 +8,18 @@ import (
 	"github.com/perfrep/perfrep/internal/cfi"
 )
 
+// isGoCode reports whether pc is in a Go function.
+func (t *Table) isGoCode(pc addr.ELF) bool {
+	functions := t.golang()
+	return functions != nil && functions.Entry(0) <= pc && pc < functions.Entry(functions.Len())
+}
+
 // goFunction returns the name of the Go function at pc, or nil.
 func (t *Table) goFunction(pc addr.ELF) []byte {
-	functions := t.golang()
-	if functions == nil || pc < functions.Entry(0) || pc >= functions.Entry(functions.Len()) {
+	if !t.isGoCode(pc) {
 		return nil
 	}
+	functions := t.golang()
 	return functions.Name(sort.Search(functions.Len(), func(i int) bool { return functions.Entry(i+1) > pc }))
 }
 

@@ -27,6 +27,7 @@ var arm64 = isa{
 	fromPerf:      arm64Registers,
 	atEntry:       rule{method: byOffsets, guessed: true, base: arm64SP},
 	entrySize:     80,
+	recordBelowSP: 8,                                                      // where Go keeps it
 	trampolines:   []trampoline{{"\x68\x11\x80\xd2", "\x01\x00\x00\xd4"}}, // mov x8,#139; svc #0
 	signalOffset:  128 + 176 + 8,                                          // siginfo, ucontext up to uc_mcontext, fault_address
 	signalContext: arm64Registers,

@@ -38,6 +38,8 @@ type isa struct {
 	atEntry   rule     // holds at any function's first instruction
 	entrySize addr.ELF // covers the code at the dynamic linker's entry point
 
+	recordBelowSP uint64 // how far below the stack pointer a frame record may begin
+
 	// trampolines lists the ways to write the code that a signal handler returns
 	// to, and signalContext the registers at signalOffset from its stack pointer.
 	trampolines   []trampoline

@@ -160,7 +160,7 @@ func (t *Table) canBeReturnedTo(off Offset) bool {
 	}
 	// Go's runtime makes up the return addresses of goroutines and of preemptions.
 	pc, _ := t.file.Loads.Address(off)
-	return t.goFunction(pc) != nil
+	return t.isGoCode(pc)
 }
 
 // inTrampoline reports whether an instruction is one of a signal trampoline's.
