@@ -1,0 +1,4 @@
+void library_call(void (*callback)(void)) {
+	callback();
+	__asm__ volatile("" ::: "memory");
+}
