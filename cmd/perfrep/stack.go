@@ -141,7 +141,7 @@ func (s *stackCommand) whyEarly(end unwind.End) string {
 	case unwind.Unreadable:
 		return "the next frame's memory can't be read"
 	case unwind.NoFile:
-		return "the last frame's file wasn't found; try --binary-path"
+		return "the last frame's file can't be read"
 	case unwind.NoRules:
 		return "the last frame's code has neither unwind tables nor a frame pointer"
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os/signal"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 
@@ -33,19 +34,51 @@ func (s *stackCommand) takeStacks(pid int) ([]threadStack, error) {
 	}
 	defer process.Close()
 	stacks, err := walkThreads(process, threads)
+	if err != nil {
+		return nil, err
+	}
+	names := nameFrames(process, stacks)
 	for i := range stacks {
-		stacks[i].frames = process.Name(stacks[i].frames)
+		var frames []live.Frame
+		for _, f := range stacks[i].frames {
+			frames = append(frames, *names[f]...)
+		}
 		if !s.inline {
-			stacks[i].frames = withoutInlined(stacks[i].frames)
+			frames = withoutInlined(frames)
+		}
+		stacks[i].frames = frames
+	}
+	return stacks, nil
+}
+
+// nameFrames returns the calls at each distinct frame. Most of the time goes to
+// inflating debug sections, and a frame waits while another's is inflated, so
+// many more are begun than there are CPUs.
+func nameFrames(process *live.Process, stacks []threadStack) map[live.Frame]*[]live.Frame {
+	names, slots := map[live.Frame]*[]live.Frame{}, make(chan struct{}, 64)
+	var group sync.WaitGroup
+	for _, stack := range stacks {
+		for _, f := range stack.frames {
+			if names[f] != nil {
+				continue
+			}
+			calls := new([]live.Frame)
+			names[f] = calls
+			slots <- struct{}{}
+			group.Go(func() {
+				*calls = process.Name([]live.Frame{f})
+				<-slots
+			})
 		}
 	}
-	return stacks, err
+	group.Wait()
+	return names
 }
 
 // openProcess opens a process by a thread that lives: one that has exited has no memory.
 func (s *stackCommand) openProcess(threads []ptrace.Thread) (*live.Process, error) {
 	opts := live.Options{
-		Memory: live.LocalCache, Refresh: true, MaxFrames: s.maxFrames, Inline: s.inline || s.lines, Search: s.input.search,
+		Memory: live.SharedCache, Refresh: true, MaxFrames: s.maxFrames, Inline: s.inline || s.lines, Search: s.input.search,
 	}
 	for _, thread := range threads {
 		process, err := live.Open(thread.ID, opts)

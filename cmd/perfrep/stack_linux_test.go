@@ -127,7 +127,7 @@ func stackWithOptions(t *testing.T, lab stackLab) {
 
 	lab.build(t, "bare")
 	target = lab.start(t, "S+", "bare")
-	stackMatches(t, stack("--no-inline"), ` rest in bare\n(.* work in bare\n| +the stack ends early: )`)
+	stackMatches(t, stack("--no-inline"), ` in bare\n +the stack ends early: .*neither unwind tables nor a frame pointer\n`)
 }
 
 func stackOfStopped(t *testing.T, lab stackLab) {

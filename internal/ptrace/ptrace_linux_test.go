@@ -83,7 +83,7 @@ func TestARM64Registers(t *testing.T) {
 	if link, _ := regs.Get(30); err != nil || link != 0x11 || regs.SP() != 0x5b || regs.PC() != 0xbc {
 		t.Errorf("got %+v, %v", regs, err)
 	}
-	if _, err := decodeRegisters(unwind.ARM64, words[:9]); !errors.Is(err, err32Bit) {
+	if _, err := decodeRegisters(unwind.ARM64, words[:9]); !errors.Is(err, errNot64Bit) {
 		t.Errorf("for 18 registers of 32 bits, got %v", err)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/perfrep/perfrep/unwind"
 )
 
-var err32Bit = errors.New("it is a 32-bit process, and only 64-bit ones can be unwound")
+var errNot64Bit = errors.New("it is a 32-bit process, and only 64-bit ones can be unwound")
 
 // The number of words in each kernel's NT_PRSTATUS register set.
 const (
@@ -51,7 +51,7 @@ func decodeRegisters(arch unwind.Arch, words []uint64) (unwind.Registers, error)
 			regs.Set(number, value)
 		}
 	default:
-		return regs, err32Bit
+		return regs, errNot64Bit
 	}
 	return regs, nil
 }
