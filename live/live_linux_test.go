@@ -199,8 +199,13 @@ func TestOpenFails(t *testing.T) {
 // BenchmarkUnwind walks another process's stack of 32 frames. With "cleared",
 // each walk starts with an empty cache, as it must if the thread has run; with
 // "warm", the pages are those of the walk before.
-func BenchmarkUnwind(b *testing.B) {
-	c := start(b, compile(b, "child"), "deep", "40")
+func BenchmarkUnwind(b *testing.B) { benchmarkOptions(b, "40") }
+
+// BenchmarkShallowUnwind is the same for 6 frames, where a page saves few reads.
+func BenchmarkShallowUnwind(b *testing.B) { benchmarkOptions(b, "1") }
+
+func benchmarkOptions(b *testing.B, depth string) {
+	c := start(b, compile(b, "child"), "deep", depth)
 	for caching, memory := range cachings {
 		for _, state := range []string{"cleared", "warm"} {
 			if live.Caching(caching) == live.Uncached && state == "warm" {
@@ -210,7 +215,7 @@ func BenchmarkUnwind(b *testing.B) {
 				for _, names := range []string{"off", "on"} {
 					opts := live.Options{Memory: live.Caching(caching), Refresh: maps == "refreshing", Names: names == "on", MaxFrames: 32}
 					b.Run(fmt.Sprintf("memory=%s/cache=%s/maps=%s/names=%s", memory, state, maps, names), func(b *testing.B) {
-						benchmarkWalks(b, c.open(b, opts), &c.regs, state == "cleared")
+						benchmarkWalks(b, c.open(b, opts), c, state == "cleared")
 					})
 				}
 			}
@@ -218,16 +223,16 @@ func BenchmarkUnwind(b *testing.B) {
 	}
 }
 
-func benchmarkWalks(b *testing.B, p *live.Process, regs *unwind.Registers, cleared bool) {
-	frames, _ := p.Unwind(nil, regs)
+func benchmarkWalks(b *testing.B, p *live.Process, c *child, cleared bool) {
+	frames, _ := p.Unwind(nil, &c.regs)
 	b.ReportAllocs()
 	for b.Loop() {
 		if cleared {
 			p.Clear()
 		}
-		frames, _ = p.Unwind(frames[:0], regs)
+		frames, _ = p.Unwind(frames[:0], &c.regs)
 	}
-	if len(frames) != 32 {
+	if len(frames) != min(32, 1+len(c.callers)) {
 		b.Fatalf("got %d frames", len(frames))
 	}
 }
