@@ -70,7 +70,7 @@ func processState(id int) ([]perfdata.Record, error) {
 func existingMapping(pid, viewer int, m procmaps.Mapping) *perfdata.Mmap {
 	record := &perfdata.Mmap{
 		Mode: perfdata.ModeUser, PID: int32(pid), TID: int32(pid), Executable: true,
-		Start: perfdata.Address(m.Start), Size: uint64(m.End - m.Start), Offset: uint64(m.Offset),
+		Start: m.Start, Size: uint64(m.End - m.Start), Offset: uint64(m.Offset),
 		Path: cmp.Or(m.Path, "//anon"), Device: m.Device, Inode: m.Inode,
 	}
 	if path, err := procmaps.Path(viewer, m); err == nil {

@@ -140,6 +140,8 @@ func (r *Recorder) attr(event Event) perf.Attr {
 			ExcludeUser: limited && !event.user, ExcludeKernel: limited && !event.kernel, ExcludeHypervisor: limited,
 		},
 	}
+	// Recent kernels refuse an ordinary user's call chains unless they leave the kernel out in so many words.
+	attr.Options.ExcludeKernelCallchain = o.CallGraph.Enabled && attr.Options.ExcludeKernel
 	if dwarf {
 		attr.SampleRegistersUser, attr.SampleStackUser = unwindRegisters(), o.CallGraph.StackSize
 	}
@@ -174,7 +176,8 @@ func describe(a *perf.Attr) *perfdata.Event {
 			bitIf(format.UserStack, perfdata.SampleUserRegs|perfdata.SampleUserStack),
 		Flags: perfdata.FlagInherit | perfdata.FlagSampleIDAll | bitIf(o.Freq, perfdata.FlagFreq) |
 			bitIf(o.ExcludeUser, perfdata.FlagExcludeUser) | bitIf(o.ExcludeKernel, perfdata.FlagExcludeKernel) |
-			bitIf(o.ExcludeHypervisor, perfdata.FlagExcludeHV) | bitIf(o.ExcludeUserCallchain, perfdata.FlagExcludeUserChain),
+			bitIf(o.ExcludeHypervisor, perfdata.FlagExcludeHV) | bitIf(o.ExcludeUserCallchain, perfdata.FlagExcludeUserChain) |
+			bitIf[perfdata.EventFlag](o.ExcludeKernelCallchain, unix.PerfBitExcludeCallchainKernel),
 	}
 }
 
