@@ -159,7 +159,7 @@ func (f *folder) addChains(g group, entries []entry) [][]link {
 }
 
 func (f *folder) addChain(sample int32, classes []uint32, links []link) {
-	own, stack := f.stackOf(&f.profile.Samples[sample])
+	own, stack := f.trimmer.stackOf(&f.profile.Samples[sample])
 	f.stamp++
 	cursors, nodeOf, stamp := f.cursors, f.chains.nodeOf, f.stamp
 	start, length := f.next, uint32(len(stack))

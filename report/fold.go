@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/perfrep/perfrep/internal/parallel"
 	"github.com/perfrep/perfrep/profile"
 )
 
@@ -76,20 +75,6 @@ func (m *rowMaker) rowClasses() (byLevel [][]uint32, count int) {
 	return byLevel, count
 }
 
-func (l *labels) matchIgnoreCallees() []bool {
-	if l.options.IgnoreCallees == nil {
-		return nil
-	}
-	matches := make([]bool, len(l.frames))
-	_ = parallel.Each(len(matches), func(from, to int) error {
-		for i := from; i < to; i++ {
-			matches[i] = l.profile.Frames[i].Symbol != "" && l.options.IgnoreCallees.MatchString(l.frames[i].location.Name)
-		}
-		return nil
-	})
-	return matches
-}
-
 // A folder folds one part, a group at a time.
 type folder struct {
 	*folding
@@ -103,9 +88,9 @@ type folder struct {
 	own     []Weight          // by frame
 	sampled []profile.FrameID // the frames that have a weight in own
 
-	cursors []cursor          // by class, with call graphs
-	next    uint32            // where its next chain goes
-	kept    []profile.FrameID // scratch for stackOf
+	cursors []cursor // by class, with call graphs
+	next    uint32   // where its next chain goes
+	trimmer trimmer
 }
 
 // A tally is what a group has brought to one class.
@@ -116,7 +101,10 @@ type tally struct {
 }
 
 func newFolder(plan *folding, start uint32) *folder {
-	f := &folder{folding: plan, next: start, tallies: make([]tally, plan.classCount), own: make([]Weight, len(plan.frames))}
+	f := &folder{
+		folding: plan, trimmer: trimmer{labels: plan.labels, collects: plan.collects}, next: start,
+		tallies: make([]tally, plan.classCount), own: make([]Weight, len(plan.frames)),
+	}
 	if plan.chains != nil {
 		f.cursors = make([]cursor, plan.classCount)
 	}
@@ -150,36 +138,13 @@ func (f *folder) emit(entries []entry, links [][]link) {
 	f.entries, f.links = append(f.entries, entries), append(f.links, links)
 }
 
-// stackOf returns the frame that a sample counts for, and its stack.
-func (f *folder) stackOf(s *profile.Sample) (profile.FrameID, []profile.FrameID) {
-	if f.collects == nil && !f.options.DropUnresolved {
-		return s.Frame, s.Stack
-	}
-	return f.trimmedStackOf(s)
-}
-
-func (f *folder) trimmedStackOf(s *profile.Sample) (own profile.FrameID, stack []profile.FrameID) {
-	own, stack = s.Frame, s.Stack
-	if f.drops(own) {
-		return own, nil
-	}
-	for i := len(stack) - 1; i >= 0 && f.collects != nil; i-- {
-		if f.collects[stack[i]] {
-			own, stack = stack[i], stack[i:]
-			break
-		}
-	}
-	f.kept = slices.DeleteFunc(append(f.kept[:0], stack...), f.drops)
-	return own, f.kept
-}
-
 // tally adds each sample to the class of its own frame, and perhaps to those of
 // its callers. At the last level, it also sums the samples by their own frame.
 func (f *folder) tally(g group, level int, callers bool) {
 	before := f.stamp
 	for _, i := range g.samples {
 		s := &f.profile.Samples[i]
-		own, stack := f.stackOf(s)
+		own, stack := f.trimmer.stackOf(s)
 		if level == len(f.classes)-1 {
 			if f.own[own] == (Weight{}) {
 				f.sampled = append(f.sampled, own)

@@ -59,6 +59,8 @@ type Options struct {
 	// AcrossManglings is Stable with symbols cut down to what Rust's legacy and
 	// v0 manglings agree on, which merges the instances of a generic function.
 	AcrossManglings bool
+
+	wholeStacks bool // every frame is shown, as in [Stacks]
 }
 
 // A Filter hides samples. One is shown if it passes every part that isn't empty.
@@ -126,7 +128,9 @@ func (o Options) showsSource() bool { return slices.ContainsFunc(o.columns(), Fi
 
 func (o Options) usesStacks() bool { return o.showsChildren() || o.namesHiddenFrames() }
 
-func (o Options) namesHiddenFrames() bool { return o.Graph.Style != NoGraph || o.IgnoreCallees != nil }
+func (o Options) namesHiddenFrames() bool {
+	return o.Graph.Style != NoGraph || o.IgnoreCallees != nil || o.wholeStacks
+}
 
 func (o Options) usesSymbols() bool {
 	return slices.Contains(o.columns(), Symbol) || o.showsSource() || o.Filter.bySymbol() || o.namesHiddenFrames()

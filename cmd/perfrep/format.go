@@ -2,6 +2,10 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/perfrep/perfrep/internal/cli"
 	"github.com/perfrep/perfrep/internal/export"
@@ -11,42 +15,109 @@ import (
 
 // A format is a value of --format.
 type format struct {
-	name  string
-	write func(r *reportCommand, c *console, p *profile.Profile, tables *report.Report) error
+	name       string
+	extensions []string
+	write      func(w io.Writer, r *results) error
+
+	stacks  bool // it shows whole stacks, not rows
+	threads bool // it tells threads apart
+	lines   bool // it has source lines
+	single  bool // it shows only the first event
+	binary  bool // it is not for a terminal
 }
 
 // formats lists the default first.
 var formats = []format{
-	{"text", (*reportCommand).writeText},
-	{"json", (*reportCommand).writeJSON},
+	{name: "text", extensions: []string{".txt"}, write: writeText},
+	{name: "json", extensions: []string{".json"}, write: writeJSON},
 }
 
-func (r *reportCommand) formatOptions() []cli.Option {
-	choices := make([]cli.Choice[int], len(formats))
-	for i, f := range formats {
-		choices[i] = cli.Choice[int]{Word: f.name, Value: i}
-	}
-	return []cli.Option{cli.OneOf("format", "what to write", &r.format, choices)}
+// results is what the formats are made from.
+type results struct {
+	command *reportCommand
+	profile *profile.Profile
+	tables  *report.Report
+	stacks  *report.Stacks // if the format shows them
+	// title names the input, and warnings are those that go to standard error. Each may have several lines.
+	title    string
+	warnings []string
 }
 
-// settleFormat refuses the options that print text in place of a report.
-func (r *reportCommand) settleFormat() error {
-	if r.format != 0 && (r.headerOnly || r.stats) {
-		return fmt.Errorf("--header-only and --stats write only text, not --format %s", formats[r.format].name)
-	}
-	return nil
-}
-
-func (r *reportCommand) writeText(c *console, p *profile.Profile, tables *report.Report) error {
-	if err := c.print(r.headerText(p)); err != nil {
+func writeText(w io.Writer, r *results) error {
+	if _, err := io.WriteString(w, r.command.headerText(r.profile)); err != nil {
 		return err
 	}
-	if r.options.Stable {
-		return tables.WriteStable(c.stdout, r.stable.layout())
+	if r.command.options.Stable {
+		return r.tables.WriteStable(w, r.command.stable.layout())
 	}
-	return tables.WriteText(c.stdout, r.text)
+	return r.tables.WriteText(w, r.command.text)
 }
 
-func (r *reportCommand) writeJSON(c *console, p *profile.Profile, tables *report.Report) error {
-	return export.JSON(c.stdout, p.Header, tables)
+func writeJSON(w io.Writer, r *results) error { return export.JSON(w, r.profile.Header, r.tables) }
+
+// outputOptions says what to write, and where.
+type outputOptions struct {
+	format *format // nil until it is settled, unless given
+	path   string
+	event  string
+}
+
+func (o *outputOptions) options() []cli.Option {
+	choices := make([]cli.Choice[*format], len(formats))
+	for i := range formats {
+		choices[i] = cli.Choice[*format]{Word: formats[i].name, Value: &formats[i]}
+	}
+	return []cli.Option{
+		cli.OneOf("format", "what to write; by default, as -o's extension says", &o.format, choices),
+		cli.String("o,output", "FILE", "write to FILE, whole or not at all", &o.path),
+		cli.String("event", "NAME", "show only this event", &o.event),
+	}
+}
+
+// settle picks the format by the output's name, if none was given.
+func (o *outputOptions) settle() {
+	if o.path == "-" {
+		o.path = ""
+	}
+	if o.format != nil {
+		return
+	}
+	name := strings.ToLower(filepath.Base(o.path))
+	hasExtension := func(f format) bool {
+		return slices.ContainsFunc(f.extensions, func(extension string) bool { return strings.HasSuffix(name, extension) })
+	}
+	o.format = &formats[max(slices.IndexFunc(formats, hasExtension), 0)]
+}
+
+func (o *outputOptions) isText() bool { return o.format == &formats[0] }
+
+// needs returns what must be read for the format.
+func (f *format) needs(opts report.Options) profile.Options {
+	if !f.stacks {
+		return opts.ProfileOptions()
+	}
+	needs := opts.StackProfileOptions()
+	needs.ByThread, needs.ByLine = needs.ByThread || f.threads, needs.ByLine || f.lines
+	return needs
+}
+
+// keepEvent drops the samples of all events but the named one, which may be
+// given without its modifiers.
+func keepEvent(p *profile.Profile, name string) error {
+	var names []string
+	for _, event := range p.Header.Events {
+		names = append(names, event.Name)
+	}
+	if !slices.Contains(names, name) {
+		similar := slices.DeleteFunc(slices.Clone(names), func(full string) bool { return !strings.HasPrefix(full, name+":") })
+		if len(similar) != 1 {
+			return fmt.Errorf("--event: %q isn't one of the recording's events, which are %s", name, strings.Join(names, ", "))
+		}
+		name = similar[0]
+	}
+	p.Samples = slices.DeleteFunc(p.Samples, func(s profile.Sample) bool { return names[s.Event] != name })
+	if len(p.Samples) == 0 {
+		return fmt.Errorf("--event: %s has no samples", name)
+	}
+	return nil
 }

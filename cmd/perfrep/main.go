@@ -99,13 +99,13 @@ func otherCommands(name string) string {
 	if name != all[0].describe().Name {
 		return ""
 	}
-	list := "\nOther commands, each with its own --help:\n"
+	list := []string{"", "Other commands, each with its own --help:"}
 	for _, cmd := range all[1:] {
 		table := cmd.describe()
 		summary, _, _ := strings.Cut(strings.ReplaceAll(table.Summary, "\n", " "), ". ")
-		list += fmt.Sprintf("  %-14s%s\n", table.Name, strings.TrimSuffix(summary, "."))
+		list = append(list, fmt.Sprintf("  %-14s%s", table.Name, strings.TrimSuffix(summary, ".")))
 	}
-	return list
+	return strings.Join(list, "\n") + "\n"
 }
 
 // choose returns the command that args start with, or else the default one, and its arguments.

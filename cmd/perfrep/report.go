@@ -3,12 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/cli"
 	"github.com/perfrep/perfrep/internal/overview"
+	"github.com/perfrep/perfrep/internal/printable"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
@@ -22,7 +25,7 @@ type reportCommand struct {
 	stable  stableOptions
 	options report.Options
 	text    report.TextOptions
-	format  int // an index in formats
+	output  outputOptions
 
 	demangle, strict          bool
 	header, headerOnly, stats bool
@@ -68,13 +71,19 @@ func (r *reportCommand) settle(operands []string) error {
 	if r.branchStack {
 		return cli.Unsupported("--branch-stack (-b)")
 	}
-	return errors.Join(r.settleFormat(), r.settleStable())
+	if r.output.settle(); !r.output.isText() && (r.headerOnly || r.stats) {
+		return fmt.Errorf("--header-only and --stats write only text, not %s", r.output.format.name)
+	}
+	return r.settleStable()
 }
 
 // settleFor works out the options that depend on what was recorded.
 func (r *reportCommand) settleFor(h *perfdata.Header) error {
 	children, err := r.stacks.apply(&r.options, h)
 	r.columns.apply(&r.options, &r.text, children)
+	if !r.output.isText() { // only the text has graphs under its rows
+		r.options.Graph = report.Graph{}
+	}
 	return r.input.explain(err)
 }
 
@@ -91,17 +100,45 @@ func (r *reportCommand) printReport(c *console, recording *perfdata.Reader) (sta
 	if err := r.settleFor(recording.Header()); err != nil {
 		return statusNoResult, err
 	}
-	p, result, err := r.input.read(c, recording, r.options.ProfileOptions())
+	p, result, err := r.input.read(c, recording, r.output.format.needs(r.options))
 	if err != nil {
 		return result, err
 	}
-	tables, err := report.Build(p, r.options)
+	results, err := r.build(p)
 	if err != nil {
 		return statusNoResult, r.explain(err, p)
 	}
 	// Advice comes last, where a terminal still shows it, and even if the reader has gone.
-	err = formats[r.format].write(r, c, p, tables)
-	return max(result, r.advise(c, p, tables.Unnamed)), err
+	err = r.write(c, func(w io.Writer) error { return r.output.format.write(w, results) })
+	return max(result, r.advise(c, results)), err
+}
+
+func (r *reportCommand) build(p *profile.Profile) (built *results, err error) {
+	if r.output.event != "" {
+		if err := keepEvent(p, r.output.event); err != nil {
+			return nil, err
+		}
+	}
+	built = &results{command: r, profile: p, title: r.input.name()}
+	if built.tables, err = report.Build(p, r.options); err != nil {
+		return nil, err
+	}
+	if r.output.format.stacks {
+		if built.stacks, err = report.BuildStacks(p, r.options); err != nil {
+			return nil, err
+		}
+	}
+	for _, damage := range p.Damage {
+		built.warnings = append(built.warnings, damage.Error())
+	}
+	for _, warning := range r.advice(built) {
+		built.warnings = append(built.warnings, strings.TrimSpace(strings.TrimPrefix(warning, warningPrefix)))
+	}
+	return built, nil
+}
+
+func (r *reportCommand) write(c *console, content func(io.Writer) error) error {
+	return content(c.stdout)
 }
 
 func (r *reportCommand) headerText(p *profile.Profile) string {
@@ -123,20 +160,35 @@ func (r *reportCommand) explain(err error, p *profile.Profile) error {
 	return r.input.explain(err)
 }
 
-// advise warns of what makes a sound recording's report less than it seems,
-// and returns the status that this calls for.
-func (r *reportCommand) advise(c *console, p *profile.Profile, unnamed []report.Unnamed) status {
-	if lost := p.Stats.LostRecords; lost > 0 && !r.text.Quiet {
-		c.say("warning: the kernel dropped %d records while recording: lower perf record's -F, or raise its -m", lost)
+const warningPrefix = program + ": warning: "
+
+// advice returns the warnings of what makes a sound recording's report less than it seems.
+func (r *reportCommand) advice(built *results) []string {
+	p := built.profile
+	var lost, events string
+	if p.Stats.LostRecords > 0 {
+		lost = fmt.Sprintf("%sthe kernel dropped %d records while recording: lower perf record's -F, or raise its -m\n", warningPrefix, p.Stats.LostRecords)
 	}
-	if !r.text.Quiet {
-		fmt.Fprint(c.stderr, shortStacks(p))
+	if r.output.format.single && len(built.stacks.Events) > 1 {
+		events = fmt.Sprintf("%sonly %s is shown, of %d events: pick another with --event\n",
+			warningPrefix, printable.String(built.stacks.Events[0].Name), len(built.stacks.Events))
 	}
-	warning := missingNames(p, unnamed)
-	if r.strict || !r.text.Quiet {
-		fmt.Fprint(c.stderr, warning)
+	warnings := []string{lost, events, shortStacks(p), missingNames(p, built.tables.Unnamed)}
+	return slices.DeleteFunc(warnings, func(warning string) bool { return warning == "" })
+}
+
+// advise prints the advice, and returns the status that it calls for.
+func (r *reportCommand) advise(c *console, built *results) status {
+	missing := ""
+	if r.strict {
+		missing = missingNames(built.profile, built.tables.Unnamed)
 	}
-	if r.strict && warning != "" {
+	if r.text.Quiet {
+		fmt.Fprint(c.stderr, missing)
+	} else {
+		fmt.Fprint(c.stderr, strings.Join(r.advice(built), ""))
+	}
+	if missing != "" {
 		return statusDamaged
 	}
 	return statusDone

@@ -20,7 +20,7 @@ func (r *reportCommand) describe() *cli.Command {
 			{Title: "Filters (a LIST takes commas, * and ?, and file://PATH)", Options: slices.Concat(r.filterOptions(), r.input.dropOptions())},
 			{Title: "Rows and columns", Options: r.rowOptions()},
 			{Title: "Call graphs", Options: r.callGraphOptions()},
-			{Title: "Output", Options: r.formatOptions()},
+			{Title: "Output", Options: r.output.options()},
 			{Title: "Text", Options: r.textOptions()},
 			{Title: "Reports to diff", Options: r.stableOptions()},
 			{Title: "Accepted for perf's sake; always so", Options: r.fixedOptions()},

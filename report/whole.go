@@ -1,0 +1,207 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// Stacks is what a report shows, before it is summed into rows: the material of
+// flame graphs and of other tools' formats. Its content and order depend only
+// on the recording and the options.
+type Stacks struct {
+	Events  []Event  // those that have samples
+	Origins []Origin // sorted
+	Frames  []Frame  // sorted by name; no two would be shown alike
+	// Samples is sorted by event, origin and frames, and no two agree in all three.
+	Samples []Stack
+}
+
+// An Event is something that was sampled.
+type Event struct {
+	Name  string
+	Total Weight // what shares are taken of, as in [Table.Totals]
+}
+
+// An Origin is where samples were taken. Its IDs are set where threads are told apart.
+type Origin struct {
+	Comm     string
+	PID, TID int32
+}
+
+// A Frame is a function, or an address that has no name.
+type Frame struct {
+	Location
+	DSO string
+
+	// File and Symbol are as in [profile.Frame]: the first of those that are shown alike.
+	File   *dso.File
+	Symbol string
+	Offset dso.Offset
+
+	// Source and Line are set if the profile has lines.
+	Source string
+	Line   int32
+}
+
+// A Stack is a sum of samples.
+type Stack struct {
+	Event, Origin int32
+	// Frames indexes [Stacks.Frames], outermost first. The last one that isn't
+	// inlined is the function that was sampled.
+	Frames []int32
+	Weight
+}
+
+// StackProfileOptions is like [Options.ProfileOptions], for [BuildStacks]. The
+// profile serves [Build] too.
+func (o Options) StackProfileOptions() profile.Options {
+	o.wholeStacks = true
+	return o.ProfileOptions()
+}
+
+// BuildStacks returns the samples that pass the filters. With [Children] among
+// the columns, one passes a filter on files or symbols if any of its frames does.
+func BuildStacks(p *profile.Profile, opts Options) (*Stacks, error) {
+	opts = opts.settled()
+	opts.wholeStacks = true
+	var threads numbering[*profile.Thread]
+	threadOf := make([]int32, len(p.Samples))
+	for i := range p.Samples {
+		threadOf[i] = threads.number(p.Samples[i].Thread)
+	}
+	origins := make([]origin, len(threads.values))
+	for i, t := range threads.values {
+		origins[i].sampled = t
+	}
+	l, err := newLabels(p, opts, origins)
+	if err != nil {
+		return nil, err
+	}
+	b := &stackBuilder{trimmer: trimmer{labels: l, collects: l.matchIgnoreCallees()}}
+	b.Origins, b.originOf = distinct(l.origins, describeOrigin, orderOrigins)
+	b.Frames, b.frameOf = distinct(indexes(len(p.Frames)), b.describeFrame, orderFrames)
+
+	totals := make([]Weight, len(p.Header.Events))
+	sampled := make([]bool, len(totals))
+	for i := range p.Samples {
+		s := &p.Samples[i]
+		if l.drops(s.Frame) {
+			continue
+		}
+		if shown := l.origins[threadOf[i]].shown && b.add(s, b.originOf[threadOf[i]]); shown || !opts.Relative {
+			totals[s.Event].add(Weight{Samples: s.Count, Period: s.Period})
+		}
+		sampled[s.Event] = true
+	}
+	eventOf := make([]int32, len(totals))
+	for i, event := range p.Header.Events {
+		if sampled[i] {
+			eventOf[i], b.Events = int32(len(b.Events)), append(b.Events, Event{event.Name, totals[i]})
+		}
+	}
+	if len(b.Events) == 0 {
+		return nil, ErrNoSamples
+	}
+	b.sum(eventOf)
+	return &b.Stacks, nil
+}
+
+type stackBuilder struct {
+	Stacks
+	trimmer
+	originOf, frameOf []int32
+	arena             []int32
+}
+
+func describeOrigin(o originLabel) Origin { return Origin{o.comm, o.process.ID, o.thread.ID} }
+
+// orderOrigins, like orderFrames, also says whether the two are shown alike.
+func orderOrigins(a, b *Origin) (order int, alike bool) {
+	order = cmp.Or(cmp.Compare(a.Comm, b.Comm), cmp.Compare(a.PID, b.PID), cmp.Compare(a.TID, b.TID))
+	return order, order == 0
+}
+
+func (b *stackBuilder) describeFrame(id int32) Frame {
+	f, label := &b.profile.Frames[id], &b.frames[id]
+	return Frame{label.location, b.files[label.file].name, f.File, f.Symbol, f.Offset, f.Source, f.Line}
+}
+
+func orderFrames(a, b *Frame) (order int, alike bool) {
+	if order = compareLocations(&a.Location, &b.Location); order != 0 {
+		return order, false
+	}
+	if order = cmp.Or(cmp.Compare(a.DSO, b.DSO), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Line, b.Line)); order != 0 {
+		return order, false
+	}
+	fileA, fileB := cmp.Or(a.File, &dso.File{}), cmp.Or(b.File, &dso.File{})
+	return cmp.Or(cmp.Compare(fileA.Path, fileB.Path), cmp.Compare(fileA.BuildID, fileB.BuildID),
+		cmp.Compare(a.Symbol, b.Symbol), cmp.Compare(a.Offset, b.Offset)), true
+}
+
+// distinct describes the items, and returns the first of each run of
+// descriptions that are alike, in order, and for each item the index of its own.
+func distinct[I, D any](items []I, describe func(I) D, compare func(a, b *D) (int, bool)) (kept []D, indexOf []int32) {
+	all, order := make([]D, len(items)), indexes(len(items))
+	for i, item := range items {
+		all[i] = describe(item)
+	}
+	slices.SortFunc(order, func(i, j int32) int {
+		c, _ := compare(&all[i], &all[j])
+		return c
+	})
+	indexOf = make([]int32, len(items))
+	for n, i := range order {
+		if _, alike := compare(&all[order[max(n-1, 0)]], &all[i]); n == 0 || !alike {
+			kept = append(kept, all[i])
+		}
+		indexOf[i] = int32(len(kept) - 1)
+	}
+	return kept, indexOf
+}
+
+// add adds a sample if its frames pass the filters, and reports whether they do.
+func (b *stackBuilder) add(s *profile.Sample, origin int32) bool {
+	own, stack := b.stackOf(s)
+	isShown := func(id profile.FrameID) bool { return b.frames[id].shown }
+	if !isShown(own) && (!b.options.showsChildren() || !slices.ContainsFunc(stack, isShown)) {
+		return false
+	}
+	if room := len(stack) + 1; cap(b.arena) < room {
+		b.arena = make([]int32, 0, max(room, 1<<16))
+	}
+	frames := b.arena
+	for _, id := range slices.Backward(stack) {
+		frames = append(frames, b.frameOf[id])
+	}
+	// A chain may be empty, or start where the CPU had got to after the sampled instruction.
+	first := slices.IndexFunc(stack, func(id profile.FrameID) bool { return id == own || !b.frames[id].location.Inlined })
+	if first < 0 || b.frames[stack[first]].location != b.frames[own].location || b.frames[stack[first]].file != b.frames[own].file {
+		frames = append(frames, b.frameOf[own])
+	}
+	b.arena = frames[len(frames):]
+	b.Samples = append(b.Samples, Stack{int32(s.Event), origin, slices.Clip(frames), Weight{Samples: s.Count, Period: s.Period}})
+	return true
+}
+
+// sum sorts the samples and adds up the equal ones.
+func (b *stackBuilder) sum(eventOf []int32) {
+	compare := func(a, b Stack) int {
+		if c := cmp.Or(cmp.Compare(a.Event, b.Event), cmp.Compare(a.Origin, b.Origin)); c != 0 {
+			return c
+		}
+		return slices.Compare(a.Frames, b.Frames)
+	}
+	slices.SortFunc(b.Samples, compare)
+	sums := b.Samples[:0]
+	for _, s := range b.Samples {
+		if s.Event = eventOf[s.Event]; len(sums) > 0 && compare(sums[len(sums)-1], s) == 0 {
+			sums[len(sums)-1].add(s.Weight)
+		} else {
+			sums = append(sums, s)
+		}
+	}
+	b.Samples = sums
+}
