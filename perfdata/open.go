@@ -34,6 +34,7 @@ func (r *Reader) start(err error, path string) (*Reader, error) {
 	}
 	if err == nil {
 		r.refreshDecoder()
+		r.size = r.unreadMapped()
 		return r, nil
 	}
 	_ = r.Close()

@@ -19,6 +19,7 @@ type Reader struct {
 	stale       bool // the header has changed since the decoder was made
 
 	streams  []*stream // the current one first
+	size     int64     // of their records; 0 if unknown
 	position uint64
 	spill    spill
 	cleanups []func()
@@ -104,6 +105,24 @@ func (r *Reader) Counts() (records map[RecordType]uint64, samples []uint64) {
 		}
 	}
 	return records, slices.Clone(r.eventSamples)
+}
+
+// Progress returns how many bytes of records have been read, and how many there
+// are. For a stream the total is 0, and done counts compressed records as inflated.
+func (r *Reader) Progress() (done, total int64) {
+	if r.size == 0 {
+		return int64(r.position - 1), 0
+	}
+	return r.size - r.unreadMapped(), r.size
+}
+
+func (r *Reader) unreadMapped() (size int64) {
+	for _, s := range r.streams {
+		if s.plain.file != nil {
+			size += int64(len(s.plain.window))
+		}
+	}
+	return size
 }
 
 // Damage describes the parts of the input so far that were missing or had to be skipped.

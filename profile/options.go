@@ -35,6 +35,10 @@ type Options struct {
 
 	// Workers is the number of goroutines that resolve samples; 0 is one for each CPU, up to 16.
 	Workers int
+
+	// Progress, unless nil, is called with [perfdata.Reader.Progress] after each
+	// chunk of the input, on the goroutine that called [Read].
+	Progress func(done, total int64)
 }
 
 // A TimeRange is a span of the recording's clock in nanoseconds, both ends included.

@@ -108,6 +108,9 @@ func (s *scanner) run() error {
 		if err != nil {
 			return err
 		}
+		if progress := s.sources.opts.Progress; progress != nil {
+			progress(s.reader.Progress())
+		}
 	}
 	// The end makes both open rounds safe.
 	s.previous.newest, s.current.newest = math.MaxUint64, math.MaxUint64

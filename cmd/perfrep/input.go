@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -89,6 +91,44 @@ func (in *input) open(c *console) (r *perfdata.Reader, err error) {
 		return nil, in.explain(err)
 	}
 	return in.source.reader, nil
+}
+
+// infos lists the files and folders that are read, which no output may replace.
+func (in *input) infos(c *console) (infos []fs.FileInfo) {
+	add := func(info fs.FileInfo, err error) {
+		if err == nil {
+			infos = append(infos, info)
+		}
+	}
+	if stdin, ok := c.stdin.(*os.File); ok && in.path == "-" {
+		add(stdin.Stat())
+	}
+	for _, path := range append(membersOf(in.path), in.search.Kallsyms, in.search.VMLinux) {
+		add(os.Stat(path))
+	}
+	return infos
+}
+
+// membersOf returns path, and the files that are part of the recording there.
+func membersOf(path string) []string {
+	if path == "-" {
+		return nil
+	}
+	paths, dir := []string{path}, path
+	if filepath.Base(path) == "data" && !isFolder(path) { // it stands for its folder
+		dir = filepath.Dir(path)
+	}
+	for _, folder := range []string{dir, filepath.Join(dir, "kcore_dir")} {
+		entries, _ := os.ReadDir(folder) // a file has none
+		for _, entry := range entries {
+			name := entry.Name()
+			number, numbered := strings.CutPrefix(name, "data.")
+			if folder != dir || name == "data" || numbered && strings.Trim(number, "0123456789") == "" || filepath.Ext(name) == ".data" {
+				paths = append(paths, filepath.Join(folder, name))
+			}
+		}
+	}
+	return paths
 }
 
 // read returns the profile that opts describes, and warns of any damage.
