@@ -84,12 +84,15 @@ func (t *textTable) columnWidth(f Field) int {
 // appendFigureCell appends a figure for each event. They are aligned to the
 // right, or with a separator packed to the left.
 func (t *textTable) appendFigureCell(b []byte, row *Row, f Field) []byte {
-	start := len(b)
+	width := 0
 	var buffer [32]byte
 	for event, weight := range row.Weights {
 		var figure []byte
+		var begin, end string
 		if f == Overhead || f == Children {
-			figure = appendPercent(buffer[:0], weight.share(f, t.Totals[event]))
+			percent := weight.share(f, t.Totals[event])
+			figure = appendPercent(buffer[:0], percent)
+			begin, end = t.colorOf(percent)
 		} else {
 			figure = strconv.AppendUint(buffer[:0], weight.amount(f), 10)
 		}
@@ -97,9 +100,21 @@ func (t *textTable) appendFigureCell(b []byte, row *Row, f Field) []byte {
 		if t.Separator == "" {
 			padding = max(1, t.widths[f]-len(figure))
 		}
-		b = append(appendSpaces(b, padding), figure...)
+		b = append(append(appendSpaces(append(b, begin...), padding), figure...), end...)
+		width += padding + len(figure)
 	}
-	return appendSpaces(b, start+t.columnWidth(f)-len(b))
+	return appendSpaces(b, t.columnWidth(f)-width)
+}
+
+// colorOf returns what goes before and after a share: perf's red from 5%, and its green above 0.5%.
+func (o *TextOptions) colorOf(percent float64) (begin, end string) {
+	switch {
+	case !o.Color || percent <= 0.5:
+		return "", ""
+	case percent < 5:
+		return "\x1b[32m", "\x1b[m"
+	}
+	return "\x1b[31m", "\x1b[m"
 }
 
 // appendPercent appends what "%.2f%%" prints.

@@ -17,6 +17,7 @@ const (
 // A graphWriter writes a table's call graphs as text.
 type graphWriter struct {
 	*grower
+	layout    *TextOptions
 	separator string // between the frames of a folded chain
 	text      []byte
 	indent    []byte
@@ -118,7 +119,9 @@ func (w *graphWriter) appendValue(b []byte, weight Weight, total uint64) []byte 
 	if w.Value == Samples || w.Value == Period {
 		return strconv.AppendUint(b, weight.amount(w.Value), 10)
 	}
-	return appendPercent(b, weight.Percent(Weight{Period: total}))
+	percent := weight.Percent(Weight{Period: total})
+	begin, end := w.layout.colorOf(percent)
+	return append(appendPercent(append(b, begin...), percent), end...)
 }
 
 // writeChains writes the flat and the folded style.

@@ -85,7 +85,7 @@ func (t *textTable) makePages(jobs <-chan page, spare <-chan []byte) {
 			return nil
 		}
 	}
-	w := &graphWriter{separator: cmp.Or(t.Separator, ";")}
+	w := &graphWriter{layout: &t.TextOptions, separator: cmp.Or(t.Separator, ";")}
 	if t.graphs != nil {
 		w.grower = newGrower(t.graphs)
 	}

@@ -23,6 +23,8 @@ type TextOptions struct {
 	Widths map[Field]int
 	// TimeSlices describes the spans of time that the samples were taken from.
 	TimeSlices string
+	// Color marks large shares with a terminal's escape sequences, as perf does.
+	Color bool
 }
 
 // levelIndent is how far each level of a hierarchy is set in.

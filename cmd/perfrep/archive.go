@@ -11,7 +11,6 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/archive"
-	"github.com/perfrep/perfrep/internal/atomicfile"
 	"github.com/perfrep/perfrep/internal/cli"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -114,18 +113,17 @@ func (a *archiveCommand) pack(c *console, p *profile.Profile, search dso.Search)
 }
 
 func (a *archiveCommand) write(c *console, inputs []fs.FileInfo, content func(io.Writer) error) error {
+	if a.output == "-" && isTerminal(c.stdout) {
+		return errors.New("an archive is binary, and isn't written to a terminal: give -o a file")
+	}
 	if a.output == "-" {
 		return content(c.stdout)
 	}
-	out, err := atomicfile.Create(a.output, inputs...)
+	out, err := createOutput(a.output, inputs)
 	if err != nil {
 		return err
 	}
-	defer evenIfInterrupted(out.Discard)()
-	if err := content(out); err != nil {
-		return err
-	}
-	return out.Commit()
+	return out.write(content)
 }
 
 // inputs lists the files that the archive is made from.

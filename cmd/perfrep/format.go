@@ -60,6 +60,7 @@ type outputOptions struct {
 	format *format // nil until it is settled, unless given
 	path   string
 	event  string
+	color  colorMode
 }
 
 func (o *outputOptions) options() []cli.Option {
@@ -67,10 +68,15 @@ func (o *outputOptions) options() []cli.Option {
 	for i := range formats {
 		choices[i] = cli.Choice[*format]{Word: formats[i].name, Value: &formats[i]}
 	}
+	color := cli.OneOf("stdio-color", "colour hot rows; by default on a terminal", &o.color, []cli.Choice[colorMode]{
+		{Word: "auto", Value: colorAuto}, {Word: "always", Value: colorAlways}, {Word: "never", Value: colorNever},
+	})
+	color.Implied, color.Negated = "always", "never"
 	return []cli.Option{
 		cli.OneOf("format", "what to write; by default, as -o's extension says", &o.format, choices),
 		cli.String("o,output", "FILE", "write to FILE, whole or not at all", &o.path),
 		cli.String("event", "NAME", "show only this event", &o.event),
+		color,
 	}
 }
 

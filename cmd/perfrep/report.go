@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/cli"
 	"github.com/perfrep/perfrep/internal/overview"
-	"github.com/perfrep/perfrep/internal/printable"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
@@ -26,6 +24,7 @@ type reportCommand struct {
 	options report.Options
 	text    report.TextOptions
 	output  outputOptions
+	file    *output // nil when writing to standard output
 
 	demangle, strict          bool
 	header, headerOnly, stats bool
@@ -45,9 +44,15 @@ func (r *reportCommand) run(c *console, operands []string) (status, error) {
 		return statusNoResult, err
 	}
 	defer recording.Close()
+	if err := r.openOutput(c); err != nil {
+		return statusNoResult, err
+	}
+	if r.file != nil {
+		defer r.file.discard()
+	}
 	switch {
 	case r.headerOnly:
-		return statusDone, c.print(overview.Header(recording.Header()))
+		return statusDone, r.print(c, overview.Header(recording.Header()))
 	case r.stats:
 		return r.printStats(c, recording)
 	}
@@ -89,18 +94,18 @@ func (r *reportCommand) settleFor(h *perfdata.Header) error {
 
 func (r *reportCommand) printStats(c *console, recording *perfdata.Reader) (status, error) {
 	r.input.cpus, r.input.times = nil, cli.Times{} // as in perf, no filter applies
-	p, result, err := r.input.read(c, recording, profile.Options{Named: func(*dso.File) bool { return false }})
+	p, result, err := r.read(c, recording, profile.Options{Named: func(*dso.File) bool { return false }})
 	if err != nil {
 		return result, err
 	}
-	return result, c.print(r.headerText(p) + overview.Stats(p))
+	return result, r.print(c, r.headerText(p)+overview.Stats(p))
 }
 
 func (r *reportCommand) printReport(c *console, recording *perfdata.Reader) (status, error) {
 	if err := r.settleFor(recording.Header()); err != nil {
 		return statusNoResult, err
 	}
-	p, result, err := r.input.read(c, recording, r.output.format.needs(r.options))
+	p, result, err := r.read(c, recording, r.output.format.needs(r.options))
 	if err != nil {
 		return result, err
 	}
@@ -137,10 +142,6 @@ func (r *reportCommand) build(p *profile.Profile) (built *results, err error) {
 	return built, nil
 }
 
-func (r *reportCommand) write(c *console, content func(io.Writer) error) error {
-	return content(c.stdout)
-}
-
 func (r *reportCommand) headerText(p *profile.Profile) string {
 	if !r.header || r.text.Quiet {
 		return ""
@@ -158,38 +159,4 @@ func (r *reportCommand) explain(err error, p *profile.Profile) error {
 		err = fmt.Errorf("%w are within --cpu and --time", err)
 	}
 	return r.input.explain(err)
-}
-
-const warningPrefix = program + ": warning: "
-
-// advice returns the warnings of what makes a sound recording's report less than it seems.
-func (r *reportCommand) advice(built *results) []string {
-	p := built.profile
-	var lost, events string
-	if p.Stats.LostRecords > 0 {
-		lost = fmt.Sprintf("%sthe kernel dropped %d records while recording: lower perf record's -F, or raise its -m\n", warningPrefix, p.Stats.LostRecords)
-	}
-	if r.output.format.single && len(built.stacks.Events) > 1 {
-		events = fmt.Sprintf("%sonly %s is shown, of %d events: pick another with --event\n",
-			warningPrefix, printable.String(built.stacks.Events[0].Name), len(built.stacks.Events))
-	}
-	warnings := []string{lost, events, shortStacks(p), missingNames(p, built.tables.Unnamed)}
-	return slices.DeleteFunc(warnings, func(warning string) bool { return warning == "" })
-}
-
-// advise prints the advice, and returns the status that it calls for.
-func (r *reportCommand) advise(c *console, built *results) status {
-	missing := ""
-	if r.strict {
-		missing = missingNames(built.profile, built.tables.Unnamed)
-	}
-	if r.text.Quiet {
-		fmt.Fprint(c.stderr, missing)
-	} else {
-		fmt.Fprint(c.stderr, strings.Join(r.advice(built), ""))
-	}
-	if missing != "" {
-		return statusDamaged
-	}
-	return statusDone
 }

@@ -111,5 +111,5 @@ const lackingReportOptions = `D,dump-raw-trace I,show-info M,disassembler-style 
 	p,parent T,threads x,exclude-other addr2line addr2line-style asm-raw branch-history demangle-kernel disable-order
 	group-sort-idx gtk ignore-vmlinux itrace latency mem-mode mmaps ns objdump
 	parallelism percent-type prefix prefix-strip pretty raw-trace samples show-cpu-utilization show-on-off-events
-	show-ref-call-graph skip-empty socket-filter source stdio-color stitch-lbr switch-off switch-on tasks time-quantum
+	show-ref-call-graph skip-empty socket-filter source stitch-lbr switch-off switch-on tasks time-quantum
 	total-cycles tui unwind-style`
