@@ -1,0 +1,81 @@
+// Reads the data that encode.go wrote.
+
+const KERNEL = 1, INLINED = 2, UNNAMED = 4;
+
+/**
+ * @typedef {object} Catalog
+ * @property {{name: string, value: string}[]} facts
+ * @property {string[]} warnings
+ * @property {{name: string, period: number}[]} events
+ * @property {{comm: string, tid: number}[]} origins
+ * @property {string[]} files
+ * @property {string[]} names by frame, as are fileOf and marks
+ * @property {number[]} fileOf
+ * @property {number[]} marks
+ * @property {number} stackCount
+ * @property {number} frameCount
+ */
+
+/** @typedef {Catalog & ReturnType<typeof readStacks>} Profile */
+
+class Varints {
+  /** @param {Uint8Array} bytes */
+  constructor(bytes) {
+    this.bytes = bytes;
+    this.at = 0;
+  }
+
+  next() {
+    let byte = this.bytes[this.at++], value = byte & 127;
+    // Periods outgrow the 32 bits that shifts work on.
+    for (let scale = 128; byte > 127; scale *= 128) {
+      byte = this.bytes[this.at++];
+      value += (byte & 127) * scale;
+    }
+    return value;
+  }
+
+  text() {
+    const size = this.next();
+    return new TextDecoder().decode(this.bytes.subarray(this.at, this.at += size));
+  }
+}
+
+/** @param {string} base64 @returns {Promise<Profile>} */
+async function decode(base64) {
+  const text = atob(base64), packed = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
+  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const input = new Varints(new Uint8Array(await new Response(stream).arrayBuffer()));
+  const catalog = {facts: [], warnings: [], files: [], names: [], fileOf: [], marks: [], ...JSON.parse(input.text())};
+  return {...catalog, ...readStacks(input, catalog)};
+}
+
+/**
+ * Stack s is frames[start[s]] up to frames[start[s + 1]], outermost first.
+ * @param {Varints} input @param {Catalog} catalog
+ */
+function readStacks(input, {stackCount, frameCount, names}) {
+  const event = new Int32Array(stackCount), origin = new Int32Array(stackCount);
+  const samples = new Float64Array(stackCount), period = new Float64Array(stackCount);
+  const start = new Int32Array(stackCount + 1), frames = new Int32Array(frameCount);
+  const root = names.length;
+  /** @type {number[][]} */
+  const callees = Array.from({length: root + 1}, () => []);
+  for (let s = 0, at = 0; s < stackCount; s++) {
+    event[s] = input.next();
+    origin[s] = input.next();
+    samples[s] = input.next();
+    period[s] = input.next();
+    const shared = input.next();
+    for (let i = 0; i < shared; i++) frames[at++] = frames[start[s - 1] + i];
+    let caller = shared ? frames[at - 1] : root;
+    for (let left = input.next(); left > 0; left--) {
+      const known = callees[caller], place = input.next();
+      if (place === known.length) known.push(input.next());
+      frames[at++] = caller = known[place];
+    }
+    start[s + 1] = at;
+  }
+  return {event, origin, samples, period, start, frames};
+}

@@ -1,0 +1,56 @@
+// Colours: a hue for each file, orange for the kernel, grey for no name, and paler when inlined.
+
+const FILE_HUES = [240, 150, 290, 105, 195, 15], KERNEL_HUE = 60, MATCH_HUE = 335;
+
+class Palette {
+  /** The heaviest files get the most distinct hues. @param {Profile} profile @param {Names} names */
+  constructor(profile, names) {
+    const {files, fileOf, marks, frames, start, period} = profile;
+    const weights = new Float64Array(files.length), inKernel = new Set();
+    period.forEach((weight, s) => weights[fileOf[frames[start[s + 1] - 1]]] += weight);
+    marks.forEach((mark, frame) => mark & KERNEL && inKernel.add(fileOf[frame]));
+    this.profile = profile;
+    this.names = names;
+    this.dark = false;
+    this.ranked = [...files.keys()].filter(file => !inKernel.has(file)).sort((a, b) => weights[b] - weights[a]);
+    this.hues = files.map(() => KERNEL_HUE);
+    this.ranked.forEach((file, rank) => this.hues[file] = FILE_HUES[rank % FILE_HUES.length]);
+  }
+
+  /** @param {number} hue @param {number} chroma @param {number} pallor how far toward the page's colour */
+  color(hue, chroma, pallor = 0) {
+    return `oklch(${this.dark ? 0.47 - pallor : 0.81 + pallor} ${chroma} ${hue})`;
+  }
+
+  neutral() { return this.color(0, 0, 0.09); }
+  match() { return this.color(MATCH_HUE, 0.18, -0.03); }
+
+  /** @param {number} file */
+  ofFile(file) { return this.color(this.hues[file], 0.1); }
+
+  /** Shades vary by scope, so that one program's parts stand apart. @param {number} frame @param {boolean} faded */
+  ofFrame(frame, faded) {
+    const mark = this.profile.marks[frame], parts = this.names.parts(frame);
+    const scope = parts.length > 1 ? parts[parts.length - 2] : parts[0].slice(0, 6);
+    let hash = 0;
+    for (let i = 0; i < scope.length; i++) hash = (hash * 31 + scope.charCodeAt(i)) % 1009;
+    const hue = (mark & KERNEL ? KERNEL_HUE : this.hues[this.profile.fileOf[frame]]) + hash % 31 - 15;
+    if (faded) return this.color(hue, 0.02, 0.12);
+    if (mark & UNNAMED) return this.color(hue, 0.015);
+    return mark & INLINED ? this.color(hue, 0.05, 0.09) : this.color(hue, 0.1, (hash % 5 - 2) / 100);
+  }
+
+  /** @returns {string[][]} labels with their colours */
+  legend() {
+    const {files, marks} = this.profile;
+    const kinds = [
+      {mark: KERNEL, entry: ["kernel", this.color(KERNEL_HUE, 0.1)]},
+      {mark: INLINED, entry: ["inlined (paler)", this.color(FILE_HUES[0], 0.05, 0.09)]},
+      {mark: UNNAMED, entry: ["no name", this.color(0, 0)]},
+    ];
+    return [
+      ...kinds.filter(kind => marks.some(mark => mark & kind.mark)).map(kind => kind.entry),
+      ...this.ranked.slice(0, FILE_HUES.length).map(file => [files[file], this.ofFile(file)]),
+    ];
+  }
+}
