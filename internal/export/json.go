@@ -121,12 +121,7 @@ func newTable(r *report.Report, t *report.Table) Table {
 	for _, pin := range r.Pinned {
 		table.Pinned[pin.Key.String()] = printable.String(pin.Value)
 	}
-	table.Rows = each(t.Rows, func(row report.Row) Row {
-		if r.Levels != nil {
-			return newRow(&row, r.Levels[row.Depth])
-		}
-		return newRow(&row, r.Columns)
-	})
+	table.Rows = each(t.Rows, func(row report.Row) Row { return newRow(&row, fieldsOf(r, &row)) })
 	return table
 }
 

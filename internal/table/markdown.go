@@ -42,7 +42,8 @@ func codeSpan(text string) string {
 	for ticks := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
 		longest = max(longest, len(ticks))
 	}
-	if longest > 0 {
+	// A parser takes one blank off each end, if both have one.
+	if longest > 0 || text[0] == ' ' && strings.Trim(text, " ") != "" {
 		text = " " + text + " "
 	}
 	fence := strings.Repeat("`", longest+1)
