@@ -36,17 +36,18 @@ func (r *Resolver) binaryDebug(f *File) (*symtab.Debug, error) {
 	if err != nil {
 		return nil, err
 	}
-	load := func() (*symtab.Debug, error) {
-		debug, err := symtab.DebugFromELF(links.binary.data, links.debug.Data, links.find)
+	load := func(find symtab.LinkFinder) (*symtab.Debug, error) {
+		debug, err := symtab.DebugFromELF(links.binary.data, links.debug.Data, find)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", links.debug.Path, err)
 		}
 		return debug, nil
 	}
 	if links.binary.id == "" {
-		return load()
+		return load(links.find)
 	}
-	return r.debug.byContent.get(contentKey{links.binary.id, len(links.binary.data), len(links.debug.Data)}, load)
+	key := contentKey{links.binary.id, len(links.binary.data), len(links.debug.Data)}
+	return r.debug.byContent.get(key, func() (*symtab.Debug, error) { return r.sharedDebug(debugKey{contentKey: key}, links, load) })
 }
 
 // kernelDebug reads the vmlinux that the kernel's symbols come from.
@@ -63,8 +64,10 @@ func (r *Resolver) kernelDebug(f *File) (*symtab.Debug, error) {
 	if err != nil || !hasDWARF(img) { // a list is no ELF file
 		return nil, stripped
 	}
-	links := &linkSearch{r, f, img, source.Image}
-	return symtab.DebugFromVMLinux(img.data, symtab.Anchor{Name: f.Anchor, Address: f.AnchorAddress}, links.find)
+	links, anchor := &linkSearch{r, f, img, source.Image}, symtab.Anchor{Name: f.Anchor, Address: f.AnchorAddress}
+	return r.sharedDebug(debugKey(vmlinuxKey(img, anchor)), links, func(find symtab.LinkFinder) (*symtab.Debug, error) {
+		return symtab.DebugFromVMLinux(img.data, anchor, find)
+	})
 }
 
 // mayHaveKernelDWARF spares most reports a second search for the kernel's symbols.

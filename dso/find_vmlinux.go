@@ -24,6 +24,6 @@ func (r *Resolver) kernelOrVMLinux(rec *recording, f *File) (*symtab.Table, erro
 	if fd.finish(img) != nil {
 		return nil, withDownload(failure, fd.unserved)
 	}
-	table, err := symtab.FromVMLinux(img.data, symtab.Anchor{Name: f.Anchor, Address: f.AnchorAddress})
+	table, err := r.vmlinuxSymbols(img, symtab.Anchor{Name: f.Anchor, Address: f.AnchorAddress})
 	return usable(img.path, table, err)
 }

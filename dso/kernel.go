@@ -84,7 +84,7 @@ func (r *Resolver) findKernel(rec *recording, f *File) (*origin, error) {
 	k := kernelSearch{r, rec, f, rec.idOf(f), symtab.Anchor{Name: f.Anchor, Address: f.AnchorAddress}}
 	switch {
 	case r.givenKallsyms != nil:
-		return r.givenKallsyms.kernelOrigin(k.anchor)
+		return k.listOrigin(r.givenKallsyms)
 	case r.givenVMLinux != nil:
 		return k.vmlinuxTable(r.givenVMLinux)
 	}
@@ -154,7 +154,7 @@ func (k kernelSearch) vmlinuxTable(img *image) (*origin, error) {
 	if err := img.check(k.id); err != nil {
 		return nil, err
 	}
-	table, err := symtab.FromVMLinux(img.data, k.anchor)
+	table, err := k.vmlinuxSymbols(img, k.anchor)
 	return fromImage(img, table, err)
 }
 
@@ -164,8 +164,13 @@ func (k kernelSearch) kallsymsAt(name string) source {
 		if err != nil {
 			return nil, err
 		}
-		return list.kernelOrigin(k.anchor)
+		return k.listOrigin(list)
 	}
+}
+
+func (k kernelSearch) listOrigin(list *kallsymsFile) (*origin, error) {
+	table, err := k.listSymbols(list, k.anchor)
+	return &origin{table: table, list: list}, err
 }
 
 // running returns the running kernel's symbols, if it is the recorded one.
@@ -193,7 +198,7 @@ func (k kernelSearch) listed(name string) (*origin, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := list.kernelOrigin(k.anchor)
+	found, err := k.listOrigin(list)
 	// Builds can share a release, so without an ID the address must agree too.
 	if err == nil && !k.id.known() && list.moved(k.anchor) {
 		return nil, fmt.Errorf("%s: %w, or in another boot", k.file.Path, ErrOtherKernel)

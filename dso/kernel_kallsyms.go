@@ -28,6 +28,9 @@ type kallsymsFile struct {
 
 // openKallsyms opens a list that the user named, which may be a pipe.
 func (r *Resolver) openKallsyms(name string) (*kallsymsFile, error) {
+	if list, ok := r.search.Shared.get(listKey(name)).(*kallsymsFile); ok {
+		return list, nil
+	}
 	f, err := os.Open(name)
 	if err != nil {
 		return nil, err
@@ -38,6 +41,9 @@ func (r *Resolver) openKallsyms(name string) (*kallsymsFile, error) {
 // foundKallsyms opens, once, a list that the search came upon.
 func (r *Resolver) foundKallsyms(name string) (*kallsymsFile, error) {
 	return r.kallsyms.get(name, func() (*kallsymsFile, error) {
+		if list, ok := r.search.Shared.get(listKey(name)).(*kallsymsFile); ok {
+			return list, nil
+		}
 		f, err := mmap.OpenRegular(name)
 		if err != nil {
 			return nil, notFound(name, err)
@@ -58,6 +64,7 @@ func (r *Resolver) newKallsyms(f *os.File) (*kallsymsFile, error) {
 		return nil, fmt.Errorf("%s is a folder", k.path)
 	case !info.Mode().IsRegular() || info.Size() == 0: // as files in /proc claim
 		k.rest, k.live = f, info.Mode().IsRegular()
+		r.lend(listKey(k.path), k)
 		return k, nil
 	}
 	mapped, err := mmap.Map(f)
@@ -161,11 +168,6 @@ func (k *kallsymsFile) moduleStart(name string) perfdata.Address {
 		return modules[name].Start
 	}
 	return 0
-}
-
-func (k *kallsymsFile) kernelOrigin(anchor symtab.Anchor) (*origin, error) {
-	table, err := k.kernelTable(anchor)
-	return &origin{table: table, list: k}, err
 }
 
 func (k *kallsymsFile) moduleOrigin(name string, base perfdata.Address) (*origin, error) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -55,7 +56,7 @@ func NewResolver(s Search) (*Resolver, error) {
 		return nil, err
 	}
 	r := &Resolver{search: s, host: newHost("")}
-	r.clock, r.index = newClock(r.host), newIndex(s.BinaryPaths)
+	r.clock, r.index = newClock(r.host), s.Shared.indexOf(s.BinaryPaths)
 	r.debuginfod = sync.OnceValues(func() (*debuginfod.Client, error) { return debuginfod.New(s.DebuginfodURLs) })
 	r.Learn(new(perfdata.Header))
 	if err := r.openGiven(); err != nil {
@@ -133,7 +134,7 @@ func (r *Resolver) binarySymbols(rec *recording, f *File) (*symtab.Table, error)
 		return found.table()
 	}
 	key := contentKey{found.runtime.id, len(found.runtime.data), len(found.symbols.data)}
-	return r.shared.get(key, found.table)
+	return r.shared.get(key, func() (*symtab.Table, error) { return r.sharedTable(tableKey{contentKey: key}, found.table) })
 }
 
 // table builds the symbol table of a program or library.
@@ -154,8 +155,22 @@ func (r *Resolver) hold(c io.Closer) {
 	r.held = append(r.held, c)
 }
 
-// Close unmaps the files. No table may be used afterwards.
+// disown undoes hold.
+func (r *Resolver) disown(c io.Closer) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.held = slices.DeleteFunc(r.held, func(held io.Closer) bool { return held == c })
+}
+
+// Close unmaps the files, or leaves that to [Search.Shared]. No table may be used afterwards.
 func (r *Resolver) Close() error {
+	if r.search.Shared != nil {
+		return r.search.Shared.retire(r)
+	}
+	return r.release()
+}
+
+func (r *Resolver) release() error {
 	var err error
 	for _, c := range r.held {
 		err = errors.Join(err, c.Close())

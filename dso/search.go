@@ -23,6 +23,9 @@ type Search struct {
 	// KcoreDir is the folder kcore_dir of a recording made with --kcore, whose
 	// kallsyms is the first choice for kernel symbols. It need not exist.
 	KcoreDir string
+
+	// Shared, unless nil, holds what was loaded for earlier recordings.
+	Shared *Cache
 }
 
 // complete checks the folders that the user named, and fills in the defaults.

@@ -99,7 +99,7 @@ func (t *tracer) complete(c cookie, chain []perfdata.Address) {
 	for _, s := range t.deferred.waiting[c] {
 		t.stack, t.depth = append(t.stack[:0], s.stack...), s.depth
 		t.pushChain(&task{view: s.view}, chain)
-		t.stacks.add(s.context, s.frame, t.stack, s.period)
+		t.stacks.add(s.context, s.frame, t.stack, 1, s.period)
 	}
 	delete(t.deferred.waiting, c)
 }

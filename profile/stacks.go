@@ -20,10 +20,10 @@ type stackTable struct {
 }
 
 type queuedStack struct {
-	hash, period uint64
-	context      contextID
-	frame        FrameID
-	end          int // in queuedFrames
+	hash, count, period uint64
+	context             contextID
+	frame               FrameID
+	end                 int // in queuedFrames
 }
 
 type stackCell struct {
@@ -46,12 +46,12 @@ func (t *stackTable) cell(number uint32) *stackCell {
 	return &t.cells[number/cellsPerBlock][number%cellsPerBlock]
 }
 
-// add counts a sample, by the time of the next flush.
-func (t *stackTable) add(context contextID, frame FrameID, stack []FrameID, period uint64) {
+// add counts samples, by the time of the next flush.
+func (t *stackTable) add(context contextID, frame FrameID, stack []FrameID, count, period uint64) {
 	hash := hashStack(uint64(context)<<32|uint64(frame), stack) & hashHalf
 	prefetch.Value(t.entry(hash >> 32))
 	t.queuedFrames = append(t.queuedFrames, stack...)
-	t.queue = append(t.queue, queuedStack{hash, period, context, frame, len(t.queuedFrames)})
+	t.queue = append(t.queue, queuedStack{hash, count, period, context, frame, len(t.queuedFrames)})
 	if len(t.queue) == stackBatch {
 		t.flush()
 	}
@@ -89,14 +89,14 @@ func (t *stackTable) count(q *queuedStack, stack []FrameID) {
 		entry := t.entry(slot)
 		if *entry == 0 {
 			*entry = q.hash | uint64(t.used+1)
-			t.insert(stackCell{t.keep(stack), q.context, q.frame, 1, q.period})
+			t.insert(stackCell{t.keep(stack), q.context, q.frame, q.count, q.period})
 			return
 		}
 		if *entry&hashHalf != q.hash {
 			continue
 		}
 		if c := t.cell(uint32(*entry) - 1); c.context == q.context && c.frame == q.frame && slices.Equal(c.stack, stack) {
-			c.count, c.period = c.count+1, addCapped(c.period, q.period)
+			c.count, c.period = c.count+q.count, addCapped(c.period, q.period)
 			return
 		}
 	}

@@ -54,7 +54,7 @@ func (t *tracer) add(s *perfdata.Sample, task *task, period uint64, j *job) {
 			return
 		}
 	}
-	t.stacks.add(task.context, frame, t.stack, period)
+	t.stacks.add(task.context, frame, t.stack, 1, period)
 }
 
 // walk builds a sample's stack. Its user part may be deferred to a later record.

@@ -19,12 +19,16 @@ import (
 
 // input holds the options that say what to read, for any command that reads a recording.
 type input struct {
+	given  []string // the values of -i
 	path   string
 	search dso.Search
 	cpus   []int
 	times  cli.Times
 
-	source *source // set by open
+	source *source // set by open, unless there are several
+
+	several *several   // nil for one recording
+	shared  *dso.Cache // while several are read
 }
 
 func newInput() input {
@@ -34,7 +38,19 @@ func newInput() input {
 }
 
 func (in *input) options() []cli.Option {
-	path := cli.String("i,input", "FILE", "the recording or archive, or - for standard input (perf.data)", &in.path)
+	return in.optionsWith("the recording or archive, or - for standard input (perf.data)")
+}
+
+// severalOptions is options, for a command that calls takeRecordings.
+func (in *input) severalOptions() []cli.Option {
+	return in.optionsWith("a recording, archive, folder or glob, or -; repeat to merge (perf.data)")
+}
+
+func (in *input) optionsWith(help string) []cli.Option {
+	path := cli.Func("i,input", "FILE", help, func(value string) error {
+		in.given = append(in.given, value)
+		return nil
+	})
 	return append([]cli.Option{path}, in.searchOptions()...)
 }
 
@@ -72,6 +88,9 @@ func (in *input) addBinaryPath(dir string) error {
 
 // name returns what messages call the recording.
 func (in *input) name() string {
+	if in.several != nil {
+		return fmt.Sprintf("%d recordings", len(in.paths()))
+	}
 	if in.path == "-" {
 		return "standard input"
 	}
@@ -87,6 +106,9 @@ func (in *input) explain(err error) error {
 }
 
 func (in *input) open(c *console) (r *perfdata.Reader, err error) {
+	if in.several != nil {
+		return in.openSeveral(c)
+	}
 	if in.source, err = openSource(in.path, c.stdin, in.search); err != nil {
 		return nil, in.explain(err)
 	}
@@ -100,10 +122,14 @@ func (in *input) infos(c *console) (infos []fs.FileInfo) {
 			infos = append(infos, info)
 		}
 	}
-	if stdin, ok := c.stdin.(*os.File); ok && in.path == "-" {
+	if stdin, ok := c.stdin.(*os.File); ok && slices.Contains(in.paths(), "-") {
 		add(stdin.Stat())
 	}
-	for _, path := range append(membersOf(in.path), in.search.Kallsyms, in.search.VMLinux) {
+	paths := []string{in.search.Kallsyms, in.search.VMLinux}
+	for _, path := range in.paths() {
+		paths = append(paths, membersOf(path)...)
+	}
+	for _, path := range paths {
 		add(os.Stat(path))
 	}
 	return infos
@@ -133,6 +159,9 @@ func membersOf(path string) []string {
 
 // read returns the profile that opts describes, and warns of any damage.
 func (in *input) read(c *console, r *perfdata.Reader, opts profile.Options) (*profile.Profile, status, error) {
+	if in.several != nil {
+		return in.readSeveral(c, opts)
+	}
 	return in.readAnd(c, r, opts, func(*profile.Profile, files) error { return nil })
 }
 
@@ -155,7 +184,7 @@ func (in *input) readAnd(c *console, r *perfdata.Reader, opts profile.Options, u
 		return nil, statusNoResult, err
 	}
 	defer release()
-	opts.CPUs, opts.Times = in.cpus, times
+	opts.CPUs, opts.Times, found.search.Shared = in.cpus, times, in.shared
 	p, err := found.read(r, opts)
 	if err != nil {
 		return nil, statusNoResult, in.explain(err)
@@ -223,8 +252,9 @@ func (in *input) checkSearch() error {
 	return nil
 }
 
-// takeOperand takes a command's only operand, if it has one, for the value of -i.
+// takeOperand settles the input of a command that reads one recording, which -i or an operand names.
 func (in *input) takeOperand(operands []string) error {
+	operands = slices.Concat(in.given, operands)
 	if len(operands) > 1 {
 		return fmt.Errorf("unexpected argument %q: only one recording may be given", operands[1])
 	}

@@ -24,6 +24,15 @@ type source struct {
 	path    string                           // of the recording itself; empty for a stream or an archive
 	search  dso.Search
 	archive *archive.Archive // nil for a plain recording
+	stream  bool             // it can't be opened again
+	file    *os.File         // that the reader or the archive reads from, if any
+}
+
+func (s *source) close() {
+	s.reader.Close()
+	if s.file != nil {
+		s.file.Close()
+	}
 }
 
 // openSource opens a recording, an archive or a folder from perf archive. The path "-" is stdin.
@@ -42,16 +51,18 @@ func openSource(path string, stdin io.Reader, search dso.Search) (*source, error
 	if info.IsDir() {
 		return s, s.openFolder(path)
 	}
-	// A stream or an archive is read for as long as the program runs, so f stays open.
+	// A stream or an archive is read later, so f stays open.
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() {
+		s.file = f
 		return s, s.openStream(f)
 	}
 	var magic [len(archive.Magic)]byte
 	if n, _ := f.ReadAt(magic[:], 0); string(magic[:n]) == archive.Magic { // perfdata reports a failure
+		s.file = f
 		return s, s.openArchive(f, info.Size())
 	}
 	f.Close()
@@ -105,6 +116,7 @@ func (s *source) openFolder(dir string) error {
 }
 
 func (s *source) openStream(stream io.Reader) (err error) {
+	s.stream = true
 	peeker := bufio.NewReaderSize(stream, len(archive.Magic))                        // larger reads pass it by
 	if magic, _ := peeker.Peek(len(archive.Magic)); string(magic) != archive.Magic { // perfdata reports a failure
 		if s.reader, err = perfdata.NewReader(peeker); err == nil {

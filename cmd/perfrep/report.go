@@ -52,7 +52,11 @@ func (r *reportCommand) run(c *console, operands []string) (status, error) {
 	}
 	switch {
 	case r.headerOnly:
-		return statusDone, r.print(c, overview.Header(recording.Header()))
+		text, err := r.input.headers(c, recording)
+		if err != nil {
+			return statusNoResult, err
+		}
+		return statusDone, r.print(c, text)
 	case r.stats:
 		return r.printStats(c, recording)
 	}
@@ -61,6 +65,10 @@ func (r *reportCommand) run(c *console, operands []string) (status, error) {
 
 // settle works out what the options mean together.
 func (r *reportCommand) settle(operands []string) error {
+	operands, err := r.input.takeRecordings(operands)
+	if err != nil {
+		return err
+	}
 	switch len(operands) {
 	case 0:
 	case 1:

@@ -16,7 +16,7 @@ func (r *reportCommand) describe() *cli.Command {
 		Summary:  "Show where a perf recording's samples fell. The word \"report\" may be left out.\nWith TEXT, show only the symbols that hold it.",
 		Operands: "[TEXT]",
 		Sections: []cli.Section{
-			{Title: "Input", Options: r.input.options()},
+			{Title: "Input", Options: r.input.severalOptions()},
 			{Title: "Filters (a LIST takes commas, * and ?, and file://PATH)", Options: slices.Concat(r.filterOptions(), r.input.dropOptions())},
 			{Title: "Rows and columns", Options: r.rowOptions()},
 			{Title: "Call graphs", Options: r.callGraphOptions()},

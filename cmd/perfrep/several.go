@@ -1,0 +1,148 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/overview"
+	"github.com/perfrep/perfrep/internal/printable"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// several is the recordings of an input that has more than one. Only one is
+// open at a time, apart from streams, which can't be opened twice.
+type several struct {
+	paths   []string
+	streams map[string]*source
+}
+
+// paths lists the recordings.
+func (in *input) paths() []string {
+	if in.several == nil {
+		return []string{in.path}
+	}
+	return in.several.paths
+}
+
+// visit calls use with the input for one of several recordings, which is open meanwhile.
+func (in *input) visit(c *console, path string, use func(one *input) error) error {
+	one := *in
+	one.path, one.several, one.source = path, nil, in.several.streams[path]
+	if one.source == nil {
+		if _, err := one.open(c); err != nil {
+			return err
+		}
+	}
+	if one.source.stream {
+		in.several.streams[path] = one.source
+	} else {
+		defer one.source.close()
+	}
+	return one.explain(use(&one))
+}
+
+// openSeveral returns the recording whose header decides the report's layout:
+// the first that has call chains, if any has.
+func (in *input) openSeveral(c *console) (r *perfdata.Reader, err error) {
+	for _, path := range in.paths() {
+		if _, err := os.Stat(path); err != nil && path != "-" { // better now than after reading the others
+			return nil, err
+		}
+	}
+	for _, path := range in.paths() {
+		err := in.visit(c, path, func(one *input) error {
+			r = one.source.reader // its header outlives it
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(r.Header().Events, hasStacks) {
+			break
+		}
+	}
+	return r, nil
+}
+
+// readSeveral returns the sum of the recordings.
+func (in *input) readSeveral(c *console, opts profile.Options) (*profile.Profile, status, error) {
+	if err := in.checkSearch(); err != nil {
+		return nil, statusNoResult, err
+	}
+	in.shared = new(dso.Cache)
+	defer in.shared.Close()
+	sum, worst := profile.NewSum(), statusDone
+	progress := progressOfEach(in.paths(), opts.Progress)
+	for i, path := range in.paths() {
+		opts.Progress = progress[i]
+		err := in.visit(c, path, func(one *input) error {
+			p, result, err := one.read(c, one.source.reader, opts)
+			if err != nil {
+				return err
+			}
+			for i, damage := range p.Damage {
+				p.Damage[i] = one.explain(damage)
+			}
+			sum.Add(p)
+			worst = max(worst, result)
+			return one.source.reader.Close()
+		})
+		if err != nil {
+			return nil, statusNoResult, err
+		}
+		runtime.GC() // all that the read allocated is free now, for the next one
+	}
+	return sum.Profile(), worst, nil
+}
+
+// progressOfEach divides a progress function, which may be nil, among recordings by their size on disk.
+func progressOfEach(paths []string, progress func(done, total int64)) []func(done, total int64) {
+	each := make([]func(done, total int64), len(paths))
+	if progress == nil {
+		return each
+	}
+	var all int64
+	for i, path := range paths {
+		before, size := all, sizeOnDisk(path)
+		all += size
+		each[i] = func(done, total int64) {
+			share := float64(done) / float64(max(total, done, 1))
+			if total == 0 {
+				share = 0
+			}
+			progress(before+int64(share*float64(size)), all)
+		}
+	}
+	return each
+}
+
+func sizeOnDisk(path string) (size int64) {
+	for _, member := range membersOf(path) {
+		if info, err := os.Stat(member); err == nil && info.Mode().IsRegular() {
+			size += info.Size()
+		}
+	}
+	return size
+}
+
+// headers returns the text of --header-only, given the open recording.
+func (in *input) headers(c *console, r *perfdata.Reader) (string, error) {
+	if in.several == nil {
+		return overview.Header(r.Header()), nil
+	}
+	var text strings.Builder
+	for _, path := range in.paths() {
+		err := in.visit(c, path, func(one *input) error {
+			text.WriteString("# " + printable.String(one.name()) + "\n" + overview.Header(one.source.reader.Header()))
+			return nil
+		})
+		if err != nil {
+			return "", err
+		}
+	}
+	return text.String(), nil
+}

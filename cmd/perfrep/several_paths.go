@@ -1,0 +1,133 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// takeRecordings settles which recordings a report reads. The shell turns
+// -i runs/*.data into one value and many operands, so it takes those operands
+// that are recordings, and returns the rest.
+func (in *input) takeRecordings(operands []string) (rest []string, err error) {
+	if len(in.given) == 0 {
+		return operands, nil
+	}
+	for _, operand := range operands {
+		if isRecording(operand) || isFolder(operand) && strings.ContainsAny(operand, `/\`) {
+			in.given = append(in.given, operand)
+		} else {
+			rest = append(rest, operand)
+		}
+	}
+	var paths []string
+	for _, pattern := range in.given {
+		matches, err := expandGlob(pattern)
+		if err != nil {
+			return nil, err
+		}
+		for _, match := range matches {
+			runs, err := expandFolder(match)
+			if err != nil {
+				return nil, err
+			}
+			paths = append(paths, runs...)
+		}
+	}
+	paths = distinctFiles(paths)
+	if in.path = paths[0]; len(paths) > 1 {
+		in.several = &several{paths: paths, streams: map[string]*source{}}
+	}
+	return rest, nil
+}
+
+// expandGlob returns what pattern matches, unless a file has that very name.
+func expandGlob(pattern string) ([]string, error) {
+	if !strings.ContainsAny(pattern, "*?[") || exists(pattern) {
+		return []string{pattern}, nil
+	}
+	matches, err := filepath.Glob(pattern)
+	if err != nil {
+		return nil, fmt.Errorf("%s: no such file, and a %w", pattern, err)
+	}
+	if !isHidden(pattern) { // as in a shell
+		matches = slices.DeleteFunc(matches, isHidden)
+	}
+	if len(matches) == 0 {
+		return nil, fmt.Errorf("%s: no file matches", pattern)
+	}
+	return matches, nil
+}
+
+func isHidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
+
+// expandFolder returns the recordings in a folder of runs, or else just path.
+func expandFolder(path string) ([]string, error) {
+	if path == "-" || !isFolder(path) || isRunFolder(path) || isRecording(filepath.Join(path, "data")) {
+		return []string{path}, nil
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, err
+	}
+	var runs []string
+	for _, entry := range entries {
+		// perf record keeps the last file as .old.
+		if member := filepath.Join(path, entry.Name()); !isHidden(member) && filepath.Ext(member) != ".old" && isRecording(member) {
+			runs = append(runs, member)
+		}
+	}
+	switch head := filepath.Join(path, "head"); {
+	case len(runs) > 0:
+		return runs, nil
+	case isFolder(head):
+		return nil, fmt.Errorf("%s holds the runs of two programs: say -i %s, or compare them with perfrep diff", path, head)
+	}
+	return []string{path}, nil // opening it says what it lacks
+}
+
+// isRecording reports whether path is a recording or an archive, or is named as one and so is a broken one.
+func isRecording(path string) bool {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return false
+	case info.IsDir():
+		return isRunFolder(path)
+	case filepath.Ext(path) == ".data" || filepath.Ext(path) == ".zip":
+		return true
+	case !info.Mode().IsRegular(): // looking would use it up
+		return info.Mode()&fs.ModeNamedPipe != 0
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return isNamedAsRun(filepath.Base(path))
+	}
+	defer f.Close()
+	return startsAsRecording(bufio.NewReader(f))
+}
+
+// distinctFiles drops each path that leads to the same recording as an earlier one.
+func distinctFiles(paths []string) []string {
+	names, bySize := map[string]bool{}, map[int64][]fs.FileInfo{}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		if names[path] {
+			return true
+		}
+		names[path] = true
+		info, err := os.Stat(filepath.Join(path, "data")) // which stands for its folder
+		if err != nil {
+			info, err = os.Stat(path)
+		}
+		if err != nil || path == "-" {
+			return false
+		}
+		seen := bySize[info.Size()]
+		bySize[info.Size()] = append(seen, info)
+		return slices.ContainsFunc(seen, func(other fs.FileInfo) bool { return os.SameFile(info, other) })
+	})
+}

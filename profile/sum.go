@@ -1,0 +1,190 @@
+package profile
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/unwind"
+)
+
+// A Sum adds up profiles that were read with the same [Options]. It keeps each
+// distinct file, frame, thread and stack once, and nothing else of a profile.
+// To load symbols once as well, read them with one [dso.Search.Shared].
+type Sum struct {
+	total   Profile
+	headers headerSum
+	comms   map[string]bool
+	files   map[dso.File]*dso.File
+	frames  map[Frame]FrameID
+	threads map[Thread]*Thread
+
+	origins   []origin // by contextID
+	originIDs map[origin]contextID
+	stacks    stackTable
+}
+
+// An origin is all that tells a Sum's samples apart but their frames.
+type origin struct {
+	event  int
+	thread *Thread
+	cpu    int32
+}
+
+// NewSum returns an empty Sum.
+func NewSum() *Sum {
+	stats := Stats{Records: map[perfdata.RecordType]uint64{}, EventLosses: map[int]uint64{}, Unwinds: map[unwind.End]uint64{}}
+	return &Sum{
+		total: Profile{Unnamed: map[*dso.File]error{}, Stats: stats}, headers: newHeaderSum(),
+		comms: map[string]bool{}, files: map[dso.File]*dso.File{}, frames: map[Frame]FrameID{}, threads: map[Thread]*Thread{},
+		originIDs: map[origin]contextID{}, stacks: newStackTable(),
+	}
+}
+
+// Add adds p, which it leaves unchanged. Events are matched by name.
+func (s *Sum) Add(p *Profile) {
+	events := s.headers.add(p.Header)
+	s.addSamples(p.Samples, events, s.addFrames(p.Frames, s.addFiles(p)))
+	s.total.Stats.add(&p.Stats, events, len(s.headers.events))
+	s.total.Damage = append(s.total.Damage, p.Damage...)
+	for _, comm := range p.Comms {
+		s.comms[comm] = true
+	}
+}
+
+// Profile returns the total, after which s must not be used. Its header has all
+// the events, in order of first appearance, and the facts that all profiles
+// agree on. Build IDs are not in the header, but in the files.
+func (s *Sum) Profile() *Profile {
+	p := s.total
+	p.Header, p.Comms = s.headers.header(), slices.Sorted(maps.Keys(s.comms))
+	p.Samples = make([]Sample, 0, s.stacks.used)
+	for _, block := range s.stacks.cells {
+		for _, c := range block {
+			o := s.origins[c.context]
+			p.Samples = append(p.Samples, Sample{
+				Event: o.event, Thread: o.thread, CPU: o.cpu, Frame: c.frame, Stack: c.stack, Count: c.count, Period: c.period,
+			})
+		}
+	}
+	return &p
+}
+
+// addFiles returns a function that gives the total's file for one of p's.
+func (s *Sum) addFiles(p *Profile) func(*dso.File) *dso.File {
+	listed, known := listedIDs(p.Header), map[*dso.File]*dso.File{nil: nil}
+	fileOf := func(f *dso.File) *dso.File {
+		if _, ok := known[f]; !ok {
+			known[f] = s.internFile(f, listed[f.Path])
+		}
+		return known[f]
+	}
+	for _, f := range p.Files {
+		fileOf(f)
+	}
+	for f, why := range p.Unnamed {
+		// Of several reasons, any will do that doesn't depend on the order.
+		if other := s.total.Unnamed[fileOf(f)]; other == nil || why.Error() < other.Error() {
+			s.total.Unnamed[fileOf(f)] = why
+		}
+	}
+	return fileOf
+}
+
+// listedIDs returns the header's build IDs by path. A path that has several has none.
+func listedIDs(h *perfdata.Header) map[string]perfdata.BuildID {
+	ids := make(map[string]perfdata.BuildID, len(h.BuildIDs))
+	for _, entry := range h.BuildIDs {
+		if other, ok := ids[entry.Path]; ok && other != entry.BuildID {
+			entry.BuildID = ""
+		}
+		ids[entry.Path] = entry.BuildID
+	}
+	return ids
+}
+
+func (s *Sum) internFile(f *dso.File, listed perfdata.BuildID) *dso.File {
+	// This leaves out how one recording happened to map the file.
+	key := dso.File{
+		Kind: f.Kind, Path: f.Path, Name: f.Name, BuildID: f.BuildID,
+		Base: f.Base, Size: f.Size, Anchor: f.Anchor, AnchorAddress: f.AnchorAddress, PID: f.PID,
+	}
+	if key.BuildID == "" {
+		key.BuildID = listed
+	}
+	if s.files[key] == nil {
+		s.files[key] = new(key)
+		s.total.Files = append(s.total.Files, s.files[key])
+	}
+	return s.files[key]
+}
+
+// addFrames returns the total's ID for each frame.
+func (s *Sum) addFrames(frames []Frame, fileOf func(*dso.File) *dso.File) []FrameID {
+	ids := make([]FrameID, len(frames))
+	for i, frame := range frames {
+		frame.File = fileOf(frame.File)
+		id, known := s.frames[frame]
+		if !known {
+			id = FrameID(len(s.total.Frames))
+			s.frames[frame], s.total.Frames = id, append(s.total.Frames, frame)
+		}
+		ids[i] = id
+	}
+	return ids
+}
+
+func (s *Sum) addSamples(samples []Sample, events []int, frames []FrameID) {
+	contexts := map[origin]contextID{}
+	var stack []FrameID
+	for i := range samples {
+		sample := &samples[i]
+		from := origin{sample.Event, sample.Thread, sample.CPU}
+		context, known := contexts[from]
+		if !known {
+			context = s.internOrigin(events[from.event], *from.thread, from.cpu)
+			contexts[from] = context
+		}
+		stack = stack[:0]
+		for _, frame := range sample.Stack {
+			stack = append(stack, frames[frame])
+		}
+		s.stacks.add(context, frames[sample.Frame], stack, sample.Count, sample.Period)
+	}
+	s.stacks.flush()
+}
+
+func (s *Sum) internOrigin(event int, thread Thread, cpu int32) contextID {
+	if s.threads[thread] == nil {
+		s.threads[thread] = &thread
+	}
+	o := origin{event, s.threads[thread], cpu}
+	id, known := s.originIDs[o]
+	if !known {
+		id = contextID(len(s.origins))
+		s.originIDs[o], s.origins = id, append(s.origins, o)
+	}
+	return id
+}
+
+// add adds other's counts, whose events have the given indexes among so many.
+func (s *Stats) add(other *Stats, events []int, eventCount int) {
+	s.LostSamples = addCapped(s.LostSamples, other.LostSamples)
+	s.LostRecords = addCapped(s.LostRecords, other.LostRecords)
+	s.EventSamples = append(s.EventSamples, make([]uint64, eventCount-len(s.EventSamples))...)
+	for from, to := range events {
+		if from < len(other.EventSamples) {
+			s.EventSamples[to] += other.EventSamples[from]
+		}
+		if lost := other.EventLosses[from]; lost > 0 {
+			s.EventLosses[to] = addCapped(s.EventLosses[to], lost)
+		}
+	}
+	for kind, count := range other.Records {
+		s.Records[kind] += count
+	}
+	for end, count := range other.Unwinds {
+		s.Unwinds[end] += count
+	}
+}
