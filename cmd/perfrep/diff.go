@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,25 +22,39 @@ type diffCommand struct {
 	report  *reportCommand // holds the options that the two share
 	options diff.Options
 
-	format diffFormat
+	format *diffFormat // nil until it is settled, unless given
 	all    bool
 	output string
 
 	inputs []fs.FileInfo // which output must not replace
 }
 
-// A diffFormat writes a result; with all, its unchanged rows too.
-type diffFormat func(r *diff.Result, all bool) string
+// A diffFormat is a value of diff's --format.
+type diffFormat struct {
+	name       string
+	extensions []string
+	write      func(r *diff.Result, all bool) string
+	graphs     bool // it needs the runs' stacks
+}
+
+// diffFormats lists the default first.
+var diffFormats = []diffFormat{
+	{name: "text", write: (*diff.Result).Text},
+	{name: "markdown", extensions: []string{".md", ".markdown"}, write: (*diff.Result).Markdown},
+	{name: "json", extensions: []string{".json"}, write: (*diff.Result).JSON},
+	{name: "html", extensions: []string{".html", ".htm"}, write: (*diff.Result).HTML, graphs: true},
+}
 
 func newDiffCommand() *diffCommand {
-	return &diffCommand{
-		report: newReportCommand(), options: diff.Options{Thresholds: verdict.Defaults},
-		format: (*diff.Result).Text, output: "-",
-	}
+	return &diffCommand{report: newReportCommand(), options: diff.Options{Thresholds: verdict.Defaults}, output: "-"}
 }
 
 func (d *diffCommand) describe() *cli.Command {
 	r, t := d.report, &d.options.Thresholds
+	choices := make([]cli.Choice[*diffFormat], len(diffFormats))
+	for i := range diffFormats {
+		choices[i] = cli.Choice[*diffFormat]{Word: diffFormats[i].name, Value: &diffFormats[i]}
+	}
 	return &cli.Command{
 		Name: "diff",
 		Summary: "Tell whether HEAD is slower than BASE, and where; exit with status 1 if it is.\n" +
@@ -62,11 +77,7 @@ func (d *diffCommand) describe() *cli.Command {
 				cli.Func("budget", "GLOB=N", "fail if matching symbols or files pass this share; repeatable, and needs no BASE", d.addBudget),
 			}},
 			{Title: "Output", Options: []cli.Option{
-				cli.OneOf("format", "for a terminal, a pull request or a program", &d.format, []cli.Choice[diffFormat]{
-					{Word: "text", Value: (*diff.Result).Text},
-					{Word: "markdown", Value: (*diff.Result).Markdown},
-					{Word: "json", Value: (*diff.Result).JSON},
-				}),
+				cli.OneOf("format", "what to write; by default, as -o's extension says", &d.format, choices),
 				cli.Bool("all", "show unchanged rows too", &d.all),
 				cli.String("o,output", "FILE", "write to FILE", &d.output),
 			}},
@@ -114,7 +125,7 @@ func (d *diffCommand) run(c *console, operands []string) (status, error) {
 	if err != nil {
 		return statusNoResult, err
 	}
-	return verdictStatus[result.Verdict()], d.write(c, d.format(result, d.all))
+	return verdictStatus[result.Verdict()], d.write(c, d.format.write(result, d.all))
 }
 
 // settle works out what the options mean together.
@@ -130,7 +141,12 @@ func (d *diffCommand) settle(operands []string) error {
 	case o.Thresholds.Alpha == 0:
 		return errors.New("--alpha: it must be above 0")
 	}
-	o.Report = d.report.options
+	if d.format == nil {
+		extension := strings.ToLower(filepath.Ext(d.output))
+		i := slices.IndexFunc(diffFormats, func(f diffFormat) bool { return slices.Contains(f.extensions, extension) })
+		d.format = &diffFormats[max(i, 0)]
+	}
+	o.Report, o.Graphs = d.report.options, d.format.graphs && len(operands) == 2
 	o.Thresholds.MinShare = max(o.Thresholds.MinShare, o.Report.MinPercent/100)
 	keys := d.report.columns.sort.flat()
 	if d.report.columns.sort.adds {

@@ -36,6 +36,7 @@ type Options struct {
 	Report   report.Options
 	Children bool   // weigh each row with all that it calls
 	Event    string // empty for each that all runs have
+	Graphs   bool   // keep what [Result.HTML] draws
 
 	Thresholds verdict.Thresholds
 	Budgets    []Budget
@@ -61,6 +62,8 @@ type Event struct {
 	Unit  Unit
 	Rows  []Row // in the order of [verdict.Result.Rows]
 	Total Row
+
+	graph *graph // nil without Options.Graphs
 }
 
 // A Row is a change, with the value of each of the result's keys.
@@ -235,6 +238,9 @@ func (c *comparison) judge(e event) {
 	}
 	if result.Total.Outcome == verdict.Untested && len(result.tested()) == 0 {
 		c.doubt("Too few samples%s pass the filters for anything to be tested.", e.of())
+	}
+	if c.Graphs {
+		result.graph = c.newGraph(e, unit)
 	}
 	c.result.Events = append(c.result.Events, result)
 }

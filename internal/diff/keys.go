@@ -23,7 +23,11 @@ func (o Options) ProfileOptions() profile.Options {
 	}
 	filter := o.Report.Filter
 	filter.DSOs = nil
-	return o.reportOptions(keys, filter, o.Children).ProfileOptions()
+	opts := o.reportOptions(keys, filter, o.Children)
+	if o.Graphs {
+		return o.stackOptions(opts).StackProfileOptions()
+	}
+	return opts.ProfileOptions()
 }
 
 func (o Options) reportOptions(keys []report.Field, filter report.Filter, children bool) report.Options {

@@ -165,16 +165,23 @@ func (r Row) result() string {
 
 // figures returns the cells from Before to Share.
 func (r Row) figures(unit Unit) []string {
-	var change, interval string
+	var interval string
+	if !r.isNew() && !r.isVanished() && r.Outcome != verdict.Untested {
+		interval = formatChange(r.Low) + " to " + formatChange(r.High)
+	}
+	return []string{unit.format(r.Before), unit.format(r.After), r.changeText(), interval, fmt.Sprintf("%.1f%%", 100*r.ShareAfter)}
+}
+
+func (r Row) changeText() string {
 	switch {
 	case r.isNew():
-		change = "new"
+		return "new"
 	case r.isVanished():
-		change = "vanished"
-	case r.Outcome != verdict.Untested:
-		change, interval = formatChange(r.Change.Change), formatChange(r.Low)+" to "+formatChange(r.High)
+		return "vanished"
+	case r.Outcome == verdict.Untested:
+		return ""
 	}
-	return []string{unit.format(r.Before), unit.format(r.After), change, interval, fmt.Sprintf("%.1f%%", 100*r.ShareAfter)}
+	return formatChange(r.Change.Change)
 }
 
 func formatChange(fraction float64) string {

@@ -117,7 +117,7 @@ func (c *comparison) view(r *run, keys []report.Field, filter report.Filter, chi
 		return v, err
 	}
 	for _, t := range tables.Tables {
-		event, _ := strconv.Atoi(t.Events[0])
+		event := eventNumber(t.Events[0])
 		rows, sum := make(map[string]report.Weight, len(t.Rows)), r.sums[event]
 		for i := range t.Rows {
 			key, w := rowKey(&t.Rows[i], keys), t.Rows[i].Weights[0]
@@ -144,6 +144,12 @@ func numberEvents(p *profile.Profile) *profile.Profile {
 		header.Events[i] = &event
 	}
 	return &numbered
+}
+
+// eventNumber reads a name that numberEvents gave.
+func eventNumber(name string) int {
+	n, _ := strconv.Atoi(name)
+	return n
 }
 
 // weigh returns, by event, the weight of the samples that pass a filter, each counted once.
