@@ -29,7 +29,13 @@ type format struct {
 // formats lists the default first.
 var formats = []format{
 	{name: "text", extensions: []string{".txt"}, write: writeText},
+	{name: "html", extensions: []string{".html", ".htm"}, write: writeHTML, stacks: true, threads: true},
 	{name: "json", extensions: []string{".json"}, write: writeJSON},
+	{name: "pprof", extensions: []string{".pprof", ".pb.gz"}, write: writePprof, stacks: true, threads: true, lines: true, binary: true},
+	{name: "folded", extensions: []string{".folded", ".collapsed"}, write: writeFolded, stacks: true, single: true},
+	{name: "csv", extensions: []string{".csv"}, write: writeCSV},
+	{name: "markdown", extensions: []string{".md", ".markdown"}, write: writeMarkdown},
+	{name: "svg", extensions: []string{".svg"}, write: writeSVG, stacks: true, single: true},
 }
 
 // results is what the formats are made from.
