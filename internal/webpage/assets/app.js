@@ -6,7 +6,7 @@ class App {
     showHeader(profile);
     listThreads(profile, 0);
     this.profile = profile;
-    this.names = new Names(profile.names);
+    this.names = new Names(profile);
     this.palette = new Palette(profile, this.names);
     this.selection = this.select();
     this.inverted = false;
@@ -51,10 +51,16 @@ class App {
     const {samples, period, whole} = this.selection;
     const part = period === whole ? "" : ` · ${this.selection.percent(period)} of the event`;
     byId("total").textContent = `${counted(samples, "sample")} · period ${grouped(period)}${part}`;
-    this.flame.show(tree);
     this.table.update();
+    this.flame.show(tree);
     this.search();
+    this.showLegend();
     showCalls(this);
+  }
+
+  showLegend() {
+    const entries = this.palette.legend(this.selection.functions);
+    byId("legend").replaceChildren(...entries.map(([label, color]) => element("span", "", swatch(color), label)));
   }
 
   invert() {
@@ -66,8 +72,9 @@ class App {
   search() {
     const {names, selection} = this, query = byId("search").value, test = matcher(query);
     this.matches = query ? Uint8Array.from(names.full, (_, frame) => Number(names.matches(frame, test))) : null;
-    byId("matched").textContent = this.matches ? `${selection.percent(selection.matched(this.matches))} matched` : "";
-    this.flame.paint();
+    const {tree} = this.flame;
+    byId("matched").textContent = this.matches ? `${selection.percent(tree.matched(this.matches, tree.root))} matched` : "";
+    this.flame.layOut();
   }
 
   /** @param {number?} frame @param {boolean} reveal whether to scroll the table to it */
@@ -82,7 +89,7 @@ class App {
   /** @param {boolean} dark */
   setTheme(dark) {
     document.documentElement.classList.toggle("dark", this.palette.dark = dark);
-    byId("legend").replaceChildren(...this.palette.legend().map(([label, color]) => element("span", "", swatch(color), label)));
+    this.showLegend();
     this.flame.paint();
     this.table.paint();
   }

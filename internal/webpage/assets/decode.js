@@ -1,6 +1,8 @@
 // Reads the data that encode.go wrote.
 
 const KERNEL = 1, INLINED = 2, UNNAMED = 4;
+/** Marks a frame that stands for a file. */
+const WHOLE_FILE = 8;
 
 /**
  * @typedef {object} Catalog
@@ -48,7 +50,21 @@ async function decode(base64) {
   const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
   const input = new Varints(new Uint8Array(await new Response(stream).arrayBuffer()));
   const catalog = {facts: [], warnings: [], files: [], names: [], fileOf: [], marks: [], ...JSON.parse(input.text())};
-  return {...catalog, ...readStacks(input, catalog)};
+  const profile = {...catalog, ...readStacks(input, catalog)};
+  if (profile.frameCount === profile.stackCount) groupByFile(profile);
+  return profile;
+}
+
+/** Puts each lone frame under its file, which gives a recording without stacks a graph. @param {Profile} profile */
+function groupByFile(profile) {
+  const {names, fileOf, marks, files, frames} = profile, first = names.length;
+  files.forEach((name, file) => {
+    names.push(name);
+    fileOf.push(file);
+    marks.push(WHOLE_FILE);
+  });
+  profile.frames = new Int32Array(2 * frames.length).map((_, i) => i % 2 ? frames[i >> 1] : first + fileOf[frames[i >> 1]]);
+  profile.start = profile.start.map(at => 2 * at);
 }
 
 /**

@@ -45,7 +45,7 @@ function fullName({names, marks}, frame) {
 
 /** Makes a name whose scopes give way before the function's own name does. @param {App} app @param {number} frame */
 function nameCell({profile, names}, frame) {
-  const parts = names.parts(frame), scope = parts.slice(0, -1).map(part => `${part}::`).join("");
+  const parts = names.parts(frame), scope = parts.slice(0, -1).join("");
   const cell = element("span", profile.marks[frame] & INLINED ? "name inlined" : "name",
     element("span", "scope", element("bdi", "", scope)), element("span", "own", parts[parts.length - 1]));
   cell.title = fullName(profile, frame);

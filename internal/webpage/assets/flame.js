@@ -4,7 +4,8 @@ const BOX_HEIGHT = 19, MIN_BOX_WIDTH = 1.5;
 
 /**
  * A box without a path stands for neighbours that are too narrow to draw.
- * @typedef {{path: CallPath?, x: number, width: number}} Box
+ * Its `matched` is how much of its width the search finds in or under them.
+ * @typedef {{path: CallPath?, x: number, width: number, matched?: number}} Box
  */
 
 class Flame {
@@ -84,18 +85,19 @@ class Flame {
 
   /** @param {Box} box @param {number} scale pixels per unit of period @returns {Box[]} */
   boxesUnder({path, x}, scale) {
-    const boxes = [];
-    let rest = 0;
-    for (const child of path ? this.tree.children(path) : []) {
+    if (!path) return [];
+    const {tree, app: {matches}} = this, children = tree.children(path), boxes = [];
+    for (const child of children) {
       const width = child.period * scale;
-      if (width < MIN_BOX_WIDTH) {
-        rest += width;
-      } else {
-        boxes.push({path: child, x, width});
-        x += width;
-      }
+      if (width < MIN_BOX_WIDTH) break;
+      boxes.push({path: child, x, width});
+      x += width;
     }
-    return rest < 1 ? boxes : [...boxes, {path: null, x, width: rest}];
+    const rest = children.slice(boxes.length);
+    if (rest.length === 0) return boxes;
+    const run = {from: rest[0].from, to: rest[rest.length - 1].to, depth: path.depth};
+    const width = scale * rest.reduce((sum, child) => sum + child.period, 0);
+    return [...boxes, {path: null, x, width, matched: matches ? scale * tree.matched(matches, run) : 0}];
   }
 
   /** The canvas holds only the rows in view, since stacks can be deeper than a canvas can be tall. */
@@ -111,9 +113,13 @@ class Flame {
     const end = Math.min(this.rows.length, (scrollTop + clientHeight) / BOX_HEIGHT);
     for (let depth = Math.max(Math.floor(scrollTop / BOX_HEIGHT), 0); depth < end; depth++) {
       const y = depth * BOX_HEIGHT - scrollTop;
-      for (const {path, x, width} of this.rows[depth]) {
+      for (const {path, x, width, matched} of this.rows[depth]) {
         pen.fillStyle = this.fill(path);
-        pen.fillRect(x, y, width - (width > 4 ? 1 : 0.4), path ? BOX_HEIGHT - 1 : BOX_HEIGHT / 3);
+        pen.fillRect(x, y, width - Math.min(width / 4, 1), path ? BOX_HEIGHT - 1 : BOX_HEIGHT / 3);
+        if (matched) {
+          pen.fillStyle = this.app.palette.match();
+          pen.fillRect(x, y, Math.max(matched, 0.5), BOX_HEIGHT / 2);
+        }
         if (!path) continue;
         pen.fillStyle = color;
         const room = Math.floor((width - 6) / letter);
@@ -125,7 +131,7 @@ class Flame {
 
   /** @param {CallPath} path */
   isOutlined(path) {
-    return document.activeElement === this.view ? path === this.cursor : path.frame === this.app.chosen;
+    return this.view.matches(":focus-visible") ? path === this.cursor : path.frame === this.app.chosen;
   }
 
   /** @param {CallPath?} path */

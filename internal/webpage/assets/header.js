@@ -1,8 +1,10 @@
 // The top of the page: facts, warnings, and the choice of event and thread.
 
+const BRIEF_FACTS = 4;
+
 /** @param {Profile} profile */
 function showHeader({facts, warnings, events, stackCount, frameCount}) {
-  byId("brief").textContent = facts.map(fact => fact.value).join(" · ");
+  byId("brief").textContent = facts.slice(0, BRIEF_FACTS).map(fact => fact.value).join(" · ");
   byId("facts").append(...facts.flatMap(({name, value}) => [element("dt", "", name), element("dd", "", value)]));
   byId("about").hidden = facts.length === 0;
   for (const warning of warnings) {
@@ -10,7 +12,7 @@ function showHeader({facts, warnings, events, stackCount, frameCount}) {
     byId("warnings").append(element("details", "", summary, element("pre", "", warning)));
   }
   if (stackCount > 0 && frameCount === stackCount) {
-    byId("warnings").append(element("div", "", "These samples have no stacks. To see callers, record with -g."));
+    byId("warnings").append(element("div", "", "These samples have no stacks, so the graph groups functions by file. To see callers, record with -g."));
   }
   byId("event").append(...events.map(event => new Option(event.name)));
 }

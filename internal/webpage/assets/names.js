@@ -2,14 +2,28 @@
 
 /** An operator's name, whose brackets don't nest; an arrow; `::`; or any other character. */
 const NAME_TOKEN = /\boperator ?(?:\(\)|<=>|<<=?|>>=?|->\*?|[<>]=?)|->|::|[^]/g;
+const NO_NAME_OF_ITS_OWN = /^(\{|\d|\$_\d|operator\(\)|(func\d+|\w+wrap\d+|abi0|cold|constprop|isra|llvm|lto_priv|part)\b)/;
 
 /**
- * Splits a name into its scopes and its own name, without generic arguments or
- * parameters. Rust's `<a::T as Trait>::f` gives a, T and f.
+ * Splits a name into its scopes, each with its separator, and its own name,
+ * without generic arguments or parameters.
  * @param {string} name @returns {string[]}
  */
 function nameParts(name) {
-  if (!/::|<.*>/.test(name)) return [name];
+  const parts = /::|<.*>/.test(name) ? nestedParts(name) : dottedParts(name);
+  // A closure, or a piece that a compiler split off, is known by the function that it is in.
+  while (parts.length > 1 && NO_NAME_OF_ITS_OWN.test(parts[parts.length - 1])) parts.push(parts.splice(-2).join(""));
+  return parts;
+}
+
+/** Splits a Go or Java name. @param {string} name */
+function dottedParts(name) {
+  const plain = name.replace(/(?<=\w)\[.*\]/, ""), isDescription = /^\[|\s/.test(plain); // as JIT code has
+  return isDescription ? [name] : plain.split(/(?<=[./])/);
+}
+
+/** Splits a C++ or Rust name. `<a::T as Trait>::f` gives a::, T:: and f. @param {string} name */
+function nestedParts(name) {
   const parts = [""];
   let depth = 0, opensType = false;
   const plain = name.replaceAll("(anonymous namespace)", "{anon}").replace(/::h[0-9a-f]{16}$/, "");
@@ -27,29 +41,22 @@ function nameParts(name) {
     } else parts[last] += token;
   }
   const kept = parts.map(part => part.trim()).filter(Boolean);
-  if (depth > 0 || kept.length === 0) return [name];
-  // A closure is known by the function that it is in.
-  while (kept.length > 1 && /^(\{|\$_\d|operator\(\))/.test(kept[kept.length - 1])) kept.push(kept.splice(-2).join("::"));
-  return kept;
+  return depth > 0 || kept.length === 0 ? [name] : kept.map((part, i) => i < kept.length - 1 ? `${part}::` : part);
 }
 
 /** Returns as much of a name as fits, dropping outer scopes first. @param {string[]} parts @param {number} room */
 function fitName(parts, room) {
   let first = parts.length - 1, text = parts[first];
-  if (text.length > room) {
-    text = text.slice(text.lastIndexOf("/") + 1) || text; // a Go package's path
-    return text.length > room ? `${text.slice(0, room - 1)}…` : text;
-  }
-  while (first > 0 && text.length + 2 + parts[first - 1].length <= room) text = `${parts[--first]}::${text}`;
+  if (text.length > room) return `${text.slice(0, room - 1)}…`;
+  while (first > 0 && text.length + parts[first - 1].length <= room) text = parts[--first] + text;
   return text;
 }
 
 class Names {
-  /** @param {string[]} full */
-  constructor(full) {
-    this.full = full;
-    /** @type {string[][]} */
-    this.split = new Array(full.length);
+  /** @param {Profile} profile */
+  constructor({names, marks}) {
+    this.full = names;
+    this.split = names.map((name, frame) => marks[frame] & WHOLE_FILE ? [name] : null);
   }
 
   /** @param {number} frame */
@@ -59,7 +66,7 @@ class Names {
 
   /** Tests a name both in full and as it is shown. @param {number} frame @param {(text: string) => boolean} test */
   matches(frame, test) {
-    return test(this.full[frame]) || this.full[frame].includes("<") && test(this.parts(frame).join("::"));
+    return test(this.full[frame]) || /[<[(]/.test(this.full[frame]) && test(this.parts(frame).join(""));
   }
 }
 

@@ -1,6 +1,6 @@
 // Colours: a hue for each file, orange for the kernel, grey for no name, and paler when inlined.
 
-const FILE_HUES = [240, 150, 290, 105, 195, 15], KERNEL_HUE = 60, MATCH_HUE = 335;
+const FILE_HUES = [240, 150, 295, 105, 195, 15], KERNEL_HUE = 60, MATCH_HUE = 335;
 
 class Palette {
   /** The heaviest files get the most distinct hues. @param {Profile} profile @param {Names} names */
@@ -31,26 +31,26 @@ class Palette {
   /** Shades vary by scope, so that one program's parts stand apart. @param {number} frame @param {boolean} faded */
   ofFrame(frame, faded) {
     const mark = this.profile.marks[frame], parts = this.names.parts(frame);
-    const scope = parts.length > 1 ? parts[parts.length - 2] : parts[0].slice(0, 6);
+    const scope = parts.length > 1 ? parts.slice(0, -1).join("") : parts[0].slice(0, 6);
     let hash = 0;
     for (let i = 0; i < scope.length; i++) hash = (hash * 31 + scope.charCodeAt(i)) % 1009;
-    const hue = (mark & KERNEL ? KERNEL_HUE : this.hues[this.profile.fileOf[frame]]) + hash % 31 - 15;
+    const hue = (mark & KERNEL ? KERNEL_HUE : this.hues[this.profile.fileOf[frame]]) + hash % 41 - 20;
     if (faded) return this.color(hue, 0.02, 0.12);
     if (mark & UNNAMED) return this.color(hue, 0.015);
-    return mark & INLINED ? this.color(hue, 0.05, 0.09) : this.color(hue, 0.1, (hash % 5 - 2) / 100);
+    return mark & INLINED ? this.color(hue, 0.05, 0.09) : this.color(hue, 0.1, (hash % 7 - 3) / 100);
   }
 
-  /** @returns {string[][]} labels with their colours */
-  legend() {
-    const {files, marks} = this.profile;
+  /** @param {number[]} frames those in view @returns {string[][]} labels with their colours */
+  legend(frames) {
+    const {files, fileOf, marks} = this.profile, inView = new Set(frames.map(frame => fileOf[frame]));
     const kinds = [
       {mark: KERNEL, entry: ["kernel", this.color(KERNEL_HUE, 0.1)]},
       {mark: INLINED, entry: ["inlined (paler)", this.color(FILE_HUES[0], 0.05, 0.09)]},
       {mark: UNNAMED, entry: ["no name", this.color(0, 0)]},
     ];
     return [
-      ...kinds.filter(kind => marks.some(mark => mark & kind.mark)).map(kind => kind.entry),
-      ...this.ranked.slice(0, FILE_HUES.length).map(file => [files[file], this.ofFile(file)]),
+      ...kinds.filter(kind => frames.some(frame => marks[frame] & kind.mark)).map(kind => kind.entry),
+      ...this.ranked.filter(file => inView.has(file)).slice(0, FILE_HUES.length).map(file => [files[file], this.ofFile(file)]),
     ];
   }
 }

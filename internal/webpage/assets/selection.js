@@ -40,25 +40,12 @@ class StackSelection {
       while (sampled > start[s] && marks[frames[sampled]] & INLINED) sampled--;
       self[frames[sampled]] += weight;
     }
-    lastSeenIn.forEach((s, frame) => s >= 0 && this.functions.push(frame));
+    lastSeenIn.forEach((s, frame) => s >= 0 && !(marks[frame] & WHOLE_FILE) && this.functions.push(frame));
   }
 
   /** @param {number} period */
   percent(period) {
     return `${(this.whole ? 100 * period / this.whole : 0).toFixed(2)}%`;
-  }
-
-  /** Returns the period of the stacks that have a matching frame. @param {Uint8Array} matches */
-  matched(matches) {
-    const {start, frames, period} = this.profile;
-    let sum = 0;
-    for (const s of this.stacks) {
-      const end = start[s + 1];
-      let i = start[s];
-      while (i < end && !matches[frames[i]]) i++;
-      if (i < end) sum += period[s];
-    }
-    return sum;
   }
 
   /**
@@ -68,8 +55,8 @@ class StackSelection {
   neighbours(frame, step) {
     const {start, frames, period} = this.profile;
     const sums = new Float64Array(this.self.length), lastSeenIn = new Int32Array(sums.length).fill(-1);
-    for (const s of this.stacks) {
-      const end = start[s + 1] - Math.max(step, 0);
+    for (let n = 0; n < this.stacks.length; n++) {
+      const s = this.stacks[n], end = start[s + 1] - Math.max(step, 0);
       for (let i = start[s] - Math.min(step, 0); i < end; i++) {
         if (frames[i] !== frame || lastSeenIn[frames[i + step]] === s) continue;
         lastSeenIn[frames[i + step]] = s;

@@ -39,7 +39,7 @@ class FunctionTable {
 
   update() {
     const {selection, profile, names} = this.app, test = matcher(byId("filter").value);
-    const fileMatches = profile.files.map(test);
+    const fileMatches = profile.files.map(file => test(file));
     this.rows = selection.functions.filter(frame => fileMatches[profile.fileOf[frame]] || names.matches(frame, test)).sort(this.order());
     if (this.reversed) this.rows.reverse();
     for (const button of byId("columns").children) {

@@ -37,6 +37,22 @@ class CallTree {
     return path.children;
   }
 
+  /**
+   * Returns the period of those in a run of stacks that have a matching frame past a depth.
+   * @param {Uint8Array} matches @param {{from: number, to: number, depth: number}} run
+   */
+  matched(matches, {from, to, depth}) {
+    const {start, frames, period} = this.profile, {stacks, inverted} = this;
+    let sum = 0;
+    for (let n = from; n < to; n++) {
+      const s = stacks[n], end = start[s + 1] - (inverted ? depth : 0);
+      let i = start[s] + (inverted ? 0 : depth);
+      while (i < end && !matches[frames[i]]) i++;
+      if (i < end) sum += period[s];
+    }
+    return sum;
+  }
+
   /** Makes and weighs the children, and leaves in each one's `to` how many stacks it has. @param {CallPath} path */
   count(path) {
     const {start, frames, samples, period} = this.profile, {stacks, unsorted, keys, childFor, inverted} = this;

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/webpage"
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+func TestPageIsTheSameEachTime(t *testing.T) {
+	args := []string{"-i", testenv.Fixture("callchains.data"), "--format", "html"}
+	page := reportText(t, args...)
+	if !strings.HasPrefix(page, "<!doctype html>") || !strings.Contains(page, "callchains.data</h1>") {
+		t.Errorf("not the recording's page: %.300s", page)
+	}
+	if page != reportText(t, args...) {
+		t.Error("two pages of one recording differ")
+	}
+}
+
+func TestPageFactsAreOnlyThoseStated(t *testing.T) {
+	got := pageFacts(&perfdata.Header{FirstSample: 1e9, LastSample: 3.5e9, CPUsOnline: 4, Cmdline: []string{"perf", "record"}})
+	want := []webpage.Fact{{Name: "Duration", Value: "2.5s"}, {Name: "Processors", Value: "4 × CPU"}, {Name: "Command", Value: "perf record"}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
