@@ -121,7 +121,9 @@ func keepEvent(p *profile.Profile, name string) error {
 		names = append(names, event.Name)
 	}
 	if !slices.Contains(names, name) {
-		similar := slices.DeleteFunc(slices.Clone(names), func(full string) bool { return !strings.HasPrefix(full, name+":") })
+		similar := slices.DeleteFunc(slices.Clone(names), func(full string) bool {
+			return !strings.HasPrefix(full, name+":") && !strings.HasPrefix(full, name+"/")
+		})
 		if len(similar) != 1 {
 			return fmt.Errorf("--event: %q isn't one of the recording's events, which are %s", name, strings.Join(names, ", "))
 		}

@@ -128,7 +128,7 @@ func TestFoldedReadsBack(t *testing.T) {
 	read := must(saved.Read(out))
 	got := make(map[string]string)
 	for _, s := range read.Profile.Samples {
-		name := strings.NewReplacer(`\x3b`, ";", `\x20`, " ").Replace(printable.String(read.Profile.Frames[s.Frame].Symbol))
+		name := printable.String(read.Profile.Frames[s.Frame].Symbol)
 		got[strings.TrimSpace(name)] = fmt.Sprint(s.Period)
 		equal(t, "depth", 4, len(s.Stack))
 	}

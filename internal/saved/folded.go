@@ -253,6 +253,9 @@ func (b *builder) stack(frames string, byFile bool) (own profile.FrameID, ids []
 
 // foldedCode reads a frame, with the marks of stackcollapse-perf, inferno and async-profiler.
 func foldedCode(name, file string) code {
+	if strings.Contains(name, `\x`) { // as we write what would break a line
+		name = strings.NewReplacer(`\x3b`, ";", `\x20`, " ").Replace(name)
+	}
 	c := code{dso: file, symbol: name, level: '.'}
 	if file == kernelName {
 		c.level = 'k'

@@ -83,6 +83,8 @@ func manglingOf(name string) Mangling {
 		return Legacy
 	case !strings.Contains(name, "::") || strings.HasPrefix(name, "py::"):
 		return UnknownMangling
+	case strings.Contains(name, "::<lambda") || strings.Contains(name, "::<unnamed"): // GCC's, in DWARF
+		return UnknownMangling
 	case legacySign().MatchString(name):
 		return Legacy
 	case v0Sign().MatchString(name) && !isTraitMethodOfGeneric(name):

@@ -137,3 +137,10 @@ func TestRustManglingIgnoresThePrebuiltLibrary(t *testing.T) {
 		}
 	}
 }
+
+func TestCXXLambdasAreNoSignOfRust(t *testing.T) {
+	names := []string{"std::sort<int*, app::main(int, char**)::<lambda(auto:3&)> >", "app::Table::<unnamed struct>::get"}
+	if got := RustMangling(names); got != UnknownMangling {
+		t.Errorf("got %v", got)
+	}
+}
