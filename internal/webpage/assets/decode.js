@@ -43,11 +43,21 @@ class Varints {
   }
 }
 
+/** @param {string} base64 */
+function fromBase64(base64) {
+  const text = atob(base64), bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
+
 /** @param {string} base64 @returns {Promise<Profile>} */
 async function decode(base64) {
-  const text = atob(base64), packed = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
-  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const stream = new ReadableStream({
+    start(source) {
+      source.enqueue(fromBase64(base64));
+      source.close();
+    },
+  }).pipeThrough(new DecompressionStream("deflate"));
   const input = new Varints(new Uint8Array(await new Response(stream).arrayBuffer()));
   const catalog = {facts: [], warnings: [], files: [], names: [], fileOf: [], marks: [], ...JSON.parse(input.text())};
   const profile = {...catalog, ...readStacks(input, catalog)};
@@ -84,7 +94,7 @@ function readStacks(input, {stackCount, frameCount, names}) {
     samples[s] = input.next();
     period[s] = input.next();
     const shared = input.next();
-    for (let i = 0; i < shared; i++) frames[at++] = frames[start[s - 1] + i];
+    for (let i = start[Math.max(s - 1, 0)], end = i + shared; i < end; i++) frames[at++] = frames[i];
     let caller = shared ? frames[at - 1] : root;
     for (let left = input.next(); left > 0; left--) {
       const known = callees[caller], place = input.next();

@@ -64,7 +64,7 @@ class Flame {
     byId("reset").disabled = this.zoomed === this.tree.root;
     this.layOut();
     const top = this.zoomed.depth * BOX_HEIGHT, {scrollTop, clientHeight} = this.view;
-    if (top < scrollTop || top > scrollTop + clientHeight / 2) this.view.scrollTop = top - 4 * BOX_HEIGHT;
+    if (top < scrollTop || top > scrollTop + clientHeight / 3) this.view.scrollTop = top - 3 * BOX_HEIGHT;
     this.moveTo(this.zoomed);
     if (this.zoomed.frame >= 0) this.app.choose(this.zoomed.frame, false);
   }

@@ -23,14 +23,16 @@ function showHeader({facts, warnings, events, stackCount, frameCount}) {
  * @param {Profile} profile @param {number} event
  */
 function listThreads(profile, event) {
-  /** @type {Map<number, number>} */
-  const periods = new Map();
-  profile.origin.forEach((origin, s) => {
-    if (profile.event[s] === event) periods.set(origin, (periods.get(origin) ?? 0) + profile.period[s]);
-  });
+  const periods = new Float64Array(profile.origins.length), sampled = new Uint8Array(periods.length);
+  for (let s = 0; s < profile.stackCount; s++) {
+    if (profile.event[s] !== event) continue;
+    periods[profile.origin[s]] += profile.period[s];
+    sampled[profile.origin[s]] = 1;
+  }
   /** @type {Map<string, {label: string, origins: number[], period: number}>} */
   const commands = new Map();
-  const threads = [...periods].map(([origin, period]) => {
+  const threads = [...periods.keys()].filter(origin => sampled[origin]).map(origin => {
+    const period = periods[origin];
     const {comm, tid} = profile.origins[origin], command = commands.get(comm) ?? {label: comm, origins: [], period: 0};
     commands.set(comm, command);
     command.origins.push(origin);

@@ -7,7 +7,7 @@ class Palette {
   constructor(profile, names) {
     const {files, fileOf, marks, frames, start, period} = profile;
     const weights = new Float64Array(files.length), inKernel = new Set();
-    period.forEach((weight, s) => weights[fileOf[frames[start[s + 1] - 1]]] += weight);
+    for (let s = 0; s < period.length; s++) weights[fileOf[frames[start[s + 1] - 1]]] += period[s];
     marks.forEach((mark, frame) => mark & KERNEL && inKernel.add(fileOf[frame]));
     this.profile = profile;
     this.names = names;

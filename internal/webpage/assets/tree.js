@@ -2,13 +2,15 @@
 
 /** A path of calls. It owns a run of its tree's stacks: those that begin with it. */
 class CallPath {
-  /** @param {CallPath?} parent @param {number} frame -1 for the root */
-  constructor(parent, frame) {
+  /** @param {CallPath?} parent @param {number} frame -1 for the root @param {number} samples @param {number} period */
+  constructor(parent, frame, samples, period) {
     this.parent = parent;
     this.frame = frame;
     /** @type {number} */
     this.depth = parent ? parent.depth + 1 : 0;
-    this.from = this.to = this.samples = this.period = 0;
+    this.samples = samples;
+    this.period = period;
+    this.from = this.to = 0;
     /** @type {CallPath[]?} */
     this.children = null;
   }
@@ -20,12 +22,12 @@ class CallTree {
     this.profile = profile;
     this.inverted = inverted;
     this.stacks = stacks.slice();
-    this.root = Object.assign(new CallPath(null, -1), {to: stacks.length, samples, period});
-    // Room for sorting.
-    this.unsorted = new Int32Array(stacks.length);
+    this.root = Object.assign(new CallPath(null, -1, samples, period), {to: stacks.length});
+    // Room for a counting sort by frame. One more key stands for the stacks that have ended.
+    this.sorted = new Int32Array(stacks.length);
     this.keys = new Int32Array(stacks.length);
-    /** @type {(CallPath?)[]} */
-    this.childFor = new Array(profile.names.length).fill(null);
+    this.places = new Int32Array(profile.names.length + 1);
+    this.sums = new Float64Array(2 * this.places.length); // samples and period
   }
 
   /** Returns the paths that are one call longer, heaviest first. @param {CallPath} path */
@@ -53,36 +55,38 @@ class CallTree {
     return sum;
   }
 
-  /** Makes and weighs the children, and leaves in each one's `to` how many stacks it has. @param {CallPath} path */
+  /** Makes and weighs the children, and counts their stacks in `places`. @param {CallPath} path */
   count(path) {
-    const {start, frames, samples, period} = this.profile, {stacks, unsorted, keys, childFor, inverted} = this;
-    const {depth, to} = path, children = [];
+    const {start, frames, samples, period} = this.profile, {stacks, keys, places, sums, inverted} = this;
+    const {depth, to} = path, ended = places.length - 1, found = [];
     for (let i = path.from; i < to; i++) {
-      const s = unsorted[i] = stacks[i], first = start[s], last = start[s + 1] - 1;
-      const frame = keys[i] = first + depth > last ? -1 : frames[inverted ? last - depth : first + depth];
-      if (frame < 0) continue;
-      let child = childFor[frame];
-      if (!child) children.push(child = childFor[frame] = new CallPath(path, frame));
-      child.to++;
-      child.samples += samples[s];
-      child.period += period[s];
+      const s = stacks[i], first = start[s], last = start[s + 1] - 1;
+      const frame = keys[i] = first + depth > last ? ended : frames[inverted ? last - depth : first + depth];
+      if (places[frame]++ === 0 && frame !== ended) {
+        found.push(frame);
+        sums[2 * frame] = sums[2 * frame + 1] = 0;
+      }
+      sums[2 * frame] += samples[s];
+      sums[2 * frame + 1] += period[s];
     }
-    return children;
+    return found.map(frame => new CallPath(path, frame, sums[2 * frame], sums[2 * frame + 1]));
   }
 
-  /** Gives each child its run of stacks. @param {CallPath} path @param {CallPath[]} children */
-  distribute(path, children) {
-    const {stacks, unsorted, keys, childFor} = this;
-    let next = path.from;
+  /** Gives each child its run of stacks, and clears `places`. @param {CallPath} path @param {CallPath[]} children */
+  distribute({from, to}, children) {
+    const {stacks, sorted, keys, places} = this, ended = places.length - 1;
+    let next = from;
     for (const child of children) {
-      const count = child.to;
-      child.from = child.to = next;
-      next += count;
+      child.from = next;
+      child.to = next += places[child.frame];
+      places[child.frame] = child.from;
     }
-    for (let i = path.from; i < path.to; i++) {
-      const child = keys[i] < 0 ? null : childFor[keys[i]];
-      stacks[child ? child.to++ : next++] = unsorted[i];
+    places[ended] = next;
+    if (children.length > 1 || next < to) {
+      for (let i = from; i < to; i++) sorted[places[keys[i]]++] = stacks[i];
+      stacks.set(sorted.subarray(from, to), from);
     }
-    for (const child of children) childFor[child.frame] = null;
+    for (const child of children) places[child.frame] = 0;
+    places[ended] = 0;
   }
 }
