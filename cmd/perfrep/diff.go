@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/atomicfile"
 	"github.com/perfrep/perfrep/internal/cli"
 	"github.com/perfrep/perfrep/internal/diff"
 	"github.com/perfrep/perfrep/internal/verdict"
@@ -164,13 +163,12 @@ func (d *diffCommand) write(c *console, text string) error {
 	if d.output == "-" {
 		return c.print(text)
 	}
-	out, err := atomicfile.Create(d.output, d.inputs...)
+	out, err := createOutput(d.output, d.inputs)
 	if err != nil {
 		return err
 	}
-	defer evenIfInterrupted(out.Discard)()
-	if _, err := io.WriteString(out, text); err != nil {
+	return out.write(func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
 		return err
-	}
-	return out.Commit()
+	})
 }
