@@ -151,11 +151,12 @@ func (s *scanner) addSide(record perfdata.Record, c clock) {
 			s.current.chains.add(r)
 		}
 	default:
-		if c.untimed {
+		switch {
+		case c.untimed:
 			s.version = s.timeline.Apply(record, c.ofSample(record.When()))
-		} else if record.When().Time == 0 && !s.reader.Header().Pipe { // the state at the start, for scout
+		case record.When().Time == 0 && !s.reader.Header().Pipe: // the state at the start, for scout
 			s.version = s.timeline.Apply(record, record.When())
-		} else {
+		default:
 			s.side = append(s.side, record)
 		}
 	}

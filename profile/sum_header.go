@@ -59,18 +59,32 @@ func (s *headerSum) addEvent(key eventKey, event *perfdata.Event) int {
 	return index
 }
 
-// groupOfEach returns the group of each of h's events, with its leader's index in the total.
+// groupOfEach returns the group of each of h's events, with its leader's index
+// in the total. Events that aren't neighbours in the total have none.
 func groupOfEach(h *perfdata.Header, indexes []int) []perfdata.Group {
-	groups := make([]perfdata.Group, len(indexes))
+	groups, next := make([]perfdata.Group, len(indexes)), 0
 	for _, g := range h.Groups {
-		if g.Leader < 0 || g.Size < 1 || g.Size > len(indexes)-g.Leader {
+		if g.Leader < next || g.Size < 1 || g.Size > len(indexes)-g.Leader {
 			continue
 		}
-		for i := g.Leader; i < g.Leader+g.Size && groups[i].Size == 0; i++ {
+		next = g.Leader + g.Size
+		if !isRun(indexes[g.Leader:next]) {
+			continue
+		}
+		for i := g.Leader; i < next; i++ {
 			groups[i] = perfdata.Group{Name: g.Name, Leader: indexes[g.Leader], Size: g.Size}
 		}
 	}
 	return groups
+}
+
+func isRun(indexes []int) bool {
+	for i, index := range indexes {
+		if index != indexes[0]+i {
+			return false
+		}
+	}
+	return true
 }
 
 // keepCommon forgets the facts that h contradicts. Times belong to one recording, so none is kept.
