@@ -33,7 +33,7 @@ type Options struct {
 	CPUs  []int
 	Times []TimeRange
 
-	// Workers is the number of goroutines that resolve samples; 0 is one for each CPU, up to 16.
+	// Workers is the number of goroutines that resolve samples; 0 is about one for each CPU, up to 16.
 	Workers int
 
 	// Progress, unless nil, is called with [perfdata.Reader.Progress] after each

@@ -23,6 +23,15 @@ var defaultTuning = tuning{chunkSize: 1 << 20, waitingBudget: 20 << 20}
 // maxWorkers is as many as one scanner can keep busy.
 const maxWorkers = 16
 
+// usualWorkers leaves a CPU to the scanner when it must inflate.
+func usualWorkers(header *perfdata.Header) int {
+	cpus := runtime.GOMAXPROCS(0)
+	if header.ZstdLevel != 0 {
+		cpus--
+	}
+	return min(max(cpus, 1), maxWorkers)
+}
+
 // queueLength returns how many batches the scanner may get ahead by. Tracers
 // wait while symbols load, which is the time to scan and above all to inflate.
 func queueLength(header *perfdata.Header, opts *Options) int {
@@ -58,7 +67,7 @@ func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 	timeline := dso.NewTimeline(header)
 	timeline.UseJIT(resolver, opts.Named)
 
-	workers := make([]*worker, cmp.Or(max(opts.Workers, 0), min(runtime.GOMAXPROCS(0), maxWorkers)))
+	workers := make([]*worker, cmp.Or(max(opts.Workers, 0), usualWorkers(header)))
 	jobs := make(chan []job, len(workers)+queueLength(header, &opts))
 	scan := newScanner(r, timeline, sources, jobs, tune)
 	frames := newFrameSet()
