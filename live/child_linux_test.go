@@ -163,6 +163,7 @@ func TestAsOrdinaryUser(t *testing.T) {
 	if os.Getuid() != 0 {
 		t.Skip("the other tests already run as one")
 	}
+	testenv.Tool(t, "gcc") // the children are C programs
 	const nobody = 65534
 	dir := must(os.MkdirTemp("", "live")) //nolint:usetesting // only its owner can enter t.TempDir
 	defer os.RemoveAll(dir)

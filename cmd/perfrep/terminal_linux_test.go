@@ -54,6 +54,8 @@ func readScreen(screen io.Reader) string {
 }
 
 func TestOnATerminal(t *testing.T) {
+	testenv.Tool(t, "sh") // these two are the pager
+	testenv.Tool(t, "sed")
 	const red, paged = "\x1b[31m", "paged:"
 	for _, c := range []struct{ env, args, want, unwanted string }{
 		{"", "-q -s comm", red, paged},
