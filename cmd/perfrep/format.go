@@ -44,9 +44,11 @@ type results struct {
 	profile *profile.Profile
 	tables  *report.Report
 	stacks  *report.Stacks // if the format shows them
-	// title names the input, and warnings are those that go to standard error. Each may have several lines.
-	title    string
-	warnings []string
+	title   string         // names the input
+
+	// advice is the warnings for standard error, and missing the one of them that --strict minds.
+	advice  []string
+	missing string
 }
 
 func writeText(w io.Writer, r *results) error {

@@ -13,7 +13,7 @@ import (
 )
 
 func writeHTML(w io.Writer, r *results) error {
-	return webpage.Write(w, &webpage.Page{Title: r.title, Facts: pageFacts(r.profile.Header), Warnings: r.warnings, Stacks: r.stacks})
+	return webpage.Write(w, &webpage.Page{Title: r.title, Facts: pageFacts(r.profile.Header), Warnings: r.warnings(), Stacks: r.stacks})
 }
 
 // pageFacts returns what h states, the briefest first. It leaves out the file's

@@ -141,12 +141,7 @@ func (r *reportCommand) build(p *profile.Profile) (built *results, err error) {
 			return nil, err
 		}
 	}
-	for _, damage := range p.Damage {
-		built.warnings = append(built.warnings, damage.Error())
-	}
-	for _, warning := range r.advice(built) {
-		built.warnings = append(built.warnings, strings.TrimSpace(strings.TrimPrefix(warning, warningPrefix)))
-	}
+	r.gatherAdvice(built)
 	return built, nil
 }
 

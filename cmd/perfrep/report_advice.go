@@ -10,8 +10,8 @@ import (
 
 const warningPrefix = program + ": warning: "
 
-// advice returns the warnings of what makes a sound recording's report less than it seems.
-func (r *reportCommand) advice(built *results) []string {
+// gatherAdvice finds what makes a sound recording's report less than it seems.
+func (r *reportCommand) gatherAdvice(built *results) {
 	p := built.profile
 	var lost, events string
 	if p.Stats.LostRecords > 0 {
@@ -21,22 +21,29 @@ func (r *reportCommand) advice(built *results) []string {
 		events = fmt.Sprintf("%sonly %s is shown, of %d events: pick another with --event\n",
 			warningPrefix, printable.String(built.stacks.Events[0].Name), len(built.stacks.Events))
 	}
-	warnings := []string{lost, events, shortStacks(p), missingNames(p, built.tables.Unnamed)}
-	return slices.DeleteFunc(warnings, func(warning string) bool { return warning == "" })
+	built.missing = missingNames(p, built.tables.Unnamed)
+	built.advice = slices.DeleteFunc([]string{lost, events, shortStacks(p), built.missing}, func(warning string) bool { return warning == "" })
+}
+
+// warnings returns the damage and the advice, for a format that shows them itself.
+func (r *results) warnings() (all []string) {
+	for _, damage := range r.profile.Damage {
+		all = append(all, damage.Error())
+	}
+	for _, warning := range r.advice {
+		all = append(all, strings.TrimSpace(strings.TrimPrefix(warning, warningPrefix)))
+	}
+	return all
 }
 
 // advise prints the advice, and returns the status that it calls for.
 func (r *reportCommand) advise(c *console, built *results) status {
-	missing := ""
-	if r.strict {
-		missing = missingNames(built.profile, built.tables.Unnamed)
+	if !r.text.Quiet {
+		fmt.Fprint(c.stderr, strings.Join(built.advice, ""))
+	} else if r.strict {
+		fmt.Fprint(c.stderr, built.missing)
 	}
-	if r.text.Quiet {
-		fmt.Fprint(c.stderr, missing)
-	} else {
-		fmt.Fprint(c.stderr, strings.Join(r.advice(built), ""))
-	}
-	if missing != "" {
+	if r.strict && built.missing != "" {
 		return statusDamaged
 	}
 	return statusDone
