@@ -24,10 +24,9 @@ type Reader struct {
 	spill    spill
 	cleanups []func()
 
-	records      map[RecordType]uint64 // all but samples
-	eventSamples []uint64
-	strays       uint64 // records that were skipped for making no sense
-	damage       []error
+	records map[RecordType]uint64
+	strays  uint64 // records that were skipped for making no sense
+	damage  []error
 
 	// The state of Next.
 	chunk  *Chunk
@@ -96,16 +95,8 @@ func (r *Reader) decodeNext() Record {
 	return &Other{Moment: at, Type: kind, Misc: d.order.u16(raw[4:]), Body: raw[recordHeaderSize:]}
 }
 
-// Counts returns how many records have been read, by type, and how many samples, by event.
-func (r *Reader) Counts() (records map[RecordType]uint64, samples []uint64) {
-	records = maps.Clone(r.records)
-	for _, count := range r.eventSamples {
-		if count > 0 {
-			records[TypeSample] += count
-		}
-	}
-	return records, slices.Clone(r.eventSamples)
-}
+// Counts returns how many records have been read, by type.
+func (r *Reader) Counts() map[RecordType]uint64 { return maps.Clone(r.records) }
 
 // Progress returns how many bytes of records have been read, and how many there
 // are. For a stream the total is 0, and done counts compressed records as inflated.

@@ -104,6 +104,9 @@ func (r *Reader) cut(in *input, limit int) *Chunk {
 			end += size
 		}
 	}
+	if c.Samples > 0 {
+		r.records[TypeSample] += uint64(c.Samples)
+	}
 	r.position += uint64(end)
 	c.End, c.size = r.position, end
 	c.data, c.store = in.keep(end)
@@ -123,7 +126,6 @@ func (r *Reader) addSamples(c *Chunk, data []byte) int {
 			r.strays++
 		} else {
 			c.Samples++
-			r.eventSamples[event]++
 			if at := d.layouts[event].time; at != 0 {
 				newest = max(newest, knownTime(order.u64(rest[at:])))
 			}

@@ -65,6 +65,5 @@ func (r *Reader) refreshDecoder() {
 			h.Groups, next = append(h.Groups, group), group.Leader+group.Size
 		}
 	}
-	r.eventSamples = append(r.eventSamples, make([]uint64, len(h.Events)-len(r.eventSamples))...)
 	r.decoder, r.stale = newDecoder(h), false
 }

@@ -82,8 +82,7 @@ type Frame struct {
 
 // Stats counts what a recording held, before any filter.
 type Stats struct {
-	Records      map[perfdata.RecordType]uint64
-	EventSamples []uint64 // sample records, by event
+	Records map[perfdata.RecordType]uint64
 	// LostSamples sums LOST_SAMPLES records, as perf's "Total Lost Samples" does.
 	LostSamples uint64
 	EventLosses map[int]uint64 // the same, by event

@@ -46,7 +46,7 @@ func NewSum() *Sum {
 func (s *Sum) Add(p *Profile) {
 	events := s.headers.add(p.Header)
 	s.addSamples(p.Samples, events, s.addFrames(p.Frames, s.addFiles(p)))
-	s.total.Stats.add(&p.Stats, events, len(s.headers.events))
+	s.total.Stats.add(&p.Stats, events)
 	s.total.Damage = append(s.total.Damage, p.Damage...)
 	for _, comm := range p.Comms {
 		s.comms[comm] = true
@@ -168,15 +168,11 @@ func (s *Sum) internOrigin(event int, thread Thread, cpu int32) contextID {
 	return id
 }
 
-// add adds other's counts, whose events have the given indexes among so many.
-func (s *Stats) add(other *Stats, events []int, eventCount int) {
+// add adds other's counts, whose events have the given indexes in the sum.
+func (s *Stats) add(other *Stats, events []int) {
 	s.LostSamples = addCapped(s.LostSamples, other.LostSamples)
 	s.LostRecords = addCapped(s.LostRecords, other.LostRecords)
-	s.EventSamples = append(s.EventSamples, make([]uint64, eventCount-len(s.EventSamples))...)
 	for from, to := range events {
-		if from < len(other.EventSamples) {
-			s.EventSamples[to] += other.EventSamples[from]
-		}
 		if lost := other.EventLosses[from]; lost > 0 {
 			s.EventLosses[to] = addCapped(s.EventLosses[to], lost)
 		}

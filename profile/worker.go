@@ -111,7 +111,7 @@ func (w *worker) add(s *perfdata.Sample, event int, period uint64, j *job) {
 		w.tracer.add(s, t, period, j)
 		return
 	}
-	win := t.likelyWindow(s.IP)
+	win := t.likelyWindow(s.IP) // as windowOf does first, but without the call
 	if !win.holds(s.Mode, s.IP) {
 		win = w.windowOf(t, s.Mode, s.IP)
 	}
