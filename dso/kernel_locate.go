@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/perfrep/perfrep/internal/textfile"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -76,13 +77,13 @@ func (o *origin) linesOf(f *File) ([]byte, error) {
 		shift = f.AnchorAddress - listed
 	}
 	var kept []byte
-	for line := range bytes.Lines(text) {
+	for line := range bytes.Lines(textfile.Plain(text)) {
 		line = bytes.TrimSpace(line)
 		end := bytes.IndexAny(line, " \t")
 		if end < 0 || string(moduleOf(line)) != module {
 			continue
 		}
-		address, err := strconv.ParseUint(string(line[:end]), 16, 64)
+		address, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(string(line[:end])), "0x"), 16, 64)
 		if err == nil && perfdata.Address(address) >= o.base {
 			kept = fmt.Appendf(kept, "%016x%s\n", address+uint64(shift), line[end:])
 		}

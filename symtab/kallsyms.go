@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+
+	"github.com/perfrep/perfrep/internal/textfile"
 )
 
 // ErrNoAddresses is the error for a list in which every address is zero, as
@@ -12,11 +14,16 @@ var ErrNoAddresses = errors.New("all addresses are zero")
 
 // Kallsyms is text in the form of /proc/kallsyms or System.map: lines of
 // address, type, name and, outside the kernel proper, [module]. Other lines are
-// skipped. Tables read their names from the text, so it must stay valid.
+// skipped. Lines may end as on any system, and a byte order mark is heeded.
+// Tables read their names from the text, so it must stay valid.
 type Kallsyms []byte
 
 // Address returns the address of a symbol of the kernel proper.
 func (k Kallsyms) Address(name string) (Address, bool) {
+	return Kallsyms(textfile.Plain(k)).address(name)
+}
+
+func (k Kallsyms) address(name string) (Address, bool) {
 	for lines := k.lines(); lines.next(); {
 		if lines.module == nil && string(lines.name) == name {
 			return lines.address, true
@@ -32,6 +39,7 @@ func (k Kallsyms) Address(name string) (Address, bool) {
 // one listed is shown.
 func (k Kallsyms) Kernel(anchor Anchor) (*Table, error) {
 	const shortLine = 36 // the average is a little over 40 bytes
+	k = textfile.Plain(k)
 	b := newBuilder(k, len(k)/shortLine)
 	err := k.scan(func(line *kallsymsLine) {
 		if line.module == nil {
@@ -41,7 +49,7 @@ func (k Kallsyms) Kernel(anchor Anchor) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	shift, err := anchor.shift(k.Address)
+	shift, err := anchor.shift(k.address)
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +70,7 @@ type Module struct {
 
 // Modules returns the modules by name, without brackets.
 func (k Kallsyms) Modules() (map[string]*Module, error) {
+	k = textfile.Plain(k)
 	modules := make(map[string]*Module)
 	err := k.scan(func(line *kallsymsLine) {
 		if line.module == nil {

@@ -37,10 +37,7 @@ type kallsymsLines struct {
 	at   int
 }
 
-func (k Kallsyms) lines() kallsymsLines {
-	const byteOrderMark = "\xef\xbb\xbf"
-	return kallsymsLines{text: k, at: len(k) - len(bytes.TrimPrefix(k, []byte(byteOrderMark)))}
-}
+func (k Kallsyms) lines() kallsymsLines { return kallsymsLines{text: k} }
 
 // next moves to the next line that is a symbol.
 func (s *kallsymsLines) next() bool {

@@ -81,7 +81,8 @@ func TestNamesFromAFile(t *testing.T) {
 		"a,b\nc d":                  all,
 		"\ufeffa,b\r\n\r\nc d \r\n": all,
 		"\n \na,b\rc d\n\n":         all,
-		"\xff\xfea\x00\n\x00":       nil,
+		"\xff\xfea\x00\n\x00":       {"x", "a"},
+		"a\x00\n\x00":               nil,
 	} {
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)

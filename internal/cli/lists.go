@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/perfrep/perfrep/internal/textfile"
 )
 
 // Names reads a list of names that commas divide. An item file://PATH stands
@@ -71,12 +73,12 @@ func readLines(path string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if bytes.IndexByte(text, 0) >= 0 {
-		return nil, fmt.Errorf("%s is not UTF-8 text: it has NUL bytes, as UTF-16 does", path)
+	if text = textfile.Plain(text); bytes.IndexByte(text, 0) >= 0 {
+		return nil, fmt.Errorf("%s is binary, or UTF-16 without a byte order mark: save it as UTF-8", path)
 	}
-	lines := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+	lines := strings.Split(string(text), "\n")
 	for i, line := range lines {
-		lines[i] = strings.Trim(line, " \t\ufeff")
+		lines[i] = strings.Trim(line, " \t\u00a0\ufeff\x1a")
 	}
 	return lines, nil
 }

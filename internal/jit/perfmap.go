@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/perfrep/perfrep/internal/textfile"
 	"github.com/perfrep/perfrep/symtab"
 )
 
@@ -18,7 +19,7 @@ import (
 // to the file as they reuse memory, so where lines overlap the later one wins.
 func ParseMap(text string) []symtab.Symbol {
 	const shortestLine = len("0 0 f\n")
-	text = strings.TrimPrefix(text, "\ufeff")
+	text = string(textfile.Plain([]byte(text)))
 	lines := make([]symtab.Symbol, 0, min(strings.Count(text, "\n"), len(text)/shortestLine)+1)
 	for line := range strings.Lines(text) {
 		if symbol, ok := parseLine(line); ok {
@@ -31,8 +32,8 @@ func ParseMap(text string) []symtab.Symbol {
 func parseLine(line string) (symbol symtab.Symbol, ok bool) {
 	start, line, okStart := cutHex(strings.TrimSpace(line))
 	size, name, okSize := cutHex(line)
-	size = max(size, 1) // as in perf, a line without a size names just its address
-	if !okStart || !okSize || size > math.MaxUint32 || start+size < start {
+	size = max(size, 1)                                                                                       // as in perf, a line without a size names just its address
+	if !okStart || !okSize || size > math.MaxUint32 || start+size < start || strings.Contains(name, "\x00") { // a crash leaves zeros where the rest of a name was
 		return symbol, false
 	}
 	return symtab.Symbol{Name: name, Start: symtab.Offset(start), End: symtab.Offset(start + size)}, true

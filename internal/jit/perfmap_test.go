@@ -20,6 +20,10 @@ func TestMapSpellings(t *testing.T) {
 	for name, text := range map[string]string{
 		"plain":      "a0 1f f\nc0 0 int W.fib(int, long)\n",
 		"windows":    "\ufeffa0 1f f\r\nc0 0 int W.fib(int, long)\r\n",
+		"old Mac":    "a0 1f f\rc0 0 int W.fib(int, long)\r",
+		"mixed ends": "a0 1f f\rc0 0 int W.fib(int, long)\n",
+		"UTF-16":     "\xfe\xff\x00" + strings.Join(strings.Split("a0 1f f\r\nc0 0 int W.fib(int, long)", ""), "\x00"),
+		"zeroed end": "a0 1f f\nc0 0 int W.fib(int, long)\nd0 8 int W.f\x00\x00\x00",
 		"loose":      "\n  A0\t1F  f \n\n\nC0 0 int W.fib(int, long)",
 		"prefixed":   "0x00a0 0X1f f\n0xc0 0x0 int W.fib(int, long)\n",
 		"unsorted":   "c0 1 int W.fib(int, long)\na0 1f f\n",

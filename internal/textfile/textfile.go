@@ -1,0 +1,23 @@
+// Package textfile undoes what editors, shells and other systems do to a file of lines.
+package textfile
+
+import (
+	"bytes"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Plain returns text as UTF-8 without a byte order mark, each line ended by LF.
+// Text that is so already, as nearly all is, is not copied.
+func Plain(text []byte) []byte {
+	if bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")) {
+		text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // what is not UTF-16 becomes U+FFFD
+	}
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	if bytes.IndexByte(text, '\r') < 0 {
+		return text
+	}
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+}
