@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/perfrep/perfrep/internal/mmap"
 )
@@ -112,18 +113,36 @@ func (r *Reader) readAttrs(file []byte, attrs section, entrySize uint64) error {
 // readFeatures reads the sections that the index at the given offset lists.
 func (r *Reader) readFeatures(file, bitmap []byte, offset uint64) {
 	index := &fields{order: r.order, rest: file[min(offset, uint64(len(file))):]}
-	for _, bit := range featureBits(r.order, bitmap) {
+	listed := featureBits(r.order, bitmap)
+	var lost []feature
+	for _, bit := range listed {
 		data, whole := index.section().in(file)
 		switch {
 		case whole && !index.short:
 			r.readFeature(bit, data)
-		case bit == featureBuildID:
-			r.noteDamage(errors.New("the table of build IDs is missing or cut short"))
 		case bit == featureSimpleperfFile || bit == featureSimpleperfFile2:
 			r.readFeature(bit, data) // each whole entry is of use
 			r.simpleperf.damaged = true
+		default:
+			if lost = append(lost, bit); bit == featureBuildID {
+				r.addBuildIDs(data)
+			}
 		}
 	}
+	if len(lost) > 0 {
+		r.noteDamage(fmt.Errorf("the file is cut short or damaged after its records: %d of the %d sections that describe them are lost%s",
+			len(lost), len(listed), notableLoss(lost)))
+	}
+}
+
+func notableLoss(lost []feature) string {
+	switch {
+	case slices.Contains(lost, featureBuildID):
+		return ", among them the table of build IDs"
+	case slices.Contains(lost, featureEventDesc):
+		return ", among them the events' names"
+	}
+	return ""
 }
 
 // featureBits lists the set bits of the bitmap. That is an array of the

@@ -72,8 +72,7 @@ func (c *Cursor) step() (kind RecordType, position uint64) {
 	c.ahead.At(c.rest)
 	order := c.decoder.order
 	kind, position = RecordType(order.u32(c.rest)), c.end-uint64(len(c.rest))
-	// The size was checked when the chunk was cut, but a mapped file can change.
-	size := min(max(int(order.u16(c.rest[6:])), recordHeaderSize), len(c.rest))
-	c.current, c.rest = c.rest[:size], c.rest[size:]
+	c.current = order.record(c.rest)
+	c.rest = c.rest[len(c.current):]
 	return kind, position
 }

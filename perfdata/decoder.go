@@ -25,8 +25,12 @@ type layout struct {
 	Event
 	id, ip, tid, time, addr, cpu, period int
 	fixedSize                            int
+	onlySize                             int // of all samples; -1 if they differ
 	branchCounters                       bool
 }
+
+// fixedFields are the fields that a layout locates.
+const fixedFields = SampleIdentifier | SampleIP | SampleTID | SampleTime | SampleAddr | SampleID | SampleStreamID | SampleCPU | SamplePeriod
 
 const nearIDRange = 1 << 16
 
@@ -84,6 +88,9 @@ func newLayout(event *Event) layout {
 	}
 	place(SampleStreamID)
 	l.cpu, l.period = place(SampleCPU), place(SamplePeriod)
+	if l.onlySize = l.fixedSize; event.SampleFields&^fixedFields != 0 {
+		l.onlySize = -1
+	}
 	return l
 }
 

@@ -1,6 +1,9 @@
 package perfdata
 
-import "time"
+import (
+	"errors"
+	"time"
+)
 
 // A feature is an optional section of the header, by its bit number.
 type feature uint64
@@ -46,7 +49,9 @@ func (r *Reader) readFeature(bit feature, data []byte) {
 	case featureTracingData:
 		r.tracepoints, r.stale = tracepointNames(data), true
 	case featureBuildID:
-		r.addBuildIDs(data)
+		if !r.addBuildIDs(data) {
+			r.noteDamage(errors.New("the table of build IDs has a broken entry; the IDs from there on are lost"))
+		}
 	case featureEventDesc:
 		r.readEventNames(f)
 	case featureGroups:

@@ -35,6 +35,11 @@ func (o byteOrder) u64(b []byte) uint64 {
 	return v
 }
 
+// record returns the record that data starts with. Its size has been judged, but a mapped file can change.
+func (o byteOrder) record(data []byte) []byte {
+	return data[:min(max(int(o.u16(data[6:])), recordHeaderSize), len(data))]
+}
+
 // bitField converts between a 64-bit C bit-field as read in this byte order and
 // the layout that has its first member in bit 0. Big-endian compilers fill
 // bit-fields from the top down.

@@ -1,6 +1,7 @@
 package perfdata
 
 import (
+	"fmt"
 	"io"
 	"iter"
 
@@ -10,6 +11,13 @@ import (
 // maxZstdWindow is twice what the highest compression level asks for.
 const maxZstdWindow = 256 << 20
 
+// Compressed records may inflate to maxRatio times their size, and inflatedGrant
+// more. Samples shrink about 5 times, and stack dumps up to some hundred times.
+const (
+	maxRatio      = 4096
+	inflatedGrant = 256 << 20
+)
+
 // An inflater decodes the one zstd stream that the payloads of a file's
 // compressed records make up. The stream is never finished, and plain records
 // between the payloads must keep their place. The zstd decoder can only pull
@@ -18,14 +26,20 @@ type inflater struct {
 	payload []byte // fed, not yet decoded
 	decoded []byte // not yet read
 	err     error
+	inBlock bool  // bytes were fed that have given nothing yet
+	allowed int64 // how much more may come out
 	resume  func() ([]byte, bool)
 	stop    func()
 }
 
 func newInflater() *inflater {
-	z := &inflater{}
+	z := &inflater{allowed: inflatedGrant}
 	z.resume, z.stop = iter.Pull(z.run)
 	return z
+}
+
+func (z *inflater) feed(payload []byte) {
+	z.payload, z.allowed = payload, z.allowed+maxRatio*int64(len(payload))
 }
 
 // Read returns io.EOF when it needs another payload, and goes on once it has one.
@@ -78,11 +92,15 @@ func (c *coroutineEnds) Read(p []byte) (int, error) {
 		}
 	}
 	n := copy(p, z.payload)
-	z.payload = z.payload[n:]
+	z.payload, z.inBlock = z.payload[n:], true
 	return n, nil
 }
 
 func (c *coroutineEnds) Write(p []byte) (int, error) {
+	z := c.inflater
+	if z.inBlock, z.allowed = false, z.allowed-int64(len(p)); z.allowed < 0 {
+		return 0, fmt.Errorf("it grows to more than %d times its size, which is the limit", maxRatio)
+	}
 	if len(p) > 0 && !c.pause(p) {
 		return 0, io.ErrClosedPipe
 	}

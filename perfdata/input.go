@@ -19,6 +19,13 @@ type input struct {
 	stream io.Reader
 	block  *block // holds the window of a stream
 	err    error  // why the stream ended, unless that was EOF
+
+	gap gap
+}
+
+func (in *input) isInflated() bool {
+	_, is := in.stream.(*inflater)
+	return is
 }
 
 // fill tries to make the window n bytes long, and reports whether it is.

@@ -167,7 +167,7 @@ func (r *Reader) openCopy(source io.Reader) error {
 func (r *Reader) readPipeHeader() error {
 	in := &r.streams[0].plain
 	for {
-		if whole, _ := r.fillRecord(in); !whole {
+		if !r.align(in, false) {
 			return in.err
 		}
 		kind := RecordType(r.order.u32(in.window))

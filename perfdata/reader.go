@@ -1,10 +1,6 @@
 package perfdata
 
-import (
-	"fmt"
-	"maps"
-	"slices"
-)
+import "maps"
 
 // A Reader reads a recording from start to end, in constant memory.
 type Reader struct {
@@ -17,6 +13,7 @@ type Reader struct {
 	simpleperf  *simpleperfExtras // only while one of its files is being opened
 	decoder     *decoder
 	stale       bool // the header has changed since the decoder was made
+	decoders    int  // how many were made
 
 	streams  []*stream // the current one first
 	size     int64     // of their records; 0 if unknown
@@ -25,8 +22,8 @@ type Reader struct {
 	cleanups []func()
 
 	records map[RecordType]uint64
-	strays  uint64 // records that were skipped for making no sense
-	damage  []error
+	judge   judge
+	flaws   flaws
 
 	// The state of Next.
 	chunk  *Chunk
@@ -79,7 +76,7 @@ func (r *Reader) decodeNext() Record {
 		}
 		r.sample.Position = position
 		if d.decodeFixed(&r.sample, raw, event); !d.decodeVariable(&r.sample, raw) {
-			r.strays++
+			r.flaws.strays++
 			return nil
 		}
 		return &r.sample
@@ -114,24 +111,6 @@ func (r *Reader) unreadMapped() (size int64) {
 		}
 	}
 	return size
-}
-
-// Damage describes the parts of the input so far that were missing or had to be skipped.
-func (r *Reader) Damage() []error {
-	damage := slices.Clone(r.damage)
-	if r.strays > 0 {
-		damage = append(damage, fmt.Errorf("%d records were skipped: they are too short, or belong to no event", r.strays))
-	}
-	return damage
-}
-
-// maxDamage bounds the list of flaws; a longer one would tell no more.
-const maxDamage = 20
-
-func (r *Reader) noteDamage(err error) {
-	if len(r.damage) < maxDamage {
-		r.damage = append(r.damage, err)
-	}
 }
 
 // Close frees the Reader's files and memory. Its header stays valid.

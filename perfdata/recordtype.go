@@ -21,13 +21,14 @@ const (
 	TypeFinishedRound     RecordType = 68
 	TypeAuxtrace          RecordType = 71
 
-	typeAttr        RecordType = 64
-	typeTracingData RecordType = 66
-	typeBuildID     RecordType = 67
-	typeEventUpdate RecordType = 78
-	typeFeature     RecordType = 80
-	typeCompressed  RecordType = 81
-	typeCompressed2 RecordType = 83
+	typeAttr         RecordType = 64
+	typeTracingData  RecordType = 66
+	typeBuildID      RecordType = 67
+	typeEventUpdate  RecordType = 78
+	typeFeature      RecordType = 80
+	typeCompressed   RecordType = 81
+	typeFinishedInit RecordType = 82
+	typeCompressed2  RecordType = 83
 )
 
 var typeNames = [...]string{
@@ -49,3 +50,30 @@ func (t RecordType) String() string {
 }
 
 func (t RecordType) known() bool { return t < RecordType(len(typeNames)) && typeNames[t] != "" }
+
+// isSimpleperf reports whether a type is in the range that simpleperf takes its own from.
+func (t RecordType) isSimpleperf() bool { return t >= 1<<15 && t < 1<<15+64 }
+
+// sizes returns the least and the greatest size of a type's records.
+func (t RecordType) sizes() (least, most int) {
+	const trailer = 48 // with all of its fields
+	switch t {
+	case TypeMmap:
+		return 41, maxRecordSize
+	case TypeMmap2:
+		return 73, maxRecordSize
+	case TypeComm, TypeLostSamples, typeCompressed2, typeFeature:
+		return 16, maxRecordSize
+	case TypeLost, TypeKSymbol, TypeCallchainDeferred:
+		return 24, maxRecordSize
+	case TypeFork, TypeExit:
+		return 24, 32 + trailer
+	case TypeFinishedRound:
+		return recordHeaderSize, recordHeaderSize
+	case TypeAuxtrace:
+		return 48, 48
+	case typeTracingData:
+		return 12, 16
+	}
+	return recordHeaderSize, maxRecordSize
+}

@@ -79,8 +79,13 @@ func (d *decoder) decodeFixed(s *Sample, raw []byte, event int) {
 // decodeVariable fills in the slices of s, and reports whether the record held
 // them whole. Fields after the user stack have no use here and are left unread.
 func (d *decoder) decodeVariable(s *Sample, raw []byte) bool {
+	f := &fields{order: d.order, rest: raw[d.layouts[s.Event].fixedSize:]}
+	d.readVariable(s, f)
+	return !f.short
+}
+
+func (d *decoder) readVariable(s *Sample, f *fields) {
 	l := &d.layouts[s.Event]
-	f := &fields{order: d.order, rest: raw[l.fixedSize:]}
 	s.Counters, s.Callchain, s.Branches, s.UserRegs = s.Counters[:0], s.Callchain[:0], s.Branches[:0], s.UserRegs[:0]
 	s.Raw, s.UserStack, s.User32 = nil, nil, false
 	if l.SampleFields&SampleRead != 0 {
@@ -100,12 +105,21 @@ func (d *decoder) decodeVariable(s *Sample, raw []byte) bool {
 	}
 	if size := f.u64If(l.SampleFields&SampleUserStack != 0); size != 0 {
 		stack, used := f.bytes(size), f.u64()
-		if used > uint64(len(stack)) {
-			return false
-		}
-		s.UserStack = stack[:used]
+		f.short = f.short || used > uint64(len(stack))
+		s.UserStack = stack[:min(used, uint64(len(stack)))]
 	}
-	return !f.short
+}
+
+// skipUnused steps over the fields after the user stack.
+func skipUnused(f *fields, l *layout) {
+	skip := func(words SampleField) { f.array(uint64(bits.OnesCount64(uint64(l.SampleFields&words))), 8) }
+	f.u64If(l.SampleFields&(SampleWeight|SampleWeightStruct) != 0)
+	skip(SampleDataSrc | SampleTransaction)
+	if abi := f.u64If(l.SampleFields&SampleIntrRegs != 0); abi != regsABINone {
+		f.array(uint64(bits.OnesCount64(l.IntrRegs)), 8)
+	}
+	skip(SamplePhysAddr | SampleCgroup | SampleDataPageSize | SampleCodePageSize)
+	f.bytes(f.u64If(l.SampleFields&SampleAux != 0))
 }
 
 func (d *decoder) decodeCounters(s *Sample, f *fields, present ReadField) {

@@ -6,6 +6,10 @@ const updateName = 2
 // maxEvents is far more than the number of tracepoints in any kernel.
 const maxEvents = 1 << 16
 
+// maxDecoders bounds how often the events may change between other records, as
+// each change costs as much as all events. Real recordings have a few.
+const maxDecoders = 1000
+
 // updateHeader applies a record that adds to the header; f reads its body.
 func (r *Reader) updateHeader(kind RecordType, raw []byte, f *fields) {
 	switch kind {
@@ -49,7 +53,7 @@ func (r *Reader) addEvent(f *fields) {
 
 // refreshDecoder brings all that is derived from the header up to date.
 func (r *Reader) refreshDecoder() {
-	if !r.stale {
+	if !r.stale || r.decoders > maxDecoders {
 		return
 	}
 	h := &r.header
@@ -65,5 +69,5 @@ func (r *Reader) refreshDecoder() {
 			h.Groups, next = append(h.Groups, group), group.Leader+group.Size
 		}
 	}
-	r.decoder, r.stale = newDecoder(h), false
+	r.decoder, r.stale, r.decoders = newDecoder(h), false, r.decoders+1
 }

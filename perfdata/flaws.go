@@ -1,0 +1,103 @@
+package perfdata
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// maxListed bounds the list of damage; a longer one would tell no more.
+const maxListed = 10
+
+// flaws collects what was wrong with the input.
+type flaws struct {
+	listed       []error
+	unlisted     int
+	unlistedSize int64 // the bytes that were skipped there
+
+	strays   uint64 // well-framed records that made no sense
+	inexact  uint64 // samples with bytes that their event doesn't explain
+	textSize int64
+	textLine string
+}
+
+func (f *flaws) add(err error) {
+	if len(f.listed) < maxListed {
+		f.listed = append(f.listed, err)
+	} else {
+		f.unlisted++
+	}
+}
+
+func (f *flaws) addGap(g gap, atEnd bool) {
+	if len(f.listed) == maxListed {
+		f.unlisted, f.unlistedSize = f.unlisted+1, f.unlistedSize+g.size
+		return
+	}
+	until := "to the next sound one"
+	if atEnd {
+		until = "to the end"
+	}
+	f.add(fmt.Errorf("at %s: a record is broken; skipped %d bytes, %s", g.where, g.size, until))
+}
+
+func (f *flaws) addText(g gap) {
+	if f.textSize += g.size; f.textLine == "" {
+		f.textLine = g.first
+	}
+}
+
+// Damage describes the parts of the input so far that were missing or had to be skipped.
+func (r *Reader) Damage() []error {
+	f := &r.flaws
+	damage := slices.Clone(f.listed)
+	if f.unlisted > 0 {
+		damage = append(damage, fmt.Errorf("there is damage in %d more places, where %d bytes were skipped", f.unlisted, f.unlistedSize))
+	}
+	if f.strays > 0 {
+		damage = append(damage, fmt.Errorf("%d records were skipped: their content doesn't fit their type", f.strays))
+	}
+	return damage
+}
+
+// Notes describes what the input so far had that was left unread, but that is no sign of a loss.
+func (r *Reader) Notes() []string {
+	var notes []string
+	if f := &r.flaws; f.textSize > 0 {
+		notes = append(notes, fmt.Sprintf("skipped %d bytes of messages that were saved with the records, as 2>&1 does: %q", f.textSize, f.textLine))
+	}
+	var unknown uint64
+	var example RecordType
+	for _, kind := range slices.Sorted(maps.Keys(r.records)) {
+		if !kind.known() && !kind.isSimpleperf() {
+			unknown, example = unknown+r.records[kind], kind
+		}
+	}
+	if unknown > 0 {
+		notes = append(notes, fmt.Sprintf("skipped %d records of unknown types, such as %d: a newer perf may have written them", unknown, example))
+	}
+	if r.flaws.inexact > 0 {
+		notes = append(notes, fmt.Sprintf("%d samples aren't the size that their event's fields add up to: "+
+			"a newer perf wrote them, or the table of events is damaged", r.flaws.inexact))
+	}
+	return notes
+}
+
+func (r *Reader) noteDamage(err error) { r.flaws.add(err) }
+
+// damaged notes a flaw in the current stream, at the start of in's window.
+func (r *Reader) damaged(in *input, format string, args ...any) {
+	r.noteDamage(fmt.Errorf("at %s: %s", r.where(in), fmt.Sprintf(format, args...)))
+}
+
+func (r *Reader) where(in *input) string {
+	s := r.streams[0]
+	where := fmt.Sprintf("byte %d", in.offset)
+	if in.isInflated() {
+		where = fmt.Sprintf("the compressed data before byte %d", s.plain.offset)
+	}
+	if s.name != "" {
+		where += " of " + s.name
+	}
+	return where
+}

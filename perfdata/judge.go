@@ -1,0 +1,152 @@
+package perfdata
+
+// A judge tells sound records from broken ones. The format has no checksum and
+// no mark between records, so it goes by two kinds of evidence: a record's size
+// must agree with its content, and lead to another record's header.
+//
+// All its methods take data that starts where a record is supposed to.
+type judge struct {
+	*decoder
+	scratch Sample
+}
+
+// maxType is above the types of perf, of simpleperf, and of their likely futures.
+const maxType = 1<<16 - 1
+
+// maxPeriod is three days in nanoseconds, and far less than a word of noise.
+const maxPeriod = 1 << 48
+
+// claimedSize returns the size in a record's header, or 0 if that is no header.
+func (j *judge) claimedSize(data []byte) int {
+	if len(data) < recordHeaderSize {
+		return 0
+	}
+	kind, size := RecordType(j.order.u32(data)), int(j.order.u16(data[6:]))
+	if least, most := kind.sizes(); kind == 0 || kind > maxType || size < least || size > most {
+		return 0
+	}
+	return size
+}
+
+// wholeSize is like claimedSize, and 0 unless all of the record is there.
+func (j *judge) wholeSize(data []byte) int {
+	if size := j.claimedSize(data); size <= len(data) {
+		return size
+	}
+	return 0
+}
+
+// isPartial reports whether data could be the start of a longer record.
+func (j *judge) isPartial(data []byte) bool {
+	return len(data) < recordHeaderSize || j.claimedSize(data) > len(data)
+}
+
+// isSound reports whether a record is whole and gives no reason for doubt.
+func (j *judge) isSound(data []byte) bool {
+	size := j.wholeSize(data)
+	return size > 0 && j.isFramed(data, size) && j.makesSense(data[:size])
+}
+
+// isFramed reports whether a record's size leads to the very next record, or to the end.
+func (j *judge) isFramed(data []byte, size int) bool {
+	kind := RecordType(j.order.u32(data))
+	if kind == TypeAuxtrace || kind == typeTracingData || kind == TypeFinishedRound {
+		return true // these have one size, and a payload may follow
+	}
+	if after := data[size:]; len(after) >= recordHeaderSize && j.claimedSize(after) == 0 {
+		return false
+	}
+	return kind >= typeAttr || j.isExactSample(data[:size]) || !j.swallows(data[:size])
+}
+
+// swallows reports whether a record ends in a run of others, as one does whose
+// size was changed to reach a later record's start.
+func (j *judge) swallows(raw []byte) bool {
+	rest := raw[recordHeaderSize:]
+	for len(rest) >= recordHeaderSize && !j.isLandmark(rest) {
+		rest = rest[8:]
+	}
+	for size := j.wholeSize(rest); size > 0; size = j.wholeSize(rest) {
+		if rest = rest[size:]; len(rest) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// makesSense reports whether a record, if it is a sample, has an event and all of its fields.
+func (j *judge) makesSense(raw []byte) bool {
+	if RecordType(j.order.u32(raw)) != TypeSample {
+		return true
+	}
+	j.scratch.Event = j.eventOfSample(raw)
+	return j.scratch.Event >= 0 && j.decodeVariable(&j.scratch, raw)
+}
+
+// isUnharmed judges a record that has damage right after it. Noise that began
+// inside a sample is in its period, where it would outweigh all other samples.
+func (j *judge) isUnharmed(raw []byte) bool {
+	if !j.makesSense(raw) {
+		return false
+	}
+	if RecordType(j.order.u32(raw)) != TypeSample {
+		return true
+	}
+	at := j.layouts[j.eventOfSample(raw)].period
+	return at == 0 || j.order.u64(raw[at:])-1 < maxPeriod
+}
+
+// isLandmark reports whether a record is one that other bytes won't imitate by
+// chance, so that reading can resume there.
+func (j *judge) isLandmark(data []byte) bool {
+	kind := RecordType(j.order.u32(data))
+	if !kind.known() {
+		return false
+	}
+	size := j.wholeSize(data)
+	switch after := data[size:]; {
+	case size == 0 || kind < typeAttr && size%8 != 0:
+		return false
+	case kind == TypeFinishedRound:
+		return j.order.u16(data[4:]) == 0
+	case j.isExactSample(data[:size]):
+		return true
+	default:
+		return j.claimedSize(after) > 0 && RecordType(j.order.u32(after)).known() && j.makesSense(data[:size])
+	}
+}
+
+// findLandmark returns the first offset in [from, to) that has a landmark, or else to.
+func (j *judge) findLandmark(data []byte, from, to int) int {
+	for at := from; at < to && at+recordHeaderSize <= len(data); at++ {
+		if j.isLandmark(data[at:]) {
+			return at
+		}
+	}
+	return to
+}
+
+func (j *judge) isExactSample(raw []byte) bool {
+	if RecordType(j.order.u32(raw)) != TypeSample {
+		return false
+	}
+	event := j.eventOfSample(raw)
+	return event >= 0 && j.isExact(raw, event)
+}
+
+// isExact reports whether a sample's fields fill it to the byte.
+func (j *judge) isExact(raw []byte, event int) bool {
+	l := &j.layouts[event]
+	switch l.SampleFields &^ fixedFields {
+	case 0:
+		return len(raw) == l.fixedSize
+	case SampleCallchain:
+		chain := raw[l.fixedSize:]
+		return len(chain) >= 8 && len(chain)%8 == 0 && j.order.u64(chain) == uint64(len(chain)/8-1)
+	}
+	f := &fields{order: j.order, rest: raw[l.fixedSize:]}
+	j.scratch.Event = event
+	j.readVariable(&j.scratch, f)
+	skipUnused(f, l)
+	return !f.short && len(f.rest) == 0
+}

@@ -1,0 +1,98 @@
+package perfdata
+
+import "fmt"
+
+// A stream is one sequence of records: a file's data section, a pipe, or a
+// member of a directory.
+type stream struct {
+	name     string // set for the members of a directory
+	plain    input
+	inflated input // the records inside the compressed ones
+	inflater *inflater
+
+	ended bool // plain has no more records
+	cut   bool // and is known to lack its end
+	// inRound is set between a sample and the end of its round.
+	inRound bool
+
+	stoppedAt  string // where inflating had to stop, if it did
+	uninflated int64  // the compressed bytes after that
+}
+
+func (s *stream) close() {
+	s.plain.close()
+	s.inflated.close()
+	if s.inflater != nil {
+		s.inflater.stop()
+	}
+}
+
+// nextInput returns the input of the current stream whose window starts with
+// the next record, or nil at the stream's end.
+func (r *Reader) nextInput() (*input, error) {
+	for s := r.streams[0]; ; s.ended = true {
+		if r.decoders > maxDecoders {
+			return nil, fmt.Errorf("the recording changes its events more than %d times, which is the limit", maxDecoders)
+		}
+		if r.align(&s.inflated, !s.ended) {
+			return &s.inflated, nil
+		}
+		if err := s.inflated.err; err != nil {
+			r.closeGap(&s.inflated)
+			r.damaged(&s.inflated, "it can't be inflated: %v", err)
+			s.stopInflating(r.where(&s.plain))
+		}
+		if s.ended {
+			r.noteEnd(s)
+			return nil, s.plain.err
+		}
+		if r.align(&s.plain, false) {
+			return &s.plain, nil
+		}
+	}
+}
+
+// noteEnd notes the losses that only show at a stream's end.
+func (r *Reader) noteEnd(s *stream) {
+	if s.uninflated > 0 {
+		r.noteDamage(fmt.Errorf("skipped the %d bytes of compressed records after %s, since each builds on all before it", s.uninflated, s.stoppedAt))
+	}
+	// perf record, which FINISHED_INIT shows, follows all samples with the end of a round.
+	lacksRound := r.header.Pipe && s.inRound && r.records[typeFinishedInit] > 0 && r.records[TypeFinishedRound] > 0
+	if !s.cut && (lacksRound || s.inflater != nil && s.inflater.inBlock) {
+		r.damaged(&s.plain, "the input ends in the middle of a round; any records after it are lost")
+	}
+}
+
+// feed hands the payload of a compressed record to the inflater, which uses it
+// up before the next plain record is read.
+func (r *Reader) feed(from *input, payload []byte) {
+	s := r.streams[0]
+	switch {
+	case from.isInflated():
+		r.flaws.strays++
+		return
+	case s.stoppedAt != "":
+		s.uninflated += int64(len(payload))
+		return
+	case s.inflater == nil:
+		s.inflater = newInflater()
+		s.inflated.stream = s.inflater
+	}
+	s.inflater.feed(payload)
+	if from.file != nil {
+		// Nothing else releases these pages, since no chunk refers to them.
+		const step = 1 << 20
+		if done := from.offset &^ (step - 1); done > from.offset-int64(len(payload)) && done > 0 {
+			from.file.Evict(from.file.Data[done-step : done])
+		}
+	}
+}
+
+// stopInflating gives up on the compressed records. They are one zstd stream,
+// which after a loss would still inflate, but to the wrong bytes.
+func (s *stream) stopInflating(where string) {
+	s.inflater.stop()
+	s.inflated.close()
+	s.inflater, s.inflated, s.stoppedAt = nil, input{}, where
+}
