@@ -138,6 +138,12 @@ func (e *encoder) side(record Record, event *Event) error {
 			return write(TypeLostSamples, bitIf[uint16](r.Filtered, miscLostFiltered), 0, 0, func() { e.u64(r.Count) })
 		}
 		return write(TypeLost, 0, 0, 0, func() { e.u64(firstID(event), r.Count) })
+	case *Throttle:
+		kind := TypeThrottle
+		if r.Ended {
+			kind = typeUnthrottle
+		}
+		return write(kind, 0, 0, 0, func() { e.u64(r.Time, firstID(event), r.Stream) })
 	case *DeferredCallchain:
 		return write(TypeCallchainDeferred, uint16(ModeUser), r.PID, r.TID, func() {
 			e.u64(r.Cookie)

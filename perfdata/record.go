@@ -3,7 +3,7 @@ package perfdata
 import "cmp"
 
 // A Record is one of [*Sample], [*Mmap], [*Comm], [*Fork], [*KSymbol], [*Lost],
-// [*DeferredCallchain], [*Round] and [*Other]. Later versions may decode more types.
+// [*Throttle], [*DeferredCallchain], [*Round] and [*Other]. Later versions may decode more types.
 type Record interface {
 	// When returns the record's place in time and in the input.
 	When() Moment
@@ -85,6 +85,14 @@ type Lost struct {
 	Filtered bool
 }
 
+// A Throttle says that the kernel paused a counter whose samples came too fast.
+type Throttle struct {
+	Moment
+	Event  int    // index in [Header.Events]
+	Stream uint64 // tells the event's counters apart
+	Ended  bool   // this is the end of the pause
+}
+
 // A DeferredCallchain is the user part of the call chains of a thread's earlier
 // samples that end in [ContextUserDeferred] and the same Cookie.
 type DeferredCallchain struct {
@@ -130,7 +138,7 @@ const (
 // isSide reports whether records of a type bear on the meaning of samples.
 func (t RecordType) isSide() bool {
 	switch t {
-	case TypeMmap, TypeMmap2, TypeComm, TypeFork, TypeKSymbol, TypeLost, TypeLostSamples, TypeCallchainDeferred:
+	case TypeMmap, TypeMmap2, TypeComm, TypeFork, TypeKSymbol, TypeLost, TypeLostSamples, TypeThrottle, typeUnthrottle, TypeCallchainDeferred:
 		return true
 	}
 	return false
@@ -164,6 +172,10 @@ func (d *decoder) decodeSide(raw []byte, position uint64) Record {
 		record = &Lost{Moment: at, Event: event, Count: f.u64()}
 	case TypeLostSamples:
 		record = &Lost{Moment: at, Event: id.event, Count: f.u64(), Samples: true, Filtered: misc&miscLostFiltered != 0}
+	case TypeThrottle, typeUnthrottle:
+		f.u64() // the time, which the trailer has too
+		event, _ := d.eventByID(f.u64())
+		record = &Throttle{Moment: at, Event: event, Stream: f.u64(), Ended: kind == typeUnthrottle}
 	case TypeCallchainDeferred:
 		record = &DeferredCallchain{
 			Moment: at, PID: id.pid, TID: id.tid, Cookie: f.u64(), Callchain: appendWords[Address](nil, f, f.u64()),

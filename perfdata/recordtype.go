@@ -12,6 +12,7 @@ const (
 	TypeComm              RecordType = 3
 	TypeExit              RecordType = 4
 	TypeThrottle          RecordType = 5
+	typeUnthrottle        RecordType = 6
 	TypeFork              RecordType = 7
 	TypeSample            RecordType = 9
 	TypeMmap2             RecordType = 10

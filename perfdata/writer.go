@@ -66,6 +66,8 @@ func (w *Writer) Write(record Record) error {
 		event = r.Event
 	case *Lost:
 		event = r.Event
+	case *Throttle:
+		event = r.Event
 	case *Round:
 		// perf expects rounds outside of the compressed stream.
 		w.flush()

@@ -17,7 +17,7 @@ type merger struct {
 	lastComms map[string]string
 }
 
-func merge(p *Profile, workers []*worker, frames *frameSet) (err error) {
+func merge(p *Profile, workers []*worker, frames *frameSet, newest uint64) (err error) {
 	var cells int
 	var malformed uint64
 	for _, w := range workers {
@@ -42,7 +42,9 @@ func merge(p *Profile, workers []*worker, frames *frameSet) (err error) {
 		return err
 	}
 	m.explainUnnamed(workers[0].sources.resolver)
-	return nil
+	counts, periods := p.eventTotals()
+	p.fitPeriods(counts, periods)
+	return m.findOutliers(workers, counts, periods, newest)
 }
 
 func (m *merger) explainUnnamed(resolver *dso.Resolver) {

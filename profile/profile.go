@@ -2,6 +2,8 @@
 package profile
 
 import (
+	"time"
+
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/unwind"
@@ -9,6 +11,9 @@ import (
 
 // A Profile is the samples of a recording, resolved and summed. Its sums don't
 // depend on how the work was divided, but the order of Samples and Frames does.
+//
+// The periods of all its samples together fit in 64 bits. An event whose recorded
+// periods don't is listed in Damage, and each of its samples has a period of 1.
 type Profile struct {
 	Header  *perfdata.Header
 	Samples []Sample
@@ -24,6 +29,9 @@ type Profile struct {
 	Stats Stats
 	// Damage describes each part of the input that couldn't be read.
 	Damage []error
+	// Outliers describes each sample whose period dwarfs the rest of its event's,
+	// as after a changed byte. It is counted all the same.
+	Outliers []error
 }
 
 // A Sample is a sum of recorded samples that agree in all that [Options] asked
@@ -88,6 +96,12 @@ type Stats struct {
 	EventLosses map[int]uint64 // the same, by event
 	// LostRecords sums LOST records: what a full ring buffer dropped.
 	LostRecords uint64
+	// Lost counts each loss once, though both kinds of record may tell of it.
+	Lost uint64
+
+	// Duration is the time that the records span, and Throttled the part of it in
+	// which the kernel had paused some counter. They are 0 without times.
+	Duration, Throttled time.Duration
 
 	// Unwinds counts the stack dumps that were unwound, by how the walk ended.
 	Unwinds map[unwind.End]uint64

@@ -91,7 +91,7 @@ func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 
 	p := &Profile{Header: header, Files: timeline.Files(), Comms: timeline.Comms(), Stats: scan.stats, Damage: r.Damage()}
 	p.Stats.Records = r.Counts()
-	if err := merge(p, workers, frames); err != nil {
+	if err := merge(p, workers, frames, scan.times.To); err != nil {
 		return nil, err
 	}
 	return p, nil

@@ -67,6 +67,9 @@ type scanner struct {
 	events            []eventTraits
 	stats             Stats
 	scouted           int
+	pauses            pauses
+	times             TimeRange // of the side records, the first sample and the newest
+	sampled           bool
 
 	// awaitEnd makes the rest of a stream one long round. A stream may be live, and
 	// then the files that name its JIT code are still being written.
@@ -117,6 +120,8 @@ func (s *scanner) run() error {
 	s.endRound()
 	s.endRound()
 	s.send()
+	s.times.include(s.reader.Header().FirstSample)
+	s.stats.Duration, s.stats.Throttled = durationOf(s.times.To-s.times.From), s.pauses.total()
 	return nil
 }
 
@@ -125,9 +130,11 @@ func (s *scanner) add(chunk *perfdata.Chunk) error {
 	j := job{chunk: chunk, clock: clock{untimed: isUntimed(events), now: s.previous.newest + 1}}
 	s.current.newest = max(s.current.newest, chunk.Newest)
 	for _, record := range chunk.Side {
+		s.times.include(record.When().Time)
 		s.addSide(record, j.clock)
 	}
 	chunk.Side = nil
+	s.times.To = max(s.times.To, chunk.Newest)
 	if chunk.Samples == 0 {
 		chunk.Release()
 	} else if err := s.hold(j, readsCounters(events)); err != nil {
@@ -146,6 +153,8 @@ func (s *scanner) addSide(record perfdata.Record, c clock) {
 	switch r := record.(type) {
 	case *perfdata.Lost:
 		s.stats.addLost(r)
+	case *perfdata.Throttle:
+		s.pauses.add(r)
 	case *perfdata.DeferredCallchain:
 		if s.sources.opts.Stacks {
 			s.current.chains.add(r)
@@ -169,6 +178,9 @@ func (s *scanner) hold(j job, withCounters bool) (err error) {
 			return err
 		}
 	}
+	if !s.sampled {
+		s.noteFirstSample(j.chunk)
+	}
 	if s.scouted < maxScouted && !s.reader.Header().Pipe { // a pipe may yet tell the kernel's build ID
 		s.scout(j.chunk)
 	}
@@ -178,6 +190,15 @@ func (s *scanner) hold(j job, withCounters bool) (err error) {
 	}
 	s.current.resident += j.chunk.Size()
 	return nil
+}
+
+// noteFirstSample stands in for the time that a pipe's header lacks.
+func (s *scanner) noteFirstSample(chunk *perfdata.Chunk) {
+	var first perfdata.Sample
+	if cursor, err := chunk.Cursor(); err == nil && cursor.Next(&first) {
+		s.times.include(first.Time)
+	}
+	s.sampled = true
 }
 
 // maxScouted is how many samples scout looks at.
@@ -243,14 +264,4 @@ func stateOf(h *perfdata.Header) headerState {
 func isUntimed(events []*perfdata.Event) bool {
 	return len(events) == 0 || events[0].Flags&perfdata.FlagSampleIDAll == 0 ||
 		!slices.ContainsFunc(events, func(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleTime != 0 })
-}
-
-func (s *Stats) addLost(lost *perfdata.Lost) {
-	switch {
-	case !lost.Samples:
-		s.LostRecords = addCapped(s.LostRecords, lost.Count)
-	case !lost.Filtered:
-		s.LostSamples = addCapped(s.LostSamples, lost.Count)
-		s.EventLosses[lost.Event] = addCapped(s.EventLosses[lost.Event], lost.Count)
-	}
 }

@@ -3,6 +3,7 @@ package profile
 import (
 	"slices"
 
+	"github.com/perfrep/perfrep/internal/capped"
 	"github.com/perfrep/perfrep/internal/prefetch"
 )
 
@@ -96,7 +97,7 @@ func (t *stackTable) count(q *queuedStack, stack []FrameID) {
 			continue
 		}
 		if c := t.cell(uint32(*entry) - 1); c.context == q.context && c.frame == q.frame && slices.Equal(c.stack, stack) {
-			c.count, c.period = c.count+q.count, addCapped(c.period, q.period)
+			c.count, c.period = c.count+q.count, capped.Add(c.period, q.period)
 			return
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/capped"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/unwind"
 )
@@ -48,6 +49,7 @@ func (s *Sum) Add(p *Profile) {
 	s.addSamples(p.Samples, events, s.addFrames(p.Frames, s.addFiles(p)))
 	s.total.Stats.add(&p.Stats, events)
 	s.total.Damage = append(s.total.Damage, p.Damage...)
+	s.total.Outliers = append(s.total.Outliers, p.Outliers...)
 	for _, comm := range p.Comms {
 		s.comms[comm] = true
 	}
@@ -68,6 +70,7 @@ func (s *Sum) Profile() *Profile {
 			})
 		}
 	}
+	p.fitPeriods(p.eventTotals())
 	return &p
 }
 
@@ -170,11 +173,13 @@ func (s *Sum) internOrigin(event int, thread Thread, cpu int32) contextID {
 
 // add adds other's counts, whose events have the given indexes in the sum.
 func (s *Stats) add(other *Stats, events []int) {
-	s.LostSamples = addCapped(s.LostSamples, other.LostSamples)
-	s.LostRecords = addCapped(s.LostRecords, other.LostRecords)
+	s.LostSamples = capped.Add(s.LostSamples, other.LostSamples)
+	s.LostRecords = capped.Add(s.LostRecords, other.LostRecords)
+	s.Lost = capped.Add(s.Lost, other.Lost)
+	s.Duration, s.Throttled = durationOf(uint64(s.Duration)+uint64(other.Duration)), durationOf(uint64(s.Throttled)+uint64(other.Throttled))
 	for from, to := range events {
 		if lost := other.EventLosses[from]; lost > 0 {
-			s.EventLosses[to] = addCapped(s.EventLosses[to], lost)
+			s.EventLosses[to] = capped.Add(s.EventLosses[to], lost)
 		}
 	}
 	for kind, count := range other.Records {

@@ -1,11 +1,11 @@
 package profile
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/capped"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -128,7 +128,7 @@ func newSlots[T any](n int) []T {
 
 func (c *cell) add(period uint64) {
 	c.count++
-	c.period = addCapped(c.period, period)
+	c.period = capped.Add(c.period, period)
 }
 
 // spread is 2^64 divided by the golden ratio, whose multiples lie evenly apart.
@@ -138,13 +138,4 @@ const spread = 0x9e3779b97f4a7c15
 func mix(a, b uint64) uint64 {
 	hi, lo := bits.Mul64(a^spread, b^0xd1b54a32d192ed03)
 	return hi ^ lo
-}
-
-// addCapped adds without wrapping around, which only a damaged period could cause.
-func addCapped(a, b uint64) uint64 {
-	sum, carry := bits.Add64(a, b, 0)
-	if carry != 0 {
-		return math.MaxUint64
-	}
-	return sum
 }

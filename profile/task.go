@@ -15,6 +15,7 @@ type task struct {
 	context contextID
 	event   int
 	cpu     int32
+	floor   uint64 // no period up to this one is among the event's peaks
 
 	// windows are the mappings used last, as a thread mostly stays within a few.
 	// guesses tells by some bits of an address which of them to try first.
@@ -126,5 +127,5 @@ func (w *worker) setContext(t *task, s *perfdata.Sample, event int, j *job) {
 		id = contextID(len(w.contexts))
 		w.contextIDs[c], w.contexts = id, append(w.contexts, c)
 	}
-	t.context, t.event, t.cpu = id, event, cpu
+	t.context, t.event, t.cpu, t.floor = id, event, cpu, w.peaksOf(event).floor()
 }

@@ -25,7 +25,8 @@ type worker struct {
 	spans      [hitBatch]span
 	waiting    []hit // for their symbols
 	tally      tally
-	tracer     *tracer // takes the place of hits and tally, if the options need it
+	peaks      []*peaks // by event
+	tracer     *tracer  // takes the place of hits and tally, if the options need it
 
 	malformed uint64 // samples whose fields overran their record
 	err       error
@@ -106,6 +107,9 @@ func (w *worker) add(s *perfdata.Sample, event int, period uint64, j *job) {
 	}
 	if t.event != event || w.opts.ByCPU && t.cpu != s.CPU {
 		w.setContext(t, s, event, j)
+	}
+	if period > t.floor {
+		w.notePeak(t, s, period)
 	}
 	if w.tracer != nil {
 		w.tracer.add(s, t, period, j)

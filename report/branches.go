@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/perfrep/perfrep/internal/capped"
 )
 
 // A grower works out the call graphs of a table, a row at a time and from the
@@ -92,7 +94,7 @@ func (g *grower) split(strands []strand) split {
 	}
 	least := g.threshold
 	if g.Style == FractalGraph {
-		least = uint64(math.Ceil(float64(s.onward.Period) * (g.MinPercent / 100)))
+		least = capped.FromFloat(math.Ceil(float64(s.onward.Period) * (g.MinPercent / 100)))
 	}
 	s.branches = g.keep(met, strands, least)
 	g.branches = g.branches[:base+len(s.branches)]

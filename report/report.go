@@ -154,6 +154,9 @@ func Build(p *profile.Profile, opts Options) (*Report, error) {
 	if len(p.Samples) == 0 {
 		return nil, ErrNoSamples
 	}
+	if err := checkTotals(p); err != nil {
+		return nil, err
+	}
 	rows, err := newRowMaker(p, r)
 	if err != nil {
 		return nil, err

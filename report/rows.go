@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 
+	"github.com/perfrep/perfrep/internal/capped"
 	"github.com/perfrep/perfrep/internal/printable"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -107,7 +108,7 @@ func (m *rowMaker) table(group eventGroup, events []eventEntries) (Table, bool) 
 		}
 		if m.chains != nil && t.graphs == nil {
 			t.graphs = &tableGraphs{chains: m.chains, event: i, total: event.all.Period}
-			t.graphs.threshold = uint64(float64(total.Period) * (m.options.Graph.MinPercent / 100))
+			t.graphs.threshold = capped.FromFloat(float64(total.Period) * (m.options.Graph.MinPercent / 100))
 		}
 		m.columnOf[i] = len(t.Events)
 		t.Events = append(t.Events, m.profile.Header.Events[i].Name)

@@ -65,6 +65,9 @@ func (o Options) StackProfileOptions() profile.Options {
 // BuildStacks returns the samples that pass the filters. With [Children] among
 // the columns, one passes a filter on files or symbols if any of its frames does.
 func BuildStacks(p *profile.Profile, opts Options) (*Stacks, error) {
+	if err := checkTotals(p); err != nil {
+		return nil, err
+	}
 	opts = opts.settled()
 	opts.wholeStacks = true
 	var threads numbering[*profile.Thread]

@@ -124,10 +124,16 @@ func (d *diffCommand) readRecording(c *console, in *input, path string, stream i
 	defer in.source.reader.Close()
 	run.Name = in.name()
 	run.Profile, _, err = in.read(c, in.source.reader, d.options.ProfileOptions())
-	if err == nil && run.Profile.Stats.LostRecords > 0 {
-		c.say("warning: %s: the kernel dropped %d records while recording", run.Name, run.Profile.Stats.LostRecords)
+	if err != nil {
+		return run, in.explain(err)
 	}
-	return run, in.explain(err)
+	for _, gap := range gaps(&run.Profile.Stats) {
+		c.say("warning: %s: %s", run.Name, gap)
+	}
+	for _, outlier := range run.Profile.Outliers {
+		c.say("warning: %v", in.explain(outlier))
+	}
+	return run, nil
 }
 
 func readSaved(in *input, text io.Reader) (diff.Run, error) {

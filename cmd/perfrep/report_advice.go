@@ -13,21 +13,21 @@ const warningPrefix = program + ": warning: "
 // gatherAdvice finds what makes a sound recording's report less than it seems.
 func (r *reportCommand) gatherAdvice(built *results) {
 	p := built.profile
-	var lost, events string
-	if p.Stats.LostRecords > 0 {
-		lost = fmt.Sprintf("%sthe kernel dropped %d records while recording: lower perf record's -F, or raise its -m\n", warningPrefix, p.Stats.LostRecords)
+	var events string
+	for _, gap := range gaps(&p.Stats) {
+		built.advice = append(built.advice, warningPrefix+gap+"\n")
 	}
 	if r.output.format.single && len(built.stacks.Events) > 1 {
 		events = fmt.Sprintf("%sonly %s is shown, of %d events: pick another with --event\n",
 			warningPrefix, printable.String(built.stacks.Events[0].Name), len(built.stacks.Events))
 	}
 	built.missing = missingNames(p, built.tables.Unnamed)
-	built.advice = slices.DeleteFunc([]string{lost, events, shortStacks(p), built.missing}, func(warning string) bool { return warning == "" })
+	built.advice = slices.DeleteFunc(append(built.advice, events, shortStacks(p), built.missing), func(warning string) bool { return warning == "" })
 }
 
 // warnings returns the damage and the advice, for a format that shows them itself.
 func (r *results) warnings() (all []string) {
-	for _, damage := range r.profile.Damage {
+	for _, damage := range slices.Concat(r.profile.Damage, r.profile.Outliers) {
 		all = append(all, damage.Error())
 	}
 	for _, warning := range r.advice {
@@ -42,6 +42,9 @@ func (r *reportCommand) advise(c *console, built *results) status {
 		fmt.Fprint(c.stderr, strings.Join(built.advice, ""))
 	} else if r.strict {
 		fmt.Fprint(c.stderr, built.missing)
+	}
+	for _, outlier := range built.profile.Outliers { // like damage, even under --quiet
+		c.say("warning: %v", outlier)
 	}
 	if r.strict && built.missing != "" {
 		return statusDamaged

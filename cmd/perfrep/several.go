@@ -75,7 +75,7 @@ func (in *input) readSeveral(c *console, opts profile.Options) (*profile.Profile
 	}
 	in.shared = new(dso.Cache)
 	defer in.shared.Close()
-	sum, worst := profile.NewSum(), statusDone
+	sum, worst, told := profile.NewSum(), statusDone, 0
 	progress := progressOfEach(in.paths(), opts.Progress)
 	for i, path := range in.paths() {
 		opts.Progress = progress[i]
@@ -87,7 +87,11 @@ func (in *input) readSeveral(c *console, opts profile.Options) (*profile.Profile
 			for i, damage := range p.Damage {
 				p.Damage[i] = one.explain(damage)
 			}
+			for i, outlier := range p.Outliers {
+				p.Outliers[i] = one.explain(outlier)
+			}
 			sum.Add(p)
+			told += len(p.Damage)
 			worst = max(worst, result)
 			return one.source.reader.Close()
 		})
@@ -96,7 +100,12 @@ func (in *input) readSeveral(c *console, opts profile.Options) (*profile.Profile
 		}
 		runtime.GC() // all that the read allocated is free now, for the next one
 	}
-	return sum.Profile(), worst, nil
+	p := sum.Profile()
+	for _, damage := range p.Damage[told:] { // of the sum itself
+		c.say("warning: %v", in.explain(damage))
+		worst = statusDamaged
+	}
+	return p, worst, nil
 }
 
 // progressOfEach divides a progress function, which may be nil, among recordings by their size on disk.

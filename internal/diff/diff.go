@@ -203,6 +203,9 @@ func (c *comparison) doubtRuns(e event) {
 		if len(r.Profile.Damage) > 0 {
 			damaged = append(damaged, r.Name)
 		}
+		for _, outlier := range r.Profile.Outliers {
+			c.doubt("In %s, %v. Record it again, or leave it out.", r.Name, outlier)
+		}
 		if r.Partial != nil {
 			c.note("%s: %v.", r.Name, r.Partial)
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/capped"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
 )
@@ -59,8 +60,7 @@ func newRuns(given []Run) []*run {
 }
 
 func add(sum *report.Weight, w report.Weight) {
-	sum.Samples += w.Samples
-	sum.Period += w.Period
+	sum.Samples, sum.Period = capped.Add(sum.Samples, w.Samples), capped.Add(sum.Period, w.Period)
 }
 
 // A view is a run's rows, by event and then by key.
@@ -123,7 +123,7 @@ func (c *comparison) view(r *run, keys []report.Field, filter report.Filter, chi
 			key, w := rowKey(&t.Rows[i], keys), t.Rows[i].Weights[0]
 			if children { // a report has only the period of Children
 				samples := float64(w.Children) * float64(sum.Samples) / float64(max(sum.Period, 1))
-				w = report.Weight{Samples: uint64(samples + 0.5), Period: w.Children}
+				w = report.Weight{Samples: capped.FromFloat(samples + 0.5), Period: w.Children}
 			}
 			if add(&w, rows[key]); w.Period > 0 {
 				rows[key] = w

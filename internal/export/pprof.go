@@ -25,13 +25,25 @@ func Pprof(w io.Writer, h *perfdata.Header, s *report.Stacks) error {
 
 	code := newPprofCode(p, h, s.Frames)
 	labels := each(s.Origins, pprofLabels)
+	unit := fitValues(p, s.Events)
 	p.Sample = each(s.Samples, func(stack report.Stack) *pprof.Sample {
 		values := make([]int64, len(s.Events))
-		values[stack.Event] = signed(stack.Period)
+		values[stack.Event] = signed(stack.Period / unit[stack.Event])
 		return &pprof.Sample{Location: code.stack(stack.Frames), Value: values, Label: labels[stack.Origin]}
 	})
 	putProgramFirst(p)
 	return p.Write(w)
+}
+
+// fitValues returns what to divide each event's periods by, since pprof sums them with a sign.
+func fitValues(p *pprof.Profile, events []report.Event) []uint64 {
+	return each(events, func(e report.Event) uint64 {
+		if e.Total.Period <= math.MaxInt64 {
+			return 1
+		}
+		p.Comments = append(p.Comments, fmt.Sprintf("The values of %s are halved, to fit in 63 bits.", printable.String(e.Name)))
+		return 2
+	})
 }
 
 func addSampleTypes(p *pprof.Profile, h *perfdata.Header, events []report.Event) {

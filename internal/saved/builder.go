@@ -9,6 +9,7 @@ import (
 
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/capped"
 	"github.com/perfrep/perfrep/internal/printable"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
@@ -101,7 +102,7 @@ func (b *builder) addRow(event int, at place, w report.Weight) {
 		b.Profile.Samples = append(b.Profile.Samples, s)
 	}
 	if total := b.Totals[event]; w.Children > 0 && total.Period > 0 {
-		s.Period, s.Count = w.Children, max(w.Samples, uint64(float64(w.Children)*float64(total.Samples)/float64(total.Period)))
+		s.Period, s.Count = w.Children, max(w.Samples, capped.FromFloat(float64(w.Children)*float64(total.Samples)/float64(total.Period)))
 		b.inclusive = append(b.inclusive, s)
 	}
 }

@@ -3,6 +3,7 @@ package saved
 import (
 	"math"
 
+	"github.com/perfrep/perfrep/internal/capped"
 	"github.com/perfrep/perfrep/report"
 )
 
@@ -13,7 +14,7 @@ const rounding = whole / 100 / 200
 func (t *table) sums(event int) (sum figures) {
 	for _, row := range t.rows {
 		for f, n := range row.figures[event] {
-			sum[f] += n
+			sum[f] = capped.Add(sum[f], n)
 		}
 	}
 	return sum
@@ -28,7 +29,7 @@ func (t *table) shown() (part float64, complete bool) {
 	var samples, period uint64
 	for event := range t.events {
 		sum := t.sums(event)
-		samples, period = samples+sum[report.Samples], period+sum[report.Period]
+		samples, period = capped.Add(samples, sum[report.Samples]), capped.Add(period, sum[report.Period])
 	}
 	share := t.sums(0)[report.Overhead]
 	switch {
@@ -103,7 +104,7 @@ func (t *table) weight(f figures, total report.Weight) report.Weight {
 	if !t.has(report.Samples) && total.Samples > 0 && w.Period > 0 {
 		// This rounds down, but loses no whole sample to the rounding of the share.
 		part := float64(w.Period)/float64(max(1, total.Period)) + float64(rounding)/whole
-		w.Samples = max(1, min(uint64(part*float64(total.Samples)), scale(total.Samples, w.Period, total.Period)))
+		w.Samples = max(1, min(capped.FromFloat(part*float64(total.Samples)), scale(total.Samples, w.Period, total.Period)))
 	}
 	w.Children = max(w.Children, min(f[report.Children], 1)*w.Period)
 	return w
@@ -114,5 +115,5 @@ func scale(n, num, den uint64) uint64 {
 	if den == 0 {
 		return 0
 	}
-	return uint64(min(math.Round(float64(n)*float64(num)/float64(den)), math.MaxInt64))
+	return capped.FromFloat(math.Round(float64(n) * float64(num) / float64(den)))
 }

@@ -1,0 +1,71 @@
+package profile
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/perfrep/perfrep/internal/capped"
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+func (s *Stats) addLost(lost *perfdata.Lost) {
+	switch {
+	case !lost.Samples:
+		s.LostRecords = capped.Add(s.LostRecords, lost.Count)
+	case !lost.Filtered:
+		s.LostSamples = capped.Add(s.LostSamples, lost.Count)
+		s.EventLosses[lost.Event] = capped.Add(s.EventLosses[lost.Event], lost.Count)
+	}
+	// The recorder's closing counts repeat the LOST records, and add what came
+	// after the last. Before perf 6.1 there are only the records.
+	s.Lost = max(s.LostRecords, s.LostSamples)
+}
+
+// pauses finds the times when the kernel had throttled some counter.
+type pauses struct {
+	since map[uint64]uint64 // by stream
+	ended []TimeRange
+}
+
+// longestPause is the longest timer tick, and a tick ends throttling. A pause
+// that seems longer is of a thread that wasn't running.
+const longestPause = uint64(10 * time.Millisecond)
+
+// add takes each stream's records in order, as its one buffer has them.
+func (p *pauses) add(r *perfdata.Throttle) {
+	from, paused := p.since[r.Stream]
+	delete(p.since, r.Stream)
+	switch {
+	case !r.Ended && p.since == nil:
+		p.since = map[uint64]uint64{r.Stream: r.Time}
+	case !r.Ended:
+		p.since[r.Stream] = r.Time
+	case paused && from != 0 && from < r.Time:
+		p.ended = append(p.ended, TimeRange{from, from + min(r.Time-from, longestPause)})
+	}
+}
+
+// total counts once the times that several pauses share.
+func (p *pauses) total() time.Duration {
+	slices.SortFunc(p.ended, func(a, b TimeRange) int { return cmp.Compare(a.From, b.From) })
+	var sum, reached uint64
+	for _, r := range p.ended {
+		if r.To > reached {
+			sum, reached = sum+r.To-max(r.From, reached), r.To
+		}
+	}
+	return durationOf(sum)
+}
+
+func durationOf(nanoseconds uint64) time.Duration {
+	return time.Duration(min(nanoseconds, math.MaxInt64))
+}
+
+// include widens r to a record's time, if that is known.
+func (r *TimeRange) include(time uint64) {
+	if time != 0 {
+		r.From, r.To = min(cmp.Or(r.From, time), time), max(r.To, time)
+	}
+}
