@@ -108,7 +108,7 @@ func (c *Cache) indexOf(folders []string) index {
 // sharedTable returns an earlier Resolver's table, or else loads it. Failures
 // are not shared, since they name one recording's paths.
 func (r *Resolver) sharedTable(key any, load func() (*symtab.Table, error)) (*symtab.Table, error) {
-	if table, ok := r.search.Shared.get(key).(*symtab.Table); ok {
+	if table, ok := r.search.Shared.get(key).(*symtab.Table); ok && table.Err() == nil {
 		return table, nil
 	}
 	table, err := load()
@@ -168,7 +168,7 @@ func (r *Resolver) sharedDebug(key debugKey, links *linkSearch, load func(symtab
 	if r.search.Shared == nil || key.id == "" {
 		return load(links.find)
 	}
-	if lent, ok := r.search.Shared.get(key).(*lentDebug); ok && (!lent.linked.Load() || lent.links.Load().origin() == links.origin()) {
+	if lent, ok := r.search.Shared.get(key).(*lentDebug); ok && lent.debug.Err() == nil && (!lent.linked.Load() || lent.links.Load().origin() == links.origin()) {
 		lent.links.Store(links)
 		return lent.debug, nil
 	}

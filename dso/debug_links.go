@@ -22,6 +22,10 @@ type LinkedImage struct {
 // LocateLinked finds all of the dwz, .dwo and .dwp files that [Resolver.Debug]
 // could use for a Binary. Each call searches anew.
 func (r *Resolver) LocateLinked(f *File) ([]LinkedImage, error) {
+	return guarded(func() ([]LinkedImage, error) { return r.locateLinked(f) })
+}
+
+func (r *Resolver) locateLinked(f *File) ([]LinkedImage, error) {
 	s, err := r.newLinkSearch(f)
 	if err != nil {
 		return nil, err
@@ -79,6 +83,9 @@ func (s *linkSearch) locate(link symtab.Link, accept func([]byte) bool) *image {
 		places = s.packagePlaces(fd)
 	}
 	img := firstImage(fd.in(places...), func(img *image) bool { return accept(img.data) })
+	if img == nil {
+		s.resolver.passOver(fd.damage)
+	}
 	_ = fd.finish(img) // a part that is missing only means fewer calls
 	return img
 }
@@ -128,9 +135,9 @@ func (s *linkSearch) beside(name string) []string {
 	var names []string
 	for _, origin := range []string{s.debug.Path, s.binary.path} {
 		if target, err := filepath.EvalSymlinks(origin); err == nil {
-			names = append(names, filepath.Join(filepath.Dir(target), filepath.FromSlash(name)))
+			names = append(names, s.resolver.from(origin, filepath.Dir(target), name))
 		}
-		names = append(names, filepath.Join(filepath.Dir(origin), filepath.FromSlash(name)))
+		names = append(names, s.resolver.from(origin, filepath.Dir(origin), name))
 	}
 	return names
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/perfrep/perfrep/internal/mmap"
 	"github.com/perfrep/perfrep/symtab"
 )
 
@@ -44,6 +45,8 @@ func unusable(path string, err error) error {
 	switch {
 	case err == nil:
 		return nil
+	case errors.Is(err, mmap.ErrChanged): // which names the file
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
 	case errors.Is(err, symtab.ErrNoAddresses):
 		return fmt.Errorf("%s: %w", path, ErrRestricted)
 	case errors.Is(err, symtab.ErrNoSymbols):

@@ -18,6 +18,7 @@ type images struct {
 	runtime  *image // the file that ran; its debug file if that is all there is
 	symbols  *image // has the best symbol table
 	unserved error  // why debuginfod had nothing better, if it was asked
+	damage   error  // of a debug file that might have been better
 }
 
 // find locates the images of a Binary, a VDSO or a Module, and keeps them open.
@@ -36,7 +37,10 @@ func (r *Resolver) find(rec *recording, f *File) (images, error) {
 		found.runtime = fd.runtime(rec)
 	}
 	if found.runtime != nil {
-		found.symbols = fd.fullest(found.runtime)
+		if found.symbols = fd.fullest(found.runtime); fd.damage != nil && found.symbols.fullness() < fullSymtab {
+			found.damage = fd.damage
+			r.passOver(fd.damage)
+		}
 		if !hasSymtab(found.symbols) {
 			found.runtime = found.symbols // only .symtab can be lent to another copy
 		}
@@ -57,6 +61,7 @@ type finder struct {
 	opened   map[string]*image // nil for a path that was tried in vain
 	failure  error             // why the likeliest place was of no use
 	unserved error             // why debuginfod was of no use
+	damage   error             // of the first damaged file
 }
 
 func (r *Resolver) newFinder(f *File, id buildID) *finder {
@@ -86,11 +91,12 @@ func (fd *finder) finish(chosen ...*image) error {
 // load returns the image at a local path, or nil.
 func (fd *finder) load(name string) *image {
 	img, tried := fd.opened[name]
-	if !tried {
+	if !tried && name != "" {
 		var err error
 		img, err = openImage(name)
 		fd.opened[name] = img
 		fd.fail(err)
+		fd.noteDamage(name, err)
 	}
 	return img
 }
@@ -103,6 +109,7 @@ func (fd *finder) open(name string) *image {
 	}
 	if err := img.check(fd.id); err != nil {
 		fd.fail(err)
+		fd.noteDamage(name, err)
 		return nil
 	}
 	return img

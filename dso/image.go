@@ -1,6 +1,7 @@
 package dso
 
 import (
+	"cmp"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -26,7 +27,7 @@ func openImage(path string) (*image, error) {
 	if err != nil {
 		return nil, notFound(path, err)
 	}
-	img, err := parseImage(path, file.Data)
+	img, err := guarded(func() (*image, error) { return parseImage(path, file.Data) })
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
@@ -53,13 +54,13 @@ func notFound(path string, err error) error {
 	return err
 }
 
-// check returns an error unless the image has the given ID, or that is unknown.
+// check returns an error unless the image is whole and has the given ID, if that is known.
 func (img *image) check(want buildID) error {
 	switch {
 	case !want.known() || want.matches(img.id):
-		return nil
+		return img.checkWhole()
 	case img.id == "":
-		return fmt.Errorf("%s: %w: it has none, the recording has %s", img.path, ErrBuildID, want.raw)
+		return cmp.Or(img.checkWhole(), fmt.Errorf("%s: %w: it has none, the recording has %s", img.path, ErrBuildID, want.raw))
 	}
 	return fmt.Errorf("%s: %w: it has %s, the recording has %s", img.path, ErrBuildID, img.id, want.raw)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/perfrep/perfrep/internal/sysroot"
 	"github.com/perfrep/perfrep/internal/testenv"
 	"github.com/perfrep/perfrep/perfdata"
 )
@@ -120,7 +121,7 @@ func TestNoLinkLeadsOutOfARoot(t *testing.T) {
 	for name, want := range map[string]bool{
 		"/lib/f": true, "/up/lib/../lib/f": true, "/out/secret": false, "/../secret": false, "/up/secret": false, "/loop": false,
 	} {
-		if got, ok := resolveIn(root, name); ok != want || ok && got != root+"/usr/lib/f" {
+		if got, ok := sysroot.Resolve(root, name); ok != want || ok && got != root+"/usr/lib/f" {
 			t.Errorf("%s: got %q, %v", name, got, ok)
 		}
 	}

@@ -1,6 +1,7 @@
 package dso
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path"
@@ -9,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/perfrep/perfrep/internal/jit"
+	"github.com/perfrep/perfrep/internal/mmap"
 	"github.com/perfrep/perfrep/symtab"
 )
 
@@ -67,16 +69,25 @@ func (r *Resolver) jitSymbols(f *File) (*symtab.Table, error) {
 		return nil, err
 	}
 	symbols := jit.ParseMap(string(img.Data))
-	if len(symbols) == 0 {
-		return nil, fmt.Errorf("%s: %w: no line has an address, a size and a name", img.Path, ErrNoJITMap)
+	switch err := mmap.Check(img.Data); {
+	case err != nil:
+		return nil, err
+	case len(symbols) == 0 && len(bytes.TrimSpace(img.Data)) > 0:
+		return nil, unusable(img.Path, errors.New("no line has an address, a size and a name"))
+	case len(symbols) == 0:
+		return nil, fmt.Errorf("%s: %w: it is empty", img.Path, ErrNoJITMap)
 	}
 	return symtab.New(symbols), nil
 }
 
 func (r *Resolver) jitDump(f *File) (*jit.Dump, error) {
 	return r.jit.dumps.get(f, func() (*jit.Dump, error) {
-		dump, err := r.readJITDump(f)
-		r.jit.dumped.Store(f.PID, err)
+		dump, err := guarded(func() (*jit.Dump, error) { return r.readJITDump(f) })
+		outcome := err
+		if err == nil {
+			outcome = unusable(f.Path, dump.Damage)
+		}
+		r.jit.dumped.Store(f.PID, outcome)
 		return dump, err
 	})
 }
@@ -87,6 +98,9 @@ func (r *Resolver) readJITDump(f *File) (*jit.Dump, error) {
 		return nil, err
 	}
 	dump, err := jit.ParseDump(img.Data)
+	if changed := mmap.Check(img.Data); changed != nil {
+		return nil, changed
+	}
 	if err != nil {
 		return nil, unusable(img.Path, err)
 	}

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/sysroot"
 )
 
 // fileTimeSlack allows for the coarse clocks of file systems and of /proc.
@@ -40,6 +40,7 @@ func (r *Resolver) jitImage(f *File) (Image, error) {
 			}
 			why := r.whyStale(rec, f, file.Info.ModTime())
 			if place.trusted || why == "" {
+				file.AllowGrowth()
 				r.hold(file)
 				return Image{Path: place.path, Data: file.Data}, nil
 			}
@@ -58,12 +59,15 @@ func (r *Resolver) jitPlaces(rec *recording, f *File) []jitPlace {
 	for _, name := range r.index.named(path.Base(f.Path)) {
 		places = append(places, jitPlace{name, true})
 	}
+	if r.search.isOtherMachine() && !isJITMap(f.Path) {
+		return places // a map's path is made from a PID, but a dump's is the recording's to choose
+	}
 	if started, running := r.host.processStart(f.PID); running && r.host.upDuring(rec) && !rec.predates(started.Add(-fileTimeSlack)) {
 		if name, ok := r.host.containedJITPath(f); ok {
 			places = append(places, jitPlace{path: name})
 		}
 	}
-	return append(places, jitPlace{path: filepath.FromSlash(f.Path)})
+	return append(places, jitPlace{path: onThisMachine(f.Path)})
 }
 
 // whyStale says why a file that was last written at the given time can't be
@@ -121,5 +125,5 @@ func (h *host) containedJITPath(f *File) (name string, contained bool) {
 	if root == "" {
 		return "", false
 	}
-	return resolveIn(root, name)
+	return sysroot.Resolve(root, name)
 }

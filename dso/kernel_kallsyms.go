@@ -2,6 +2,7 @@ package dso
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -44,7 +45,11 @@ func (r *Resolver) foundKallsyms(name string) (*kallsymsFile, error) {
 		if list, ok := r.search.Shared.get(listKey(name)).(*kallsymsFile); ok {
 			return list, nil
 		}
-		f, err := mmap.OpenRegular(name)
+		open := mmap.OpenRegular
+		if name == r.host.path(liveKallsyms) { // the one file of /proc that is wanted
+			open = os.Open
+		}
+		f, err := open(name)
 		if err != nil {
 			return nil, notFound(name, err)
 		}
@@ -126,7 +131,7 @@ func (k *kallsymsFile) kernelTable(anchor symtab.Anchor) (*symtab.Table, error) 
 		return nil, err
 	}
 	table, err := text.Kernel(anchor)
-	return usable(k.path, table, err)
+	return usable(k.path, table, cmp.Or(mmap.Check(text), err))
 }
 
 // moved reports whether the list has the kernel elsewhere than a recording had.
@@ -145,7 +150,7 @@ func (k *kallsymsFile) readModules() (map[string]*symtab.Module, error) {
 		return nil, err
 	}
 	modules, err := text.Modules()
-	return modules, unusable(k.path, err)
+	return modules, unusable(k.path, cmp.Or(mmap.Check(text), err))
 }
 
 // moduleTable returns the symbols of a module that the list has at base.

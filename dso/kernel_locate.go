@@ -2,6 +2,7 @@ package dso
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -22,6 +23,10 @@ type KernelSource struct {
 // LocateKernel returns the source that [Resolver.Symbols] uses for a Kernel or
 // a Module. Each call searches anew.
 func (r *Resolver) LocateKernel(f *File) (KernelSource, error) {
+	return guarded(func() (KernelSource, error) { return r.locateKernel(f) })
+}
+
+func (r *Resolver) locateKernel(f *File) (KernelSource, error) {
 	find := r.findKernel
 	if f.Kind == Module {
 		find = r.findModule
@@ -37,6 +42,7 @@ func (r *Resolver) LocateKernel(f *File) (KernelSource, error) {
 		return KernelSource{Image: found.image.public()}, nil
 	}
 	lines, err := found.linesOf(f)
+	err = cmp.Or(err, found.table.Err())
 	return KernelSource{Image{Path: found.list.path, Data: lines}, true}, err
 }
 

@@ -24,7 +24,7 @@ func (m moduleSearch) packed() (*origin, error) {
 	id := m.rec.idOf(m.file)
 	names := []string{m.search.local(m.file.Path)}
 	if strings.HasSuffix(m.file.Path, ".ko") {
-		names = []string{names[0] + ".xz", names[0] + ".zst", names[0] + ".gz"}
+		names = m.search.locals(m.file.Path+".xz", m.file.Path+".zst", m.file.Path+".gz")
 	}
 	var sources []source
 	// perf's cache holds a module as it was installed, so compressed.

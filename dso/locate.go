@@ -48,6 +48,9 @@ func (r *Resolver) LocateDWARF(f *File) (Image, error) {
 		fd := r.newFinder(f, buildID{})
 		fd.path = strings.TrimSuffix(f.Path, deletedSuffix)
 		img := firstImage(fd.copies(found.runtime), hasDWARF)
+		if img == nil {
+			r.passOver(fd.damage)
+		}
 		fd.failure = fmt.Errorf("%s: %w of its DWARF", found.runtime.path, ErrStripped)
 		return img, fd.finish(img)
 	}))

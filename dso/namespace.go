@@ -2,10 +2,9 @@ package dso
 
 import (
 	"os"
-	"path"
-	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/perfrep/perfrep/internal/sysroot"
 )
 
 // rooted returns where recorded paths lead for those processes that mapped the
@@ -22,7 +21,7 @@ func (fd *finder) rooted(recorded ...string) []string {
 			continue
 		}
 		for _, name := range recorded {
-			if resolved, ok := resolveIn(root, name); ok {
+			if resolved, ok := sysroot.Resolve(root, name); ok {
 				names = append(names, resolved)
 			}
 		}
@@ -44,36 +43,4 @@ func (h *host) foreignRoot(pid int32) string {
 		}
 	}
 	return ""
-}
-
-// resolveIn follows name as a process whose root folder is root would. Left to
-// the kernel, an absolute link would start again from our own root.
-func resolveIn(root, name string) (resolved string, ok bool) {
-	const maxLinks = 40 // as in Linux
-	at, rest := "/", strings.Split(name, "/")
-	for links := 0; len(rest) > 0; {
-		next := path.Join(at, rest[0])
-		rest = rest[1:]
-		if next == "/" { // which is itself a link, in /proc
-			at = next
-			continue
-		}
-		info, err := os.Lstat(root + next)
-		if err != nil {
-			return "", false
-		}
-		if info.Mode()&os.ModeSymlink == 0 {
-			at = next
-			continue
-		}
-		target, err := os.Readlink(root + next)
-		if links++; err != nil || links > maxLinks {
-			return "", false
-		}
-		if path.IsAbs(target) {
-			at = "/"
-		}
-		rest = slices.Concat(strings.Split(target, "/"), rest)
-	}
-	return root + at, true
 }

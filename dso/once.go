@@ -3,7 +3,8 @@ package dso
 import "sync"
 
 // A onceMap computes each key's value once. Callers with the same key wait for
-// the first; those with different keys run in parallel.
+// the first; those with different keys run in parallel. A file that changes
+// under a computation makes it fail.
 type onceMap[K comparable, V any] struct {
 	mu     sync.Mutex
 	values map[K]func() (V, error)
@@ -16,7 +17,7 @@ func (m *onceMap[K, V]) get(key K, compute func() (V, error)) (V, error) {
 		if m.values == nil {
 			m.values = make(map[K]func() (V, error))
 		}
-		value = sync.OnceValues(compute)
+		value = sync.OnceValues(func() (V, error) { return guarded(compute) })
 		m.values[key] = value
 	}
 	m.mu.Unlock()

@@ -63,10 +63,4 @@ func debugFilesByID(id buildID) []string {
 	return names
 }
 
-func (fd *finder) local(recorded ...string) []string {
-	names := make([]string, len(recorded))
-	for i, name := range recorded {
-		names[i] = fd.search.local(name)
-	}
-	return names
-}
+func (fd *finder) local(recorded ...string) []string { return fd.search.locals(recorded...) }

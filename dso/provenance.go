@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/perfrep/perfrep/internal/sysroot"
 )
 
 // This file decides whether a local file is the one that was mapped, where the
@@ -91,7 +93,7 @@ func (fd *finder) wasOnlyLinked(img *image, st status) bool {
 		return false
 	}
 	cached := false
-	folder := filepath.Join(fd.search.CacheDir, filepath.FromSlash(fd.path))
+	folder := sysroot.Join(fd.search.CacheDir, fd.path)
 	entries, _ := os.ReadDir(folder) // one for each ID that the path has had, if any
 	for _, entry := range entries {
 		if info, err := os.Stat(filepath.Join(folder, entry.Name(), "elf")); err == nil && os.SameFile(info, img.file.Info) {

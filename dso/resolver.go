@@ -1,6 +1,7 @@
 package dso
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -44,8 +45,9 @@ type Resolver struct {
 	jit   jitState
 	debug debugState
 
-	mu   sync.Mutex
-	held []io.Closer
+	mu         sync.Mutex
+	held       []io.Closer
+	passedOver map[string]error // by text
 }
 
 // NewResolver returns a Resolver that looks where s says. It fails if a file
@@ -145,6 +147,9 @@ func (found images) table() (*symtab.Table, error) {
 	}
 	table, err := symtab.FromELF(found.runtime.data, debug)
 	table, err = usable(found.symbols.path, table, err)
+	if errors.Is(err, ErrStripped) {
+		err = cmp.Or(found.damage, err)
+	}
 	return table, withDownload(err, found.unserved)
 }
 

@@ -72,20 +72,6 @@ func checkFolder(name string) error {
 	return err
 }
 
-// local returns where a path of the recording machine is on this one. No ".."
-// leads out of SymFS.
-func (s Search) local(recorded string) string {
-	name := filepath.FromSlash(recorded)
-	if s.SymFS == "" {
-		return name
-	}
-	name = filepath.Clean(string(filepath.Separator) + name)
-	if s.Flat {
-		name = filepath.Base(name)
-	}
-	return filepath.Join(s.SymFS, name)
-}
-
 // cached returns where perf's cache may hold the file with the given ID. An
 // entry is a folder with members such as "elf" and "debug"; before perf 4.8
 // it was the file itself.

@@ -7,6 +7,7 @@ import (
 	"github.com/perfrep/perfrep/internal/addr"
 	"github.com/perfrep/perfrep/internal/cfi"
 	"github.com/perfrep/perfrep/internal/elffile"
+	"github.com/perfrep/perfrep/internal/mmap"
 	"github.com/perfrep/perfrep/unwind"
 )
 
@@ -54,7 +55,10 @@ func (c *code) functionAt(offset dso.Offset) (address addr.ELF, fde cfi.FDE, ok 
 		return 0, fde, false
 	}
 	if address, ok = c.elf.Loads.Address(offset); ok {
-		fde, ok = c.outline.Find(address)
+		ok = mmap.OrElse(false, func() (found bool) {
+			fde, found = c.outline.Find(address)
+			return found
+		})
 	}
 	return address, fde, ok
 }
@@ -69,7 +73,7 @@ func (c *code) endsInCall(offset dso.Offset) bool {
 	if last, fde, ok := c.functionAt(offset - 1); !ok || fde.End != last+1 {
 		return false
 	}
-	b := c.image[offset-longest : offset]
+	b := mmap.OrElse([longest]byte{}, func() [longest]byte { return [longest]byte(c.image[offset-longest:]) })
 	switch c.elf.Machine {
 	case elf.EM_X86_64, elf.EM_386: // call rel32; call *disp32(%rip); call *%reg
 		return b[1] == 0xe8 || b[0] == 0xff && b[1] == 0x15 || b[4] == 0xff && b[5]&^7 == 0xd0

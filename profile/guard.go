@@ -1,24 +1,42 @@
 package profile
 
 import (
-	"errors"
-	"runtime/debug"
+	"cmp"
+	"fmt"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/mmap"
 )
 
-// errShrank is the cause of a fault in mapped memory.
-var errShrank = errors.New("a file was cut short while it was being read")
+// guard runs f, and turns a fault in the mapped recording into an error. Those
+// in other files don't get this far: they only make lookups fail.
+func guard(f func() error) error { return mmap.Guard(f) }
 
-// guard runs f, and turns a fault in a mapped file into an error.
-func guard(f func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case interface{ Addr() uintptr }:
-			err = errShrank
-		default:
-			panic(cause)
+// retractNames takes back all that was read from files that changed meanwhile.
+// Nothing is read from them afterwards, so the names that remain are right.
+func (all *sources) retractNames(p *Profile) {
+	all.loading.Wait()
+	changed := map[*dso.File]bool{}
+	for _, s := range all.byID {
+		if err := s.changed(); err != nil {
+			changed[s.file], p.Unnamed[s.file] = true, fmt.Errorf("%w: %w", dso.ErrDamaged, err)
 		}
-	}()
-	return f()
+	}
+	p.PassedOver = all.resolver.PassedOver()
+	if len(changed) == 0 {
+		return
+	}
+	for i, frame := range p.Frames {
+		if changed[frame.File] {
+			p.Frames[i] = Frame{File: frame.File, Mode: frame.Mode, Offset: frame.Offset, Address: frame.Address}
+		}
+	}
+}
+
+func (s *source) changed() error {
+	var image []byte
+	if code := s.loadedCode.Load(); code != nil {
+		image = code.image
+	}
+	return cmp.Or(s.table.Load().Err(), s.debug().Err(), mmap.Check(image))
 }

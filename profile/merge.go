@@ -42,6 +42,7 @@ func merge(p *Profile, workers []*worker, frames *frameSet, newest uint64) (err 
 		return err
 	}
 	m.explainUnnamed(workers[0].sources.resolver)
+	workers[0].sources.retractNames(p)
 	counts, periods := p.eventTotals()
 	p.fitPeriods(counts, periods)
 	return m.findOutliers(workers, counts, periods, newest)
@@ -58,7 +59,7 @@ func (m *merger) explainUnnamed(resolver *dso.Resolver) {
 		asked[s.id] = true
 		err := s.load()
 		if err == nil {
-			err = guard(func() error { return resolver.Shortfall(s.file) })
+			err = resolver.Shortfall(s.file)
 		}
 		if err != nil {
 			m.Unnamed[s.file] = err

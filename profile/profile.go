@@ -25,6 +25,8 @@ type Profile struct {
 	Comms []string
 	// Unnamed tells why a file has frames without a symbol, where that is known.
 	Unnamed map[*dso.File]error
+	// PassedOver lists the damaged debug files that names or inlined calls may be missing for.
+	PassedOver []error
 
 	Stats Stats
 	// Damage describes each part of the input that couldn't be read.

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/mmap"
 	"github.com/perfrep/perfrep/symtab"
 )
 
@@ -15,7 +16,8 @@ type source struct {
 	file  *dso.File // nil for addresses where nothing was mapped
 	named bool      // its symbols are wanted
 
-	table atomic.Pointer[symtab.Table] // nil until load is done
+	table      atomic.Pointer[symtab.Table] // nil until load is done
+	loadedCode atomic.Pointer[code]         // nil unless code was called
 
 	// Each of these does its work once, and waits for it.
 	load  func() error
@@ -57,22 +59,18 @@ func (all *sources) get(file *dso.File) *source {
 	s.load = sync.OnceValue(func() (err error) {
 		var table *symtab.Table
 		if file != nil && s.named {
-			err = guard(func() (err error) {
-				table, err = all.resolver.Symbols(file)
-				return err
-			})
+			table, err = all.resolver.Symbols(file)
 		}
 		s.table.Store(cmp.Or(table, &symtab.Table{}))
 		return err
 	})
-	s.code = sync.OnceValue(func() *code { return loadCode(all.resolver, file) })
+	s.code = sync.OnceValue(func() *code {
+		s.loadedCode.Store(mmap.OrElse(nil, func() *code { return loadCode(all.resolver, file) }))
+		return s.loadedCode.Load()
+	})
 	s.debug = sync.OnceValue(func() (debug *symtab.Debug) {
 		if file != nil && s.named && all.opts.needsDWARF() {
-			// Without DWARF a function is still one frame, with its name.
-			_ = guard(func() (err error) {
-				debug, err = all.resolver.Debug(file)
-				return err
-			})
+			debug, _ = all.resolver.Debug(file) // without DWARF a function is still one frame, with its name
 		}
 		return debug
 	})

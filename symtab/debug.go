@@ -8,6 +8,7 @@ import (
 	"github.com/perfrep/perfrep/internal/addr"
 	"github.com/perfrep/perfrep/internal/dwarf"
 	"github.com/perfrep/perfrep/internal/elffile"
+	"github.com/perfrep/perfrep/internal/mmap"
 )
 
 // A Call is one of the functions that are running at an instruction. Its
@@ -31,6 +32,13 @@ type Call struct {
 type Debug struct {
 	data   *dwarf.Data
 	layout elffile.Layout
+	images debugImages
+}
+
+func newDebug(f *elffile.File, layout elffile.Layout, find LinkFinder, images ...[]byte) *Debug {
+	d := &Debug{layout: layout, images: debugImages{all: images}}
+	d.data = dwarf.New(f, dwarf.Finder(d.images.noting(find)))
+	return d
 }
 
 // A Link describes a file that holds a part of a program's DWARF. Its Kind is
@@ -81,7 +89,7 @@ func DebugFromELF(binary, debug []byte, find LinkFinder) (*Debug, error) {
 	if len(layout) == 0 { // what perf inject makes of JIT code
 		layout = codeLayout(runtime, func(s *elffile.Section) Offset { return s.Offset })
 	}
-	return &Debug{dwarf.New(full, dwarf.Finder(find)), layout}, nil
+	return newDebug(full, layout, find, binary, debug), nil
 }
 
 // DebugFromVMLinux returns the debug information of a kernel's ELF image by
@@ -96,7 +104,7 @@ func DebugFromVMLinux(image []byte, anchor Anchor, find LinkFinder) (*Debug, err
 		return nil, err
 	}
 	layout := codeLayout(f, func(s *elffile.Section) Offset { return Offset(s.Addr) + shift })
-	return &Debug{dwarf.New(f, dwarf.Finder(find)), layout}, nil
+	return newDebug(f, layout, find, image), nil
 }
 
 // codeLayout makes a segment of each section of code.
@@ -116,6 +124,10 @@ func codeLayout(f *elffile.File, place func(*elffile.Section) Offset) elffile.La
 // one those of its call to the one before. Code that has lines but belongs to
 // no function, as assembly may, yields one Call without a name.
 func (d *Debug) AppendCalls(dst []Call, off Offset) []Call {
+	return mmap.OrElse(dst, func() []Call { return d.appendCalls(dst, off) })
+}
+
+func (d *Debug) appendCalls(dst []Call, off Offset) []Call {
 	address, ok := d.address(off)
 	if !ok {
 		return dst
@@ -135,6 +147,10 @@ func (d *Debug) AppendCalls(dst []Call, off Offset) []Call {
 // AppendInlined is like [Debug.AppendCalls] for the inlined calls alone, and
 // without files and lines, which spares it reading a line table.
 func (d *Debug) AppendInlined(dst []Call, off Offset) []Call {
+	return mmap.OrElse(dst, func() []Call { return d.appendInlined(dst, off) })
+}
+
+func (d *Debug) appendInlined(dst []Call, off Offset) []Call {
 	address, ok := d.address(off)
 	if !ok {
 		return dst

@@ -39,7 +39,8 @@ func FromELF(binary, debug []byte) (*Table, error) {
 	if full == nil || !full.HasSymtab() {
 		full = runtime
 	}
-	return fromFiles(runtime, full)
+	table, err := fromFiles(runtime, full)
+	return table.readingFrom(binary, debug), err
 }
 
 func parseOptional(image []byte) (*elffile.File, error) {

@@ -57,7 +57,7 @@ func (k Kallsyms) Kernel(anchor Anchor) (*Table, error) {
 		b.entries[i].start += shift
 	}
 	b.settle()
-	return b.table(), nil
+	return b.table().readingFrom(k), nil
 }
 
 // A Module is the lines of a [Kallsyms] that bear one module's name.
@@ -98,7 +98,7 @@ func (m *Module) Table(base Address) *Table {
 		}
 	}
 	b.settle()
-	return b.table()
+	return b.table().readingFrom(m.text)
 }
 
 // scan visits the lines that perf keeps.

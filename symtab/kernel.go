@@ -43,7 +43,7 @@ func FromVMLinux(image []byte, anchor Anchor) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fromSymtab(f, func(s *elffile.Section) (Offset, bool) { return Offset(s.Addr) + shift, true }), nil
+	return fromSymtab(f, func(s *elffile.Section) (Offset, bool) { return Offset(s.Addr) + shift, true }).readingFrom(image), nil
 }
 
 func symbolValue(symbols *elffile.Symbols, name string) (Address, bool) {
@@ -67,7 +67,7 @@ func FromModule(image []byte) (*Table, error) {
 	return fromSymtab(f, func(s *elffile.Section) (Offset, bool) {
 		start, ok := layout[s]
 		return start, ok
-	}), nil
+	}).readingFrom(image), nil
 }
 
 // moduleLayout places code as the kernel's loader does: the sections that

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 
 	"github.com/perfrep/perfrep/internal/addr"
+	"github.com/perfrep/perfrep/internal/mmap"
 )
 
 // Offset is a position in a mapped file, or the virtual address of code that
@@ -37,6 +38,7 @@ type Table struct {
 	base    Offset
 	shift   uint8
 
+	images  [][]byte // that names reads
 	names   nameSource
 	aliases aliases
 	split   map[uint32]entry // by ID, the whole of each symbol that another cuts into
@@ -83,15 +85,20 @@ func (t *Table) Lookup(off Offset) (Symbol, bool) {
 	if r == nil {
 		return Symbol{}, false
 	}
+	symbol := mmap.OrElse(Symbol{}, func() Symbol { return t.symbolOf(r) })
+	return symbol, symbol.Name != ""
+}
+
+func (t *Table) symbolOf(r *entry) Symbol {
 	name := t.aliases.best(t.names, r.id())
 	if len(name) == 0 {
-		return Symbol{}, false
+		return Symbol{}
 	}
 	whole, ok := t.split[r.id()]
 	if !ok {
 		whole = *r
 	}
-	return Symbol{Name: string(name), Start: whole.start, End: whole.end(), Go: t.goText.holds(whole.start, name)}, true
+	return Symbol{Name: string(name), Start: whole.start, End: whole.end(), Go: t.goText.holds(whole.start, name)}
 }
 
 // Span returns the unbroken run of offsets around off that belong to one symbol,

@@ -11,6 +11,7 @@ import (
 	"github.com/perfrep/perfrep/internal/addr"
 	"github.com/perfrep/perfrep/internal/cfi"
 	"github.com/perfrep/perfrep/internal/elffile"
+	"github.com/perfrep/perfrep/internal/mmap"
 	"github.com/perfrep/perfrep/internal/pclntab"
 )
 
@@ -66,9 +67,10 @@ func isaOf(f *elffile.File) *isa {
 // false once a function has saved x30 outside a record, since a call may have
 // overwritten the register.
 func (t *Table) ReturnInLinkRegister(off Offset) bool {
-	if t.isa != &arm64 {
-		return false
-	}
+	return t.isa == &arm64 && mmap.OrElse(false, func() bool { return t.returnInLinkRegister(off) })
+}
+
+func (t *Table) returnInLinkRegister(off Offset) bool {
 	r := t.rule(new(cfi.Machine), off, false)
 	if r.method != byOffsets && r.method != byRow || r.isSignal() {
 		return false

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/internal/cfi"
+	"github.com/perfrep/perfrep/internal/mmap"
 )
 
 // A Frame is one function's activation.
@@ -54,7 +55,11 @@ func (w *Walker) Walk(dst []Frame, regs *Registers, mem Memory, code Code, limit
 		w.cache.makeRoom()
 	}
 	w.cursor.start(isa, regs, mem)
-	dst, end := w.walk(dst, code, limit)
+	var end End
+	first := w.cursor.frame
+	if mmap.Guard(func() error { dst, end = w.walk(dst, code, limit); return nil }) != nil {
+		dst, end = append(dst, first), BadFrame // a file changed under a rule that was in use
+	}
 	w.cursor.mem, w.cursor.snapshot = nil, Snapshot{}
 	return dst, end
 }
@@ -116,7 +121,8 @@ func (w *Walker) rule(region Region) *rule {
 	if e := w.cache.probe(k); e.table != nil {
 		return &e.rule
 	}
-	return w.cache.add(k, region.Table.rule(&w.machine, region.Offset, c.frame.Return))
+	found := mmap.OrElse(rule{method: damaged}, func() rule { return region.Table.rule(&w.machine, region.Offset, c.frame.Return) })
+	return w.cache.add(k, found)
 }
 
 func (c *cursor) ruleWithoutTable(region Region) *rule {

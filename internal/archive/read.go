@@ -16,6 +16,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/perfrep/perfrep/internal/atomicfile"
+	"github.com/perfrep/perfrep/internal/mmap"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -72,6 +73,9 @@ func (a *Archive) readManifest() error {
 	var text bytes.Buffer
 	if err := a.inflate(&text, manifestName); err != nil {
 		return err
+	}
+	if bytes.Count(text.Bytes(), []byte(",")) > maxManifestValues {
+		return damaged("%s has more than %d values", manifestName, maxManifestValues)
 	}
 	// The version comes first, since the rest may mean something else in another.
 	var head struct{ Version int }
@@ -135,11 +139,15 @@ func (a *Archive) inflate(out io.Writer, name string) error {
 	if member == nil {
 		return damaged("%s is missing", name)
 	}
-	content, err := member.Open()
-	if err == nil {
+	err := mmap.Guard(func() error { // the archive may be a mapped file
+		content, err := member.Open()
+		if err != nil {
+			return err
+		}
 		defer content.Close()
 		_, err = io.Copy(out, content)
-	}
+		return err
+	})
 	if _, isSystem := errors.AsType[*fs.PathError](err); err == nil || isSystem {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/sysroot"
 )
 
 // An archive is unpacked into the places where package dso looks: a root with
@@ -178,8 +179,7 @@ func (t *Tree) places(e *entry) (binary, symbols, dwarf string) {
 
 // inRoot returns where a recorded path is. No ".." leads out of the root.
 func (t *Tree) inRoot(recorded ...string) string {
-	name := filepath.Clean(string(filepath.Separator) + filepath.FromSlash(path.Join(recorded...)))
-	return filepath.Join(t.dir, rootFolder, name)
+	return sysroot.Join(filepath.Join(t.dir, rootFolder), path.Join(recorded...))
 }
 
 func (t *Tree) inCache(id, member string) string {

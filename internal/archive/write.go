@@ -3,6 +3,7 @@ package archive
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -19,6 +20,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/mmap"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/symtab"
 )
@@ -89,7 +91,7 @@ func (w *writer) addRecording(path, folder string) error {
 }
 
 func (w *writer) addFile(name, path string) error {
-	f, err := os.Open(path)
+	f, err := mmap.OpenRegular(path)
 	if err != nil {
 		return err
 	}
@@ -111,7 +113,8 @@ func (w *writer) addFound(found Found) (e entry, err error) {
 	}
 	add := func(img dso.Image, suffix string) (member string) {
 		if img.Path != "" && err == nil {
-			member, err = w.addOnce(plainName(found.File.Path)+suffix, img.Data)
+			member, err = mmap.Guarded(func() (string, error) { return w.addOnce(plainName(found.File.Path)+suffix, img.Data) })
+			err = cmp.Or(err, mmap.Check(img.Data))
 		}
 		return member
 	}

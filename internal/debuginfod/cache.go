@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/perfrep/perfrep/internal/mmap"
 )
 
 // A cache is a folder with a file ID/ARTIFACT for each download, and an empty
@@ -43,7 +46,11 @@ func (c cache) isRecentMiss(entry string) bool {
 }
 
 func (c cache) missLifetime() time.Duration {
-	text, _ := os.ReadFile(filepath.Join(string(c), "cache_miss_s")) // optional
+	var text []byte
+	if f, err := mmap.OpenRegular(filepath.Join(string(c), "cache_miss_s")); err == nil { // optional
+		defer f.Close()
+		text, _ = io.ReadAll(io.LimitReader(f, 64)) // what can't be read is no number
+	}
 	n, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64)
 	if err != nil {
 		return 10 * time.Minute

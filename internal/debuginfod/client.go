@@ -61,6 +61,9 @@ func New(urls []string) (*Client, error) {
 	return c, nil
 }
 
+// CacheDir returns the folder that downloads go to.
+func (c *Client) CacheDir() string { return string(c.cache) }
+
 func setting(name string, fallback int64) (int64, error) {
 	text := strings.TrimSpace(os.Getenv(name))
 	if text == "" {

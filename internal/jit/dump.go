@@ -24,6 +24,9 @@ type Dump struct {
 
 	Functions []symtab.Symbol // by the offsets of their code in the file
 	Loads     []Load          // in order of time
+
+	// Damage says where reading stopped, if that was before the end.
+	Damage error
 }
 
 // A Load says that a function was put, or moved, to a range of addresses.
@@ -82,7 +85,7 @@ func (p *dumpParser) records(data []byte, at int) {
 		record := data[at:]
 		size := uint64(p.order.Uint32(record[4:]))
 		if size < prefixSize || size > uint64(len(record)) {
-			return
+			break
 		}
 		when, body := p.order.Uint64(record[8:]), record[prefixSize:size]
 		switch kind := p.order.Uint32(record); {
@@ -92,6 +95,9 @@ func (p *dumpParser) records(data []byte, at int) {
 			p.move(when, body)
 		}
 		at += int(size)
+	}
+	if len(bytes.TrimLeft(data[at:], "\x00")) > 0 { // some runtimes grow the file ahead of its records
+		p.Damage = fmt.Errorf("the record at byte %d of %d is broken or cut short", at, len(data))
 	}
 }
 

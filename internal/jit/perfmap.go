@@ -19,7 +19,7 @@ import (
 // to the file as they reuse memory, so where lines overlap the later one wins.
 func ParseMap(text string) []symtab.Symbol {
 	const shortestLine = len("0 0 f\n")
-	text = string(textfile.Plain([]byte(text)))
+	text = textfile.PlainString(text)
 	lines := make([]symtab.Symbol, 0, min(strings.Count(text, "\n"), len(text)/shortestLine)+1)
 	for line := range strings.Lines(text) {
 		if symbol, ok := parseLine(line); ok {

@@ -6,15 +6,19 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync/atomic"
 )
 
-// ErrNotRegular is the cause of a failure to open a FIFO, a device or a folder.
+// ErrNotRegular is the cause of a failure to open a FIFO, a socket, a device or a folder.
 var ErrNotRegular = errors.New("not a regular file")
 
 // A File is the content of a regular file.
 type File struct {
 	Data []byte
 	Info fs.FileInfo
+
+	path           string
+	grows, changed atomic.Bool
 }
 
 // Open maps the regular file at path. Paths come from recordings, so anything
@@ -29,33 +33,15 @@ func Open(path string) (*File, error) {
 }
 
 // OpenRegular is [os.Open] for regular files only. It never blocks.
-func OpenRegular(path string) (*os.File, error) {
-	if err := checkRegular(path); err != nil {
-		return nil, err
-	}
-	return os.OpenFile(path, os.O_RDONLY|nonblocking, 0)
-}
+func OpenRegular(path string) (*os.File, error) { return openFile(path) }
 
 // Peek is [OpenRegular] for a few reads of each of many files.
-func Peek(path string) (ReaderAtCloser, error) {
-	if err := checkRegular(path); err != nil {
-		return nil, err
-	}
-	return openBare(path)
-}
+func Peek(path string) (ReaderAtCloser, error) { return openBare(path) }
 
 // A ReaderAtCloser is an open file.
 type ReaderAtCloser interface {
 	io.ReaderAt
 	io.Closer
-}
-
-func checkRegular(path string) error {
-	info, err := os.Stat(path)
-	if err == nil && !info.Mode().IsRegular() {
-		err = &fs.PathError{Op: "open", Path: path, Err: ErrNotRegular}
-	}
-	return err
 }
 
 // Map maps an open regular file, which the caller may then close.
@@ -71,11 +57,15 @@ func Map(f *os.File) (*File, error) {
 	case size != int64(int(size)):
 		err = errors.New("too large for this machine's address space")
 	case size == 0:
-		return &File{Info: info}, nil
+		return &File{Info: info, path: f.Name()}, nil
 	default:
 		var data []byte
 		if data, err = mapFile(f, int(size)); err == nil {
-			return &File{Data: data, Info: info}, nil
+			file := &File{Data: data, Info: info, path: f.Name()}
+			if canChange {
+				mapped.add(file)
+			}
+			return file, nil
 		}
 	}
 	return nil, &fs.PathError{Op: "mmap", Path: f.Name(), Err: err}
@@ -94,8 +84,7 @@ func (f *File) Evict(part []byte) {
 
 // Close unmaps the file. No slice of Data may be used afterwards.
 func (f *File) Close() error {
-	data := f.Data
-	f.Data = nil
+	data := mapped.remove(f)
 	if data == nil {
 		return nil
 	}

@@ -4,7 +4,7 @@ package mmap
 
 import "os"
 
-const nonblocking = 0
+const canChange = false // the data is a copy
 
 func mapFile(f *os.File, size int) ([]byte, error) {
 	data := make([]byte, size)
@@ -16,4 +16,11 @@ func unmap([]byte) error { return nil }
 
 func evict([]byte) {}
 
-func openBare(path string) (ReaderAtCloser, error) { return os.Open(path) }
+func openFile(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, &os.PathError{Op: "open", Path: path, Err: ErrNotRegular}
+	}
+	return os.Open(path)
+}
+
+func openBare(path string) (ReaderAtCloser, error) { return openFile(path) }

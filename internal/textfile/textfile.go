@@ -3,6 +3,7 @@ package textfile
 
 import (
 	"bytes"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -11,7 +12,7 @@ import (
 // Plain returns text as UTF-8 without a byte order mark, each line ended by LF.
 // Text that is so already, as nearly all is, is not copied.
 func Plain(text []byte) []byte {
-	if bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")) {
+	if isUTF16(text) {
 		text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // what is not UTF-16 becomes U+FFFD
 	}
 	text = bytes.TrimPrefix(text, []byte("\ufeff"))
@@ -20,4 +21,17 @@ func Plain(text []byte) []byte {
 	}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+}
+
+// PlainString is [Plain] for a string.
+func PlainString(text string) string {
+	if isUTF16(text) || strings.Contains(text, "\r") {
+		return string(Plain([]byte(text)))
+	}
+	return strings.TrimPrefix(text, "\ufeff")
+}
+
+func isUTF16[T string | []byte](text T) bool {
+	mark := string(text[:min(len(text), 2)])
+	return mark == "\xff\xfe" || mark == "\xfe\xff"
 }

@@ -1,0 +1,5 @@
+//go:build unix && !linux
+
+package mmap
+
+func openDescriptor(path string) (int, error) { return openAfterStat(path) }

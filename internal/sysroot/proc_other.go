@@ -1,0 +1,5 @@
+//go:build !linux
+
+package sysroot
+
+func isInProc(string) bool { return false }
