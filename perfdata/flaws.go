@@ -57,6 +57,11 @@ func (r *Reader) Damage() []error {
 	if f.strays > 0 {
 		damage = append(damage, fmt.Errorf("%d records were skipped: their content doesn't fit their type", f.strays))
 	}
+	for _, file := range r.mapped {
+		if err := file.Check(); err != nil {
+			damage = append(damage, err)
+		}
+	}
 	return damage
 }
 

@@ -56,14 +56,21 @@ func (j *judge) isFramed(data []byte, size int) bool {
 	if after := data[size:]; len(after) >= recordHeaderSize && j.claimedSize(after) == 0 {
 		return false
 	}
-	return kind >= typeAttr || j.isExactSample(data[:size]) || !j.swallows(data[:size])
+	switch raw := data[:size]; {
+	case kind.isCompressed() || kind.isSimpleperf() || j.isExactSample(raw):
+		return true // the first two may well hold the bytes of other records
+	case kind == TypeSample || !kind.known():
+		return j.findCertain(raw, recordHeaderSize) == size
+	default:
+		return !j.swallows(raw)
+	}
 }
 
 // swallows reports whether a record ends in a run of others, as one does whose
 // size was changed to reach a later record's start.
 func (j *judge) swallows(raw []byte) bool {
 	rest := raw[recordHeaderSize:]
-	for len(rest) >= recordHeaderSize && !j.isLandmark(rest) {
+	for len(rest) >= recordHeaderSize && !j.isCertain(rest) && j.likelySize(rest) == 0 {
 		rest = rest[8:]
 	}
 	for size := j.wholeSize(rest); size > 0; size = j.wholeSize(rest) {
@@ -96,34 +103,66 @@ func (j *judge) isUnharmed(raw []byte) bool {
 	return at == 0 || j.order.u64(raw[at:])-1 < maxPeriod
 }
 
-// isLandmark reports whether a record is one that other bytes won't imitate by
-// chance, so that reading can resume there.
-func (j *judge) isLandmark(data []byte) bool {
-	kind := RecordType(j.order.u32(data))
-	if !kind.known() {
-		return false
-	}
-	size := j.wholeSize(data)
-	switch after := data[size:]; {
-	case size == 0 || kind < typeAttr && size%8 != 0:
-		return false
-	case kind == TypeFinishedRound:
-		return j.order.u16(data[4:]) == 0
-	case j.isExactSample(data[:size]):
-		return true
-	default:
-		return j.claimedSize(after) > 0 && RecordType(j.order.u32(after)).known() && j.makesSense(data[:size])
-	}
-}
-
-// findLandmark returns the first offset in [from, to) that has a landmark, or else to.
+// findLandmark returns the first offset in [from, to) at which reading can
+// resume, or else to. That is a certain record, or a likely one that doesn't
+// run over a certain one: in regular data, a false size often leads to a header.
 func (j *judge) findLandmark(data []byte, from, to int) int {
+	certain := 0 // the next one, once that matters
 	for at := from; at < to && at+recordHeaderSize <= len(data); at++ {
-		if j.isLandmark(data[at:]) {
+		if j.isCertain(data[at:]) {
+			return at
+		}
+		size := j.likelySize(data[at:])
+		if size == 0 {
+			continue
+		}
+		if certain <= at {
+			certain = j.findCertain(data[:at+size], at+1)
+		}
+		if at+size <= certain || RecordType(j.order.u32(data[at:])).isCompressed() {
 			return at
 		}
 	}
 	return to
+}
+
+// findCertain returns the first offset from from on that has a certain record, or else len(data).
+func (j *judge) findCertain(data []byte, from int) int {
+	for at := from; at+recordHeaderSize <= len(data); at++ {
+		if j.isCertain(data[at:]) {
+			return at
+		}
+	}
+	return len(data)
+}
+
+// isCertain reports whether a record is one that other bytes won't imitate by chance.
+func (j *judge) isCertain(data []byte) bool {
+	switch RecordType(j.order.u32(data)) {
+	case TypeFinishedRound:
+		return j.claimedSize(data) > 0 && j.order.u16(data[4:]) == 0
+	case TypeSample:
+		size := j.wholeSize(data)
+		return size > 0 && j.isExactSample(data[:size])
+	}
+	return false
+}
+
+// likelySize returns the size of a record of a known type that leads to another, or else 0.
+func (j *judge) likelySize(data []byte) int {
+	kind := RecordType(j.order.u32(data))
+	if !kind.known() {
+		return 0
+	}
+	size := j.wholeSize(data)
+	if size == 0 || kind < typeAttr && size%8 != 0 || j.claimedSize(data[size:]) == 0 {
+		return 0
+	}
+	next := RecordType(j.order.u32(data[size:]))
+	if !next.known() || kind.isCompressed() && next < typeAttr || !j.makesSense(data[:size]) {
+		return 0
+	}
+	return size
 }
 
 func (j *judge) isExactSample(raw []byte) bool {

@@ -111,7 +111,8 @@ func (r *Reader) openFile(path string) error {
 // own has Close unmap a file that was just opened.
 func (r *Reader) own(file *mmap.File, err error) (*mmap.File, error) {
 	if err == nil {
-		r.cleanups = append(r.cleanups, func() { _ = file.Close() })
+		file.AllowGrowth() // the recorder may still be running
+		r.mapped, r.cleanups = append(r.mapped, file), append(r.cleanups, func() { _ = file.Close() })
 	}
 	return file, err
 }
@@ -171,7 +172,7 @@ func (r *Reader) readPipeHeader() error {
 			return in.err
 		}
 		kind := RecordType(r.order.u32(in.window))
-		if !kind.isStructural() || kind == typeCompressed || kind == typeCompressed2 {
+		if !kind.isStructural() || kind.isCompressed() {
 			return nil
 		}
 		r.readStructural(in, kind)

@@ -1,6 +1,10 @@
 package perfdata
 
-import "maps"
+import (
+	"maps"
+
+	"github.com/perfrep/perfrep/internal/mmap"
+)
 
 // A Reader reads a recording from start to end, in constant memory.
 type Reader struct {
@@ -19,6 +23,7 @@ type Reader struct {
 	size     int64     // of their records; 0 if unknown
 	position uint64
 	spill    spill
+	mapped   []*mmap.File
 	cleanups []func()
 
 	records map[RecordType]uint64

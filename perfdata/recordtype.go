@@ -52,6 +52,8 @@ func (t RecordType) String() string {
 
 func (t RecordType) known() bool { return t < RecordType(len(typeNames)) && typeNames[t] != "" }
 
+func (t RecordType) isCompressed() bool { return t == typeCompressed || t == typeCompressed2 }
+
 // isSimpleperf reports whether a type is in the range that simpleperf takes its own from.
 func (t RecordType) isSimpleperf() bool { return t >= 1<<15 && t < 1<<15+64 }
 

@@ -9,6 +9,9 @@ import (
 // reach is how many bytes it takes to judge a record: its own and the next header.
 const reach = maxRecordSize + recordHeaderSize
 
+var errNoEvents = errors.New("samples come before any description of their events: the start of the stream is damaged, " +
+	"or it is from perf record --overwrite or --tail-synthesize, which need a file to write to")
+
 // align skips what is broken at the start of in's window, and reports whether a
 // record starts it then. With more, the input may go on after its present end.
 func (r *Reader) align(in *input, more bool) bool {
@@ -21,23 +24,45 @@ func (r *Reader) align(in *input, more bool) bool {
 		if more && j.isPartial(in.window) {
 			return false
 		}
-		in.fill(2 * reach)
-		size := j.wholeSize(in.window)
-		switch intact := size > 0 && j.findLandmark(in.window, 1, size) == size; {
-		case intact && j.isUnharmed(in.window[:size]): // it is the next record that is broken
+		if r.settleDoubt(in) {
 			r.closeGap(in)
 			return true
-		case intact:
-			r.skip(in, size)
-		case r.isCut(in):
-			r.closeGap(in)
-			r.endInsideRecord(in)
-		default:
-			r.skipToLandmark(in)
 		}
 	}
 	if !more {
 		r.closeGap(in)
+	}
+	return false
+}
+
+// settleDoubt reports true if the record at the start of the window is intact, and
+// it is the next one that is broken. Otherwise it consumes some of the window.
+func (r *Reader) settleDoubt(in *input) (intact bool) {
+	in.fill(2 * reach)
+	j := &r.judge
+	size := j.wholeSize(in.window)
+	if size == 0 {
+		if r.isCut(in) {
+			r.closeGap(in)
+			r.endInsideRecord(in)
+		} else {
+			r.skipToLandmark(in)
+		}
+		return false
+	}
+	switch kind := RecordType(r.order.u32(in.window)); {
+	case kind.isCompressed(): // only the inflater can tell
+		return true
+	case kind == TypeSample && len(r.header.Events) == 0:
+		in.window, in.err = in.window[:0], errNoEvents
+	case j.findLandmark(in.window, 1, size) < size:
+		r.skipToLandmark(in)
+	case kind == TypeSample && r.records[typeCompressed]+r.records[typeCompressed2] > 0 && !in.isInflated():
+		r.skipToLandmark(in) // these are literals in a payload
+	case j.isUnharmed(in.window[:size]):
+		return true
+	default:
+		r.skip(in, size)
 	}
 	return false
 }
@@ -60,12 +85,16 @@ func (r *Reader) judgeOf(data []byte) *judge {
 	return &r.judge
 }
 
-// isCut reports whether the window, which holds all that is left, is the start of one record.
+// isCut reports whether all that is left of the input is the start of one record.
 func (r *Reader) isCut(in *input) bool {
-	rest := in.window
-	// A lone line feed is also how the header of an MMAP2 begins.
-	isMessage := r.header.Pipe && len(rest) > 1 && isText(rest) && rest[len(rest)-1] == '\n'
-	return r.judge.isPartial(rest) && !isMessage && r.judge.findLandmark(rest, 1, len(rest)) == len(rest)
+	switch rest := in.window; {
+	case !r.judge.isPartial(rest):
+		return false
+	case len(rest) < recordHeaderSize: // a lone line feed is also how an MMAP2 begins
+		return !r.header.Pipe || len(rest) == 1 || !isText(rest) || rest[len(rest)-1] != '\n'
+	default:
+		return RecordType(r.order.u32(rest)).isCompressed() || r.judge.findLandmark(rest, 1, len(rest)) == len(rest)
+	}
 }
 
 // endInsideRecord consumes a record that was cut. Of a compressed one, the whole blocks are still of use.

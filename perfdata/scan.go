@@ -49,8 +49,7 @@ func (r *Reader) cut(in *input, limit int) *Chunk {
 	if c.Samples > 0 {
 		r.records[TypeSample] += uint64(c.Samples)
 	}
-	s := r.streams[0]
-	s.inRound = (s.inRound || c.Samples > 0) && !c.EndsRound
+	r.streams[0].rounds.add(c)
 	r.position += uint64(end)
 	c.End, c.size = r.position, end
 	c.data, c.store = in.keep(end)

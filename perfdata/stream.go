@@ -10,10 +10,9 @@ type stream struct {
 	inflated input // the records inside the compressed ones
 	inflater *inflater
 
-	ended bool // plain has no more records
-	cut   bool // and is known to lack its end
-	// inRound is set between a sample and the end of its round.
-	inRound bool
+	ended  bool // plain has no more records
+	cut    bool // and is known to lack its end
+	rounds rounds
 
 	stoppedAt  string // where inflating had to stop, if it did
 	uninflated int64  // the compressed bytes after that
@@ -26,6 +25,25 @@ func (s *stream) close() {
 		s.inflater.stop()
 	}
 }
+
+// rounds shows a pipe that was cut between two records. perf record follows all
+// samples with the end of a round. perf inject doesn't, but it delays all records
+// by a round, so its first round has no samples.
+type rounds struct {
+	ended        bool // any
+	fromRecorder bool
+	open         bool // there are samples since the last end
+}
+
+func (r *rounds) add(c *Chunk) {
+	r.open = r.open || c.Samples > 0
+	if c.EndsRound {
+		r.fromRecorder = r.fromRecorder || r.open && !r.ended
+		r.ended, r.open = true, false
+	}
+}
+
+func (r *rounds) isUnfinished() bool { return r.fromRecorder && r.open }
 
 // nextInput returns the input of the current stream whose window starts with
 // the next record, or nil at the stream's end.
@@ -57,8 +75,7 @@ func (r *Reader) noteEnd(s *stream) {
 	if s.uninflated > 0 {
 		r.noteDamage(fmt.Errorf("skipped the %d bytes of compressed records after %s, since each builds on all before it", s.uninflated, s.stoppedAt))
 	}
-	// perf record, which FINISHED_INIT shows, follows all samples with the end of a round.
-	lacksRound := r.header.Pipe && s.inRound && r.records[typeFinishedInit] > 0 && r.records[TypeFinishedRound] > 0
+	lacksRound := r.header.Pipe && r.records[typeFinishedInit] > 0 && s.rounds.isUnfinished()
 	if !s.cut && (lacksRound || s.inflater != nil && s.inflater.inBlock) {
 		r.damaged(&s.plain, "the input ends in the middle of a round; any records after it are lost")
 	}

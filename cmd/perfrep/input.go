@@ -192,6 +192,9 @@ func (in *input) readAnd(c *console, r *perfdata.Reader, opts profile.Options, u
 	if err := use(p, found); err != nil {
 		return nil, statusNoResult, err
 	}
+	for _, note := range r.Notes() {
+		c.say("note: %s: %s", in.name(), note)
+	}
 	if len(p.Damage) == 0 {
 		return p, statusDone, nil
 	}
