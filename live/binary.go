@@ -37,15 +37,20 @@ func (s *space) load(m procmaps.Mapping, all []procmaps.Mapping) *binary {
 	} else {
 		b.image = s.copyImage(m, all)
 	}
+	_ = mmap.Guard(func() error { return s.inspect(b, m) }) // what can't be read has no rules
+	return b
+}
+
+func (s *space) inspect(b *binary, m procmaps.Mapping) error {
 	elf, err := elffile.Parse(b.image)
 	if err != nil {
-		return b
+		return err
 	}
 	if id := perfdata.BuildID(elf.BuildID()); id != "" || b.atPath {
 		b.described = s.describe(m, id)
 	}
-	b.rules, _ = unwind.NewTable(b.image, b.debugImage) // fails only where Parse does
-	return b
+	b.rules, err = unwind.NewTable(b.image, b.debugImage)
+	return err
 }
 
 func (s *space) open(m procmaps.Mapping) (*mmap.File, error) {
@@ -123,7 +128,7 @@ func (b *binary) loadSymbols() *symtab.Table {
 			return found
 		}
 	}
-	if own, _ := symtab.FromELF(b.image, nil); own.Len() > found.Len() {
+	if own, _ := mmap.Guarded(func() (*symtab.Table, error) { return symtab.FromELF(b.image, nil) }); own.Len() > found.Len() {
 		return own
 	}
 	return found
@@ -135,6 +140,6 @@ func (b *binary) loadDebug() *symtab.Debug {
 			return found
 		}
 	}
-	own, _ := symtab.DebugFromELF(b.image, nil, nil) // nil names nothing
+	own, _ := mmap.Guarded(func() (*symtab.Debug, error) { return symtab.DebugFromELF(b.image, nil, nil) }) // nil names nothing
 	return own
 }

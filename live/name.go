@@ -19,7 +19,28 @@ func (p *Process) Name(frames []Frame) []Frame {
 		}
 		named = p.appendNamed(named, w, f)
 	}
-	return named
+	return p.retractNames(named)
+}
+
+// retractNames takes back what was read from files that have changed since they were mapped.
+func (p *Process) retractNames(frames []Frame) []Frame {
+	changed := map[*binary]bool{}
+	kept := frames[:0]
+	for _, f := range frames {
+		if f.file != nil && !f.file.isAnonymous() {
+			b := f.file.binary()
+			if _, known := changed[b]; !known {
+				changed[b] = b.symbols().Err() != nil || p.options.Inline && b.debug().Err() != nil
+			}
+			if changed[b] && f.Inlined {
+				continue
+			} else if changed[b] {
+				f.Symbol, f.Plain, f.Source, f.Line = "", false, "", 0
+			}
+		}
+		kept = append(kept, f)
+	}
+	return kept
 }
 
 func (p *Process) appendNamed(dst []Frame, w *walk, f Frame) []Frame {

@@ -86,6 +86,11 @@ func (s *Sum) addFiles(p *Profile) func(*dso.File) *dso.File {
 	for _, f := range p.Files {
 		fileOf(f)
 	}
+	for _, damage := range p.PassedOver {
+		if !slices.ContainsFunc(s.total.PassedOver, func(known error) bool { return known.Error() == damage.Error() }) {
+			s.total.PassedOver = append(s.total.PassedOver, damage)
+		}
+	}
 	for f, why := range p.Unnamed {
 		// Of several reasons, any will do that doesn't depend on the order.
 		if other := s.total.Unnamed[fileOf(f)]; other == nil || why.Error() < other.Error() {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -207,6 +208,9 @@ func (fs files) read(r *perfdata.Reader, opts profile.Options) (*profile.Profile
 	}
 	for f, why := range p.Unnamed {
 		p.Unnamed[f] = fs.tree.Explain(f, why)
+	}
+	for i, damage := range p.PassedOver {
+		p.PassedOver[i] = errors.New(fs.tree.Describe(damage.Error()))
 	}
 	return p, nil
 }

@@ -19,6 +19,7 @@ import (
 	"syscall"
 
 	"github.com/perfrep/perfrep/internal/cli"
+	"github.com/perfrep/perfrep/internal/mmap"
 	"github.com/perfrep/perfrep/internal/printable"
 )
 
@@ -73,7 +74,7 @@ func main() {
 }
 
 func run(c *console, args []string) status {
-	result, err := dispatch(c, args)
+	result, err := mmap.Guarded(func() (status, error) { return dispatch(c, args) })
 	if err != nil && !errors.Is(err, syscall.EPIPE) {
 		c.say("%v", err)
 		return statusNoResult

@@ -17,6 +17,9 @@ func (r *reportCommand) gatherAdvice(built *results) {
 	for _, gap := range gaps(&p.Stats) {
 		built.advice = append(built.advice, warningPrefix+gap+"\n")
 	}
+	for _, damage := range p.PassedOver {
+		built.advice = append(built.advice, warningPrefix+"names or inlined calls may be missing: "+printable.String(damage.Error())+"\n")
+	}
 	if r.output.format.single && len(built.stacks.Events) > 1 {
 		events = fmt.Sprintf("%sonly %s is shown, of %d events: pick another with --event\n",
 			warningPrefix, printable.String(built.stacks.Events[0].Name), len(built.stacks.Events))

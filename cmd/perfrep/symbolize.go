@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"github.com/perfrep/perfrep/internal/cli"
 	"github.com/perfrep/perfrep/internal/printable"
 	"github.com/perfrep/perfrep/internal/procmaps"
+	"github.com/perfrep/perfrep/internal/textfile"
 	"github.com/perfrep/perfrep/symtab"
 )
 
@@ -26,6 +28,7 @@ type symbolizeCommand struct {
 
 	resolver *dso.Resolver
 	files    map[normalizedFile]symbolSource
+	told     map[string]bool // the damaged debug files, by their warnings
 }
 
 // A symbolSource names the offsets of one file. The zero value names none.
@@ -35,7 +38,7 @@ type symbolSource struct {
 }
 
 func newSymbolizeCommand() *symbolizeCommand {
-	return &symbolizeCommand{input: newInput(), style: demangle.Default, files: map[normalizedFile]symbolSource{}}
+	return &symbolizeCommand{input: newInput(), style: demangle.Default, files: map[normalizedFile]symbolSource{}, told: map[string]bool{}}
 }
 
 func (s *symbolizeCommand) describe() *cli.Command {
@@ -71,12 +74,16 @@ func (s *symbolizeCommand) run(c *console, operands []string) (result status, er
 
 // filter answers each line that is not blank, even a bad one, so that the answers stay in step.
 func (s *symbolizeCommand) filter(c *console) (status, error) {
-	const byteOrderMark = "\uFEFF"
+	const byteOrderMark = "\uFEFF"   // at the start of each file, if several were joined
 	out := bufio.NewWriter(c.stdout) // a failed write shows at the next Flush
 	lines := bufio.NewScanner(flushingReader{c.stdin, out})
+	lines.Split(textfile.ScanLines())
 	result, number := statusDone, 1
 	for ; lines.Scan(); number++ {
-		line := strings.Trim(strings.TrimPrefix(lines.Text(), byteOrderMark), " \t\r")
+		line := strings.Trim(strings.TrimPrefix(lines.Text(), byteOrderMark), " \t")
+		if strings.Contains(line, "\x00") {
+			return statusNoResult, errors.Join(fmt.Errorf("line %d is binary or UTF-16: save the input as UTF-8", number), out.Flush())
+		}
 		if line == "" {
 			continue
 		}
@@ -88,7 +95,12 @@ func (s *symbolizeCommand) filter(c *console) (status, error) {
 		} else {
 			source = s.source(c, n.normalizedFile)
 		}
-		for i, call := range source.calls(n.offset) {
+		calls := source.calls(n.offset)
+		if err := cmp.Or(source.table.Err(), source.debug.Err()); err != nil {
+			c.say("warning: %v", err)
+			s.files[n.normalizedFile], calls = symbolSource{}, []symtab.Call{{}}
+		}
+		for i, call := range calls {
 			if i > 0 {
 				_, _ = out.WriteString(" (inlined by) ")
 			}
@@ -121,6 +133,12 @@ func (s *symbolizeCommand) source(c *console, f normalizedFile) symbolSource {
 		var err error
 		if source, err = s.load(f); err != nil {
 			c.say("warning: %v", err)
+		}
+		for _, damage := range s.resolver.PassedOver() {
+			if text := damage.Error(); !s.told[text] && !errors.Is(err, damage) {
+				c.say("warning: %s", text)
+			}
+			s.told[damage.Error()] = true
 		}
 		s.files[f] = source
 	}

@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
 	"strings"
 
@@ -29,6 +30,25 @@ func PlainString(text string) string {
 		return string(Plain([]byte(text)))
 	}
 	return strings.TrimPrefix(text, "\ufeff")
+}
+
+// ScanLines returns a function like [bufio.ScanLines] for which a lone CR ends
+// a line too. It does not wait to see whether an LF follows.
+func ScanLines() bufio.SplitFunc {
+	afterCR := false
+	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
+		if afterCR && len(data) > 0 && data[0] == '\n' {
+			advance, data = 1, data[1:]
+		}
+		switch end := bytes.IndexAny(data, "\r\n"); {
+		case end >= 0:
+			afterCR = data[end] == '\r'
+			return advance + end + 1, data[:end], nil
+		case atEOF && len(data) > 0:
+			return advance + len(data), data, nil
+		}
+		return 0, nil, nil
+	}
 }
 
 func isUTF16[T string | []byte](text T) bool {
