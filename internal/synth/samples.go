@@ -1,0 +1,45 @@
+package synth
+
+// Samples is n samples of four processes, in 10,000 functions.
+func Samples(r *Recorder, n int) {
+	const functions = 10_000
+	first, all := r.launch(functions)
+	processes := []process{first, r.fork(first, first.pid+1), r.fork(first, first.pid+2), r.fork(first, first.pid+3)}
+	for range n {
+		r.sample(pick(r, processes), pick(r, all))
+	}
+}
+
+// RoundlessPipe is [Samples] as a pipe with no round markers, so that no sample
+// can be resolved before its end.
+func RoundlessPipe(r *Recorder, n int) {
+	r.pipe, r.roundless = true, true
+	Samples(r, n)
+}
+
+// DeepStacks is 1,000 stacks of up to n different functions. All follow one
+// chain of calls for a part of its length, and end in one of a few leaves.
+func DeepStacks(r *Recorder, n int) {
+	r.deepStacks(n, n)
+}
+
+// RecursiveStacks is [DeepStacks] with a chain of three functions that call each other.
+func RecursiveStacks(r *Recorder, n int) {
+	r.deepStacks(n, 3)
+}
+
+func (r *Recorder) deepStacks(depth, callers int) {
+	const stacks, leaves = 1000, 10
+	r.chains = true
+	p, all := r.launch(leaves + callers)
+	chain := make([]function, depth)
+	for i := range chain {
+		chain[depth-1-i] = all[leaves+i%callers]
+	}
+	var stack []function
+	for range stacks {
+		stack = append(stack[:0], chain[r.random.IntN(depth):]...)
+		stack[0] = pick(r, all[:leaves])
+		r.sample(p, stack...)
+	}
+}
