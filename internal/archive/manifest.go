@@ -25,6 +25,9 @@ const (
 	maxManifestSize = 64 << 20
 	maxKallsymsSize = 256 << 20
 	maxTotalSize    = 256 << 30
+
+	// maxManifestValues bounds the memory, since an entry of two bytes takes 200.
+	maxManifestValues = 1 << 21
 )
 
 // ErrDamaged is the cause of every failure that is due to an archive's bytes.
