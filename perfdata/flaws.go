@@ -51,6 +51,9 @@ func (f *flaws) addText(g gap) {
 func (r *Reader) Damage() []error {
 	f := &r.flaws
 	damage := slices.Clone(f.listed)
+	if r.packing != nil && r.packing.Damage() != nil { // the cause of the rest
+		damage = slices.Insert(damage, 0, r.packing.Damage())
+	}
 	if f.unlisted > 0 {
 		damage = append(damage, fmt.Errorf("there is damage in %d more places, where %d bytes were skipped", f.unlisted, f.unlistedSize))
 	}
@@ -84,6 +87,9 @@ func (r *Reader) Notes() []string {
 	if r.flaws.inexact > 0 {
 		notes = append(notes, fmt.Sprintf("%d samples aren't the size that their event's fields add up to: "+
 			"a newer perf wrote them, or the table of events is damaged", r.flaws.inexact))
+	}
+	if r.records[TypeAuxtraceInfo] > 0 && r.records[TypeAuxtrace] > 0 && r.records[TypeSample] > 0 {
+		notes = append(notes, "skipped the hardware trace beside the samples: perf inject --itrace turns it into samples too")
 	}
 	return notes
 }

@@ -18,11 +18,8 @@ const (
 
 // readMagic learns the byte order and the mode from the first 16 bytes.
 func (r *Reader) readMagic(start []byte) error {
-	switch {
-	case len(start) == 0:
-		return errors.New("the input is empty")
-	case len(start) < pipeHeaderSize:
-		return errors.New("the input is too short to be a perf recording")
+	if len(start) < pipeHeaderSize {
+		return errors.New("the file ends inside its header")
 	}
 	switch string(start[:8]) {
 	case magicLittle:

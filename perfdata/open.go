@@ -1,7 +1,7 @@
 package perfdata
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,20 +11,27 @@ import (
 	"strconv"
 
 	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/sniff"
+	"github.com/perfrep/perfrep/internal/tempfile"
 )
 
 // Open opens a recording: a file in either mode, a FIFO, or a directory from
-// perf record --threads or --kcore.
+// perf record --threads or --kcore. A file may be packed with gzip, zstd, xz or
+// bzip2. The error for another kind of file says what that is.
 func Open(path string) (*Reader, error) {
 	r := newReader()
 	return r.start(r.openPath(path), path)
 }
 
-// NewReader reads a recording from a stream. One in file mode keeps part of its
-// header at its end, so it is first copied to a temporary file.
+// NewReader reads a recording, packed or not, from a stream. One in file mode keeps
+// part of its header at its end, so it is first copied to a temporary file.
 func NewReader(stream io.Reader) (*Reader, error) {
 	r := newReader()
-	return r.start(r.openStream(stream), "")
+	err := r.openStream(stream)
+	if err == nil && r.directory {
+		r.noteDamage(errors.New(noMembers))
+	}
+	return r.start(err, "")
 }
 
 // start finishes the opening of the recording at path, which has so far ended in err.
@@ -38,6 +45,9 @@ func (r *Reader) start(err error, path string) (*Reader, error) {
 		return r, nil
 	}
 	_ = r.Close()
+	if r.packing != nil && r.packing.Damage() != nil && !errors.Is(err, r.packing.Damage()) {
+		err = fmt.Errorf("%w; %w", err, r.packing.Damage())
+	}
 	if pathError := (*fs.PathError)(nil); path != "" && !errors.As(err, &pathError) {
 		err = fmt.Errorf("%s: %w", path, err)
 	}
@@ -71,7 +81,7 @@ func (r *Reader) openPath(path string) error {
 func (r *Reader) openDirectory(dir string) error {
 	err := r.openFile(filepath.Join(dir, "data"))
 	if errors.Is(err, fs.ErrNotExist) {
-		return errors.New(`this folder holds no recording: it has no file named "data"`)
+		return errors.New("this folder holds no recording: give the file that perf record wrote, or the folder of perf record --threads")
 	}
 	if err != nil {
 		return err
@@ -80,6 +90,8 @@ func (r *Reader) openDirectory(dir string) error {
 	return r.addMembers(dir)
 }
 
+const noMembers = "this is the header of a perf record --threads directory, and its data.N files are missing"
+
 // addMembers adds the streams that the threads of the recorder wrote.
 func (r *Reader) addMembers(dir string) error {
 	for i := 0; ; i++ {
@@ -87,7 +99,7 @@ func (r *Reader) addMembers(dir string) error {
 		file, err := r.own(mmap.Open(filepath.Join(dir, name)))
 		if errors.Is(err, fs.ErrNotExist) {
 			if i == 0 && r.directory {
-				r.noteDamage(errors.New("this is the header of a perf record --threads directory, and its data.N files are missing"))
+				r.noteDamage(errors.New(noMembers))
 			}
 			return nil
 		}
@@ -100,12 +112,12 @@ func (r *Reader) addMembers(dir string) error {
 }
 
 func (r *Reader) openFile(path string) error {
-	file, err := r.own(mmap.Open(path))
+	f, err := mmap.OpenRegular(path)
 	if err != nil {
 		return err
 	}
-	r.header.Modified = file.Info.ModTime()
-	return r.openMapped(file)
+	r.cleanups = append(r.cleanups, func() { _ = f.Close() })
+	return r.openStream(f)
 }
 
 // own has Close unmap a file that was just opened.
@@ -117,9 +129,13 @@ func (r *Reader) own(file *mmap.File, err error) (*mmap.File, error) {
 	return file, err
 }
 
-func (r *Reader) openMapped(file *mmap.File) error {
-	err := r.readMagic(file.Data)
+// openMapped maps f, which the caller may then close.
+func (r *Reader) openMapped(f *os.File) error {
+	file, err := r.own(mmap.Map(f))
 	if err != nil {
+		return err
+	}
+	if err := cmp.Or(sniff.Mangling(file.Data), r.readMagic(file.Data)); err != nil {
 		return err
 	}
 	records := input{file: file, window: file.Data[pipeHeaderSize:], offset: pipeHeaderSize}
@@ -131,37 +147,27 @@ func (r *Reader) openMapped(file *mmap.File) error {
 }
 
 func (r *Reader) openStream(source io.Reader) error {
-	s := &stream{plain: input{stream: source}}
-	r.streams = []*stream{s}
-	if s.plain.fill(pipeHeaderSize); s.plain.err != nil {
-		return s.plain.err
+	content := sniff.Open(source)
+	r.header.Modified, r.packing = content.Modified, content
+	if !content.IsRecording() {
+		return content.Refusal("a perf recording")
 	}
-	if err := r.readMagic(s.plain.window); err != nil {
-		return err
+	if f := content.File(); f != nil {
+		return r.openMapped(f)
 	}
-	if r.header.Pipe {
+	if r.readMagic(content.Start(pipeHeaderSize)) == nil && r.header.Pipe {
+		s := &stream{plain: input{stream: content}}
+		r.streams = []*stream{s}
+		s.plain.fill(pipeHeaderSize)
 		s.plain.advance(pipeHeaderSize)
 		return nil
 	}
-	defer s.close()
-	return r.openCopy(io.MultiReader(bytes.NewReader(s.plain.window), source))
-}
-
-// openCopy opens a temporary copy of a stream.
-func (r *Reader) openCopy(source io.Reader) error {
-	f, remove, err := createTemp()
-	if err == nil {
-		defer remove()
-		_, err = io.Copy(f, source)
-	}
-	if err != nil {
-		return fmt.Errorf("can't copy the input to a temporary file: %w", err)
-	}
-	file, err := r.own(mmap.Map(f))
+	f, remove, err := tempfile.Copy(content)
 	if err != nil {
 		return err
 	}
-	return r.openMapped(file)
+	defer remove()
+	return r.openMapped(f)
 }
 
 // readPipeHeader reads the records that a pipe has in place of a header.

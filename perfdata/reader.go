@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/sniff"
 )
 
 // A Reader reads a recording from start to end, in constant memory.
@@ -25,6 +26,7 @@ type Reader struct {
 	spill    spill
 	mapped   []*mmap.File
 	cleanups []func()
+	packing  *sniff.Reader // the input, which knows of any damage to its packing
 
 	records map[RecordType]uint64
 	judge   judge

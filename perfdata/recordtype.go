@@ -20,7 +20,9 @@ const (
 	TypeKSymbol           RecordType = 17
 	TypeCallchainDeferred RecordType = 22
 	TypeFinishedRound     RecordType = 68
+	TypeAuxtraceInfo      RecordType = 70
 	TypeAuxtrace          RecordType = 71
+	TypeStatConfig        RecordType = 75
 
 	typeAttr         RecordType = 64
 	typeTracingData  RecordType = 66

@@ -3,8 +3,9 @@ package perfdata
 import (
 	"fmt"
 	"os"
-	"sync"
 	"sync/atomic"
+
+	"github.com/perfrep/perfrep/internal/tempfile"
 )
 
 // A spill keeps parked chunks in temporary files. It starts a new file now and
@@ -48,7 +49,7 @@ func (s *spill) current() (*spillFile, error) {
 			return full, nil
 		}
 	}
-	f, remove, err := createTemp()
+	f, remove, err := tempfile.Create()
 	if err != nil {
 		return nil, err
 	}
@@ -79,19 +80,4 @@ func (s spilled) release([]byte) {
 	if s.file.users.Add(-1) == 0 {
 		s.file.remove()
 	}
-}
-
-// createTemp returns a temporary file and an idempotent way to be rid of it.
-func createTemp() (f *os.File, remove func(), err error) {
-	if f, err = os.CreateTemp("", "perfrep-*"); err != nil {
-		return nil, nil, err
-	}
-	// Where an open file can be unlinked, even a killed run leaves nothing behind.
-	unlinked := os.Remove(f.Name()) == nil
-	return f, sync.OnceFunc(func() {
-		_ = f.Close()
-		if !unlinked {
-			_ = os.Remove(f.Name())
-		}
-	}), nil
 }

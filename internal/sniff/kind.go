@@ -1,0 +1,148 @@
+package sniff
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+)
+
+// IsRecording knows perf's magic numbers, old and new in both byte orders.
+func (r *Reader) IsRecording() bool {
+	start := string(r.Start(len(recordingMagic)))
+	return start == recordingMagic || start == "2ELIFREP" || start == "PERFFILE"
+}
+
+const recordingMagic = "PERFILE2"
+
+// Refusal explains why an input that has not been read from isn't what is wanted,
+// such as "a perf recording": it says what the input is, and what to do.
+func (r *Reader) Refusal(wanted string) error {
+	start, err := r.content.Peek(startSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if damage := r.Damage(); damage != nil && len(start) < startSize {
+		return fmt.Errorf("%w: get a whole copy", damage)
+	}
+	what, advice := describe(start)
+	switch inner := packingOf(start); {
+	case inner != nil:
+		return fmt.Errorf("it is packed twice, with %s and then %s: run %[2]s -d on it first", inner.name, r.Packing())
+	case r.unpacker != nil:
+		what += " (packed with " + r.Packing() + ")"
+	}
+	return fmt.Errorf("it is %s, not %s: %s", what, wanted, advice)
+}
+
+const (
+	giveOriginal = "give the perf.data that it was made from"
+	giveRecorded = "give the file that perf record or perfrep record wrote"
+	copyAsBinary = "copy the original again as a binary file, as scp does"
+	giveMember   = ", and give the recording inside"
+)
+
+// signatures lists the formats that a magic number gives away.
+var signatures = [...]struct {
+	offset              int
+	magic, what, advice string
+}{
+	{0, "\x7fELF", "an ELF file", "to profile a program, run perfrep record -- PROGRAM"},
+	{0, "PK\x03\x04", "a ZIP file", "unzip it" + giveMember},
+	{0, "PK\x05\x06", "an empty ZIP file", "check the step that made it"},
+	{257, "ustar", "a tar file", "run tar xf on it" + giveMember},
+	{0, "7z\xbc\xaf\x27\x1c", "a 7-Zip file", "run 7z x on it" + giveMember},
+	{0, "\x04\x22\x4d\x18", "LZ4 data", "run lz4 -d on it first"},
+	{0, "version https://git-lfs", "a Git LFS pointer", "run git lfs pull to fetch the file"},
+	{0, "DTiJ", "a jitdump file", giveRecorded + ", which leads to this one"},
+	{0, "\xff\xfeP\x00E\x00R\x00F\x00", "the UTF-16 that PowerShell's > makes of a recording", copyAsBinary},
+	{0, "UEVSRklMRT", "a recording in base64", "run base64 -d on it first"},
+}
+
+// Mangling returns an error if a recording's first bytes show that it was handled as text.
+func Mangling(start []byte) error {
+	const enough = 8 // among binary data, no coincidence
+	start = start[:min(len(start), startSize)]
+	if n := bytes.Count(start, []byte("\r\n")); n >= enough && n == bytes.Count(start, []byte("\n")) {
+		return errors.New("it was copied as text, which put a CR before each LF: " + copyAsBinary)
+	}
+	if bytes.Count(start[:min(len(start), 512)], []byte("\ufffd")) >= enough/2 {
+		return errors.New("it was copied as UTF-8 text, which replaced many of its bytes: " + copyAsBinary)
+	}
+	return nil
+}
+
+func describe(start []byte) (what, advice string) {
+	for _, s := range signatures {
+		if hasAt(start, s.offset, s.magic) {
+			return s.what, s.advice
+		}
+	}
+	switch at := bytes.Index(start, []byte(recordingMagic)); {
+	case len(start) == 0:
+		return "an empty file", "check that the recorder ran, and that the disk had room"
+	case at > 0 && isText(start[:at]) && !isText(start[at:]):
+		return fmt.Sprintf("%d bytes of text and then a recording", at), fmt.Sprintf("cut the text off with tail -c +%d", at+1)
+	case isText(start):
+		return describeText(string(start))
+	case isPprof(start):
+		return "a pprof profile", "open it with go tool pprof, or " + giveOriginal
+	case len(bytes.Trim(start, "\x00")) == 0:
+		return "a run of zeros", "the machine may have stopped before the file reached the disk; record again"
+	}
+	return "binary data of an unknown kind", giveRecorded
+}
+
+func isText(data []byte) bool {
+	return !bytes.ContainsFunc(data, func(c rune) bool { return c < '\a' })
+}
+
+// textKinds is in order: a report's rows can look like anything.
+var textKinds = [...]struct{ pattern, what, advice string }{
+	{`\A\s*(?i:<!doctype html|<html|<head|<body)`, "an HTML page", "if it was downloaded, the server sent this in its place; check the address and your login"},
+	{`\A\s*<(\?xml|svg|Error)`, "an XML or SVG file", giveRecorded},
+	{`\A\s*\{\s*"`, "JSON", giveOriginal + "; perfrep diff can compare JSON reports"},
+	{`^# (Samples:|Overhead|Total Lost Samples|To display the perf\.data)|\A\s*\d+\.\d\d% `, "the text of a report", giveOriginal + "; perfrep diff can compare reports"},
+	{`Performance counter stats for`, "the text of perf stat", "it has counts but no samples; use perf record"},
+	{`^.* \d+(/\d+)? +(\[\d+\] +)?\d+\.\d{6,9}: |^\t +[0-9a-f]+ .*\(.*\)\r?$`, "the text of perf script", giveOriginal},
+	{`^# (captured on|cmdline) +:`, "the text of perf report or perf script", giveOriginal},
+	{`^\[ perf record: `, "the messages of perf record", "give the file that they name, perf.data unless -o said otherwise"},
+	{`^\S.*;.* \d+\r?$`, "folded stacks", giveOriginal + "; perfrep diff can compare folded stacks"},
+}
+
+func describeText(text string) (what, advice string) {
+	text = strings.TrimPrefix(text, "\ufeff")
+	for _, k := range textKinds {
+		if regexp.MustCompile("(?m)" + k.pattern).MatchString(text) { // at most once in a run, and a failing one
+			return k.what, k.advice
+		}
+	}
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return fmt.Sprintf("text that starts %.40q", strings.TrimSpace(line)), giveRecorded
+}
+
+// isPprof reports whether data starts with several fields of a profile.proto, which has no magic number.
+func isPprof(data []byte) bool {
+	// The fields of its Profile that are numbers, and those that have a length.
+	const numbers, sized = 1<<7 | 1<<8 | 1<<9 | 1<<10 | 1<<12 | 1<<13 | 1<<14 | 1<<15, 0x7e | 1<<11 | 1<<13
+	const enough = 4
+	for range enough {
+		if len(data) == 0 {
+			return false
+		}
+		field, wire := uint64(1)<<(data[0]>>3), data[0]&7
+		value, n := binary.Uvarint(data[1:])
+		switch {
+		case n > 0 && wire == 0 && field&numbers != 0:
+			data = data[1+n:]
+		case n > 0 && wire == 2 && field&sized != 0 && value <= uint64(len(data)-1-n):
+			data = data[1+n+int(value):]
+		default:
+			return false
+		}
+	}
+	return true
+}

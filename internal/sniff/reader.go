@@ -1,0 +1,182 @@
+// Package sniff tells what an input is by its first bytes, never by its name,
+// and unpacks one that gzip, zstd, xz or bzip2 has packed.
+package sniff
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"time"
+)
+
+// A packed input may grow to freeSize bytes, and maxRatio more for each of its
+// own. Recordings shrink 5 to 500 times, and runs of zeros up to millions of times.
+const (
+	freeSize = 256 << 20
+	maxRatio = 2000
+)
+
+// startSize is how much of its content a Reader can show before it is read.
+const startSize = 4096
+
+// A Reader reads the content of an input, which it unpacks if need be.
+type Reader struct {
+	// Modified is when the content was last written. It is zero unless the input is a file.
+	Modified time.Time
+
+	content  *bufio.Reader
+	source   source
+	file     *os.File
+	unpacker *unpacker // nil for a plain input
+}
+
+// Open starts to read an input. A failure shows in Read. If the input is a Reader, Open returns it.
+func Open(input io.Reader) *Reader {
+	if r, ok := input.(*Reader); ok {
+		return r
+	}
+	r := &Reader{source: source{input: input}}
+	if f, ok := input.(*os.File); ok {
+		r.learnFile(f)
+	}
+	r.content = bufio.NewReaderSize(&r.source, startSize)
+	if p := packingOf(r.Start(magicSize)); p != nil {
+		r.unpacker = &unpacker{packing: p, owner: r, packed: r.content, limit: math.MaxInt64}
+		r.content, r.file = bufio.NewReaderSize(r.unpacker, startSize), nil
+		r.Start(1) // gzip's header has a date
+	}
+	return r
+}
+
+func (r *Reader) learnFile(f *os.File) {
+	info, err := f.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	r.Modified = info.ModTime()
+	// The files of /proc claim to be empty.
+	if offset, err := f.Seek(0, io.SeekCurrent); err == nil && offset == 0 && info.Size() > 0 {
+		r.file = f
+	}
+}
+
+// Start returns the next n bytes without consuming them, or fewer if there are no more.
+func (r *Reader) Start(n int) []byte {
+	start, _ := r.content.Peek(n) // a failure is repeated by the next read
+	return start
+}
+
+// Read reads the content. Where packed data is cut or corrupt it gives [io.EOF]: see [Reader.Damage].
+func (r *Reader) Read(p []byte) (int, error) { return r.content.Read(p) }
+
+// File returns the input if it is a regular file and the content is all of it, as it is.
+func (r *Reader) File() *os.File { return r.file }
+
+// Packing names the tool that packed the input. It is empty for a plain one.
+func (r *Reader) Packing() string {
+	if r.unpacker == nil {
+		return ""
+	}
+	return r.unpacker.name
+}
+
+// Limit makes it an error for a packed input to hold more than size bytes.
+func (r *Reader) Limit(size int64) {
+	if r.unpacker != nil {
+		r.unpacker.limit = size
+	}
+}
+
+// Damage says why the content ended, if that was a flaw in its packing.
+func (r *Reader) Damage() error {
+	if r.unpacker == nil {
+		return nil
+	}
+	return r.unpacker.damage
+}
+
+// A source counts an input's bytes, and keeps to the first end that it meets.
+type source struct {
+	input io.Reader
+	size  int64
+	err   error
+}
+
+func (s *source) Read(p []byte) (n int, err error) {
+	if s.err == nil {
+		n, s.err = s.input.Read(p)
+		s.size += int64(n)
+	}
+	return n, s.err
+}
+
+// An unpacker holds a decoder to the limits, and sorts out its errors.
+type unpacker struct {
+	*packing
+	owner   *Reader
+	packed  *bufio.Reader
+	decoder io.Reader
+
+	size, limit int64
+	scratch     int64 // the memory that the decoder has asked for, which is work too
+	err, damage error
+}
+
+// A limitError refuses an input that may well be sound.
+type limitError string
+
+func (e limitError) Error() string { return string(e) }
+
+func (u *unpacker) Read(p []byte) (n int, err error) {
+	if u.err != nil {
+		return 0, u.err
+	}
+	if u.decoder == nil {
+		u.decoder, err = u.open(u)
+	}
+	if err == nil {
+		n, err = u.decoder.Read(p)
+		u.size += int64(n)
+	}
+	if excess := u.checkGrowth(); excess != nil {
+		err = excess
+	}
+	if err != nil {
+		u.err = u.end(err)
+	}
+	return n, u.err
+}
+
+func (u *unpacker) checkGrowth() error {
+	switch {
+	case u.size > u.limit:
+		return limitError(fmt.Sprintf("unpacks to more than %d MB", u.limit>>20))
+	case u.size+u.scratch > freeSize+maxRatio*u.owner.source.size:
+		return limitError(fmt.Sprintf("unpacks to more than %d times its size", maxRatio))
+	}
+	return nil
+}
+
+// end returns the error that stands for the decoder's.
+func (u *unpacker) end(err error) error {
+	if failure := u.owner.source.err; failure != nil && !errors.Is(failure, io.EOF) {
+		return failure
+	}
+	if limit, ok := errors.AsType[limitError](asLimit(err)); ok {
+		return fmt.Errorf("its %s data %w, which is the limit: if you trust it, run %[1]s -d on it first", u.name, limit)
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		u.damage = fmt.Errorf("its %s data is cut short: %d bytes could be unpacked, and the rest is lost", u.name, u.size)
+	default:
+		u.damage = fmt.Errorf("its %s data is corrupt (%w): %d bytes could be unpacked, and some of those may be wrong", u.name, err, u.size)
+	}
+	return io.EOF
+}
+
+// offset is how many packed bytes the decoder has taken.
+func (u *unpacker) offset() int64 { return u.owner.source.size - int64(u.packed.Buffered()) }
