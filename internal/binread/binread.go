@@ -98,14 +98,21 @@ func (r *Reader) SLEB() int64 {
 	return int64(value<<surplus) >> surplus
 }
 
+// maxLEB is the length in bytes of the longest number: ten hold 64 bits, and
+// assemblers may pad. Without it, entries that share one endless number would
+// take quadratic time.
+const maxLEB = 32
+
 func (r *Reader) leb() (value uint64, width uint) {
-	for {
+	for width < 7*maxLEB {
 		b := r.U8()
 		value |= uint64(b&0x7f) << width
 		if width += 7; b < 0x80 {
 			return value, width
 		}
 	}
+	r.Fail()
+	return 0, width
 }
 
 // CString reads up to and including a NUL, and returns what came before it.

@@ -1,6 +1,7 @@
 package binread
 
 import (
+	"bytes"
 	"encoding/binary"
 	"testing"
 )
@@ -16,6 +17,17 @@ func TestLEB128(t *testing.T) {
 		if r := (Reader{Data: []byte(data)}); r.SLEB() != want || r.Len() != 0 || r.Bad {
 			t.Errorf("%x isn't read as %d", data, want)
 		}
+	}
+}
+
+func TestPaddingOfLEB128IsBounded(t *testing.T) {
+	padded := append(bytes.Repeat([]byte{0x80}, maxLEB), 0)
+	padded[1] = 0x85
+	if r := (Reader{Data: padded[1:]}); r.ULEB() != 5 || r.Bad {
+		t.Error("the longest number is refused")
+	}
+	if r := (Reader{Data: padded}); r.ULEB() != 0 || !r.Bad {
+		t.Error("a longer number is accepted")
 	}
 }
 

@@ -75,6 +75,10 @@ const (
 // maxRemembered bounds the nesting of DW_CFA_remember_state. Compilers need 1.
 const maxRemembered = 64
 
+// maxInstructions bounds the bytes of an FDE's or a CIE's instructions, which are
+// run anew for each address. A function takes a few for each change to its frame.
+const maxInstructions = 1 << 20
+
 // A Machine runs the instructions of FDEs. The zero value is ready, and reusing
 // it saves allocations.
 type Machine struct {
@@ -102,6 +106,9 @@ func (m *Machine) Run(f *FDE, pc addr.ELF) bool {
 }
 
 func (m *Machine) run(f *FDE, r binread.Reader, pc addr.ELF) bool {
+	if r.Len() > maxInstructions {
+		return false
+	}
 	for r.Len() > 0 && m.location <= pc {
 		switch op := r.U8(); {
 		case op >= opRestore:

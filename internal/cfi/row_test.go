@@ -124,6 +124,7 @@ func TestBadInstructionsAreRefused(t *testing.T) {
 	for name, instructions := range map[string]string{
 		"nothing remembered": "\x0b",
 		"too deep":           strings.Repeat("\x0a", maxRemembered+1),
+		"too long":           strings.Repeat("\x00", maxInstructions+1),
 		"cut short":          "\x0c\x07",
 		"long expression":    "\x0f\x7f\x30",
 		"unknown":            "\x3f\x00",
