@@ -144,3 +144,19 @@ func TestCXXLambdasAreNoSignOfRust(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func FuzzNames(f *testing.F) {
+	for _, seed := range []string{
+		"_ZN1a1f17h0123456789abcdefE.llvm.1@plt", "a[dc4f1a2b3c]::f::<8: usize>::{closure#0}", "<a::B<T> as a::C>::f{{vtable.shim}}",
+		"m::<impl a::T for &[u8]>::f", "void A<int>::operator()<B<C> >(int) const [clone .cold]", "JS:*f /a.js:1:2_[j]",
+		"void a.B$$Lambda$1/0x12.run(int)", "camlA__f_123", "[liba-0123abcd.so.1]", "f@@V1+0x10", "tally-0123456789",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(_ *testing.T, name string) {
+		RustMangling([]string{name})
+		ShortSymbol(name) // which calls Symbol
+		File(name)
+		Comm(name)
+	})
+}
