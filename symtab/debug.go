@@ -35,10 +35,13 @@ type Debug struct {
 	images debugImages
 }
 
-func newDebug(f *elffile.File, layout elffile.Layout, find LinkFinder, images ...[]byte) *Debug {
+func newDebug(f *elffile.File, layout elffile.Layout, find LinkFinder, images ...[]byte) (*Debug, error) {
+	if err := dwarf.Check(f); err != nil {
+		return nil, err
+	}
 	d := &Debug{layout: layout, images: debugImages{all: images}}
 	d.data = dwarf.New(f, dwarf.Finder(d.images.noting(find)))
-	return d
+	return d, nil
 }
 
 // A Link describes a file that holds a part of a program's DWARF. Its Kind is
@@ -89,7 +92,7 @@ func DebugFromELF(binary, debug []byte, find LinkFinder) (*Debug, error) {
 	if len(layout) == 0 { // what perf inject makes of JIT code
 		layout = codeLayout(runtime, func(s *elffile.Section) Offset { return s.Offset })
 	}
-	return newDebug(full, layout, find, binary, debug), nil
+	return newDebug(full, layout, find, binary, debug)
 }
 
 // DebugFromVMLinux returns the debug information of a kernel's ELF image by
@@ -104,7 +107,7 @@ func DebugFromVMLinux(image []byte, anchor Anchor, find LinkFinder) (*Debug, err
 		return nil, err
 	}
 	layout := codeLayout(f, func(s *elffile.Section) Offset { return Offset(s.Addr) + shift })
-	return newDebug(f, layout, find, image), nil
+	return newDebug(f, layout, find, image)
 }
 
 // codeLayout makes a segment of each section of code.

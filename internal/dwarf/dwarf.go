@@ -8,6 +8,7 @@
 package dwarf
 
 import (
+	"cmp"
 	"debug/elf"
 	"maps"
 	"slices"
@@ -38,6 +39,15 @@ func New(f *elffile.File, find Finder) *Data {
 	d.alt = sync.OnceValue(func() *file { return d.openAlt(f) })
 	d.pack = sync.OnceValue(d.openPack)
 	return d
+}
+
+// Check returns why one of the sections of f is refused as a whole, if one is.
+func Check(f *elffile.File) (err error) {
+	openSections(f, "", func(s *elffile.Section) *elffile.Lazy {
+		err = cmp.Or(err, s.Check())
+		return nil
+	})
+	return err
 }
 
 // CallAt returns the innermost call at an address, or nil if no function is there.

@@ -1,6 +1,7 @@
 package dwarf
 
 import (
+	"bytes"
 	"encoding/binary"
 	"os"
 	"path/filepath"
@@ -81,8 +82,11 @@ func FuzzImages(f *testing.F) {
 		}
 		f.Add(main, linked)
 	}
-	add(read(f, compile(f, "g++ -gz"), "prog"), nil)
-	dir := compile(f, "g++ -gsplit-dwarf -gdwarf-4")
+	const small = " -nostdlib -static -Wl,-e,main,-z,noseparate-code,-z,norelro"
+	add(read(f, compile(f, "g++ -gz"+small), "prog"), nil)
+	dir := compile(f, "g++ -gsplit-dwarf -gdwarf-5"+small)
+	add(read(f, dir, "prog"), read(f, dir, "prog.dwo"))
+	dir = compile(f, "g++ -gsplit-dwarf -gdwarf-4"+small)
 	testenv.Run(f, dir, "dwp", "-e", "prog")
 	add(read(f, dir, "prog"), read(f, dir, "prog.dwo"))
 	add(read(f, dir, "prog"), read(f, dir, "prog.dwp"))
@@ -138,6 +142,42 @@ func TestEndlessNestingAndCircularReferences(t *testing.T) {
 	if depth != maxDepth {
 		t.Errorf("got %d calls, want %d", depth, maxDepth)
 	}
+}
+
+func TestSharedListsAndNamesUseUpTheBudget(t *testing.T) {
+	const name, ranges, count = 0x03, 0x55, 5000
+	abbrev := []byte{
+		1, 0x11, 1, ranges, byte(formData1), 0, 0,
+		2, 0x2e, 0, ranges, byte(formData1), 0, 0,
+		3, 0x2e, 0, 0x11, byte(formAddr), 0x12, byte(formData1), name, byte(formStrp), 0, 0,
+		0,
+	}
+	list := bytes.Repeat([]byte{0, 0x10, 0, 0x20}, count) // all the code, again and again
+	var named []byte
+	for i := range uint16(400) {
+		named = binary.LittleEndian.AppendUint16(append(named, 3), 0x1000+i)
+		named = append(named, 1, byte(len(abbrev)), 0, 0, 0)
+	}
+	abbrev = append(abbrev, strings.Repeat("f", 1<<20)+"\x00"...) // which fromSections also takes for the strings
+	// Without the budget each would take over 400 MB.
+	for _, entries := range []string{strings.Repeat("\x02\x00", count), string(named)} {
+		body := "\x04\x00\x00\x00\x00\x00\x02" + "\x01\x00" + entries
+		d := fromSections(append(binary.LittleEndian.AppendUint32(nil, uint32(len(body))), body...), abbrev, nil, list, nil)
+		testenv.AllocatesAtMost(t, 200<<20, func() { askAll(d) })
+		if !d.main.exhausted() {
+			t.Error("the budget was enough")
+		}
+	}
+}
+
+func TestUnitsThatShareAPackagesRowUseUpTheBudget(t *testing.T) {
+	const size = 1 << 14 // of empty units, which cost nothing to turn down
+	p := &pack{file: fromSections(make([]byte, size), nil, nil, nil, nil).main, rows: map[uint64]uint64{0: 1}, columns: 1, count: 1}
+	p.table, _ = binary.Append(nil, binary.LittleEndian, []uint32{sectionInfo, 0, size})
+	for range baseBudget/size + 1 {
+		p.splitUnit(new(unit))
+	}
+	testenv.AllocatesAtMost(t, size, func() { p.splitUnit(new(unit)) })
 }
 
 func TestFlattenAgreesWithALinearSearch(t *testing.T) {

@@ -44,17 +44,22 @@ type file struct {
 func (d *Data) newFile(image *elffile.File, suffix string) *file {
 	f := &file{data: d, order: image.ByteOrder, budget: new(atomic.Int64)}
 	f.budget.Store(baseBudget)
-	open := func(name string) *elffile.Lazy {
-		content := image.DebugSection(".debug_" + name + suffix).Lazy()
+	f.sections = openSections(image, suffix, func(s *elffile.Section) *elffile.Lazy {
+		content := s.Lazy()
 		f.budget.Add(budgetPerByte * int64(content.Size()))
 		return content
-	}
-	f.sections = sections{
+	})
+	return f
+}
+
+// openSections passes each section to content, or nil for one that the image lacks.
+func openSections(image *elffile.File, suffix string, content func(*elffile.Section) *elffile.Lazy) sections {
+	open := func(name string) *elffile.Lazy { return content(image.DebugSection(".debug_" + name + suffix)) }
+	return sections{
 		info: open("info"), abbrev: open("abbrev"), aranges: open("aranges"), line: open("line"),
 		str: open("str"), lineStr: open("line_str"), strOffsets: open("str_offsets"),
 		addresses: open("addr"), ranges: open("ranges"), rangeLists: open("rnglists"),
 	}
-	return f
 }
 
 // with returns a file that is like f but for its sections.

@@ -110,9 +110,6 @@ func (u *unit) inObject(image *elffile.File) *unit {
 				f.budget.Add(budgetPerByte * int64(size-largest))
 				largest = size
 			}
-			if !f.spend(int(s.info.Size())) {
-				break
-			}
 			if split := f.with(s).splitUnit(u); split != nil {
 				return split
 			}
@@ -123,6 +120,9 @@ func (u *unit) inObject(image *elffile.File) *unit {
 
 // splitUnit returns the unit that has a skeleton's ID, or nil.
 func (f *file) splitUnit(skeleton *unit) *unit {
+	if !f.spend(int(f.info.Size())) {
+		return nil
+	}
 	for _, offset := range f.unitOffsets(f.info.Size()) {
 		if u := f.readUnit(offset, skeleton); u != nil && u.dwoID == skeleton.dwoID {
 			return u

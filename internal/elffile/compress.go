@@ -20,6 +20,19 @@ import (
 // MaxInflated is the size of the largest compressed section that is inflated.
 const MaxInflated = 1<<31 - 1
 
+// A section may inflate to inflatedAllowance, plus maxFileRatio times the size of
+// the whole file. Compilers' output stays under 10 times, but zstd can make
+// gigabytes of a file of 64 KB.
+const (
+	inflatedAllowance = 1 << 20
+	maxFileRatio      = 64
+)
+
+// inflatedLimit returns the most that a section of f may inflate to.
+func (f *File) inflatedLimit() uint64 {
+	return min(inflatedAllowance+maxFileRatio*uint64(len(f.image)), MaxInflated)
+}
+
 // The most that one byte of input can yield.
 const (
 	maxZlibRatio = 1032    // 258 bytes for two bits
@@ -43,19 +56,35 @@ func (f *File) DebugSection(name string) *Section {
 // Content is like [Section.Data], but inflates a compressed section. That is
 // done on the first call, and all callers share the result.
 func (s *Section) Content() ([]byte, error) {
-	data := s.Data()
-	if data == nil || s.Flags&elf.SHF_COMPRESSED == 0 && !s.isZdebug() {
-		return data, nil
+	if !s.isCompressed() {
+		return s.Data(), nil
 	}
 	once, ok := s.file.inflated.Load(s)
 	if !ok {
 		once, _ = s.file.inflated.LoadOrStore(s, sync.OnceValues(s.inflate))
 	}
 	data, err := once.(func() ([]byte, error))()
-	if err != nil {
-		return nil, fmt.Errorf("compressed section %s: %w", s.Name(), err)
+	return data, s.explain(err)
+}
+
+// Check returns why s, which may be nil, would not be inflated at all.
+func (s *Section) Check() error {
+	if !s.isCompressed() {
+		return nil
 	}
-	return data, nil
+	_, _, _, err := s.checkedHeader()
+	return s.explain(err)
+}
+
+func (s *Section) explain(err error) error {
+	if err != nil {
+		return fmt.Errorf("compressed section %s: %w", s.Name(), err)
+	}
+	return nil
+}
+
+func (s *Section) isCompressed() bool {
+	return s.Data() != nil && (s.Flags&elf.SHF_COMPRESSED != 0 || s.isZdebug())
 }
 
 func (s *Section) isZdebug() bool {
@@ -79,8 +108,8 @@ func (s *Section) checkedHeader() (method elf.CompressionType, size uint64, inpu
 	switch {
 	case !ok:
 		err = errors.New("header is cut short")
-	case size > MaxInflated:
-		err = fmt.Errorf("states a size of %d bytes; the limit is %d", size, MaxInflated)
+	case size > s.file.inflatedLimit():
+		err = fmt.Errorf("states a size of %d bytes; the limit for this file is %d", size, s.file.inflatedLimit())
 	case method != elf.COMPRESS_ZLIB && method != elf.COMPRESS_ZSTD:
 		err = fmt.Errorf("unknown method %d", method)
 	case method == elf.COMPRESS_ZLIB && size/maxZlibRatio > uint64(len(input)), size/maxZstdRatio > uint64(len(input)):
@@ -160,9 +189,8 @@ func Inflated(data []byte) *Lazy {
 
 // Lazy returns the content of s, which may be nil, without inflating any yet.
 func (s *Section) Lazy() *Lazy {
-	data := s.Data()
-	if data == nil || s.Flags&elf.SHF_COMPRESSED == 0 && !s.isZdebug() {
-		return Inflated(data)
+	if !s.isCompressed() {
+		return Inflated(s.Data())
 	}
 	_, size, _, err := s.checkedHeader()
 	if err != nil {

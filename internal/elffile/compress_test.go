@@ -56,7 +56,7 @@ func TestFalseSizeOfCompressedSection(t *testing.T) {
 	for _, method := range []string{"zlib", "zstd"} {
 		image := compressed(t, "x86_64", "objcopy", method)
 		size := uint64(len(plainText))
-		for claim, want := range map[uint64]string{0: "", size - 1: "", size + 1: "", 1 << 30: "can yield", 1 << 40: "limit"} {
+		for claim, want := range map[uint64]string{0: "", size - 1: "", size + 1: "", 1 << 30: "limit", 1 << 40: "limit"} {
 			s := parse(t, image).Section(".debug_str")
 			binary.LittleEndian.PutUint64(s.Data()[8:], claim)
 			if _, err := s.Content(); err == nil || !strings.Contains(err.Error(), want) {
@@ -69,7 +69,7 @@ func TestFalseSizeOfCompressedSection(t *testing.T) {
 func TestInflateXZ(t *testing.T) {
 	dir, image := build(t, "x86_64")
 	for _, option := range []string{"-9", "-Cnone", "-Ccrc32", "-Csha256", "--block-size=500"} {
-		got, err := inflateXZ([]byte(testenv.Run(t, dir, "xz", "-c", option, "lib.so")))
+		got, err := inflateXZ([]byte(testenv.Run(t, dir, "xz", "-c", option, "lib.so")), len(image))
 		if err != nil || !bytes.Equal(got, image) {
 			t.Errorf("xz %s: got %d bytes of %d, error %v", option, len(got), len(image), err)
 		}
@@ -79,7 +79,7 @@ func TestInflateXZ(t *testing.T) {
 		damaged := slices.Clone(stream)
 		damaged[i] ^= 0x11
 		for _, input := range [][]byte{damaged, stream[:i]} {
-			if got, err := inflateXZ(input); err == nil && !bytes.Equal(got, image) {
+			if got, err := inflateXZ(input, len(image)); err == nil && !bytes.Equal(got, image) {
 				t.Fatalf("damage at %d gave wrong content", i)
 			}
 		}
@@ -91,9 +91,47 @@ func TestXZLimit(t *testing.T) {
 	chunk := append([]byte{0x9f, 0xff, 0xff, (length - 1) >> 8, (length - 1) & 0xff}, make([]byte, length)...)
 	stream := slices.Concat([]byte(xzMagic), make([]byte, 6), []byte{2}, make([]byte, 11),
 		bytes.Repeat(chunk, MaxMiniDebugInfo/yield+1), make([]byte, 32))
-	if _, err := inflateXZ(stream); err == nil || !strings.Contains(err.Error(), "limit") {
+	if _, err := inflateXZ(stream, MaxMiniDebugInfo); err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Errorf("got error %v", err)
 	}
+}
+
+func TestBombsAreRefusedUnread(t *testing.T) {
+	dir, _ := build(t, "x86_64")
+	write(t, dir, "zeros", string(make([]byte, 16<<20)))
+	testenv.Run(t, dir, "xz", "-k", "-0", "zeros")
+	testenv.Run(t, dir, "llvm-objcopy", "--add-section=.debug_str=zeros", "--add-section=.gnu_debugdata=zeros.xz", "lib.so")
+	for _, method := range []string{"zlib", "zlib-gnu", "zstd"} {
+		testenv.Run(t, dir, "objcopy", "--compress-debug-sections="+method, "lib.so", "bomb.so")
+		f := parse(t, read(t, dir, "bomb.so"))
+		s := f.DebugSection(".debug_str")
+		testenv.AllocatesAtMost(t, 1<<20, func() {
+			_, whole := s.Content()
+			_, mini := f.MiniDebugInfo()
+			for _, err := range []error{whole, mini, s.Check()} {
+				if err == nil || !strings.Contains(err.Error(), "limit") {
+					t.Errorf("%s: got error %v", method, err)
+				}
+			}
+			if n := len(s.Lazy().All()); n != 0 {
+				t.Errorf("%s: %d bytes were inflated", method, n)
+			}
+		})
+	}
+}
+
+func FuzzXZ(f *testing.F) {
+	dir := f.TempDir()
+	write(f, dir, "text", source+plainText)
+	for _, option := range []string{"-Ccrc32", "-Csha256", "--block-size=1000"} {
+		f.Add([]byte(testenv.Run(f, dir, "xz", "-c", "-Cnone", option, "text")))
+	}
+	f.Fuzz(func(t *testing.T, stream []byte) {
+		const limit = 1 << 16
+		if data, _ := inflateXZ(stream, limit); len(data) > limit {
+			t.Errorf("got %d bytes", len(data))
+		}
+	})
 }
 
 func TestReadBuildID(t *testing.T) {

@@ -259,6 +259,7 @@ func readAll(image []byte) {
 	_, _ = f.MiniDebugInfo()
 	for i := range f.Sections {
 		_, _ = f.Sections[i].Content()
+		f.Sections[i].Lazy().All()
 		relocations := f.Sections[i].Relocations()
 		for j := range relocations.Len() {
 			f.Word(relocations.At(j).Addr)

@@ -24,7 +24,7 @@ func (f *File) MiniDebugInfo() (*File, error) {
 		return nil, nil
 	}
 	var mini *File
-	image, err := inflateXZ(data)
+	image, err := inflateXZ(data, int(min(f.inflatedLimit(), MaxMiniDebugInfo)))
 	if err == nil {
 		mini, err = Parse(image)
 	}
@@ -62,7 +62,7 @@ type xzBlock struct {
 	size          int
 }
 
-func inflateXZ(stream []byte) ([]byte, error) {
+func inflateXZ(stream []byte, limit int) ([]byte, error) {
 	if len(stream) < xzHeaderSize || !bytes.HasPrefix(stream, []byte(xzMagic)) {
 		return nil, errors.New("not an xz stream")
 	}
@@ -70,7 +70,7 @@ func inflateXZ(stream []byte) ([]byte, error) {
 	if int(kind) >= len(xzCheckSizes) || kind != xzNoCheck && xzCheckSizes[kind] == 0 {
 		return nil, fmt.Errorf("unknown xz check %d", kind)
 	}
-	blocks, size, err := xzBlocks(stream[xzHeaderSize:], xzCheckSizes[kind])
+	blocks, size, err := xzBlocks(stream[xzHeaderSize:], xzCheckSizes[kind], limit)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +93,7 @@ func inflateXZ(stream []byte) ([]byte, error) {
 }
 
 // xzBlocks returns the blocks up to the stream's index, and their total yield.
-func xzBlocks(rest []byte, checkSize int) (blocks []xzBlock, size int, err error) {
+func xzBlocks(rest []byte, checkSize, limit int) (blocks []xzBlock, size int, err error) {
 	for len(rest) > 1 && len(blocks) <= maxXZBlocks {
 		if rest[0] == 0 {
 			return blocks, size, nil
@@ -107,8 +107,8 @@ func xzBlocks(rest []byte, checkSize int) (blocks []xzBlock, size int, err error
 		if length == 0 || checkAt+checkSize > len(rest) || yield/maxLZMARatio > uint64(length) {
 			break
 		}
-		if yield > uint64(MaxMiniDebugInfo-size) {
-			return nil, 0, fmt.Errorf("inflates to more than the limit of %d bytes", MaxMiniDebugInfo)
+		if yield > uint64(limit-size) {
+			return nil, 0, fmt.Errorf("inflates to more than the limit of %d bytes", limit)
 		}
 		blocks = append(blocks, xzBlock{rest[:length], rest[checkAt:][:checkSize], int(yield)})
 		rest, size = rest[checkAt+checkSize:], size+int(yield)

@@ -44,7 +44,7 @@ func (s *Section) Data() []byte {
 // Section returns the first section with the given name, or nil.
 func (f *File) Section(name string) *Section {
 	for i := range f.Sections {
-		if s := &f.Sections[i]; string(s.name()) == name {
+		if s := &f.Sections[i]; string(stringAt(f.sectionNames, s.nameOffset, len(name)+1)) == name {
 			return s
 		}
 	}
