@@ -99,7 +99,7 @@ func (c *Cache) indexOf(folders []string) index {
 	if c == nil {
 		return newIndex(folders)
 	}
-	if c.index.files == nil || !slices.Equal(c.indexed, folders) {
+	if c.index.byID == nil || !slices.Equal(c.indexed, folders) {
 		c.indexed, c.index = folders, newIndex(folders)
 	}
 	return c.index

@@ -16,19 +16,33 @@ type fileSet struct {
 	ordered []*File
 
 	binaries map[binaryKey]seenBinary
+	jitMaps  map[int32]*File // by PID
 }
 
 func newFileSet(header *perfdata.Header) fileSet {
-	return fileSet{header: header, known: map[File]*File{}, binaries: map[binaryKey]seenBinary{}}
+	return fileSet{header: header, known: map[File]*File{}, binaries: map[binaryKey]seenBinary{}, jitMaps: map[int32]*File{}}
 }
 
 func (s *fileSet) intern(description File) *File {
 	file := s.known[description]
 	if file == nil {
-		file = new(description)
-		s.known[description], s.ordered = file, append(s.ordered, file)
+		file = s.add(description)
+		s.known[description] = file
 	}
 	return file
+}
+
+func (s *fileSet) add(description File) *File {
+	s.ordered = append(s.ordered, &description)
+	return &description
+}
+
+// jitMap spares a runtime's many mappings the making of its map's names.
+func (s *fileSet) jitMap(pid int32) *File {
+	if s.jitMaps[pid] == nil {
+		s.jitMaps[pid] = s.add(jitFile(pid, jitMapPath(pid)))
+	}
+	return s.jitMaps[pid]
 }
 
 func (s *fileSet) userMapping(r *perfdata.Mmap) Mapping {
@@ -36,7 +50,8 @@ func (s *fileSet) userMapping(r *perfdata.Mmap) Mapping {
 	file := File{Kind: Binary, Path: r.Path, Name: baseName(r.Path), BuildID: r.BuildID}
 	switch {
 	case isFileless(r) && r.Executable && r.PID != 0:
-		file, m.Offset = jitFile(r.PID, jitMapPath(r.PID)), Offset(r.Start)
+		m.File, m.Offset = s.jitMap(r.PID), Offset(r.Start)
+		return m
 	case isFileless(r):
 		file.Kind, m.Offset = Anon, Offset(r.Start)
 	case r.Path == nativeVDSO:

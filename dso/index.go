@@ -21,13 +21,15 @@ import (
 // then by path. It reads nothing until it is asked, and no file until it is
 // asked for an ID.
 type index struct {
-	files func() []string
-	byID  func() map[string][]string
+	byBase, byID func() map[string][]string
 }
 
 func newIndex(folders []string) index {
 	files := sync.OnceValue(func() []string { return listFiles(folders) })
-	return index{files, sync.OnceValue(func() map[string][]string { return groupByID(files()) })}
+	return index{
+		byBase: sync.OnceValue(func() map[string][]string { return groupByBase(files()) }),
+		byID:   sync.OnceValue(func() map[string][]string { return groupByID(files()) }),
+	}
 }
 
 // withID returns the files that may have the given ID.
@@ -39,15 +41,7 @@ func (x index) withID(id buildID) []string {
 }
 
 // named returns the files with the given base name.
-func (x index) named(base string) []string {
-	var names []string
-	for _, name := range x.files() {
-		if filepath.Base(name) == base {
-			names = append(names, name)
-		}
-	}
-	return names
-}
+func (x index) named(base string) []string { return slices.Clip(x.byBase()[base]) }
 
 // listFiles passes over what it can't read. It follows no link to a folder: in
 // an unpacked container image those lead all over this machine.
@@ -63,6 +57,15 @@ func listFiles(folders []string) []string {
 		})
 	}
 	return names
+}
+
+func groupByBase(names []string) map[string][]string {
+	groups := map[string][]string{}
+	for _, name := range names {
+		base := filepath.Base(name)
+		groups[base] = append(groups[base], name)
+	}
+	return groups
 }
 
 func groupByID(names []string) map[string][]string {

@@ -33,45 +33,84 @@ func (m Mapping) within(start, end perfdata.Address) Mapping {
 // and workers can read it without a lock. nil is the empty space.
 //
 // It is a stack of layers in which the newer hide the older. Each mmap pushes a
-// layer of one mapping, and whenever mergeWidth layers of one level lie on top
-// they become one of the next level, like carrying in a sum. So n mmaps cost
-// O(n log n) in all, however many versions are kept.
+// layer of one mapping, and mergeWidth layers of one level become one of the
+// next, like carrying in a sum. So n mmaps cost O(n log n) in all, however many
+// versions are kept.
+//
+// A carry waits until one more layer is pushed, and leaves that one out. It is
+// thus the same for all children of a process, and is done once for them all.
 type space struct {
 	layer []Mapping // sorted and disjoint
 	older *space
 	level uint8
 	peers uint8 // layers of this level directly beneath
+
+	carried *space // the same mappings after the carry; no reader looks at this
 }
 
-const mergeWidth = 16
+const mergeWidth = 16 // a power of two
 
-// with returns the space after m is mapped over it.
+// with returns the space after m is mapped over it. Calls must not overlap.
 func (s *space) with(m Mapping) *space {
 	if m.Start >= m.End {
 		return s
 	}
-	top := &space{layer: []Mapping{m}, older: s}
-	for top.older != nil && top.older.level == top.level {
-		if top.peers = top.older.peers + 1; top.peers < mergeWidth-1 {
-			break
-		}
+	top := &struct { // one allocation for both
+		space
+		only [1]Mapping
+	}{only: [1]Mapping{m}}
+	top.space = s.under(top.only[:], 0)
+	return &top.space
+}
+
+// under returns s with one more layer on top.
+func (s *space) under(layer []Mapping, level uint8) space {
+	switch {
+	case s == nil || s.level != level:
+		return space{layer: layer, older: s, level: level}
+	case s.peers < mergeWidth-1:
+		return space{layer: layer, older: s, level: level, peers: s.peers + 1}
+	}
+	return space{layer: layer, older: s.carry(), level: level}
+}
+
+// carry returns s with its top mergeWidth layers as one.
+func (s *space) carry() *space {
+	if s.carried == nil {
 		var layers [mergeWidth][]Mapping
-		beneath := top
+		beneath := s
 		for i := range layers {
 			layers[i], beneath = beneath.layer, beneath.older
 		}
-		top = &space{layer: flatten(layers[:]), older: beneath, level: top.level + 1}
+		s.carried = new(beneath.under(flatten(layers[:]), s.level+1))
 	}
-	return top
+	return s.carried
 }
 
 // flatten returns what shows of the layers, given from the top down.
 func flatten(layers [][]Mapping) []Mapping {
-	if len(layers) == 1 {
-		return layers[0]
+	size := 0
+	for _, layer := range layers {
+		size += len(layer)
 	}
-	upper, lower := flatten(layers[:len(layers)/2]), flatten(layers[len(layers)/2:])
-	merged := make([]Mapping, 0, len(upper)+len(lower))
+	// Each pass halves the layers, from one buffer into the other.
+	merged, spare := make([]Mapping, 0, size), make([]Mapping, 0, size)
+	for ; len(layers) > 1; layers = layers[:len(layers)/2] {
+		merged, spare = spare[:0], merged
+		for i := range len(layers) / 2 {
+			start := len(merged)
+			merged = appendOverlay(merged, layers[2*i], layers[2*i+1])
+			layers[i] = merged[start:]
+		}
+	}
+	if 2*len(merged) < size { // much was hidden
+		return slices.Clone(merged)
+	}
+	return merged
+}
+
+// appendOverlay appends upper, and what shows of lower through it.
+func appendOverlay(merged, upper, lower []Mapping) []Mapping {
 	var covered perfdata.Address // all below has been merged
 	showLower := func(until perfdata.Address) {
 		for len(lower) > 0 && lower[0].Start < until {
@@ -89,7 +128,7 @@ func flatten(layers [][]Mapping) []Mapping {
 		merged, covered = append(merged, m), m.End
 	}
 	showLower(math.MaxUint64)
-	return slices.Clip(merged)
+	return merged
 }
 
 // find returns the largest range around address that is all one mapping or, with

@@ -45,3 +45,27 @@ func TestEveryVersionOfASpaceEqualsAPageTable(t *testing.T) {
 		}
 	})
 }
+
+func TestChildrenShareTheMergesOfTheirParent(t *testing.T) {
+	const children, mmaps = 20, 3
+	pageAt := func(i int) Mapping {
+		return Mapping{Start: perfdata.Address(i), End: perfdata.Address(i + 1), File: &File{}}
+	}
+	var parent *space
+	for size := range 2*mergeWidth*mergeWidth + 2*mergeWidth {
+		parent = parent.with(pageAt(size))
+		seen, stored := map[*space]bool{}, 0
+		for range children {
+			child := parent
+			for i := range mmaps {
+				child = child.with(pageAt(size + 1 + i))
+			}
+			for s := child; s != nil && !seen[s]; s = s.older {
+				seen[s], stored = true, stored+len(s.layer)
+			}
+		}
+		if most := size + 1 + children*(mmaps+mergeWidth); stored > most {
+			t.Fatalf("the children of a parent with %d mappings store %d, want at most %d", size+1, stored, most)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"sort"
 	"strconv"
 	"sync"
 
@@ -30,9 +31,9 @@ type Version int
 // thread is the state of a thread between two records that concern it.
 type thread struct {
 	pid     int32
+	reuses  int32 // how many times the tid has passed to a new thread
 	comm    string
 	named   bool
-	forked  bool                // a new thread began here
 	process *history[userSpace] // shared by the threads of a process
 }
 
@@ -54,10 +55,10 @@ func (t *Timeline) Apply(record perfdata.Record, at perfdata.Moment) Version {
 		// Like perf we keep the mappings over an exec: until the kernel starts
 		// the new program, call chains still lead into the old one.
 		state := t.mention(r.PID, r.TID, at)
-		state.comm, state.named, state.forked = r.Name, true, false
+		state.comm, state.named = r.Name, true
 		t.setThread(r.TID, at, state)
 		if r.Exec {
-			state.process.add(at, t.version, userSpace{mapped: state.process.latest().mapped, began: at.Time})
+			state.process.add(at, t.version, userSpace{state.process.latest().mapped, &program{began: at.Time}})
 		}
 	case *perfdata.Fork:
 		t.fork(r, at)
@@ -82,7 +83,7 @@ func (t *Timeline) mmap(r *perfdata.Mmap, at perfdata.Moment) {
 
 func (t *Timeline) fork(r *perfdata.Fork, at perfdata.Moment) {
 	parent := t.mention(r.ParentPID, r.ParentTID, at)
-	child := thread{pid: r.PID, comm: parent.comm, named: parent.named, forked: true}
+	child := thread{pid: r.PID, comm: parent.comm, named: parent.named}
 	switch {
 	case r.PID != r.TID:
 		child.process = t.mention(r.PID, r.PID, at).process
@@ -94,6 +95,7 @@ func (t *Timeline) fork(r *perfdata.Fork, at perfdata.Moment) {
 			child.process.add(at, t.version, parent.process.latest().forked(at))
 		}
 	}
+	child.reuses = t.threads[r.TID].latest().reuses + 1
 	t.setThread(r.TID, at, child)
 }
 
@@ -104,7 +106,10 @@ func (t *Timeline) mention(pid, tid int32, at perfdata.Moment) thread {
 	if state := past.latest(); len(past) > 0 && state.isIn(pid) {
 		return state
 	}
-	state := thread{pid: pid, forked: len(past) > 0, process: new(history[userSpace])}
+	state := thread{pid: pid, process: new(history[userSpace])}
+	if len(past) > 0 {
+		state.reuses = past.latest().reuses + 1
+	}
 	if pid != tid && pid != -1 {
 		state.process = t.mention(pid, pid, at).process
 	}
@@ -154,7 +159,7 @@ func (t *Timeline) At(pid, tid int32, at perfdata.Moment, version Version) View 
 	}
 	if state.process != nil {
 		process := state.process.valueFor(q)
-		view.user, view.code = process.mapped, process.code.valueFor(q)
+		view.user, view.code = process.mapped, process.program().code.valueFor(q)
 	}
 	view.From, view.To = q.from, q.to
 	return view
@@ -185,21 +190,20 @@ func (t *Timeline) Names(id ThreadID) (comm, last string) {
 	defer t.mu.RUnlock()
 	past := t.threads[id.TID]
 	state := past.after(int(id.changes))
-	comm, last = state.comm, state.comm
-	named := state.named
-	for _, next := range past[id.changes:] {
-		if next.value.forked {
-			break
-		}
-		if last = next.value.comm; !named {
-			comm, named = last, next.value.named
-		}
+	later := past[id.changes:]
+	later = later[:sort.Search(len(later), func(i int) bool { return later[i].value.reuses != state.reuses })]
+	final := state
+	if len(later) > 0 {
+		final = later.latest()
 	}
-	if !named {
+	switch {
+	case !final.named:
 		comm = ":" + strconv.Itoa(int(id.TID))
 		return comm, comm
+	case !state.named:
+		state = later[sort.Search(len(later), func(i int) bool { return later[i].value.named })].value
 	}
-	return comm, last
+	return state.comm, final.comm
 }
 
 // Comms returns every name that a thread has had, sorted.

@@ -11,8 +11,13 @@ import (
 
 // A userSpace is the state of a process between two records that concern it.
 type userSpace struct {
-	mapped *space
-	began  uint64 // the time of its fork or exec; 0 if that was not recorded
+	mapped  *space
+	running *program // nil if nothing is known of it
+}
+
+// A program is the part of a [userSpace] that most mmaps leave alone. It never changes.
+type program struct {
+	began uint64 // the time of its fork or exec; 0 if that was not recorded
 
 	// code is where the functions of the process's dump are, for all time to
 	// come. It shows only through executable memory with no file, which runtimes
@@ -21,10 +26,17 @@ type userSpace struct {
 	dump *File
 }
 
+func (u userSpace) program() program {
+	if u.running == nil {
+		return program{}
+	}
+	return *u.running
+}
+
 // forked returns the state of a child, which sees none of its parent's later code.
 func (u userSpace) forked(at perfdata.Moment) userSpace {
-	loaded := u.code.count(&query{at: at})
-	return userSpace{mapped: u.mapped, began: at.Time, code: u.code[:loaded]}
+	code := u.program().code
+	return userSpace{u.mapped, &program{began: at.Time, code: code[:code.count(&query{at: at})]}}
 }
 
 // UseJIT makes t tell r of the processes that generate code, and take the
@@ -59,21 +71,21 @@ func jitMapPath(pid int32) string { return "/tmp/perf-" + strconv.Itoa(int(pid))
 func (t *Timeline) withMmap(u userSpace, r *perfdata.Mmap) userSpace {
 	m := t.files.userMapping(r)
 	u.mapped = u.mapped.with(m)
-	if m.File.Kind == JIT {
-		t.announce(m.File, u)
+	if running := u.program(); m.File.Kind == JIT {
+		t.announce(m.File, running.began)
 	} else if isJITDump(r.Path) {
-		if file := t.files.intern(jitFile(r.PID, r.Path)); file != u.dump {
-			t.announce(file, u)
-			u.dump, u.code = file, t.readCode(file, r.Time)
+		if file := t.files.intern(jitFile(r.PID, r.Path)); file != running.dump {
+			t.announce(file, running.began)
+			u.running = &program{began: running.began, code: t.readCode(file, r.Time), dump: file}
 		}
 	}
 	return u
 }
 
 // announce tells the resolver how old a JIT File's process is.
-func (t *Timeline) announce(f *File, u userSpace) {
-	if t.resolver != nil && u.began != 0 && isTimed(t.files.header.Events) {
-		t.resolver.jit.began.LoadOrStore(f, u.began)
+func (t *Timeline) announce(f *File, began uint64) {
+	if t.resolver != nil && began != 0 && isTimed(t.files.header.Events) {
+		t.resolver.jit.began.LoadOrStore(f, began)
 	}
 }
 
@@ -86,6 +98,7 @@ func (t *Timeline) readCode(f *File, mapped uint64) history[*space] {
 		return nil // the samples fall to the process's map, whose error this becomes
 	}
 	replay := codeReplay{dump: dump, file: f, files: &t.files, clock: clockOf(dump, t.files.header.Events, mapped)}
+	replay.shown = make(history[*space], 0, len(dump.Loads))
 	return replay.run()
 }
 

@@ -70,7 +70,7 @@ func (s *fileSet) binary(description File, r *perfdata.Mmap) *File {
 	latest := s.binaries[key]
 	if latest.file == nil || !latest.inode.mayBe(inodeOf(r)) {
 		description.use = &use{inode: inodeOf(r), since: r.Time}
-		latest = seenBinary{file: s.intern(description)}
+		latest = seenBinary{file: s.add(description)}
 	}
 	if latest.inode.generation == 0 {
 		latest.inode = inodeOf(r)
