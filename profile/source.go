@@ -38,6 +38,7 @@ type sources struct {
 	resolver *dso.Resolver
 	opts     *Options
 	loading  sync.WaitGroup
+	loaders  chan struct{} // holds a token for each
 
 	mu     sync.Mutex
 	byFile map[*dso.File]*source
@@ -45,7 +46,7 @@ type sources struct {
 }
 
 func newSources(resolver *dso.Resolver, opts *Options) *sources {
-	return &sources{resolver: resolver, opts: opts, byFile: map[*dso.File]*source{}}
+	return &sources{resolver: resolver, opts: opts, loaders: make(chan struct{}, maxLoaders), byFile: map[*dso.File]*source{}}
 }
 
 // get returns a file's source, whose symbols are then loaded in the background.
@@ -74,12 +75,23 @@ func (all *sources) get(file *dso.File) *source {
 		}
 		return debug
 	})
-	all.loading.Go(func() { s.symbols() })
+	all.inBackground(func() { s.symbols() })
 	if all.opts.needsDWARF() {
-		all.loading.Go(func() { s.debug() })
+		all.inBackground(func() { s.debug() })
 	}
 	all.byFile[file], all.byID = s, append(all.byID, s)
 	return s
+}
+
+// maxLoaders bounds the goroutines, threads and descriptors of a recording with very many files.
+const maxLoaders = 64
+
+func (all *sources) inBackground(load func()) {
+	all.loaders <- struct{}{}
+	all.loading.Go(func() {
+		defer func() { <-all.loaders }()
+		load()
+	})
 }
 
 func (all *sources) close() {

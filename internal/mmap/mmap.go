@@ -18,6 +18,7 @@ type File struct {
 	Info fs.FileInfo
 
 	path           string
+	copied         bool // Data is on the heap
 	grows, changed atomic.Bool
 }
 
@@ -58,6 +59,8 @@ func Map(f *os.File) (*File, error) {
 		err = errors.New("too large for this machine's address space")
 	case size == 0:
 		return &File{Info: info, path: f.Name()}, nil
+	case isBetterCopied(size):
+		return copyOf(f, info)
 	default:
 		var data []byte
 		if data, err = mapFile(f, int(size)); err == nil {
@@ -77,7 +80,7 @@ func (f *File) Evict(part []byte) {
 	page := os.Getpagesize()
 	start := cap(f.Data) - cap(part)
 	from, to := (start+page-1)&^(page-1), (start+len(part))&^(page-1)
-	if from < to {
+	if from < to && !f.copied {
 		evict(f.Data[from:to])
 	}
 }
@@ -85,7 +88,7 @@ func (f *File) Evict(part []byte) {
 // Close unmaps the file. No slice of Data may be used afterwards.
 func (f *File) Close() error {
 	data := mapped.remove(f)
-	if data == nil {
+	if data == nil || f.copied {
 		return nil
 	}
 	return unmap(data)
