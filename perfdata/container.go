@@ -33,6 +33,10 @@ func (r *Reader) readFileHeader(file *mmap.File) (input, error) {
 	if f.short {
 		return input{}, errors.New("the file ends inside its header")
 	}
+	if room := data.offset - attrs.offset; attrs.offset < data.offset && attrs.size > room {
+		r.noteDamage(errors.New("the header is damaged: its table of events overlaps its records"))
+		attrs.size = room
+	}
 	if err := r.readAttrs(file.Data, attrs, entrySize); err != nil {
 		return input{}, err
 	}

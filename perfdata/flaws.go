@@ -17,6 +17,7 @@ type flaws struct {
 
 	strays   uint64 // well-framed records that made no sense
 	inexact  uint64 // samples with bytes that their event doesn't explain
+	shifted  string // the file of a mapping that no kernel could have made
 	textSize int64
 	textLine string
 }
@@ -68,7 +69,7 @@ func (r *Reader) Damage() []error {
 	return damage
 }
 
-// Notes describes what the input so far had that was left unread, but that is no sign of a loss.
+// Notes describes what was odd in the input so far, but is no proof of a loss.
 func (r *Reader) Notes() []string {
 	var notes []string
 	if f := &r.flaws; f.textSize > 0 {
@@ -91,7 +92,18 @@ func (r *Reader) Notes() []string {
 	if r.records[TypeAuxtraceInfo] > 0 && r.records[TypeAuxtrace] > 0 && r.records[TypeSample] > 0 {
 		notes = append(notes, "skipped the hardware trace beside the samples: perf inject --itrace turns it into samples too")
 	}
+	if r.flaws.shifted != "" {
+		notes = append(notes, fmt.Sprintf("a mapping of %s isn't on a page boundary, so its record may be damaged and its names wrong", r.flaws.shifted))
+	}
 	return notes
+}
+
+// isShifted reports whether just one of a mapping's start and offset is off the
+// page boundaries, which the kernel always keeps to. Tools that make up a mapping
+// for each function of a JIT compiler keep to none, in its size either.
+func (m *Mmap) isShifted() bool {
+	const page = 4096
+	return m.Mode == ModeUser && m.Size%page == 0 && (m.Start%page == 0) != (m.Offset%page == 0)
 }
 
 func (r *Reader) noteDamage(err error) { r.flaws.add(err) }

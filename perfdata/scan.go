@@ -113,6 +113,9 @@ func (r *Reader) addOther(c *Chunk, kind RecordType, raw []byte, position uint64
 		r.flaws.strays++
 		return
 	}
+	if m, ok := record.(*Mmap); ok && kind == TypeMmap2 && m.isShifted() {
+		r.flaws.shifted = m.Path
+	}
 	c.Side = append(c.Side, record)
 	c.Newest = max(c.Newest, record.When().Time)
 }
