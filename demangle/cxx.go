@@ -51,18 +51,25 @@ func appendCXX(dst []byte, symbol string, style Style) ([]byte, bool) {
 }
 
 // appendAnyCXX decodes with the library.
-func appendAnyCXX(dst []byte, symbol string, style Style) (_ []byte, ok bool) {
-	defer func() {
-		if recover() != nil { // a name that trips the library must not cost the whole report
-			ok = false
-		}
-	}()
+func appendAnyCXX(dst []byte, symbol string, style Style) ([]byte, bool) {
+	var name string
+	if hasManyReferences(symbol) {
+		name = watched(func() string { return libraryName(symbol, style) })
+	} else {
+		name = libraryName(symbol, style)
+	}
+	return append(dst, name...), name != ""
+}
+
+// libraryName returns "" for a symbol that the library can't be trusted with.
+func libraryName(symbol string, style Style) string {
+	defer func() { _ = recover() }() // a name that trips the library must not cost the whole report
 	options := cxxOptions(style)
 	name, err := itanium.ToString(symbol, options...)
-	if err != nil || name == "" || len(name) >= MaxLength || libraryMiscounts(symbol, options) {
-		return nil, false
+	if err != nil || len(name) >= MaxLength || libraryMiscounts(symbol, options) {
+		return ""
 	}
-	return append(dst, name...), true
+	return name
 }
 
 // libraryMiscounts reports whether the library may have misread symbol. It

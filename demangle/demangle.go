@@ -29,8 +29,8 @@ const (
 const (
 	// MaxLength is the length in bytes at which a name, mangled or demangled,
 	// is too long to decode. [Name] returns such a name as it is. So it does
-	// a C++ symbol of a quarter of this length, and a Rust symbol whose parts
-	// nest more than 500 deep.
+	// a C++ symbol of a quarter of this length or that takes two seconds to
+	// decode, and a Rust symbol whose parts nest more than 500 deep.
 	MaxLength = 1 << maxLengthLog2
 
 	maxLengthLog2 = 16
