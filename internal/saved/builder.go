@@ -67,15 +67,17 @@ type builder struct {
 	Input
 	inclusive   []profile.Sample
 	hasChildren bool
+	names       nameBudget
 
 	threads map[profile.Thread]*profile.Thread
 	files   map[string]*dso.File
 	frames  map[code]profile.FrameID
 }
 
-func newBuilder(kind string) *builder {
+func newBuilder(kind string, doc *document) *builder {
 	return &builder{
 		Input:   Input{Kind: kind, Profile: &profile.Profile{Header: &perfdata.Header{}}},
+		names:   doc.nameBudget(),
 		threads: make(map[profile.Thread]*profile.Thread),
 		files:   make(map[string]*dso.File),
 		frames:  make(map[code]profile.FrameID),
@@ -96,7 +98,10 @@ func (b *builder) addField(f report.Field) {
 	}
 }
 
-func (b *builder) addRow(event int, at place, w report.Weight) {
+func (b *builder) addRow(event int, at place, w report.Weight) error {
+	if err := b.names.spend(&at); err != nil {
+		return err
+	}
 	s := profile.Sample{Event: event, Thread: b.thread(at), CPU: at.cpu, Frame: b.frame(at.code), Count: w.Samples, Period: w.Period}
 	if w.Samples > 0 || w.Period > 0 {
 		b.Profile.Samples = append(b.Profile.Samples, s)
@@ -105,6 +110,7 @@ func (b *builder) addRow(event int, at place, w report.Weight) {
 		s.Period, s.Count = w.Children, max(w.Samples, capped.FromFloat(float64(w.Children)*float64(total.Samples)/float64(total.Period)))
 		b.inclusive = append(b.inclusive, s)
 	}
+	return nil
 }
 
 func (b *builder) finish() *Input {

@@ -16,6 +16,7 @@ import (
 // A document is an input's lines, without what editors, terminals and CI logs add.
 type document struct {
 	lines []string
+	size  int
 	// unended is set if the last line has no line break.
 	unended bool
 }
@@ -39,12 +40,15 @@ func readDocument(r io.Reader) (*document, error) {
 	if start, _ := in.Peek(512); bytes.IndexByte(start, 0) >= 0 {
 		return nil, fmt.Errorf("it is binary, or UTF-16 without a byte order mark, so %w", ErrUnknown)
 	}
-	var all strings.Builder
-	if _, err := io.Copy(&all, in); err != nil {
+	text, err := readAtMost(in, maxSize)
+	if err != nil {
 		return nil, err
 	}
-	text := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(all.String())
-	doc := &document{}
+	text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text)
+	if err := checkItems(text, "\n", "lines"); err != nil {
+		return nil, err
+	}
+	doc := &document{size: len(text)}
 	for line := range strings.Lines(text) {
 		clean := cleanLine(line)
 		doc.lines = append(doc.lines, clean)

@@ -56,7 +56,7 @@ func readFolded(doc *document) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := newBuilder("folded stacks")
+	b := newBuilder("folded stacks", doc)
 	b.Uncounted = uncounted
 	b.addField(report.Symbol)
 	byFile := rootsAreFiles(stacks)

@@ -19,6 +19,9 @@ func readJSON(doc *document) (*Input, error) {
 		return nil, ErrUnknown
 	}
 	text := strings.Join(doc.lines[start:], "\n")
+	if err := checkItems(text, ",", "values"); err != nil {
+		return nil, err
+	}
 	// The version comes first, since a newer one may give any member another type.
 	var head struct{ Version int }
 	if err := decodeJSON(text, start, &head); err != nil {
@@ -37,7 +40,7 @@ func readJSON(doc *document) (*Input, error) {
 	if len(all.Tables) == 0 {
 		return nil, errors.New("the JSON report has no tables")
 	}
-	b := newBuilder("a JSON report")
+	b := newBuilder("a JSON report", doc)
 	b.addRecording(&all.Recording)
 	for i := range all.Tables {
 		if err := b.addJSONTable(&all.Tables[i]); err != nil {
@@ -109,7 +112,9 @@ func (b *builder) addJSONTable(t *export.Table) error {
 			continue
 		}
 		for event, w := range row.Weights {
-			b.addRow(first+event, at, report.Weight{Samples: w.Samples, Period: w.Period, Children: w.Children})
+			if err := b.addRow(first+event, at, report.Weight{Samples: w.Samples, Period: w.Period, Children: w.Children}); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

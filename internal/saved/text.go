@@ -228,7 +228,7 @@ func (t *table) countEvents(line string) int {
 }
 
 func (r *textReader) build() (*Input, error) {
-	b := newBuilder("a text report")
+	b := newBuilder("a text report", r.document)
 	b.Profile.Stats.LostSamples = r.lost
 	for _, key := range r.pins {
 		b.addField(key)
@@ -251,7 +251,9 @@ func (r *textReader) build() (*Input, error) {
 		for e, name := range names {
 			event := b.addEvent(name, totals[e])
 			for i, row := range t.rows {
-				b.addRow(event, row.place, weights[e][i])
+				if err := b.addRow(event, row.place, weights[e][i]); err != nil {
+					return nil, err
+				}
 			}
 		}
 	}

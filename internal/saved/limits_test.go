@@ -1,0 +1,43 @@
+package saved
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/perfrep/perfrep/internal/export"
+	"github.com/perfrep/perfrep/internal/testenv"
+)
+
+type endless struct{}
+
+func (endless) Read(p []byte) (int, error) { return len(p), nil }
+
+func TestEndlessInputIsRefused(t *testing.T) {
+	const limit = 4 << 20
+	testenv.AllocatesAtMost(t, limit+limit/4, func() {
+		if _, err := readAtMost(endless{}, limit); err == nil || !strings.Contains(err.Error(), "larger than 4 MiB") {
+			t.Errorf("got error %v", err)
+		}
+	})
+	if text, err := readAtMost(io.LimitReader(endless{}, limit), limit); err != nil || len(text) != limit {
+		t.Errorf("at the limit: got %d bytes, error %v", len(text), err)
+	}
+}
+
+func TestExcessIsRefused(t *testing.T) {
+	const head = `{"format":"` + export.JSONFormat + `","version":1,"tables":[{"events":["e"],"totals":[{}],`
+	long := strings.Repeat("n", 1<<20)
+	for _, c := range []struct{ want, text string }{
+		{"lines", strings.Repeat("\n", maxItems+1)},
+		{"values", head + `"rows":[` + strings.Repeat(",", maxItems)},
+		{"repeat names", head + `"pinned":{"dso":"` + long + `"},"rows":[` + strings.Repeat(`{"weights":[{}]},`, 1000) + `{"weights":[{}]}]}]}`},
+		{"repeat names", "# dso: " + long + "\n# Overhead  Symbol\n" + strings.Repeat(" 0.10%  [.] f\n", 1000)},
+	} {
+		testenv.AllocatesAtMost(t, 128<<20, func() {
+			if _, err := Read(strings.NewReader(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
+				t.Errorf("%.60q: got error %v, want %q", c.text, err, c.want)
+			}
+		})
+	}
+}
