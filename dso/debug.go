@@ -1,8 +1,10 @@
 package dso
 
 import (
+	"errors"
 	"fmt"
 
+	"github.com/perfrep/perfrep/internal/elffile"
 	"github.com/perfrep/perfrep/symtab"
 )
 
@@ -39,7 +41,7 @@ func (r *Resolver) binaryDebug(f *File) (*symtab.Debug, error) {
 	load := func(find symtab.LinkFinder) (*symtab.Debug, error) {
 		debug, err := symtab.DebugFromELF(links.binary.data, links.debug.Data, find)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", links.debug.Path, err)
+			return nil, r.refuseDWARF(links.debug.Path, err)
 		}
 		return debug, nil
 	}
@@ -66,8 +68,20 @@ func (r *Resolver) kernelDebug(f *File) (*symtab.Debug, error) {
 	}
 	links, anchor := &linkSearch{r, f, img, source.Image}, symtab.Anchor{Name: f.Anchor, Address: f.AnchorAddress}
 	return r.sharedDebug(debugKey(vmlinuxKey(img, anchor)), links, func(find symtab.LinkFinder) (*symtab.Debug, error) {
-		return symtab.DebugFromVMLinux(img.data, anchor, find)
+		debug, err := symtab.DebugFromVMLinux(img.data, anchor, find)
+		if err != nil {
+			return nil, r.refuseDWARF(source.Path, err)
+		}
+		return debug, nil
 	})
+}
+
+// refuseDWARF names the file in err, and notes it if a section is damaged or past a limit.
+func (r *Resolver) refuseDWARF(path string, err error) error {
+	if err = fmt.Errorf("%s: %w", path, err); errors.Is(err, elffile.ErrCompressed) {
+		r.passOver(err)
+	}
+	return err
 }
 
 // mayHaveKernelDWARF spares most reports a second search for the kernel's symbols.

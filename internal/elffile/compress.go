@@ -39,6 +39,9 @@ const (
 	maxZstdRatio = 1 << 15 // a block of 128 KiB for four bytes
 )
 
+// ErrCompressed is a cause of the error for any section that can't be inflated.
+var ErrCompressed = errors.New("compressed section")
+
 var errWrongSize = errors.New("content is not of the stated size")
 
 // DebugSection is like [File.Section] for a name such as ".debug_info", but
@@ -78,7 +81,7 @@ func (s *Section) Check() error {
 
 func (s *Section) explain(err error) error {
 	if err != nil {
-		return fmt.Errorf("compressed section %s: %w", s.Name(), err)
+		return fmt.Errorf("%w %s: %w", ErrCompressed, s.Name(), err)
 	}
 	return nil
 }
