@@ -46,6 +46,21 @@ func TestNormalizedLinesReadBack(t *testing.T) {
 	})
 }
 
+func FuzzNormalizedLine(f *testing.F) {
+	for _, seed := range []string{`00ff 0x10 /a b\x0a\x5c\x20`, "- 10\t/a", "? 0X1 /a (deleted)", "unknown 0x1 unmapped", "ab 1"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		want, err := parseNormalized(strings.TrimSpace(line))
+		if err != nil {
+			return
+		}
+		if got, err := parseNormalized(strings.TrimSpace(want.String())); err != nil || got != want {
+			t.Errorf("%q is written as %q, which is read as %q, %v", line, want, got, err)
+		}
+	})
+}
+
 func TestSymbolizeKeepsInStepOnBadLines(t *testing.T) {
 	stdout, stderr, result := symbolized("abc 1 /a\n\nab 0xg /a\nab\nunknown 0x1 unmapped\n")
 	if stdout != strings.Repeat("??\n", 4) || result != statusDamaged || strings.Count(stderr, "\n") != 3 || !strings.Contains(stderr, "line 3: ") {
