@@ -175,6 +175,9 @@ func (k kernelSearch) listOrigin(list *kallsymsFile) (*origin, error) {
 
 // running returns the running kernel's symbols, if it is the recorded one.
 func (k kernelSearch) running() (*origin, error) {
+	if !k.id.known() && k.rec.release == "" { // as when the recorder was killed
+		return nil, fmt.Errorf("%s: perhaps %w: the recording doesn't say which. If it was this one, give --kallsyms /proc/kallsyms", k.file.Path, ErrOtherKernel)
+	}
 	if !k.host.runs(k.rec, k.id) {
 		return nil, fmt.Errorf("%s: %w", k.file.Path, ErrOtherKernel)
 	}
