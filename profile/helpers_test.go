@@ -56,6 +56,13 @@ type division struct {
 
 func (d division) read(t failer, path string, opts profile.Options) *profile.Profile {
 	t.Helper()
+	p := d.readDamaged(t, path, opts)
+	must(t, errors.Join(p.Damage...))
+	return p
+}
+
+func (d division) readDamaged(t failer, path string, opts profile.Options) *profile.Profile {
+	t.Helper()
 	open := perfdata.Open
 	if d.asStream {
 		f, err := os.Open(path)
@@ -69,7 +76,6 @@ func (d division) read(t failer, path string, opts profile.Options) *profile.Pro
 	opts.Workers = d.workers
 	p, err := profile.ReadTuned(r, opts, d.chunkSize, d.waitingBudget)
 	must(t, err)
-	must(t, errors.Join(p.Damage...))
 	return p
 }
 

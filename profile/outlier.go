@@ -21,6 +21,7 @@ type peak struct {
 	thread  dso.ThreadID
 	address perfdata.Address
 	place   place
+	fell    bool
 }
 
 // peaks holds the largest first. Only those that stand above the last are ever
@@ -34,7 +35,7 @@ func (w *worker) notePeak(t *task, s *perfdata.Sample, period uint64) {
 	if i := slices.IndexFunc(top[:], func(p peak) bool { return p.period < period }); i >= 0 {
 		win := w.windowOf(t, s.Mode, s.IP)
 		copy(top[i+1:], top[i:])
-		top[i] = peak{s.Moment, period, s.Event, t.view.Thread, s.IP, place{win.offsetOf(s.IP), win.region}}
+		top[i] = peak{s.Moment, period, s.Event, t.view.Thread, s.IP, place{win.offsetOf(s.IP), win.region}, w.fell}
 	}
 	t.floor = top.floor()
 }
@@ -69,10 +70,13 @@ func (m *merger) findOutliers(workers []*worker, counts, periods []uint64, newes
 	return guard(func() error {
 		for i, event := range m.Header.Events {
 			top := highestPeaks(workers, i)
+			if len(top) == 1 {
+				top = append(top, peak{})
+			}
 			for n := len(top) - 1; n > 0; n-- {
 				scale := periodScale{
 					event: event, sampler: m.Header.Events[top[n-1].sampler], count: counts[i], total: periods[i],
-					duration: uint64(m.Stats.Duration), newest: newest,
+					stats: &m.Stats, newest: newest, fell: slices.ContainsFunc(top[:n+1], func(p peak) bool { return p.fell }),
 				}
 				if scale.dwarfs(top[n-1].period, top[n].period) {
 					for _, p := range top[:n] {
@@ -92,7 +96,10 @@ func (m *merger) describe(p peak, next uint64, scale *periodScale, timeline *dso
 	if scale.total < capped.Max {
 		fmt.Fprintf(&text, ", %.2f%% of the total,", 100*float64(p.period)/float64(scale.total))
 	}
-	fmt.Fprintf(&text, " where the rest have at most %d, and may be damaged:", next)
+	if next > 0 {
+		fmt.Fprintf(&text, " where the rest have at most %d,", next)
+	}
+	text.WriteString(" and may be damaged:")
 	if p.Time != 0 {
 		fmt.Fprintf(&text, " time %d.%09d,", p.Time/second, p.Time%second)
 	}

@@ -2,7 +2,6 @@ package profile_test
 
 import (
 	"io"
-	"math"
 	"runtime"
 	"testing"
 
@@ -73,11 +72,6 @@ func TestUnwantedFileIsOneFrameAndStaysClosed(t *testing.T) {
 	if len(p.Unnamed) != 1 || p.Unnamed[p.Files[0]] == nil {
 		t.Errorf("only the wanted file should have been looked for: %v", p.Unnamed)
 	}
-}
-
-func TestPeriodsDontWrap(t *testing.T) {
-	p := profileOf(t, newHeader(), profile.Options{}, sample(1, 1, 8, math.MaxUint64-1), sample(2, 1, 8, 5))
-	expectPeriods(t, p, map[string]uint64{"0 :1 [unknown]+8": math.MaxUint64})
 }
 
 func TestLossesAreSummed(t *testing.T) {

@@ -26,6 +26,7 @@ type worker struct {
 	waiting    []hit // for their symbols
 	tally      tally
 	peaks      []*peaks // by event
+	fell       bool     // the counter that is being added went down
 	tracer     *tracer  // takes the place of hits and tally, if the options need it
 
 	malformed uint64 // samples whose fields overran their record
@@ -92,10 +93,12 @@ func (w *worker) do(j *job) error {
 			continue
 		}
 		for _, c := range s.Counters {
-			if gain := j.counters.gain(c, s.TID); kept && gain > 0 && c.Event >= 0 {
+			var gain uint64
+			if gain, w.fell = j.counters.gain(c, s.TID); kept && gain > 0 && c.Event >= 0 {
 				w.add(&s, c.Event, gain, j)
 			}
 		}
+		w.fell = false
 	}
 	return nil
 }
