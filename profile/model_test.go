@@ -36,7 +36,7 @@ func randomHistory(random *rand.Rand, length int) []perfdata.Record {
 		case random.IntN(3) > 0:
 			records = append(records, mmap(time, pid, address, 0x100*(1+random.Uint64N(16)), fmt.Sprint("/gone/lib", i%7)))
 		case other == pid:
-			records = append(records, &perfdata.Comm{Moment: at(time), PID: pid, TID: tid, Name: fmt.Sprint("cmd", i%5), Exec: true})
+			records = append(records, &perfdata.Comm{Moment: at(time), PID: pid, TID: tid, Name: fmt.Sprint("cmd", i%5), Exec: i%3 > 0})
 		default:
 			records = append(records, &perfdata.Fork{Moment: at(time), PID: other, TID: other, ParentPID: pid, ParentTID: tid},
 				&perfdata.Fork{Moment: at(time), PID: other, TID: other + 1, ParentPID: other, ParentTID: other})
@@ -109,7 +109,7 @@ func TestPipelineEqualsSerialModel(t *testing.T) {
 			chunkSize:     rapid.SampledFrom([]int{1, 500, 1 << 20}).Draw(t, "chunk"),
 			waitingBudget: rapid.SampledFrom([]int{0, 1 << 24}).Draw(t, "budget"),
 			asStream:      rapid.Bool().Draw(t, "stream"),
-		}.read(t, file, profile.Options{ByThread: rapid.Bool().Draw(t, "by thread")})
+		}.read(t, file, profile.Options{ByThread: rapid.Bool().Draw(t, "by thread"), Stacks: rapid.Bool().Draw(t, "stacks")})
 		if diff := cmp.Diff(serialModel(history), periods(p)); diff != "" {
 			t.Fatalf("-model +pipeline:\n%s", diff)
 		}

@@ -119,7 +119,13 @@ func buildCaller(t *testing.T) (perfdata.Record, map[string]perfdata.Address, ds
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "p.c"), []byte(callingProgram), 0o600))
 	testenv.Run(t, dir, "gcc", "-O1", "-g", "-fno-toplevel-reorder", "-fcf-protection=none", "-fvisibility=hidden", "-shared", "-nostdlib", "p.c", "-o", "p")
-	f, err := elf.Open(filepath.Join(dir, "p"))
+	return mmap(1, 1, 0x10000, 0x10000, "/p"), addressesIn(t, filepath.Join(dir, "p")), dso.Search{SymFS: dir}
+}
+
+// addressesIn returns where a file's symbols are when it is mapped at 0x10000.
+func addressesIn(t *testing.T, path string) map[string]perfdata.Address {
+	t.Helper()
+	f, err := elf.Open(path)
 	must(t, err)
 	defer f.Close()
 	symbols, err := f.Symbols()
@@ -128,7 +134,7 @@ func buildCaller(t *testing.T) (perfdata.Record, map[string]perfdata.Address, ds
 	for _, s := range symbols {
 		addresses[s.Name] = perfdata.Address(0x10000 + s.Value)
 	}
-	return mmap(1, 1, 0x10000, 0x10000, "/p"), addresses, dso.Search{SymFS: dir}
+	return addresses
 }
 
 // perf names the second frame "follows", which never ran.
