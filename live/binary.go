@@ -3,6 +3,8 @@ package live
 import (
 	"os"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/elffile"
@@ -25,6 +27,24 @@ type binary struct {
 
 	symbols func() *symtab.Table
 	debug   func() *symtab.Debug
+
+	checked atomic.Pointer[time.Time] // when its files were last seen unchanged
+}
+
+// checkInterval bounds the work of asking whether files have changed, which
+// takes several times as long as naming a stack.
+const checkInterval = 10 * time.Millisecond
+
+// hasChanged reports whether a file behind b's names was cut short or rewritten.
+func (b *binary) hasChanged(now time.Time, withDebug bool) bool {
+	if checked := b.checked.Load(); checked != nil && now.Sub(*checked) < checkInterval {
+		return false
+	}
+	if b.symbols().Err() != nil || withDebug && b.debug().Err() != nil {
+		return true
+	}
+	b.checked.Store(new(now))
+	return false
 }
 
 // load returns the binary that m shows, one of all the process's mappings.

@@ -1,6 +1,10 @@
 package live
 
-import "github.com/perfrep/perfrep/symtab"
+import (
+	"time"
+
+	"github.com/perfrep/perfrep/symtab"
+)
 
 // Name returns a copy of frames with their symbols and, under Options.Inline,
 // their source lines and a Frame for each inlined call. It goes by the files that
@@ -24,19 +28,13 @@ func (p *Process) Name(frames []Frame) []Frame {
 
 // retractNames takes back what was read from files that have changed since they were mapped.
 func (p *Process) retractNames(frames []Frame) []Frame {
-	changed := map[*binary]bool{}
-	kept := frames[:0]
+	now, kept := time.Now(), frames[:0]
 	for _, f := range frames {
-		if f.file != nil && !f.file.isAnonymous() {
-			b := f.file.binary()
-			if _, known := changed[b]; !known {
-				changed[b] = b.symbols().Err() != nil || p.options.Inline && b.debug().Err() != nil
-			}
-			if changed[b] && f.Inlined {
+		if f.file != nil && !f.file.isAnonymous() && f.file.binary().hasChanged(now, p.options.Inline) {
+			if f.Inlined {
 				continue
-			} else if changed[b] {
-				f.Symbol, f.Plain, f.Source, f.Line = "", false, "", 0
 			}
+			f.Symbol, f.Plain, f.Source, f.Line = "", false, "", 0
 		}
 		kept = append(kept, f)
 	}

@@ -142,15 +142,15 @@ func TestArchiveOfJITCode(t *testing.T) {
 		recordIn(t, `echo /tmp/perf-$$.map jit-$$.dump >made; exec `+node+" "+option+script, "-N", "-k", "mono")
 		made := strings.Fields(string(bytesOf(t, "made")))
 		t.Cleanup(func() { os.Remove(made[0]) })
-		symfs := "--symfs=" + t.TempDir() // leaves out node itself, which is large
-		want, packed := reportText(t, symfs), archiveOf(t, nil, symfs)
+		search := []string{"--symfs", t.TempDir(), "--binary-path", "."} // leaves out node itself, which is large
+		want, packed := reportText(t, search...), archiveOf(t, nil, search...)
 		if !strings.Contains(want, "spin") {
 			t.Fatalf("%s gave no names:\n%s", option, want)
 		}
 		for _, name := range made {
 			_ = os.Rename(name, name+".away") // only one of them exists
 		}
-		nameless, lacking := reportText(t, symfs), archiveOf(t, nil, symfs)
+		nameless, lacking := reportText(t, search...), archiveOf(t, nil, search...)
 		checkArchiveGives(t, packed, want)
 		for _, name := range made {
 			_ = os.Rename(name+".away", name)

@@ -104,6 +104,7 @@ func TestNormalizeThenSymbolize(t *testing.T) {
 	}
 	nameless := strings.Repeat("??\n", strings.Count(lines, "\n"))
 	expect("as printed", lines, want, "")
+	expect("with CR", strings.ReplaceAll(lines, "\n", "\r"), want, "")
 	expect("edited", "\uFEFF"+strings.NewReplacer("\n", " \r\n\r\n", " 0x", "\t").Replace(lines), want, "")
 	for id, warning := range map[string]string{"-": "differs", "0000": "differs", "?": "not read"} {
 		expect(id, strings.ReplaceAll(lines, "0123456789abcdef", id), nameless, warning)

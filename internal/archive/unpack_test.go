@@ -3,6 +3,7 @@ package archive
 import (
 	"bytes"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -14,11 +15,11 @@ import (
 
 func TestOddPathsStayInTheTree(t *testing.T) {
 	var all []Found
-	for _, path := range []string{"../../escape", "/a/../../../escape2", `/a\..\b:c`, "/not UTF-8 \xff"} {
+	for _, path := range []string{"../../escape", "/a/../../../escape2", `/a\..\b:c`, `\..\..\escape3`, `C:\escape4`, "//host/share/x", "/dev/NUL", "/not UTF-8 \xff"} {
 		all = append(all, Found{File: &dso.File{Path: path}, Binary: dso.Image{Path: "here", Data: []byte(path)}})
 	}
 	var packed bytes.Buffer
-	if _, err := Write(&packed, testenv.Fixture("c.data"), new(perfdata.Header), all); err != nil {
+	if _, err := Write(&packed, bytes.NewReader(must(os.ReadFile(testenv.Fixture("c.data")))(t)), new(perfdata.Header), all); err != nil {
 		t.Fatal(err)
 	}
 	a, err := Open(bytes.NewReader(packed.Bytes()), int64(packed.Len()))

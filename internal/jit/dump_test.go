@@ -78,3 +78,14 @@ func FuzzParseDump(f *testing.F) {
 		}
 	})
 }
+
+func TestDumpTellsWhereItBreaks(t *testing.T) {
+	whole := sampleDump(binary.LittleEndian, 100)
+	if padded, err := ParseDump(append(whole, make([]byte, 100)...)); err != nil || padded.Damage != nil {
+		t.Errorf("with room for more records: %v, %+v", err, padded)
+	}
+	const want = "the record at byte 102 of 120 is broken or cut short"
+	if cut, err := ParseDump(whole[:120]); err != nil || len(cut.Functions) != 1 || cut.Damage == nil || cut.Damage.Error() != want {
+		t.Errorf("cut: %v, %+v", err, cut)
+	}
+}
