@@ -1,17 +1,14 @@
 package dso
 
 import (
-	"bufio"
-	"compress/gzip"
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
-
 	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/sniff"
 	"github.com/perfrep/perfrep/symtab"
 )
 
@@ -65,32 +62,15 @@ func (m moduleSearch) packedAt(name string, id buildID) (*origin, error) {
 	return fromImage(img, table, err)
 }
 
-// decompress returns the content of a gzip, xz or zstd stream, which it tells
-// apart by their first bytes, or nil for anything else.
-func decompress(stream io.Reader, limit int64) (data []byte, err error) {
-	in := bufio.NewReader(stream)
-	head, _ := in.Peek(6) // a shorter file has no magic number
-	var plain io.Reader
-	switch magic := string(head); {
-	case strings.HasPrefix(magic, "\x1f\x8b"):
-		plain, err = gzip.NewReader(in)
-	case magic == "\xfd7zXZ\x00":
-		plain, err = xz.NewReader(in)
-	case strings.HasPrefix(magic, "\x28\xb5\x2f\xfd"):
-		var d *zstd.Decoder
-		if d, err = zstd.NewReader(in, zstd.WithDecoderConcurrency(1)); err == nil {
-			defer d.Close()
-		}
-		plain = d
-	default:
+// decompress returns the content of a packed stream, or nil for a plain one.
+func decompress(stream io.Reader, limit int64) ([]byte, error) {
+	content := sniff.Open(stream)
+	if content.Packing() == "" {
 		return nil, nil
 	}
-	if err != nil {
-		return nil, err
-	}
-	data, err = io.ReadAll(io.LimitReader(plain, limit+1))
+	data, err := io.ReadAll(io.LimitReader(content, limit+1))
 	if int64(len(data)) > limit {
 		return nil, fmt.Errorf("it decompresses to more than %d MB", limit>>20)
 	}
-	return data, err
+	return data, cmp.Or(err, content.Damage())
 }

@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/archive"
 	"github.com/perfrep/perfrep/internal/cli"
+	"github.com/perfrep/perfrep/internal/sniff"
 	"github.com/perfrep/perfrep/profile"
 )
 
@@ -42,19 +42,18 @@ func (a *archiveCommand) run(c *console, operands []string) (status, error) {
 	if err := a.input.takeOperand(operands); err != nil {
 		return statusNoResult, err
 	}
+	a.input.twice = true
+	r, err := a.input.open(c)
+	if err != nil {
+		return statusNoResult, err
+	}
+	defer a.input.close()
 	if a.output == "" {
-		a.output = "perf.data.zip"
-		if a.input.path != "-" {
-			a.output = filepath.Base(a.input.path) + ".zip"
+		a.output = defaultInput + ".zip"
+		if !a.input.source.stream {
+			a.output = sniff.PlainName(filepath.Base(a.input.path)) + ".zip"
 		}
 	}
-	remove, err := a.open(c)
-	if err != nil {
-		return statusNoResult, a.input.explain(err)
-	}
-	defer remove()
-	r := a.input.source.reader
-	defer r.Close()
 	if a.input.source.archive != nil {
 		return statusNoResult, a.input.explain(errors.New("it is an archive already"))
 	}
@@ -64,34 +63,14 @@ func (a *archiveCommand) run(c *console, operands []string) (status, error) {
 	return result, err
 }
 
-// open opens the input. A stream is first saved, since it must be read twice.
-func (a *archiveCommand) open(c *console) (remove func(), err error) {
-	stream := c.stdin
-	if a.input.path != "-" {
-		if info, err := os.Stat(a.input.path); err != nil || info.Mode().IsRegular() || info.IsDir() {
-			_, err := a.input.open(c)
-			return func() {}, err
-		}
-		f, err := os.Open(a.input.path)
-		if err != nil {
-			return nil, err
-		}
-		defer f.Close()
-		stream = f
-	}
-	path, remove, err := spool(stream)
-	if err != nil {
-		return nil, err
-	}
-	if a.input.source, err = openSource(path, nil, a.input.search); err != nil {
-		remove()
-		return nil, err
-	}
-	a.input.source.reader.Header().Modified = time.Time{} // the copy's date is not the recording's
-	return remove, nil
-}
-
 func (a *archiveCommand) pack(c *console, p *profile.Profile, search dso.Search) error {
+	if err := checkSamples(p); err != nil {
+		return a.input.explain(err)
+	}
+	recording, err := a.input.source.bytes(len(p.Damage) == 0)
+	if err != nil {
+		return err
+	}
 	survey, err := archive.NewSurvey(p, search)
 	if err != nil {
 		return err
@@ -101,7 +80,7 @@ func (a *archiveCommand) pack(c *console, p *profile.Profile, search dso.Search)
 	survey.AddDWARF(found)
 	var totals archive.Totals
 	err = a.write(c, a.inputs(c, found), func(out io.Writer) (err error) {
-		totals, err = archive.Write(out, a.input.source.path, p.Header, found)
+		totals, err = archive.Write(out, recording, p.Header, found)
 		return err
 	})
 	if err != nil {

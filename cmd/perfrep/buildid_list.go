@@ -42,8 +42,11 @@ func (b *buildIDListCommand) run(c *console, operands []string) (status, error) 
 	if err != nil {
 		return statusNoResult, err
 	}
-	defer r.Close()
+	defer b.input.close()
 	_, result, err := b.input.readAnd(c, r, profile.Options{}, func(p *profile.Profile, found files) error {
+		if err := checkSamples(p); err != nil {
+			return b.input.explain(err)
+		}
 		return listBuildIDs(c, p, found)
 	})
 	return result, err

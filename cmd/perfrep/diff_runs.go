@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -10,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/archive"
 	"github.com/perfrep/perfrep/internal/diff"
 	"github.com/perfrep/perfrep/internal/saved"
+	"github.com/perfrep/perfrep/internal/sniff"
 )
 
 // readSide reads one run, or a folder of them in the order of their names.
@@ -23,12 +22,12 @@ func (d *diffCommand) readSide(c *console, path string) ([]diff.Run, error) {
 	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		return nil, err
+		return nil, explainOpen(path, err)
 	}
 	var runs []diff.Run
 	for _, entry := range entries {
 		name, member := entry.Name(), filepath.Join(path, entry.Name())
-		if strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".old") { // perf record keeps the last file as .old
+		if isLeftOver(member) {
 			continue
 		}
 		run, err := diff.Run{}, saved.ErrUnknown
@@ -45,7 +44,7 @@ func (d *diffCommand) readSide(c *console, path string) ([]diff.Run, error) {
 		}
 	}
 	if len(runs) == 0 {
-		return nil, fmt.Errorf("%s: this folder holds no runs", path)
+		return nil, fmt.Errorf("%s: this folder holds no runs: give one that has recordings or saved reports directly in it", path)
 	}
 	return runs, nil
 }
@@ -67,7 +66,7 @@ func isProse(name string) bool {
 
 // isNamedAsRun reports whether a file that can't be read is a broken run, rather than something else.
 func isNamedAsRun(name string) bool {
-	return slices.Contains([]string{".data", ".zip", ".folded"}, filepath.Ext(name)) || strings.HasPrefix(name, "perf.data")
+	return slices.Contains([]string{".data", ".zip", ".folded"}, filepath.Ext(sniff.PlainName(name))) || strings.HasPrefix(name, "perf.data")
 }
 
 // inputAt returns the input options, for one run.
@@ -82,7 +81,7 @@ func (d *diffCommand) readRun(c *console, path string) (diff.Run, error) {
 	if path != "-" {
 		f, err := os.Open(path)
 		if err != nil {
-			return diff.Run{}, err
+			return diff.Run{}, explainOpen(path, err)
 		}
 		defer f.Close()
 		stream = f
@@ -98,32 +97,27 @@ func (d *diffCommand) readRun(c *console, path string) (diff.Run, error) {
 		}
 		reopenable = path != "-" && info.Mode().IsRegular()
 	}
-	peeker := bufio.NewReader(stream)
+	content := sniff.Open(stream)
 	switch {
-	case !startsAsRecording(peeker):
-		return readSaved(in, peeker)
+	case !startsAsRecording(content):
+		return readSaved(c, in, content)
 	case reopenable:
 		return d.readRecording(c, in, path, nil)
 	}
-	return d.readRecording(c, in, "-", peeker)
-}
-
-// startsAsRecording knows perf's magic numbers, old and new in both byte orders, and an archive's.
-func startsAsRecording(r *bufio.Reader) bool {
-	start, _ := r.Peek(len("PERFILE2")) // the next read reports a failure
-	return slices.ContainsFunc([]string{"PERFILE2", "2ELIFREP", "PERFFILE", archive.Magic}, func(magic string) bool {
-		return strings.HasPrefix(string(start), magic)
-	})
+	return d.readRecording(c, in, "-", content)
 }
 
 // readRecording reads what is at path, or for "-" in stream.
 func (d *diffCommand) readRecording(c *console, in *input, path string, stream io.Reader) (run diff.Run, err error) {
-	if in.source, err = openSource(path, stream, in.search); err != nil {
-		return run, in.explain(err)
+	if err := in.openSource(path, stream); err != nil {
+		return run, err
 	}
-	defer in.source.reader.Close()
+	defer in.close()
 	run.Name = in.name()
 	run.Profile, _, err = in.read(c, in.source.reader, d.options.ProfileOptions())
+	if err == nil {
+		err = checkSamples(run.Profile)
+	}
 	if err != nil {
 		return run, in.explain(err)
 	}
@@ -136,10 +130,23 @@ func (d *diffCommand) readRecording(c *console, in *input, path string, stream i
 	return run, nil
 }
 
-func readSaved(in *input, text io.Reader) (diff.Run, error) {
-	s, err := saved.Read(text)
+// An unknownKind is a [saved.ErrUnknown] that says what the input is instead.
+type unknownKind struct{ error }
+
+func (unknownKind) Is(target error) bool { return target == saved.ErrUnknown }
+
+func readSaved(c *console, in *input, content *sniff.Reader) (diff.Run, error) {
+	refusal := content.Refusal("a recording or a saved report")
+	s, err := saved.Read(content)
+	if errors.Is(err, saved.ErrUnknown) {
+		return diff.Run{}, in.explain(unknownKind{refusal})
+	}
 	if err != nil {
-		return diff.Run{}, in.explain(err)
+		return diff.Run{}, in.explain(withDamage(err, content.Damage()))
+	}
+	if damage := content.Damage(); damage != nil {
+		c.say("warning: %v", in.explain(damage))
+		s.Profile.Damage = append(s.Profile.Damage, damage)
 	}
 	if len(in.cpus) > 0 || in.times.Text != "" {
 		return diff.Run{}, fmt.Errorf("--cpu and --time need recordings, but %s is %s", in.name(), s.Kind)

@@ -24,6 +24,7 @@ type input struct {
 	search dso.Search
 	cpus   []int
 	times  cli.Times
+	twice  bool // the recording will be read again, even if it is a stream
 
 	source *source // set by open, unless there are several
 
@@ -31,8 +32,10 @@ type input struct {
 	shared  *dso.Cache // while several are read
 }
 
+const defaultInput = "perf.data"
+
 func newInput() input {
-	return input{path: "perf.data", search: dso.Search{
+	return input{path: defaultInput, search: dso.Search{
 		CacheDir: os.Getenv("PERF_BUILDID_DIR"), DebuginfodURLs: strings.Fields(os.Getenv("DEBUGINFOD_URLS")),
 	}}
 }
@@ -109,10 +112,21 @@ func (in *input) open(c *console) (r *perfdata.Reader, err error) {
 	if in.several != nil {
 		return in.openSeveral(c)
 	}
-	if in.source, err = openSource(in.path, c.stdin, in.search); err != nil {
-		return nil, in.explain(err)
+	if err := in.openSource(in.path, c.stdin); err != nil {
+		return nil, err
 	}
 	return in.source.reader, nil
+}
+
+// close frees what open has opened.
+func (in *input) close() {
+	if in.several == nil {
+		in.source.close()
+		return
+	}
+	for _, s := range in.several.streams {
+		s.close()
+	}
 }
 
 // infos lists the files and folders that are read, which no output may replace.
@@ -189,19 +203,25 @@ func (in *input) readAnd(c *console, r *perfdata.Reader, opts profile.Options, u
 	if err != nil {
 		return nil, statusNoResult, in.explain(err)
 	}
-	if err := use(p, found); err != nil {
-		return nil, statusNoResult, err
+	if in.source.damage != nil {
+		p.Damage = slices.Insert(p.Damage, 0, in.source.damage)
 	}
+	err = use(p, found)
+	return p, in.sayFlaws(c, r, p), err
+}
+
+// sayFlaws tells what was left unread, and returns the status that this calls for.
+func (in *input) sayFlaws(c *console, r *perfdata.Reader, p *profile.Profile) status {
 	for _, note := range r.Notes() {
 		c.say("note: %s: %s", in.name(), note)
 	}
 	if len(p.Damage) == 0 {
-		return p, statusDone, nil
+		return statusDone
 	}
 	for _, damage := range p.Damage {
 		c.say("warning: %v", in.explain(damage))
 	}
-	return p, statusDamaged, nil
+	return statusDamaged
 }
 
 // timeRanges settles --time. Percentages need the times of the first and last
@@ -209,9 +229,6 @@ func (in *input) readAnd(c *console, r *perfdata.Reader, opts profile.Options, u
 func (in *input) timeRanges(h *perfdata.Header) ([]profile.TimeRange, error) {
 	if !in.times.IsRelative() || h.FirstSample < h.LastSample {
 		return in.times.Ranges(h.FirstSample, h.LastSample), nil
-	}
-	if in.source.reopen == nil {
-		return nil, errors.New("a stream doesn't tell its length: give seconds, or save it to a file")
 	}
 	first, last, err := sampleSpan(in.source.reopen)
 	return in.times.Ranges(first, last), err

@@ -1,73 +1,88 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/archive"
-	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/sniff"
+	"github.com/perfrep/perfrep/internal/tempfile"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
 
 // A source is an open input: a recording, and where to find the files that it names.
 type source struct {
-	reader  *perfdata.Reader                 // for the caller to close
-	reopen  func() (*perfdata.Reader, error) // nil for a stream
+	reader  *perfdata.Reader
+	reopen  func() (*perfdata.Reader, error) // nil for a stream that is read only once
 	path    string                           // of the recording itself; empty for a stream or an archive
 	search  dso.Search
 	archive *archive.Archive // nil for a plain recording
-	stream  bool             // it can't be opened again
-	file    *os.File         // that the reader or the archive reads from, if any
+	stream  bool             // no other source can be made of the same input
+
+	saved    *os.File // holds an archive, or a stream that is read twice
+	damage   error    // to the packing of what was saved
+	cleanups []func()
 }
 
+// close may be called again.
 func (s *source) close() {
-	s.reader.Close()
-	if s.file != nil {
-		s.file.Close()
+	if s.reader != nil {
+		s.reader.Close()
 	}
+	for _, cleanup := range s.cleanups {
+		cleanup()
+	}
+	s.cleanups = nil
 }
+
+func (s *source) own(f *os.File) { s.cleanups = append(s.cleanups, func() { f.Close() }) }
 
 // openSource opens a recording, an archive or a folder from perf archive. The path "-" is stdin.
-func openSource(path string, stdin io.Reader, search dso.Search) (*source, error) {
-	s := &source{search: search}
-	if isPerfCache(search.SymFS) {
-		s.search.CacheDir = search.SymFS
+func (in *input) openSource(path string, stdin io.Reader) error {
+	s := &source{search: in.search}
+	if isPerfCache(s.search.SymFS) {
+		s.search.CacheDir = s.search.SymFS
 	}
+	if err := s.open(path, stdin, in.twice || in.times.IsRelative()); err != nil {
+		s.close()
+		return in.explain(explainOpen(path, err))
+	}
+	in.source = s
+	return nil
+}
+
+func (s *source) open(path string, stdin io.Reader, twice bool) error {
 	if path == "-" {
-		return s, s.openStream(stdin)
+		if f, ok := stdin.(*os.File); ok && isTerminal(f) {
+			return errors.New("it is a terminal: pipe a recording into it, or name one with -i")
+		}
+		return s.openStream(sniff.Open(stdin), twice)
 	}
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if info.IsDir() {
-		return s, s.openFolder(path)
+		return s.openFolder(path)
 	}
-	// A stream or an archive is read later, so f stays open.
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if !info.Mode().IsRegular() {
-		s.file = f
-		return s, s.openStream(f)
+	s.own(f)
+	switch content := sniff.Open(f); {
+	case !info.Mode().IsRegular():
+		return s.openStream(content, twice)
+	case isArchive(content):
+		return s.openArchive(content)
 	}
-	var magic [len(archive.Magic)]byte
-	if n, _ := f.ReadAt(magic[:], 0); string(magic[:n]) == archive.Magic { // perfdata reports a failure
-		s.file = f
-		return s, s.openArchive(f, info.Size())
-	}
-	f.Close()
-	return s, s.openPath(path)
+	return s.openPath(path)
 }
 
 func (s *source) openPath(path string) (err error) {
@@ -116,54 +131,6 @@ func (s *source) openFolder(dir string) error {
 	return s.openPath(filepath.Join(dir, recordings[0]))
 }
 
-func (s *source) openStream(stream io.Reader) (err error) {
-	s.stream = true
-	peeker := bufio.NewReaderSize(stream, len(archive.Magic))                        // larger reads pass it by
-	if magic, _ := peeker.Peek(len(archive.Magic)); string(magic) != archive.Magic { // perfdata reports a failure
-		if s.reader, err = perfdata.NewReader(peeker); err == nil {
-			s.reader.Header().Modified = modifiedTime(stream)
-		}
-		return err
-	}
-	// An archive's list of members is at its end.
-	path, remove, err := spool(peeker)
-	if err != nil {
-		return err
-	}
-	defer remove()
-	file, err := mmap.Open(path)
-	if err != nil {
-		return err
-	}
-	return s.openArchive(bytes.NewReader(file.Data), int64(len(file.Data)))
-}
-
-// modifiedTime dates a stream that is a redirected file, so that newer binaries are still refused.
-func modifiedTime(stream io.Reader) time.Time {
-	if f, ok := stream.(*os.File); ok {
-		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-			return info.ModTime()
-		}
-	}
-	return time.Time{}
-}
-
-func (s *source) openArchive(file io.ReaderAt, size int64) (err error) {
-	if s.archive, err = archive.Open(file, size); err != nil {
-		return err
-	}
-	s.reopen = func() (*perfdata.Reader, error) {
-		dir, remove, err := tempDir()
-		if err != nil {
-			return nil, err
-		}
-		defer remove()
-		return s.archive.OpenRecording(dir)
-	}
-	s.reader, err = s.reopen()
-	return err
-}
-
 // files is where a source's binaries and symbols can be found.
 type files struct {
 	search dso.Search
@@ -182,7 +149,7 @@ func (s *source) files() (found files, release func(), err error) {
 	tree, err := s.archive.NewTree(dir, s.search)
 	if err != nil {
 		remove()
-		return files{}, nil, err
+		return files{}, nil, tempfile.Explain(err)
 	}
 	return files{tree.Search, tree}, remove, nil
 }
@@ -203,7 +170,7 @@ func (fs files) read(r *perfdata.Reader, opts profile.Options) (*profile.Profile
 		return wanted
 	}
 	p, err := profile.Read(r, opts)
-	if err = cmp.Or(err, fs.tree.Err()); err != nil {
+	if err = cmp.Or(err, tempfile.Explain(fs.tree.Err())); err != nil {
 		return nil, err
 	}
 	for f, why := range p.Unnamed {
@@ -213,30 +180,4 @@ func (fs files) read(r *perfdata.Reader, opts profile.Options) (*profile.Profile
 		p.PassedOver[i] = errors.New(fs.tree.Describe(damage.Error()))
 	}
 	return p, nil
-}
-
-// spool copies a stream to a temporary file.
-func spool(stream io.Reader) (path string, remove func(), err error) {
-	dir, remove, err := tempDir()
-	if err != nil {
-		return "", nil, err
-	}
-	f, err := os.Create(filepath.Join(dir, "input"))
-	if err == nil {
-		_, err = io.Copy(f, stream)
-		err = cmp.Or(err, f.Close())
-	}
-	if err != nil {
-		remove()
-		return "", nil, fmt.Errorf("can't copy the input to a temporary file: %w", err)
-	}
-	return f.Name(), remove, nil
-}
-
-// tempDir makes a private folder.
-func tempDir() (dir string, remove func(), err error) {
-	if dir, err = os.MkdirTemp("", "perfrep-"); err != nil {
-		return "", nil, err
-	}
-	return dir, evenIfInterrupted(func() { os.RemoveAll(dir) }), nil
 }

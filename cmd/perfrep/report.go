@@ -10,6 +10,7 @@ import (
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/cli"
 	"github.com/perfrep/perfrep/internal/overview"
+	"github.com/perfrep/perfrep/internal/sniff"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
@@ -43,7 +44,7 @@ func (r *reportCommand) run(c *console, operands []string) (status, error) {
 	if err != nil {
 		return statusNoResult, err
 	}
-	defer recording.Close()
+	defer r.input.close()
 	if err := r.openOutput(c); err != nil {
 		return statusNoResult, err
 	}
@@ -72,7 +73,7 @@ func (r *reportCommand) settle(operands []string) error {
 	switch len(operands) {
 	case 0:
 	case 1:
-		if _, err := os.Stat(operands[0]); err == nil && strings.HasSuffix(operands[0], ".data") {
+		if _, err := os.Stat(operands[0]); err == nil && strings.HasSuffix(sniff.PlainName(operands[0]), ".data") {
 			return fmt.Errorf("%[1]s would be taken as a symbol filter; to read it, say -i %[1]s", operands[0])
 		}
 		r.options.Filter.SymbolPart = operands[0]
@@ -155,7 +156,9 @@ func (r *reportCommand) headerText(p *profile.Profile) string {
 // explain says which option, if any, left a recording with no samples.
 func (r *reportCommand) explain(err error, p *profile.Profile) error {
 	switch {
-	case !errors.Is(err, report.ErrNoSamples) || p.Stats.Records[perfdata.TypeSample] == 0:
+	case !errors.Is(err, report.ErrNoSamples):
+	case checkSamples(p) != nil:
+		err = checkSamples(p)
 	case len(p.Samples) > 0:
 		err = fmt.Errorf("%w have a symbol, which --hide-unresolved asks for", err)
 	case len(r.input.cpus) > 0 || r.input.times.Text != "":

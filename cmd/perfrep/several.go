@@ -50,7 +50,7 @@ func (in *input) visit(c *console, path string, use func(one *input) error) erro
 func (in *input) openSeveral(c *console) (r *perfdata.Reader, err error) {
 	for _, path := range in.paths() {
 		if _, err := os.Stat(path); err != nil && path != "-" { // better now than after reading the others
-			return nil, err
+			return nil, explainOpen(path, err)
 		}
 	}
 	for _, path := range in.paths() {
@@ -83,6 +83,9 @@ func (in *input) readSeveral(c *console, opts profile.Options) (*profile.Profile
 			p, result, err := one.read(c, one.source.reader, opts)
 			if err != nil {
 				return err
+			}
+			if err := checkSamples(p); err != nil {
+				c.say("note: %v", one.explain(err))
 			}
 			for i, damage := range p.Damage {
 				p.Damage[i] = one.explain(damage)

@@ -1,13 +1,14 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/perfrep/perfrep/internal/sniff"
 )
 
 // takeRecordings settles which recordings a report reads. The shell turns
@@ -65,6 +66,13 @@ func expandGlob(pattern string) ([]string, error) {
 
 func isHidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
 
+// isLeftOver reports whether a member of a folder of runs is to be passed over: it is hidden,
+// or is the last file that perf record keeps as .old, or a packed copy beside its original.
+func isLeftOver(path string) bool {
+	plain := sniff.PlainName(path)
+	return isHidden(path) || filepath.Ext(plain) == ".old" || plain != path && exists(plain)
+}
+
 // expandFolder returns the recordings in a folder of runs, or else just path.
 func expandFolder(path string) ([]string, error) {
 	if path == "-" || !isFolder(path) || isRunFolder(path) || isRecording(filepath.Join(path, "data")) {
@@ -72,12 +80,11 @@ func expandFolder(path string) ([]string, error) {
 	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		return nil, err
+		return nil, explainOpen(path, err)
 	}
 	var runs []string
 	for _, entry := range entries {
-		// perf record keeps the last file as .old.
-		if member := filepath.Join(path, entry.Name()); !isHidden(member) && filepath.Ext(member) != ".old" && isRecording(member) {
+		if member := filepath.Join(path, entry.Name()); !isLeftOver(member) && isRecording(member) {
 			runs = append(runs, member)
 		}
 	}
@@ -98,7 +105,7 @@ func isRecording(path string) bool {
 		return false
 	case info.IsDir():
 		return isRunFolder(path)
-	case filepath.Ext(path) == ".data" || filepath.Ext(path) == ".zip":
+	case slices.Contains([]string{".data", ".zip"}, filepath.Ext(sniff.PlainName(path))):
 		return true
 	case !info.Mode().IsRegular(): // looking would use it up
 		return info.Mode()&fs.ModeNamedPipe != 0
@@ -108,7 +115,7 @@ func isRecording(path string) bool {
 		return isNamedAsRun(filepath.Base(path))
 	}
 	defer f.Close()
-	return startsAsRecording(bufio.NewReader(f))
+	return startsAsRecording(sniff.Open(f))
 }
 
 // distinctFiles drops each path that leads to the same recording as an earlier one.

@@ -65,7 +65,7 @@ func TestArchiveGivesTheSameInlinedCalls(t *testing.T) {
 			want, found := inlinedIn(t, survey.Resolver, program), survey.Find([]*dso.File{program})
 			survey.AddDWARF(found)
 			var out bytes.Buffer
-			must(Write(&out, testenv.Fixture("c.data"), header, found))(t)
+			must(Write(&out, bytes.NewReader(must(os.ReadFile(testenv.Fixture("c.data")))(t)), header, found))(t)
 			if err := os.RemoveAll(dir); err != nil {
 				t.Fatal(err)
 			}

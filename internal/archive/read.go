@@ -66,7 +66,7 @@ func (a *Archive) readManifest() error {
 	member := a.members[manifestName]
 	switch {
 	case member == nil:
-		return errors.New("this ZIP file is not from perfrep archive: it has no " + manifestName)
+		return errors.New("this ZIP file is not from perfrep archive: it has no " + manifestName + "; unzip it, and give the recording or archive inside")
 	case member.UncompressedSize64 > maxManifestSize:
 		return damaged("%s is too large", manifestName)
 	}

@@ -40,16 +40,16 @@ type writer struct {
 	totals Totals
 }
 
-// Write writes the archive of the recording at path, whose header is h. Equal
-// inputs give equal bytes.
-func Write(out io.Writer, path string, h *perfdata.Header, files []Found) (Totals, error) {
+// Write writes the archive of a recording whose header is h. One that is a folder
+// is read from there instead. Equal inputs give equal bytes.
+func Write(out io.Writer, recording io.Reader, h *perfdata.Header, files []Found) (Totals, error) {
 	w := &writer{out: out, date: h.Modified.UTC(), stored: map[[sha256.Size]byte]string{}}
 	w.zip = zip.NewWriter(w)
 	w.zip.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) {
 		return flate.NewWriter(out, flate.DefaultCompression)
 	})
 	w.zip.RegisterCompressor(zstd.ZipMethodWinZip, zstd.ZipCompressor())
-	if err := w.addRecording(path, h.Dir); err != nil {
+	if err := w.addRecording(recording, h.Dir); err != nil {
 		return Totals{}, err
 	}
 	m := manifest{Version: version, Folder: h.Dir != "", Modified: w.date}
@@ -77,9 +77,9 @@ func (w *writer) Write(p []byte) (int, error) {
 	return n, err
 }
 
-func (w *writer) addRecording(path, folder string) error {
+func (w *writer) addRecording(recording io.Reader, folder string) error {
 	if folder == "" {
-		return w.addFile(recordingFolder+"data", path)
+		return w.add(recordingFolder+"data", zip.Deflate, recording)
 	}
 	parts, err := os.ReadDir(folder)
 	for _, part := range parts {

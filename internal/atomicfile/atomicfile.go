@@ -15,7 +15,7 @@ var ErrIsInput = errors.New("it is an input, and would be overwritten")
 
 // A File is an output that takes its name when it is committed.
 type File struct {
-	*os.File
+	File   *os.File
 	target string // empty when File is the output itself
 }
 
@@ -59,18 +59,32 @@ func createBeside(path string, mode fs.FileMode) (*File, error) {
 	return &File{f, path}, nil
 }
 
+// Write adds to the file.
+func (f *File) Write(p []byte) (int, error) {
+	n, err := f.File.Write(p)
+	return n, f.named("write", err)
+}
+
 // Commit closes the file and gives it its name.
 func (f *File) Commit() error {
-	if err := f.Close(); err != nil || f.target == "" {
+	if err := f.File.Close(); err != nil || f.target == "" {
+		return f.named("write", err)
+	}
+	return f.named("replace", os.Rename(f.File.Name(), f.target))
+}
+
+// named has an error speak of the output, and not of the file that stands in for it.
+func (f *File) named(op string, err error) error {
+	if err == nil || f.target == "" {
 		return err
 	}
-	return os.Rename(f.Name(), f.target)
+	return &fs.PathError{Op: op, Path: f.target, Err: errors.Unwrap(err)}
 }
 
 // Discard removes the file, unless it was committed. It is meant to be deferred.
 func (f *File) Discard() {
-	_ = f.Close()
+	_ = f.File.Close()
 	if f.target != "" {
-		_ = os.Remove(f.Name())
+		_ = os.Remove(f.File.Name())
 	}
 }

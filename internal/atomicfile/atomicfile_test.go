@@ -19,7 +19,7 @@ func TestOnlyCommitReplaces(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, err = f.WriteString(step.text); err == nil && step.commit {
+		if _, err = f.Write([]byte(step.text)); err == nil && step.commit {
 			err = f.Commit()
 		}
 		f.Discard()

@@ -8,6 +8,8 @@ import (
 	"io"
 	"regexp"
 	"strings"
+
+	"github.com/perfrep/perfrep/internal/textfile"
 )
 
 // IsRecording knows perf's magic numbers, old and new in both byte orders.
@@ -28,14 +30,24 @@ func (r *Reader) Refusal(wanted string) error {
 	if damage := r.Damage(); damage != nil && len(start) < startSize {
 		return fmt.Errorf("%w: get a whole copy", damage)
 	}
-	what, advice := describe(start)
-	switch inner := packingOf(start); {
-	case inner != nil:
-		return fmt.Errorf("it is packed twice, with %s and then %s: run %[2]s -d on it first", inner.name, r.Packing())
-	case r.unpacker != nil:
-		what += " (packed with " + r.Packing() + ")"
+	return &refusal{bytes.Clone(start), r.Packing(), wanted}
+}
+
+// A refusal does its work only if it is shown, since a caller may have to ask for it before it reads.
+type refusal struct {
+	start           []byte
+	packing, wanted string
+}
+
+func (r *refusal) Error() string {
+	if inner := packingOf(r.start); inner != nil {
+		return fmt.Sprintf("it is packed twice, with %s and then %s: run %[2]s -d on it first", inner.name, r.packing)
 	}
-	return fmt.Errorf("it is %s, not %s: %s", what, wanted, advice)
+	what, advice := describe(r.start)
+	if r.packing != "" {
+		what += " (packed with " + r.packing + ")"
+	}
+	return fmt.Sprintf("it is %s, not %s: %s", what, r.wanted, advice)
 }
 
 const (
@@ -58,21 +70,32 @@ var signatures = [...]struct {
 	{0, "\x04\x22\x4d\x18", "LZ4 data", "run lz4 -d on it first"},
 	{0, "version https://git-lfs", "a Git LFS pointer", "run git lfs pull to fetch the file"},
 	{0, "DTiJ", "a jitdump file", giveRecorded + ", which leads to this one"},
-	{0, "\xff\xfeP\x00E\x00R\x00F\x00", "the UTF-16 that PowerShell's > makes of a recording", copyAsBinary},
+	{0, "\xff\xfeP\x00E\x00R\x00F\x00", "UTF-16 text, as PowerShell's > makes of any data", copyAsBinary},
 	{0, "UEVSRklMRT", "a recording in base64", "run base64 -d on it first"},
 }
 
-// Mangling returns an error if a recording's first bytes show that it was handled as text.
-func Mangling(start []byte) error {
-	const enough = 8 // among binary data, no coincidence
-	start = start[:min(len(start), startSize)]
-	if n := bytes.Count(start, []byte("\r\n")); n >= enough && n == bytes.Count(start, []byte("\n")) {
-		return errors.New("it was copied as text, which put a CR before each LF: " + copyAsBinary)
-	}
-	if bytes.Count(start[:min(len(start), 512)], []byte("\ufffd")) >= enough/2 {
+// Mangling returns an error if a recording's bytes show that it was handled as text.
+func Mangling(data []byte) error {
+	const headerSize, enough = 512, 4
+	if bytes.Count(data[:min(len(data), headerSize)], []byte("\ufffd")) >= enough {
 		return errors.New("it was copied as UTF-8 text, which replaced many of its bytes: " + copyAsBinary)
 	}
+	if hasOnlyCRLF(data[:min(len(data), 256<<10)]) {
+		return errors.New("it was copied as text, which put a CR before each LF: " + copyAsBinary)
+	}
 	return nil
+}
+
+// hasOnlyCRLF stops at the first bare LF, which in a sound recording comes early.
+func hasOnlyCRLF(data []byte) bool {
+	const enough = 8 // among binary data, no coincidence
+	for count := 0; ; count++ {
+		at := bytes.IndexByte(data, '\n')
+		if at <= 0 || data[at-1] != '\r' {
+			return at < 0 && count >= enough
+		}
+		data = data[at+1:]
+	}
 }
 
 func describe(start []byte) (what, advice string) {
@@ -85,9 +108,9 @@ func describe(start []byte) (what, advice string) {
 	case len(start) == 0:
 		return "an empty file", "check that the recorder ran, and that the disk had room"
 	case at > 0 && isText(start[:at]) && !isText(start[at:]):
-		return fmt.Sprintf("%d bytes of text and then a recording", at), fmt.Sprintf("cut the text off with tail -c +%d", at+1)
-	case isText(start):
-		return describeText(string(start))
+		return "text", fmt.Sprintf("one starts after its first %d bytes; cut those off with tail -c +%d", at, at+1)
+	case isText(textfile.Plain(start)):
+		return describeText(string(textfile.Plain(start)))
 	case isPprof(start):
 		return "a pprof profile", "open it with go tool pprof, or " + giveOriginal
 	case len(bytes.Trim(start, "\x00")) == 0:
@@ -104,9 +127,9 @@ func isText(data []byte) bool {
 var textKinds = [...]struct{ pattern, what, advice string }{
 	{`\A\s*(?i:<!doctype html|<html|<head|<body)`, "an HTML page", "if it was downloaded, the server sent this in its place; check the address and your login"},
 	{`\A\s*<(\?xml|svg|Error)`, "an XML or SVG file", giveRecorded},
-	{`\A\s*\{\s*"`, "JSON", giveOriginal + "; perfrep diff can compare JSON reports"},
+	{`\A\s*\{\s*"`, "JSON", giveOriginal + "; perfrep diff also reads the reports of --format json"},
 	{`^# (Samples:|Overhead|Total Lost Samples|To display the perf\.data)|\A\s*\d+\.\d\d% `, "the text of a report", giveOriginal + "; perfrep diff can compare reports"},
-	{`Performance counter stats for`, "the text of perf stat", "it has counts but no samples; use perf record"},
+	{`Performance counter stats for`, "the text of perf stat", "sample with perf record or perfrep record"},
 	{`^.* \d+(/\d+)? +(\[\d+\] +)?\d+\.\d{6,9}: |^\t +[0-9a-f]+ .*\(.*\)\r?$`, "the text of perf script", giveOriginal},
 	{`^# (captured on|cmdline) +:`, "the text of perf report or perf script", giveOriginal},
 	{`^\[ perf record: `, "the messages of perf record", "give the file that they name, perf.data unless -o said otherwise"},
@@ -114,9 +137,8 @@ var textKinds = [...]struct{ pattern, what, advice string }{
 }
 
 func describeText(text string) (what, advice string) {
-	text = strings.TrimPrefix(text, "\ufeff")
 	for _, k := range textKinds {
-		if regexp.MustCompile("(?m)" + k.pattern).MatchString(text) { // at most once in a run, and a failing one
+		if regexp.MustCompile("(?m)" + k.pattern).MatchString(text) { // only a failing run gets here
 			return k.what, k.advice
 		}
 	}

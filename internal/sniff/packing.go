@@ -52,6 +52,14 @@ func PlainName(name string) string {
 	return name
 }
 
+// PackedNames returns the names that the packers would give a file.
+func PackedNames(name string) (names []string) {
+	for _, p := range packings {
+		names = append(names, name+p.suffix)
+	}
+	return names
+}
+
 func hasAt(data []byte, offset int, magic string) bool {
 	return offset <= len(data) && bytes.HasPrefix(data[offset:], []byte(magic))
 }

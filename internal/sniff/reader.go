@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"time"
 )
@@ -44,7 +43,7 @@ func Open(input io.Reader) *Reader {
 	}
 	r.content = bufio.NewReaderSize(&r.source, startSize)
 	if p := packingOf(r.Start(magicSize)); p != nil {
-		r.unpacker = &unpacker{packing: p, owner: r, packed: r.content, limit: math.MaxInt64}
+		r.unpacker = &unpacker{packing: p, owner: r, packed: r.content}
 		r.content, r.file = bufio.NewReaderSize(r.unpacker, startSize), nil
 		r.Start(1) // gzip's header has a date
 	}
@@ -83,13 +82,6 @@ func (r *Reader) Packing() string {
 	return r.unpacker.name
 }
 
-// Limit makes it an error for a packed input to hold more than size bytes.
-func (r *Reader) Limit(size int64) {
-	if r.unpacker != nil {
-		r.unpacker.limit = size
-	}
-}
-
 // Damage says why the content ended, if that was a flaw in its packing.
 func (r *Reader) Damage() error {
 	if r.unpacker == nil {
@@ -120,7 +112,7 @@ type unpacker struct {
 	packed  *bufio.Reader
 	decoder io.Reader
 
-	size, limit int64
+	size        int64
 	scratch     int64 // the memory that the decoder has asked for, which is work too
 	err, damage error
 }
@@ -141,23 +133,13 @@ func (u *unpacker) Read(p []byte) (n int, err error) {
 		n, err = u.decoder.Read(p)
 		u.size += int64(n)
 	}
-	if excess := u.checkGrowth(); excess != nil {
-		err = excess
+	if u.size+u.scratch > freeSize+maxRatio*u.owner.source.size {
+		err = limitError(fmt.Sprintf("unpacks to more than %d times its size", maxRatio))
 	}
 	if err != nil {
 		u.err = u.end(err)
 	}
 	return n, u.err
-}
-
-func (u *unpacker) checkGrowth() error {
-	switch {
-	case u.size > u.limit:
-		return limitError(fmt.Sprintf("unpacks to more than %d MB", u.limit>>20))
-	case u.size+u.scratch > freeSize+maxRatio*u.owner.source.size:
-		return limitError(fmt.Sprintf("unpacks to more than %d times its size", maxRatio))
-	}
-	return nil
 }
 
 // end returns the error that stands for the decoder's.

@@ -39,7 +39,6 @@ func openXZ(u *unpacker) (io.Reader, error) {
 	return x, x.startStream()
 }
 
-// Read may return nothing, but never twice in a row for data that xz wrote.
 func (x *xzReader) Read(p []byte) (int, error) {
 	for x.block == nil {
 		if err := x.startBlock(); err != nil {

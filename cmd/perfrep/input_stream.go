@@ -1,0 +1,118 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"os"
+
+	"github.com/perfrep/perfrep/internal/archive"
+	"github.com/perfrep/perfrep/internal/sniff"
+	"github.com/perfrep/perfrep/internal/tempfile"
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+func isArchive(content *sniff.Reader) bool {
+	return string(content.Start(len(archive.Magic))) == archive.Magic
+}
+
+// startsAsRecording reports whether a [source] can be made of content.
+func startsAsRecording(content *sniff.Reader) bool {
+	return content.IsRecording() || isArchive(content)
+}
+
+// openStream opens an input that has no path to come back to. With twice, the source can be reopened.
+func (s *source) openStream(content *sniff.Reader, twice bool) (err error) {
+	s.stream = true
+	switch {
+	case isArchive(content):
+		return s.openArchive(content)
+	case !twice || !content.IsRecording():
+		s.reader, err = perfdata.NewReader(content)
+		return err
+	}
+	if err := s.save(content); err != nil {
+		return err
+	}
+	s.reopen = func() (*perfdata.Reader, error) {
+		if _, err := s.saved.Seek(0, io.SeekStart); err != nil {
+			return nil, err
+		}
+		r, err := perfdata.NewReader(s.saved)
+		if err == nil {
+			r.Header().Modified = content.Modified // not the copy's date
+		}
+		return r, err
+	}
+	s.reader, err = s.reopen()
+	return withDamage(err, s.damage)
+}
+
+// save puts the content in a file, unless it is one.
+func (s *source) save(content *sniff.Reader) error {
+	if s.saved = content.File(); s.saved != nil {
+		return nil
+	}
+	f, remove, err := tempfile.Copy(content)
+	if err != nil {
+		return err
+	}
+	s.saved, s.damage, s.cleanups = f, content.Damage(), append(s.cleanups, remove)
+	return nil
+}
+
+// withDamage adds to an error its likely cause, a flaw in the input's packing, if there is one.
+func withDamage(err, damage error) error {
+	if err == nil || damage == nil {
+		return err
+	}
+	return fmt.Errorf("%w; %w", err, damage)
+}
+
+func (s *source) openArchive(content *sniff.Reader) error {
+	if err := s.save(content); err != nil { // its list of members is at its end
+		return err
+	}
+	info, err := s.saved.Stat()
+	if err != nil {
+		return err
+	}
+	if s.archive, err = archive.Open(s.saved, info.Size()); err != nil {
+		return withDamage(err, s.damage)
+	}
+	s.reopen = func() (*perfdata.Reader, error) {
+		dir, remove, err := tempDir()
+		if err != nil {
+			return nil, err
+		}
+		defer remove()
+		r, err := s.archive.OpenRecording(dir)
+		return r, tempfile.Explain(err)
+	}
+	s.reader, err = s.reopen()
+	return err
+}
+
+// bytes returns the file of a recording that can be reopened. If it isn't to be
+// unpacked, any damage to its packing stays part of it.
+func (s *source) bytes(unpack bool) (content io.Reader, err error) {
+	f := s.saved
+	if f == nil {
+		if f, err = os.Open(s.path); err != nil {
+			return nil, err
+		}
+		s.own(f)
+	}
+	if content = io.NewSectionReader(f, 0, math.MaxInt64); unpack {
+		content = sniff.Open(content)
+	}
+	return content, nil
+}
+
+// tempDir makes a private folder.
+func tempDir() (dir string, remove func(), err error) {
+	if dir, err = os.MkdirTemp("", tempfile.Prefix); err != nil {
+		return "", nil, fmt.Errorf("can't make a temporary folder: %w: set TMPDIR to a folder with room", err)
+	}
+	return dir, evenIfInterrupted(func() { os.RemoveAll(dir) }), nil
+}
