@@ -65,11 +65,11 @@ func TestGuardNamesTheFile(t *testing.T) {
 	f, path := mapNew(t)
 	mapNew(t)
 	must(t, os.Truncate(path, 1))
-	for name, read := range map[string]func() (byte, error){
-		"a fault":       func() (byte, error) { return f.Data[size-1], nil },
-		"a stale index": func() (byte, error) { return f.Data[int(f.Data[1])-1], nil },
+	for name, read := range map[string]func() byte{
+		"a fault":       func() byte { return f.Data[size-1] },
+		"a stale index": func() byte { return f.Data[int(f.Data[1])-1] },
 	} {
-		if _, err := Guarded(read); !errors.Is(err, ErrChanged) || !strings.HasPrefix(err.Error(), path) {
+		if err := Guard(func() error { touch(read()); return nil }); !errors.Is(err, ErrChanged) || !strings.HasPrefix(err.Error(), path) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
