@@ -47,7 +47,7 @@ func (p program) elf() []byte {
 	names, symbols := []byte(sectionNames), []elf.Sym64{{}}
 	for i, f := range p.functions {
 		symbols = append(symbols, elf.Sym64{
-			Name: uint32(len(names)), Info: elf.ST_INFO(elf.STB_GLOBAL, elf.STT_FUNC), Shndx: textIndex,
+			Name: uint32(len(names)), Info: elf.ST_INFO(elf.STB_LOCAL, elf.STT_FUNC), Shndx: textIndex,
 			Value: uint64(textOffset + i*functionSize), Size: functionSize,
 		})
 		names = append(append(names, f.name()...), 0)
@@ -61,7 +61,7 @@ func (p program) elf() []byte {
 	}
 	add(".text", elf.SHT_PROGBITS, elf.Section64{Flags: uint64(elf.SHF_ALLOC | elf.SHF_EXECINSTR), Addr: textOffset}, make([]byte, p.size()))
 	add(".strtab", elf.SHT_STRTAB, elf.Section64{}, names)
-	add(".symtab", elf.SHT_SYMTAB, elf.Section64{Link: stringsIndex, Info: 1, Entsize: elf.Sym64Size}, pack(symbols))
+	add(".symtab", elf.SHT_SYMTAB, elf.Section64{Link: stringsIndex, Info: uint32(len(symbols)), Entsize: elf.Sym64Size}, pack(symbols))
 	add(".note.gnu.build-id", elf.SHT_NOTE, elf.Section64{Addralign: 4},
 		pack([]uint32{4, uint32(len(p.id)), noteBuildID}, []byte("GNU\x00"+p.id)))
 

@@ -9,8 +9,8 @@ import (
 
 // Most compiled functions are never sampled, and the rest are several times.
 const (
-	hotShare   = 10 // one in this many
-	hotSamples = 10
+	hotShare   = 50 // one in this many
+	hotSamples = 50
 )
 
 func isHot(f function) bool { return f.number%hotShare == 0 }
@@ -34,8 +34,8 @@ func (r *Recorder) sampleIfHot(p process, f function) {
 	}
 }
 
-func (r *Recorder) mapAnonymous(p process, start perfdata.Address, functions int) {
-	r.mmap(p, perfdata.Mmap{Start: start, Size: uint64(functions) * functionSize, Path: "//anon"})
+func (r *Recorder) mapAnonymous(p process, start perfdata.Address, size int) {
+	r.mmap(p, perfdata.Mmap{Start: start, Size: uint64(wholePages(size)), Path: "//anon"})
 }
 
 // InjectedJIT is what perf inject --jit leaves: n mappings in one process, each
@@ -47,7 +47,7 @@ func InjectedJIT(r *Recorder, n int) {
 		if isHot(f) {
 			r.install(file)
 		}
-		r.load(p, file)
+		r.mmap(p, perfdata.Mmap{Start: f.start, Size: functionSize, Offset: textOffset, Path: file.path, BuildID: file.id})
 	})
 }
 
@@ -57,8 +57,8 @@ func JITDump(r *Recorder, n int) {
 	p, _ := r.launch(1)
 	path, le := fmt.Sprintf("/tmp/jit-%d.dump", p.pid), binary.LittleEndian
 	dump := pack([]uint32{magic, version, headerSize, machine, 0, uint32(p.pid)}, []uint64{r.now().Time, 0})
-	r.mmap(p, perfdata.Mmap{Start: programBase / 2, Size: headerSize, Path: path})
-	r.mapAnonymous(p, heapBase, n)
+	r.mmap(p, perfdata.Mmap{Start: heapBase - pageSize, Size: pageSize, Path: path})
+	r.mapAnonymous(p, heapBase, n*functionSize)
 	r.compile(p, n, func(f function) {
 		name := f.name() + "\x00"
 		dump = le.AppendUint32(le.AppendUint32(dump, 0), uint32(loadSize+len(name)+functionSize))
@@ -75,21 +75,21 @@ func JITDump(r *Recorder, n int) {
 // PerfMap is a process whose perf map has n lines, in no order.
 func PerfMap(r *Recorder, n int) {
 	p, _ := r.launch(1)
-	r.mapAnonymous(p, heapBase, n)
+	r.mapAnonymous(p, heapBase, n*functionSize)
 	for _, f := range r.writePerfMap(p, n) {
 		r.sampleIfHot(p, f)
 	}
 }
 
-// AnonymousJIT is a process that maps parts of its code heap n times, as a
-// runtime does that changes their protection. The parts overlap and replace each other.
+// AnonymousJIT is a process that maps pages of its code heap n times, as a runtime
+// does that changes their protection. The mappings overlap and replace each other.
 func AnonymousJIT(r *Recorder, n int) {
-	const longest = 16 // functions in a part
+	const reach = 4 // pages on either side of a function
 	p, _ := r.launch(1)
-	functions := r.writePerfMap(p, n/hotShare+1)
+	functions := r.writePerfMap(p, n/10+1)
 	for range n {
-		f, before := pick(r, functions), r.random.IntN(longest)
-		r.mapAnonymous(p, f.start-perfdata.Address(before*functionSize), before+1+r.random.IntN(longest-before))
+		f, before, after := pick(r, functions), r.random.IntN(reach), r.random.IntN(reach)
+		r.mapAnonymous(p, f.start&^(pageSize-1)-perfdata.Address(before*pageSize), (before+1+after)*pageSize)
 		r.sample(p, f)
 	}
 }

@@ -18,7 +18,10 @@ const (
 	// pidMax is the kernel's usual limit, at which PIDs start over.
 	pidMax = 32768
 
-	programBase perfdata.Address = 0x5500_0000_0000
+	pageSize = 4096
+
+	// A program's file is mapped from its start, so its code begins within a page.
+	programBase perfdata.Address = 0x5500_0000_0000 + textOffset
 	heapBase    perfdata.Address = 0x7f00_0000_0000
 )
 
@@ -47,8 +50,11 @@ func (r *Recorder) exit(p, parent process) {
 }
 
 func (r *Recorder) load(p process, prog program) {
-	r.mmap(p, perfdata.Mmap{Start: prog.functions[0].start, Size: prog.size(), Offset: textOffset, Path: prog.path, BuildID: prog.id})
+	size := wholePages(textOffset + int(prog.size()))
+	r.mmap(p, perfdata.Mmap{Start: prog.functions[0].start - textOffset, Size: uint64(size), Path: prog.path, BuildID: prog.id})
 }
+
+func wholePages(size int) int { return (size + pageSize - 1) &^ (pageSize - 1) }
 
 func (r *Recorder) mmap(p process, m perfdata.Mmap) {
 	m.Moment, m.Mode, m.PID, m.TID, m.Executable = r.now(), perfdata.ModeUser, p.pid, p.pid, true
@@ -91,8 +97,8 @@ func (r *Recorder) loadLibrary(p process, count int) []function {
 }
 
 func library(place int) program {
-	const number, pageSize = 1 << 30, 4096
-	return newProgram("/lib.so", function{number, heapBase + perfdata.Address(place)*pageSize}, 1)
+	const number = 1 << 30
+	return newProgram("/lib.so", function{number, heapBase + textOffset + perfdata.Address(place)*pageSize}, 1)
 }
 
 // ForkChain is n processes, each the child of the last. Each adds a mapping, and
