@@ -160,7 +160,7 @@ func (fd *finder) hasOwnID() bool { return buildID{raw: fd.file.BuildID}.known()
 
 func (fd *finder) byID() *image {
 	// An upgrade or a rebuild may have put the same file back.
-	names := fd.local(fd.path, strings.TrimSuffix(fd.path, deletedSuffix))
+	names := fd.local(slices.Compact([]string{fd.path, strings.TrimSuffix(fd.path, deletedSuffix)})...)
 	fd.path = strings.TrimSuffix(fd.path, deletedSuffix)
 	if img := fd.first(names, hasCode); img != nil {
 		return img

@@ -98,6 +98,7 @@ func (r *Resolver) readJITDump(f *File) (*jit.Dump, error) {
 		return nil, err
 	}
 	dump, err := jit.ParseDump(img.Data)
+	mmap.Evict(img.Data) // mostly code, which no report reads
 	if changed := mmap.Check(img.Data); changed != nil {
 		return nil, changed
 	}

@@ -77,7 +77,10 @@ func ParseDump(data []byte) (*Dump, error) {
 type dumpParser struct {
 	Dump
 	order   binary.ByteOrder
-	byIndex map[uint64]int // from the runtime's number for a function to ours
+	indexes []uint64 // the runtime's number for each function
+	// byIndex leads back, for the first indexed functions. Most dumps have no move, and never need it.
+	byIndex map[uint64]int
+	indexed int
 }
 
 func (p *dumpParser) records(data []byte, at int) {
@@ -108,12 +111,15 @@ func (p *dumpParser) load(when uint64, body []byte, bodyOffset int) {
 		return
 	}
 	offset := symtab.Offset(bodyOffset + len(body) - len(code))
-	p.byIndex[index] = len(p.Functions)
-	p.Functions = append(p.Functions, symtab.Symbol{Name: string(name), Start: offset, End: offset + symtab.Offset(size)})
+	p.indexes = append(roomy(p.indexes), index)
+	p.Functions = append(roomy(p.Functions), symtab.Symbol{Name: string(name), Start: offset, End: offset + symtab.Offset(size)})
 	p.place(when, start, len(p.Functions)-1)
 }
 
 func (p *dumpParser) move(when uint64, body []byte) {
+	for ; p.indexed < len(p.indexes); p.indexed++ {
+		p.byIndex[p.indexes[p.indexed]] = p.indexed
+	}
 	if function, known := p.byIndex[p.order.Uint64(body[40:])]; known {
 		p.place(when, p.order.Uint64(body[24:]), function)
 	}
@@ -122,8 +128,16 @@ func (p *dumpParser) move(when uint64, body []byte) {
 func (p *dumpParser) place(when, start uint64, function int) {
 	f := p.Functions[function]
 	if end := start + uint64(f.End-f.Start); end > start {
-		p.Loads = append(p.Loads, Load{when, addr.Virtual(start), addr.Virtual(end), function})
+		p.Loads = append(roomy(p.Loads), Load{when, addr.Virtual(start), addr.Virtual(end), function})
 	}
+}
+
+// roomy doubles a full slice. append's small steps would copy a large one five times over.
+func roomy[T any](s []T) []T {
+	if len(s) < cap(s) {
+		return s
+	}
+	return slices.Grow(s, len(s))
 }
 
 // setOpened works out which clock the header's time is on.

@@ -85,6 +85,13 @@ func (f *File) Evict(part []byte) {
 	}
 }
 
+// Evict is [File.Evict] for a part of whichever mapped file holds it, if any.
+func Evict(part []byte) {
+	if f := mapped.at(addressOf(part)); f != nil {
+		f.Evict(part)
+	}
+}
+
 // Close unmaps the file. No slice of Data may be used afterwards.
 func (f *File) Close() error {
 	data := mapped.remove(f)
