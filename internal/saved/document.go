@@ -45,8 +45,8 @@ func readDocument(r io.Reader) (*document, error) {
 		return nil, err
 	}
 	text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text)
-	if err := checkItems(text, "\n", "lines"); err != nil {
-		return nil, err
+	if strings.Count(text, "\n") > maxLines {
+		return nil, fmt.Errorf("it has more than %d lines, the limit for a saved run", maxLines)
 	}
 	doc := &document{size: len(text)}
 	for line := range strings.Lines(text) {

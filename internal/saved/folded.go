@@ -66,6 +66,9 @@ func readFolded(doc *document) (*Input, error) {
 	var total report.Weight
 	thread := b.thread(nowhere)
 	for i, s := range stacks {
+		if strings.Count(s.frames, ";") >= maxDepth {
+			return nil, lineError(s.line, "the stack has more than %d frames, the limit for a saved run", maxDepth)
+		}
 		if w := weights[i]; w.Period > 0 {
 			sample := profile.Sample{Thread: thread, CPU: -1, Count: w.Samples, Period: w.Period}
 			sample.Frame, sample.Stack = b.stack(s.frames, byFile)

@@ -19,9 +19,6 @@ func readJSON(doc *document) (*Input, error) {
 		return nil, ErrUnknown
 	}
 	text := strings.Join(doc.lines[start:], "\n")
-	if err := checkItems(text, ",", "values"); err != nil {
-		return nil, err
-	}
 	// The version comes first, since a newer one may give any member another type.
 	var head struct{ Version int }
 	if err := decodeJSON(text, start, &head); err != nil {
@@ -32,6 +29,9 @@ func readJSON(doc *document) (*Input, error) {
 		return nil, fmt.Errorf("the JSON report has version %d, and this perfrep reads up to version %d: upgrade perfrep", head.Version, export.JSONVersion)
 	case head.Version < 1:
 		return nil, errors.New("the JSON report has no version")
+	}
+	if err := checkRowCount(text, start); err != nil {
+		return nil, err
 	}
 	var all export.Document
 	if err := decodeJSON(text, start, &all); err != nil {
@@ -48,6 +48,27 @@ func readJSON(doc *document) (*Input, error) {
 		}
 	}
 	return b.finish(), nil
+}
+
+// checkRowCount counts the tables and rows without storing them, since one of
+// three bytes would take over a hundred.
+func checkRowCount(text string, line int) error {
+	var outline struct {
+		Tables []struct {
+			Rows []struct{} `json:"rows"`
+		} `json:"tables"`
+	}
+	if err := decodeJSON(text, line, &outline); err != nil {
+		return err
+	}
+	count := len(outline.Tables)
+	for _, t := range outline.Tables {
+		count += len(t.Rows)
+	}
+	if count > len(text)/len(`{"weights":[{}]}`) {
+		return errors.New("the JSON report is damaged: its rows are empty")
+	}
+	return nil
 }
 
 // findJSON returns the line where a report starts. A log above it may hold other JSON.

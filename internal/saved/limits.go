@@ -6,10 +6,11 @@ import (
 	"strings"
 )
 
-// An input is held in memory, and so is something for each of its lines or values.
+// An input is held in memory, and so is something for each of its lines.
 const (
 	maxSize  = 1 << 30
-	maxItems = 1 << 24 // lines, or values of JSON
+	maxLines = 1 << 24
+	maxDepth = 1 << 20 // of a folded stack
 )
 
 // Rows inherit the names of pinned keys and of their parents, so a small input
@@ -37,14 +38,6 @@ func readAtMost(r io.Reader, limit int) (string, error) {
 			return "", err
 		}
 	}
-}
-
-// checkItems refuses a text with too many of the separator that follows each item.
-func checkItems(text, separator, items string) error {
-	if strings.Count(text, separator) > maxItems {
-		return fmt.Errorf("it has more than %d %s, the limit for a saved run", maxItems, items)
-	}
-	return nil
 }
 
 // A nameBudget is how many more bytes of names the rows may have.

@@ -29,8 +29,9 @@ func TestExcessIsRefused(t *testing.T) {
 	const head = `{"format":"` + export.JSONFormat + `","version":1,"tables":[{"events":["e"],"totals":[{}],`
 	long := strings.Repeat("n", 1<<20)
 	for _, c := range []struct{ want, text string }{
-		{"lines", strings.Repeat("\n", maxItems+1)},
-		{"values", head + `"rows":[` + strings.Repeat(",", maxItems)},
+		{"lines", strings.Repeat("\n", maxLines+1)},
+		{"frames", strings.Repeat("f;", maxDepth) + "g 1\n"},
+		{"rows are empty", head + `"rows":[` + strings.Repeat("{},", 1<<18) + "{}]}]}"},
 		{"repeat names", head + `"pinned":{"dso":"` + long + `"},"rows":[` + strings.Repeat(`{"weights":[{}]},`, 1000) + `{"weights":[{}]}]}]}`},
 		{"repeat names", "# dso: " + long + "\n# Overhead  Symbol\n" + strings.Repeat(" 0.10%  [.] f\n", 1000)},
 	} {
