@@ -204,7 +204,7 @@ func TestCutRecordingKeepsItsWholeRecords(t *testing.T) {
 func TestOpenNamesTheCause(t *testing.T) {
 	good := writeFile(t, scratch(t), smallHeader(), smallRecords(1))
 	for want, data := range map[string][]byte{
-		"an empty file":             nil,
+		"an empty file":        nil,
 		"not a perf recording": []byte("some text that is long enough"),
 		"inside its header":    good[:50],
 		"table of events":      good[:130],

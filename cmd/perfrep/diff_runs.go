@@ -130,16 +130,16 @@ func (d *diffCommand) readRecording(c *console, in *input, path string, stream i
 	return run, nil
 }
 
-// An unknownKind is a [saved.ErrUnknown] that says what the input is instead.
-type unknownKind struct{ error }
+// An unknownKindError is a [saved.ErrUnknown] that says what the input is instead.
+type unknownKindError struct{ error }
 
-func (unknownKind) Is(target error) bool { return target == saved.ErrUnknown }
+func (unknownKindError) Is(target error) bool { return target == saved.ErrUnknown }
 
 func readSaved(c *console, in *input, content *sniff.Reader) (diff.Run, error) {
 	refusal := content.Refusal("a recording or a saved report")
 	s, err := saved.Read(content)
 	if errors.Is(err, saved.ErrUnknown) {
-		return diff.Run{}, in.explain(unknownKind{refusal})
+		return diff.Run{}, in.explain(unknownKindError{refusal})
 	}
 	if err != nil {
 		return diff.Run{}, in.explain(withDamage(err, content.Damage()))
