@@ -155,6 +155,8 @@ func drawRecord(t *rapid.T, h *Header) Record {
 	case 7:
 		return &Round{}
 	case 8:
+		return &Throttle{Moment: at, Event: len(h.Events) - 1, Stream: 6, Ended: flag}
+	case 9:
 		return &Other{Type: 4321, Misc: 9, Body: []byte("from the future!")}
 	}
 	return drawSample(t, h, at, pid, tid)

@@ -38,7 +38,7 @@ func rowsByEvent(tables []eventTable) map[string]map[rowLabel]rowWeight {
 	return sums
 }
 
-func fixtureBytes(t *testing.T, name string) []byte {
+func fixtureBytes(t testing.TB, name string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(testenv.Fixture(name))
 	if err != nil {
