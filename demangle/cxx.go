@@ -53,7 +53,7 @@ func appendCXX(dst []byte, symbol string, style Style) ([]byte, bool) {
 // appendAnyCXX decodes with the library.
 func appendAnyCXX(dst []byte, symbol string, style Style) ([]byte, bool) {
 	var name string
-	if hasManyReferences(symbol) {
+	if needsWatching(symbol) {
 		name = watched(func() string { return libraryName(symbol, style) })
 	} else {
 		name = libraryName(symbol, style)

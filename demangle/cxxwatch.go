@@ -5,12 +5,12 @@ import (
 	"time"
 )
 
-// The library bounds its output, but not its work: it copies a substitution
-// that holds a template parameter, so each reference can double the work. Only
-// a parse could tell that in advance, and the library can't be interrupted. So
-// a name with many references is decoded on a goroutine that can be left behind.
+// The library bounds its output, but not its work. It copies whatever holds a
+// template parameter, for each substitution and for each member of a pack, and
+// such copies nest. Only a parse could tell the cost in advance, and the library
+// can't be interrupted. So it runs on a goroutine that can be left behind.
 const (
-	maxUnwatchedReferences = 16
+	maxUnwatchedSubstitutions = 16
 
 	// The wait is in ticks, so that a pause of the whole process counts only once.
 	// Real names take a few milliseconds at most.
@@ -21,16 +21,24 @@ const (
 // runaways counts the goroutines that were left behind and still run.
 var runaways atomic.Int32
 
-// hasManyReferences errs toward true: it also counts what is inside identifiers.
-func hasManyReferences(symbol string) bool {
-	count, open := 0, false
+// needsWatching reports whether symbol has a template parameter ("T0_") or many
+// substitutions ("S1A_"). It errs toward true, as it also looks inside identifiers.
+func needsWatching(symbol string) bool {
+	var substitutions int
+	var open byte // the letter of the reference that is being read
 	for _, c := range []byte(symbol) {
-		if open && c == '_' {
-			count++
+		switch {
+		case c == 'S' || c == 'T':
+			open = c
+		case c == '_' && open == 'T':
+			return true
+		case c == '_' && open == 'S':
+			substitutions, open = substitutions+1, 0
+		case !isDigit(c) && !isUpper(c):
+			open = 0
 		}
-		open = c == 'S' || c == 'T' || open && (isDigit(c) || isUpper(c))
 	}
-	return count > maxUnwatchedReferences
+	return substitutions > maxUnwatchedSubstitutions
 }
 
 // watched returns the result of decode, or "" if that takes too long. While one

@@ -1,27 +1,22 @@
 package demangle
 
 import (
-	"fmt"
-	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
 )
 
-func TestNamesThatDoubleTheWorkAreWatched(t *testing.T) {
-	// Each parameter is a pair of the one before it, and the first holds a template parameter.
-	doubling := func(times int64) string {
-		name := []byte("_Z1fIJEEv1PIT_T_E")
-		for i := range times {
-			name = fmt.Appendf(name, "S0_IS%[1]s_S%[1]s_E", strings.ToUpper(strconv.FormatInt(i+3, 36)))
+func TestNamesThatCanMultiplyTheWorkAreWatched(t *testing.T) {
+	for symbol, want := range map[string]bool{
+		"_Z1fIJEEv1PIT_T_ES0_IS3_S3_ES0_IS4_S4_E": true, // each parameter is a pair of the one before it
+		"_Z1fIiJiiiEEvDpFvT0_DpFvT0_EE":           true, // a pack is expanded for each member of a pack
+		"_Z1f1P" + strings.Repeat("S_", 17):       true,
+		"_Z1f1P" + strings.Repeat("S_", 16):       false,
+		"_ZN8The_Tree6_M_getEv":                   false,
+	} {
+		if got := needsWatching(symbol); got != want {
+			t.Errorf("%s: got %v", symbol, got)
 		}
-		return string(name)
-	}
-	if hasManyReferences(doubling(4)) || !hasManyReferences(doubling(5)) || hasManyReferences(strings.Repeat("a_", 100)) {
-		t.Error("references are miscounted")
-	}
-	if name := Name(doubling(5), Full); !strings.HasPrefix(name, "void f<>(P<") {
-		t.Errorf("a watched name gave %s", name)
 	}
 }
 
