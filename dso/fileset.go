@@ -1,6 +1,7 @@
 package dso
 
 import (
+	"hash/maphash"
 	"math"
 	"path"
 	"slices"
@@ -15,12 +16,16 @@ type fileSet struct {
 	known   map[File]*File
 	ordered []*File
 
-	binaries map[binaryKey]seenBinary
+	binaries map[uint64]*seenBinary
+	seed     maphash.Seed
 	jitMaps  map[int32]*File // by PID
 }
 
 func newFileSet(header *perfdata.Header) fileSet {
-	return fileSet{header: header, known: map[File]*File{}, binaries: map[binaryKey]seenBinary{}, jitMaps: map[int32]*File{}}
+	return fileSet{
+		header: header, known: map[File]*File{}, jitMaps: map[int32]*File{},
+		binaries: map[uint64]*seenBinary{}, seed: maphash.MakeSeed(),
+	}
 }
 
 func (s *fileSet) intern(description File) *File {

@@ -1,6 +1,7 @@
 package dso
 
 import (
+	"hash/maphash"
 	"slices"
 	"sync"
 
@@ -61,27 +62,43 @@ type binaryKey struct {
 	device, number uint64
 }
 
+// A seenBinary is a File with the most that any record has said of its inode.
+// There may be one for each function of a JIT compiler, so it is one allocation.
+type seenBinary struct {
+	file   File
+	use    use
+	device uint64
+	inode  inode
+}
+
+func (b *seenBinary) key() binaryKey {
+	return binaryKey{b.file.Path, b.file.BuildID, b.device, b.inode.number}
+}
+
 // binary returns the File for a mapping of a file on disk. One path can stand
 // for several: in containers, or when a program is rebuilt meanwhile.
 func (s *fileSet) binary(description File, r *perfdata.Mmap) *File {
-	key := binaryKey{r.Path, r.BuildID, r.Device, r.Inode}
 	// Only the latest file with a number can still be mapped. The records that
 	// perf makes up for running processes lack the generation.
-	latest := s.binaries[key]
-	if latest.file == nil || !latest.inode.mayBe(inodeOf(r)) {
-		description.use = &use{inode: inodeOf(r), since: r.Time}
-		latest = seenBinary{file: s.add(description)}
+	slot, latest := s.latestBinary(binaryKey{r.Path, r.BuildID, r.Device, r.Inode})
+	if latest == nil || !latest.inode.mayBe(inodeOf(r)) {
+		latest = &seenBinary{file: description, use: use{inode: inodeOf(r), since: r.Time}, device: r.Device}
+		latest.file.use = &latest.use
+		s.binaries[slot], s.ordered = latest, append(s.ordered, &latest.file)
 	}
 	if latest.inode.generation == 0 {
 		latest.inode = inodeOf(r)
-		s.binaries[key] = latest
 	}
-	latest.file.use.addProcess(r.PID)
-	return latest.file
+	latest.use.addProcess(r.PID)
+	return &latest.file
 }
 
-// A seenBinary is a File with the most that any record has said of its inode.
-type seenBinary struct {
-	file  *File
-	inode inode
+// latestBinary returns a key's place in s.binaries, and what is there. The map
+// goes by hashes since, as it grew, it would read all the paths again and again.
+func (s *fileSet) latestBinary(key binaryKey) (slot uint64, latest *seenBinary) {
+	for slot = maphash.Comparable(s.seed, key); ; slot++ {
+		if latest = s.binaries[slot]; latest == nil || latest.key() == key {
+			return slot, latest
+		}
+	}
 }
