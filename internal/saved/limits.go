@@ -32,7 +32,7 @@ func readAtMost(r io.Reader, limit int) (string, error) {
 			return "", fmt.Errorf("it is larger than %d MiB, the limit for a saved run", limit>>20)
 		}
 		switch pieces = append(pieces, string(buffer[:n])); {
-		case err == io.EOF: //nolint:errorlint // Read returns it bare
+		case err == io.EOF:
 			return strings.Join(pieces, ""), nil
 		case err != nil:
 			return "", err
