@@ -53,7 +53,7 @@ func (p program) elf() []byte {
 		names = append(append(names, f.name()...), 0)
 	}
 
-	file, sections := make([]byte, textOffset), []elf.Section64{{}}
+	file, sections := bytes.Repeat([]byte{0}, textOffset), []elf.Section64{{}}
 	add := func(name string, kind elf.SectionType, s elf.Section64, data []byte) {
 		s.Name, s.Type = uint32(bytes.Index(names, []byte(name))), uint32(kind)
 		s.Off, s.Size = uint64(len(file)), uint64(len(data))
