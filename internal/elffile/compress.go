@@ -21,7 +21,7 @@ import (
 const MaxInflated = 1<<31 - 1
 
 // A section may inflate to inflatedAllowance, plus maxFileRatio times the size of
-// the whole file. Compilers' output stays under 10 times, but zstd can make
+// the whole file. Real debug files reach about 10 times, but zstd can make
 // gigabytes of a file of 64 KB.
 const (
 	inflatedAllowance = 1 << 20
