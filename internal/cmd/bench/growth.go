@@ -51,7 +51,7 @@ type growthRun struct {
 // growth prints how time and memory grow with each kind of input.
 func growth(args []string) error {
 	flags := flag.NewFlagSet("growth", flag.ExitOnError)
-	runs := flags.Int("runs", 3, "take the best of `N` runs")
+	runs := flags.Int("runs", 2, "take the best of `N` runs")
 	only := flags.String("only", "", "run only the inputs whose name matches `REGEX`")
 	binary := flags.String("binary", "", "measure `FILE` instead of building perfrep")
 	keep := flags.String("keep", "", "leave the inputs in `DIR`")

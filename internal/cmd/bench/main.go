@@ -33,7 +33,7 @@ func run(args []string) error {
 // build compiles perfrep into a folder, and returns its path.
 func build(dir string) (string, error) {
 	path := filepath.Join(dir, "perfrep.exe") // Windows needs the suffix, and no other system minds
-	cmd := exec.Command("go", "build", "-trimpath", "-o", path, "github.com/perfrep/perfrep/cmd/perfrep")
+	cmd := exec.Command("go", "build", "-o", path, "github.com/perfrep/perfrep/cmd/perfrep")
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	if err := cmd.Run(); err != nil {
 		return "", fmt.Errorf("building perfrep: %w", err)
