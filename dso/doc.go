@@ -1,7 +1,7 @@
-// Package dso tells which file was mapped where and when, and finds that
-// file's symbols.
+// Package dso describes the files that a process or a kernel had mapped, which
+// perf calls DSOs, and says where to look for them.
 //
-// A [Timeline] replays a recording's mmap, fork and comm records and gives a
-// [View] of any thread at any moment. A [Resolver] takes a [File] from there
-// to the copy on this machine that has the same build ID.
+// A wrong name is worse than none. So a copy of a [File] lends its symbols only
+// if its build ID matches; or, where none was recorded, if it can be told to be
+// the file that ran, or a [Search] points at it.
 package dso

@@ -45,5 +45,7 @@ type File struct {
 	// PID is the process that made a JIT file's code.
 	PID int32
 
-	use *use // of a Binary
+	// Origin is what else the recording tells about a Binary, by which the search
+	// can tell it from others of its name. It is opaque, and may be nil.
+	Origin any
 }

@@ -10,8 +10,9 @@ import (
 	"github.com/perfrep/perfrep/internal/elffile"
 	"github.com/perfrep/perfrep/internal/mmap"
 	"github.com/perfrep/perfrep/internal/procmaps"
+	"github.com/perfrep/perfrep/internal/resolve"
+	"github.com/perfrep/perfrep/internal/symtab"
 	"github.com/perfrep/perfrep/perfdata"
-	"github.com/perfrep/perfrep/symtab"
 	"github.com/perfrep/perfrep/unwind"
 )
 
@@ -21,7 +22,7 @@ type binary struct {
 	image []byte
 	rules *unwind.Table // nil if image is no ELF file
 
-	resolver  *dso.Resolver
+	resolver  *resolve.Resolver
 	described *dso.File // nil if no other file could prove to be a copy
 	atPath    bool      // its path leads to it for us too
 
@@ -120,7 +121,7 @@ func (s *space) copyImage(m procmaps.Mapping, all []procmaps.Mapping) []byte {
 // describe returns a mapping's File as a recording would have it. Only one that
 // a Timeline made leads the resolver into the process's mount namespace.
 func (s *space) describe(m procmaps.Mapping, id perfdata.BuildID) *dso.File {
-	timeline := dso.NewTimeline(new(perfdata.Header))
+	timeline := resolve.NewTimeline(new(perfdata.Header))
 	timeline.Apply(&perfdata.Mmap{
 		Mode: perfdata.ModeUser, PID: int32(s.pid), TID: int32(s.pid), Executable: true,
 		Start: m.Start, Size: uint64(m.End - m.Start), Offset: uint64(m.Offset), Path: m.Path, BuildID: id,

@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/symtab"
+	"github.com/perfrep/perfrep/internal/resolve"
+	"github.com/perfrep/perfrep/internal/symtab"
 	"github.com/perfrep/perfrep/unwind"
 )
 
@@ -16,7 +17,7 @@ const jitInterval = time.Second
 // A jitMap names generated code from the process's /tmp/perf-PID.map.
 type jitMap struct {
 	pid      int
-	resolver *dso.Resolver
+	resolver *resolve.Resolver
 
 	mu      sync.Mutex
 	symbols *symtab.Table

@@ -3,7 +3,7 @@ package live
 import (
 	"time"
 
-	"github.com/perfrep/perfrep/symtab"
+	"github.com/perfrep/perfrep/internal/symtab"
 )
 
 // Name returns a copy of frames with their symbols and, under Options.Inline,

@@ -9,6 +9,7 @@ import (
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/mmap"
 	"github.com/perfrep/perfrep/internal/procmaps"
+	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/unwind"
 )
 
@@ -16,7 +17,7 @@ import (
 type space struct {
 	pid      int
 	memory   unwind.Memory
-	resolver *dso.Resolver
+	resolver *resolve.Resolver
 	jit      jitMap
 	current  atomic.Pointer[mappings]
 
@@ -65,7 +66,7 @@ func (f *file) isAnonymous() bool { return f.binary == nil }
 var anonymous = new(file)
 
 func newSpace(pid int, memory unwind.Memory, search dso.Search) (*space, error) {
-	resolver, err := dso.NewResolver(search)
+	resolver, err := resolve.NewResolver(search)
 	if err != nil {
 		return nil, err
 	}

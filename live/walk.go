@@ -1,7 +1,7 @@
 package live
 
 import (
-	"github.com/perfrep/perfrep/symtab"
+	"github.com/perfrep/perfrep/internal/symtab"
 	"github.com/perfrep/perfrep/unwind"
 )
 

@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/normalize"
 )
 
@@ -18,7 +19,7 @@ func Example() {
 	}
 
 	// The rest needs no process, and could be done on another machine.
-	resolver, err := dso.NewResolver(dso.Search{})
+	resolver, err := resolve.NewResolver(dso.Search{})
 	if err != nil {
 		log.Panic(err)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/perfrep/perfrep/internal/cfi"
 	"github.com/perfrep/perfrep/internal/elffile"
 	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/unwind"
 )
 
@@ -20,7 +21,7 @@ type code struct {
 }
 
 // loadCode returns nil for a file that can't be had.
-func loadCode(resolver *dso.Resolver, file *dso.File) *code {
+func loadCode(resolver *resolve.Resolver, file *dso.File) *code {
 	if file == nil || file.Kind != dso.Binary && file.Kind != dso.VDSO {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/unwind"
 )
 
@@ -48,7 +49,7 @@ func merge(p *Profile, workers []*worker, frames *frameSet, newest uint64) (err 
 	return m.findOutliers(workers, counts, periods, newest)
 }
 
-func (m *merger) explainUnnamed(resolver *dso.Resolver) {
+func (m *merger) explainUnnamed(resolver *resolve.Resolver) {
 	m.Unnamed = map[*dso.File]error{}
 	asked := make([]bool, len(m.sources))
 	for i, at := range m.frames.places {

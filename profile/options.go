@@ -7,6 +7,8 @@ import "github.com/perfrep/perfrep/dso"
 type Options struct {
 	// Search says where to look for the recorded files.
 	Search dso.Search
+	// Cache, unless nil, holds the symbols that were loaded for earlier recordings.
+	Cache *Cache
 
 	// Named reports whether a file's symbols are wanted; nil wants all. The
 	// samples in any other file become one frame, and it is never opened. The

@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -46,7 +46,7 @@ func queueLength(header *perfdata.Header, opts *Options) int {
 
 // Read reads a recording to its end and returns its profile.
 //
-// The calling goroutine scans the input, keeps the [dso.Timeline], and hands
+// The calling goroutine scans the input, keeps the timeline of mappings, and hands
 // chunks of samples to workers as soon as all that can precede them is known.
 // Each worker sums into tables of its own, which are merged at the end.
 func Read(r *perfdata.Reader, opts Options) (*Profile, error) {
@@ -58,13 +58,13 @@ func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 	if header.Dir != "" && opts.Search.KcoreDir == "" {
 		opts.Search.KcoreDir = filepath.Join(header.Dir, "kcore_dir")
 	}
-	resolver, err := dso.NewResolver(opts.Search)
+	resolver, err := opts.Cache.newResolver(opts.Search)
 	if err != nil {
 		return nil, err
 	}
 	sources := newSources(resolver, &opts)
 	defer sources.close()
-	timeline := dso.NewTimeline(header)
+	timeline := resolve.NewTimeline(header)
 	timeline.UseJIT(resolver, opts.Named)
 
 	workers := make([]*worker, cmp.Or(max(opts.Workers, 0), usualWorkers(header)))

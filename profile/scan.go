@@ -6,14 +6,14 @@ import (
 	"math"
 	"slices"
 
-	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
 // A job is a chunk, with all that a worker needs to resolve it alone.
 type job struct {
 	chunk    *perfdata.Chunk
-	version  dso.Version
+	version  resolve.Version
 	clock    clock
 	counters counterValues // as they stood before the chunk; nil when no event reads any
 	events   []eventTraits
@@ -52,14 +52,14 @@ func (c clock) ofSample(at perfdata.Moment) perfdata.Moment {
 // recording without rounds is one long round, whose chunks are parked.
 type scanner struct {
 	reader   *perfdata.Reader
-	timeline *dso.Timeline
+	timeline *resolve.Timeline
 	sources  *sources
 	jobs     chan<- []job
 	tuning
 
 	side              []perfdata.Record // not yet applied
 	previous, current round
-	version           dso.Version
+	version           resolve.Version
 	batch             []job
 	batchSize         int
 	counters          counterValues
@@ -84,7 +84,7 @@ type round struct {
 	earlierChains *chainRound // of the round before
 }
 
-func newScanner(r *perfdata.Reader, timeline *dso.Timeline, sources *sources, jobs chan<- []job, tune tuning) *scanner {
+func newScanner(r *perfdata.Reader, timeline *resolve.Timeline, sources *sources, jobs chan<- []job, tune tuning) *scanner {
 	s := &scanner{reader: r, timeline: timeline, sources: sources, jobs: jobs, tuning: tune}
 	s.stats.EventLosses = map[int]uint64{}
 	s.current.chains = &chainRound{}

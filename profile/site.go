@@ -2,7 +2,7 @@ package profile
 
 import (
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/symtab"
+	"github.com/perfrep/perfrep/internal/symtab"
 )
 
 // A role is what an address stands for in a sample.

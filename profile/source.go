@@ -7,7 +7,8 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/mmap"
-	"github.com/perfrep/perfrep/symtab"
+	"github.com/perfrep/perfrep/internal/resolve"
+	"github.com/perfrep/perfrep/internal/symtab"
 )
 
 // A source is a sampled file and its symbols.
@@ -35,7 +36,7 @@ func (s *source) symbols() *symtab.Table {
 
 // sources numbers the sampled files, for all workers.
 type sources struct {
-	resolver *dso.Resolver
+	resolver *resolve.Resolver
 	opts     *Options
 	loading  sync.WaitGroup
 	loaders  chan struct{} // holds a token for each
@@ -45,7 +46,7 @@ type sources struct {
 	byID   []*source
 }
 
-func newSources(resolver *dso.Resolver, opts *Options) *sources {
+func newSources(resolver *resolve.Resolver, opts *Options) *sources {
 	return &sources{resolver: resolver, opts: opts, loaders: make(chan struct{}, maxLoaders), byFile: map[*dso.File]*source{}}
 }
 

@@ -12,7 +12,7 @@ import (
 
 // A Sum adds up profiles that were read with the same [Options]. It keeps each
 // distinct file, frame, thread and stack once, and nothing else of a profile.
-// To load symbols once as well, read them with one [dso.Search.Shared].
+// To load symbols once as well, read them with one [Cache].
 type Sum struct {
 	total   Profile
 	headers headerSum

@@ -2,14 +2,15 @@ package profile
 
 import (
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
 // A task is a worker's cache of one thread's view, and of what it found there.
 type task struct {
 	pid, tid int32
-	version  dso.Version
-	view     dso.View
+	version  resolve.Version
+	view     resolve.View
 
 	// context is that of the last sample, which had this event and CPU.
 	context contextID
@@ -100,9 +101,9 @@ type context struct {
 	// Either comm is the thread's name, or that is to be looked up at the end.
 	comm     string
 	byThread bool
-	thread   dso.ThreadID
+	thread   resolve.ThreadID
 	pid      int32
-	process  dso.ThreadID
+	process  resolve.ThreadID
 }
 
 // contextID is an index in a worker's contexts.

@@ -28,8 +28,8 @@ type input struct {
 
 	source *source // set by open, unless there are several
 
-	several *several   // nil for one recording
-	shared  *dso.Cache // while several are read
+	several *several       // nil for one recording
+	shared  *profile.Cache // while several are read
 }
 
 const defaultInput = "perf.data"
@@ -198,7 +198,7 @@ func (in *input) readAnd(c *console, r *perfdata.Reader, opts profile.Options, u
 		return nil, statusNoResult, err
 	}
 	defer release()
-	opts.CPUs, opts.Times, found.search.Shared = in.cpus, times, in.shared
+	opts.CPUs, opts.Times, opts.Cache = in.cpus, times, in.shared
 	p, err := found.read(r, opts)
 	if err != nil {
 		return nil, statusNoResult, in.explain(err)

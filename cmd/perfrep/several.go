@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/overview"
 	"github.com/perfrep/perfrep/internal/printable"
 	"github.com/perfrep/perfrep/perfdata"
@@ -73,7 +72,7 @@ func (in *input) readSeveral(c *console, opts profile.Options) (*profile.Profile
 	if err := in.checkSearch(); err != nil {
 		return nil, statusNoResult, err
 	}
-	in.shared = new(dso.Cache)
+	in.shared = new(profile.Cache)
 	defer in.shared.Close()
 	sum, worst, told := profile.NewSum(), statusDone, 0
 	progress := progressOfEach(in.paths(), opts.Progress)

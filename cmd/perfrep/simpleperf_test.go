@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/internal/testenv"
 	"github.com/perfrep/perfrep/perfdata"
 )
@@ -65,14 +66,14 @@ type fileOffset struct {
 // symbolsHit returns the start of each symbol that a frame of a recording is in.
 func symbolsHit(t *testing.T, reader *perfdata.Reader) map[fileOffset]bool {
 	t.Helper()
-	resolver, err := dso.NewResolver(dso.Search{})
+	resolver, err := resolve.NewResolver(dso.Search{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer resolver.Close()
 	resolver.Learn(reader.Header())
-	timeline, hit := dso.NewTimeline(reader.Header()), map[fileOffset]bool{}
-	var version dso.Version
+	timeline, hit := resolve.NewTimeline(reader.Header()), map[fileOffset]bool{}
+	var version resolve.Version
 	for {
 		record, err := reader.Next()
 		if errors.Is(err, io.EOF) {

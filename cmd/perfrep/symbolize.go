@@ -13,9 +13,8 @@ import (
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/cli"
 	"github.com/perfrep/perfrep/internal/printable"
-	"github.com/perfrep/perfrep/internal/procmaps"
 	"github.com/perfrep/perfrep/internal/textfile"
-	"github.com/perfrep/perfrep/symtab"
+	"github.com/perfrep/perfrep/symbolize"
 )
 
 // noName is what addr2line and llvm-symbolizer print too.
@@ -26,19 +25,13 @@ type symbolizeCommand struct {
 	input input
 	style demangle.Style
 
-	resolver *dso.Resolver
-	files    map[normalizedFile]symbolSource
-	told     map[string]bool // the damaged debug files, by their warnings
-}
-
-// A symbolSource names the offsets of one file. The zero value names none.
-type symbolSource struct {
-	table *symtab.Table
-	debug *symtab.Debug
+	symbolizer *symbolize.Symbolizer
+	files      map[normalizedFile]*symbolize.File // nil for one that names nothing
+	told       map[string]bool                    // the damaged debug files, by their warnings
 }
 
 func newSymbolizeCommand() *symbolizeCommand {
-	return &symbolizeCommand{input: newInput(), style: demangle.Default, files: map[normalizedFile]symbolSource{}, told: map[string]bool{}}
+	return &symbolizeCommand{input: newInput(), style: demangle.Default, files: map[normalizedFile]*symbolize.File{}, told: map[string]bool{}}
 }
 
 func (s *symbolizeCommand) describe() *cli.Command {
@@ -65,10 +58,10 @@ func (s *symbolizeCommand) run(c *console, operands []string) (result status, er
 	if err := s.input.checkSearch(); err != nil {
 		return statusNoResult, err
 	}
-	if s.resolver, err = dso.NewResolver(s.input.search); err != nil {
+	if s.symbolizer, err = symbolize.New(s.input.search); err != nil {
 		return statusNoResult, err
 	}
-	defer s.resolver.Close()
+	defer s.symbolizer.Close()
 	return s.filter(c)
 }
 
@@ -87,25 +80,14 @@ func (s *symbolizeCommand) filter(c *console) (status, error) {
 		if line == "" {
 			continue
 		}
-		var source symbolSource
-		n, err := parseNormalized(line)
-		if err != nil {
+		var frames []symbolize.Frame
+		if n, err := parseNormalized(line); err != nil {
 			c.say("warning: line %d: %v", number, err)
 			result = statusDamaged
 		} else {
-			source = s.source(c, n.normalizedFile)
+			frames = s.lookup(c, n.normalizedFile, n.offset)
 		}
-		calls := source.calls(n.offset)
-		if err := cmp.Or(source.table.Err(), source.debug.Err()); err != nil {
-			c.say("warning: %v", err)
-			s.files[n.normalizedFile], calls = symbolSource{}, []symtab.Call{{}}
-		}
-		for i, call := range calls {
-			if i > 0 {
-				_, _ = out.WriteString(" (inlined by) ")
-			}
-			_, _ = out.WriteString(s.format(call) + "\n")
-		}
+		_, _ = out.WriteString(s.format(frames))
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return statusNoResult, errors.Join(fmt.Errorf("line %d is too long to be from perfrep normalize", number), out.Flush())
@@ -126,72 +108,56 @@ func (r flushingReader) Read(p []byte) (int, error) {
 	return r.from.Read(p)
 }
 
-// source returns what names a file, and the first time says if anything is amiss.
-func (s *symbolizeCommand) source(c *console, f normalizedFile) symbolSource {
-	source, known := s.files[f]
+// lookup returns the frames at an offset, and says once if anything is amiss with its file.
+func (s *symbolizeCommand) lookup(c *console, f normalizedFile, offset dso.Offset) []symbolize.Frame {
+	file, known := s.files[f]
 	if !known && f.mark != markNoFile {
 		var err error
-		if source, err = s.load(f); err != nil {
+		if file, err = s.open(f); err != nil {
 			c.say("warning: %v", err)
 		}
-		for _, damage := range s.resolver.PassedOver() {
+		for _, damage := range s.symbolizer.PassedOver() {
 			if text := damage.Error(); !s.told[text] && !errors.Is(err, damage) {
 				c.say("warning: %s", text)
 			}
 			s.told[damage.Error()] = true
 		}
-		s.files[f] = source
+		s.files[f] = file
 	}
-	return source
+	if file == nil {
+		return nil
+	}
+	frames, err := file.Lookup(offset)
+	if err != nil {
+		c.say("warning: %v", err)
+		s.files[f] = nil
+	}
+	return frames
 }
 
-func (s *symbolizeCommand) load(f normalizedFile) (symbolSource, error) {
+func (s *symbolizeCommand) open(f normalizedFile) (*symbolize.File, error) {
 	if f.mark == markUnreadID {
-		return symbolSource{}, fmt.Errorf("%s: its build ID was not read, so no file can be told to be it", f.path)
+		return nil, fmt.Errorf("%s: its build ID was not read, so no file can be told to be it", f.path)
 	}
-	file := &dso.File{Kind: dso.Binary, Path: f.path, BuildID: f.id}
-	switch f.path {
-	case procmaps.VDSO:
-		file.Kind = dso.VDSO
-	case "":
-		file.Path = f.id.String()
+	file, err := s.symbolizer.Open(f.path, f.id)
+	if err == nil && file.BuildID != f.id { // a line without an ID means that the file had none
+		return nil, fmt.Errorf("%s: %w: it has %s", file.Path, dso.ErrBuildID, file.BuildID)
 	}
-	// A recording may lack or shorten an ID, which the resolver allows for. A line does neither.
-	if found, err := s.resolver.Locate(file); err == nil && found.BuildID != f.id {
-		return symbolSource{}, fmt.Errorf("%s: %w: it has %s", found.Binary.Path, dso.ErrBuildID, found.BuildID)
-	}
-	table, err := s.resolver.Symbols(file)
-	debug, debugErr := s.resolver.Debug(file)
-	if err == nil && !errors.Is(debugErr, dso.ErrStripped) {
-		err = debugErr
-	}
-	return symbolSource{table, debug}, err
+	return file, err
 }
 
-// calls returns at least one call, innermost first. As in the report, the
-// outermost has the name that the symbol table gives it.
-func (s symbolSource) calls(offset dso.Offset) []symtab.Call {
-	calls := s.debug.AppendCalls(nil, offset)
-	if len(calls) == 0 {
-		calls = []symtab.Call{{}}
+// format returns a line for each frame, and one for none.
+func (s *symbolizeCommand) format(frames []symbolize.Frame) string {
+	lines := make([]string, len(frames))
+	for i, frame := range frames {
+		text := frame.Symbol
+		if !frame.Plain {
+			text = demangle.Name(text, s.style)
+		}
+		if text = cmp.Or(text, noName); frame.Source != "" {
+			text += fmt.Sprintf(" at %s:%d", frame.Source, frame.Line)
+		}
+		lines[i] = printable.String(text)
 	}
-	if symbol, found := s.table.Lookup(offset); found {
-		outermost := &calls[len(calls)-1]
-		outermost.Name, outermost.Go = symbol.Name, symbol.Go
-	}
-	return calls
-}
-
-func (s *symbolizeCommand) format(call symtab.Call) string {
-	text := call.Name
-	switch {
-	case text == "":
-		text = noName
-	case !call.Go:
-		text = demangle.Name(text, s.style)
-	}
-	if call.File != "" {
-		text += fmt.Sprintf(" at %s:%d", call.File, call.Line)
-	}
-	return printable.String(text)
+	return cmp.Or(strings.Join(lines, "\n (inlined by) "), noName) + "\n"
 }

@@ -10,10 +10,11 @@ import (
 	"testing"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/resolve"
+	"github.com/perfrep/perfrep/internal/symtab"
 	"github.com/perfrep/perfrep/internal/testenv"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
-	"github.com/perfrep/perfrep/symtab"
 )
 
 func must[T any](value T, err error) func(*testing.T) T {
@@ -27,7 +28,7 @@ func must[T any](value T, err error) func(*testing.T) T {
 }
 
 // inlinedIn returns the inlined calls in the first pages of a file.
-func inlinedIn(t *testing.T, r *dso.Resolver, f *dso.File) (calls []symtab.Call) {
+func inlinedIn(t *testing.T, r *resolve.Resolver, f *dso.File) (calls []symtab.Call) {
 	t.Helper()
 	debug := must(r.Debug(f))(t)
 	for off := range dso.Offset(1 << 14) {
@@ -73,7 +74,7 @@ func TestArchiveGivesTheSameInlinedCalls(t *testing.T) {
 			a := must(Open(bytes.NewReader(out.Bytes()), int64(out.Len())))(t)
 			tree := must(a.NewTree(t.TempDir(), dso.Search{}))(t)
 			tree.Unpack(program, DWARF)
-			r := must(dso.NewResolver(tree.Search))(t)
+			r := must(resolve.NewResolver(tree.Search))(t)
 			defer r.Close()
 			if got := inlinedIn(t, r, program); len(want) == 0 || len(found[0].Linked) == 0 || !slices.Equal(got, want) {
 				t.Errorf("with %d linked files the archive gives\n%v\nwant\n%v", len(found[0].Linked), got, want)

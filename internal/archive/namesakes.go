@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -42,7 +43,7 @@ func (t *Tree) entryOf(f *dso.File) *entry {
 	if !n.differ {
 		return n.first
 	}
-	e := n.instances[f.Instance()]
+	e := n.instances[resolve.Instance(f)]
 	switch {
 	case e != nil && e.FoundID != "":
 		id, _ := hex.DecodeString(e.FoundID) // a bad one matches nothing

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -48,12 +49,12 @@ type Found struct {
 	File    *dso.File
 	BuildID perfdata.BuildID // the recorded one, or else that of Binary
 
-	Binary   dso.Image // the file that ran, or a JIT compiler's map or dump
-	Symbols  dso.Image // empty unless that is another file
-	DWARF    dso.Image // empty unless that is yet another
-	Kallsyms dso.Image // in place of all these, for the kernel or a module
+	Binary   resolve.Image // the file that ran, or a JIT compiler's map or dump
+	Symbols  resolve.Image // empty unless that is another file
+	DWARF    resolve.Image // empty unless that is yet another
+	Kallsyms resolve.Image // in place of all these, for the kernel or a module
 
-	Linked []dso.LinkedImage // what the DWARF refers to
+	Linked []resolve.LinkedImage // what the DWARF refers to
 
 	Err error // why there is nothing
 
@@ -62,7 +63,7 @@ type Found struct {
 
 // A Survey finds the files of a recording just as a report of it does.
 type Survey struct {
-	*dso.Resolver
+	*resolve.Resolver
 	unnamed map[*dso.File]error
 	listed  map[string]perfdata.BuildID // in the header, by path
 }
@@ -72,7 +73,7 @@ func NewSurvey(p *profile.Profile, search dso.Search) (*Survey, error) {
 	if p.Header.Dir != "" && search.KcoreDir == "" {
 		search.KcoreDir = filepath.Join(p.Header.Dir, "kcore_dir")
 	}
-	resolver, err := dso.NewResolver(search)
+	resolver, err := resolve.NewResolver(search)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +99,7 @@ func (s *Survey) Find(files []*dso.File) []Found {
 	}
 	seen := map[identity]bool{}
 	for _, f := range files {
-		if k := (identity{keyOf(f), f.Instance()}); k.Kind != "" && !seen[k] {
+		if k := (identity{keyOf(f), resolve.Instance(f)}); k.Kind != "" && !seen[k] {
 			seen[k], all = true, append(all, s.find(f))
 		}
 	}

@@ -19,10 +19,10 @@ import (
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/resolve"
+	"github.com/perfrep/perfrep/internal/symtab"
 	"github.com/perfrep/perfrep/perfdata"
-	"github.com/perfrep/perfrep/symtab"
 )
 
 // Totals says how much an archive holds.
@@ -100,7 +100,7 @@ func (w *writer) addFile(name, path string) error {
 }
 
 func (w *writer) addFound(found Found) (e entry, err error) {
-	e.key, e.Instance = keyOf(found.File), found.File.Instance()
+	e.key, e.Instance = keyOf(found.File), resolve.Instance(found.File)
 	if e.Instance != "" {
 		e.FoundID = found.actualID.String()
 	}
@@ -111,7 +111,7 @@ func (w *writer) addFound(found Found) (e entry, err error) {
 		e.setMissing(found.Err)
 		return e, nil
 	}
-	add := func(img dso.Image, suffix string) (member string) {
+	add := func(img resolve.Image, suffix string) (member string) {
 		if img.Path != "" && err == nil {
 			member, err = mmap.Guarded(func() (string, error) { return w.addOnce(plainName(found.File.Path)+suffix, img.Data) })
 			err = cmp.Or(err, mmap.Check(img.Data))

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/symtab"
+	"github.com/perfrep/perfrep/internal/symtab"
 )
 
 // A Dump is the content of a jitdump file.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/perfrep/perfrep/symtab"
+	"github.com/perfrep/perfrep/internal/symtab"
 )
 
 // sampleDump has two loads that are out of order, debug information, and a move.

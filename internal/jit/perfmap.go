@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/perfrep/perfrep/internal/symtab"
 	"github.com/perfrep/perfrep/internal/textfile"
-	"github.com/perfrep/perfrep/symtab"
 )
 
 // ParseMap reads a perf map, whose lines are "START SIZE name" in hexadecimal,

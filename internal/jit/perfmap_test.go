@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/perfrep/perfrep/symtab"
+	"github.com/perfrep/perfrep/internal/symtab"
 )
 
 func symbol(name string, start, end symtab.Offset) symtab.Symbol {

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package dso
-
-func (h *host) identify() {}
