@@ -53,7 +53,7 @@ func TestArchiveGivesTheSameInlinedCalls(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
-			if err := os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(), "dso/testdata/inline"))); err != nil {
+			if err := os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(), "internal/resolve/testdata/inline"))); err != nil {
 				t.Fatal(err)
 			}
 			for command := range strings.SplitSeq(commands, ";") {
