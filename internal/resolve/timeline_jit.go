@@ -65,7 +65,7 @@ func (t *Timeline) wants(f *dso.File) bool {
 }
 
 func jitFile(pid int32, path string) dso.File {
-	return dso.File{Kind: dso.JIT, Path: path, Name: "[dso.JIT] tid " + strconv.Itoa(int(pid)), PID: pid}
+	return dso.File{Kind: dso.JIT, Path: path, Name: "[JIT] tid " + strconv.Itoa(int(pid)), PID: pid}
 }
 
 func jitMapPath(pid int32) string { return "/tmp/perf-" + strconv.Itoa(int(pid)) + ".map" }

@@ -80,7 +80,7 @@ func TestFileNames(t *testing.T) {
 		userMmap(7, 0x1000, "//anon"), data, userMmap(7, 0x3000, "[vdso]"), userMmap(7, 0x4000, "/opt/a b (deleted)"),
 	)
 	for address, want := range map[perfdata.Address]string{
-		0x1008: "vm [dso.JIT] tid 7+1008", 0x2008: "vm anon+2008", 0x3008: "vm [vdso]+8", 0x4008: "vm a b (deleted)+208",
+		0x1008: "vm [JIT] tid 7+1008", 0x2008: "vm anon+2008", 0x3008: "vm [vdso]+8", 0x4008: "vm a b (deleted)+208",
 	} {
 		expectSeen(t, "name", see(100, 7, 7, address), want)
 	}
