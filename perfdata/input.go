@@ -3,7 +3,6 @@ package perfdata
 import (
 	"errors"
 	"io"
-	"sync/atomic"
 
 	"github.com/perfrep/perfrep/internal/mmap"
 )
@@ -87,36 +86,3 @@ func (in *input) close() {
 type mappedStore struct{ file *mmap.File }
 
 func (m mappedStore) release(data []byte) { m.file.Evict(data) }
-
-// A block is a buffer that an input and the chunks cut from it share.
-type block struct {
-	data  []byte
-	users atomic.Int32
-}
-
-const blockSize = 1 << 20
-
-// freeBlocks is not a sync.Pool, which a collection would empty.
-var freeBlocks = make(chan *block, 64)
-
-func newBlock(size int) *block {
-	var b *block
-	select {
-	case b = <-freeBlocks:
-	default:
-	}
-	if b == nil || len(b.data) < size {
-		b = &block{data: make([]byte, max(size, blockSize))}
-	}
-	b.users.Store(1)
-	return b
-}
-
-func (b *block) release([]byte) {
-	if b.users.Add(-1) == 0 {
-		select {
-		case freeBlocks <- b:
-		default:
-		}
-	}
-}
