@@ -95,14 +95,10 @@ func (g growthRun) printRows(c growthCase) error {
 	if err != nil {
 		return err
 	}
-	const mebibyte = 1 << 20
 	heading := c.name + " | " + abbreviated(c.size)
 	for i, options := range c.reports {
-		if options != "" {
-			options = "`" + options + "`"
-		}
 		a, b := small[i], large[i]
-		fmt.Printf("| %s | %s | %s | %s | %s |\n", heading, options, pair(3, a.Wall.Seconds(), b.Wall.Seconds()),
+		fmt.Printf("| %s | %s | %s | %s | %s |\n", heading, code(options), pair(3, a.Wall.Seconds(), b.Wall.Seconds()),
 			pair(3, a.CPU.Seconds(), b.CPU.Seconds()), pair(0, float64(a.Peak)/mebibyte, float64(b.Peak)/mebibyte))
 		heading = "|"
 	}

@@ -1,5 +1,6 @@
 // Bench takes the figures of docs/performance.md. Run it in the checkout:
 //
+//	go run ./internal/cmd/bench race [-perf PROGRAM] [-samply PROGRAM] [-dir DIR] [-scale FACTOR] [-runs N] [-timeout TIME] [-binary FILE] [CASE...]
 //	go run ./internal/cmd/bench growth [-runs N] [-only REGEX] [-binary FILE] [-keep DIR]
 package main
 
@@ -19,15 +20,25 @@ func main() {
 }
 
 func run(args []string) error {
-	if len(args) > 0 {
-		switch args[0] {
-		case "growth":
-			return growth(args[1:])
-		case launcherCommand:
-			return launch(args[1:])
-		}
+	usage := errors.New("usage: bench race|growth [OPTION...]")
+	if len(args) == 0 {
+		return usage
 	}
-	return errors.New("usage: bench growth [OPTION...]")
+	switch name, args := args[0], args[1:]; {
+	case name == "race":
+		return race(os.Stdout, args)
+	case name == "growth":
+		return growth(args)
+	// The rest are for the copies of this program that those two start.
+	case name == launcherCommand && len(args) > 2:
+		return launch(args[0], args[1], args[2:])
+	case name == repeatCommand && len(args) > 1:
+		return repeat(args[0], args[1:])
+	case name == walkCommand && len(args) == 1:
+		_, err := walk(args[0])
+		return err
+	}
+	return usage
 }
 
 // build compiles perfrep into a folder, and returns its path.

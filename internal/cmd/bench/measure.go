@@ -2,6 +2,8 @@ package main
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,16 +13,29 @@ import (
 	"time"
 )
 
-// A command is a program to measure. Its output is thrown away.
+// A command is a program to measure.
 type command struct {
-	args  []string
-	piped string // a file that it reads through a pipe on standard input, if any
+	args    []string
+	piped   string        // a file that it reads through a pipe on standard input, if any
+	output  string        // a file for its standard output, which is otherwise thrown away
+	timeout time.Duration // after which it is killed, unless 0
 }
 
 // A cost is what a run of a command took.
 type cost struct {
 	Wall, CPU time.Duration
 	Peak      int64 // resident bytes; 0 where the system doesn't tell
+	TimedOut  bool
+}
+
+const mebibyte = 1 << 20
+
+// min returns the lesser of each figure. A run that was cut short doesn't count.
+func (c cost) min(next cost) cost {
+	if next.TimedOut {
+		return c
+	}
+	return cost{Wall: min(c.Wall, next.Wall), CPU: min(c.CPU, next.CPU), Peak: min(c.Peak, next.Peak)}
 }
 
 // best returns the least of each cost over several runs.
@@ -29,7 +44,7 @@ func (c command) best(runs int) (cost, error) {
 	for i := 1; i < runs && err == nil; i++ {
 		var next cost
 		next, err = c.measure()
-		least = cost{min(least.Wall, next.Wall), min(least.CPU, next.CPU), min(least.Peak, next.Peak)}
+		least = least.min(next)
 	}
 	return least, err
 }
@@ -45,7 +60,7 @@ func (c command) measure() (spent cost, err error) {
 		return spent, err
 	}
 	var messages bytes.Buffer
-	launcher := exec.Command(self, append([]string{launcherCommand}, c.args...)...)
+	launcher := exec.Command(self, append([]string{launcherCommand, c.timeout.String(), cmp.Or(c.output, os.DevNull)}, c.args...)...)
 	launcher.Env, launcher.Stderr = append(os.Environ(), "DEBUGINFOD_URLS="), &messages
 	if c.piped != "" {
 		f, err := os.Open(c.piped)
@@ -64,13 +79,28 @@ func (c command) measure() (spent cost, err error) {
 }
 
 // launch runs a program, and prints its cost.
-func launch(args []string) error {
-	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Stdin, cmd.Stderr = os.Stdin, os.Stderr
-	start := time.Now()
-	if err := cmd.Run(); err != nil {
+func launch(timeout, output string, args []string) error {
+	limit, err := time.ParseDuration(timeout)
+	if err != nil {
 		return err
 	}
-	state := cmd.ProcessState
-	return json.NewEncoder(os.Stdout).Encode(cost{time.Since(start), state.UserTime() + state.SystemTime(), peakResident(state)})
+	f, err := os.Create(output)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	if limit > 0 {
+		time.AfterFunc(limit, cancel)
+	}
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, f, os.Stderr
+	start := time.Now()
+	err = cmd.Run()
+	wall, state := time.Since(start), cmd.ProcessState
+	if state == nil || err != nil && ctx.Err() == nil {
+		return err
+	}
+	return json.NewEncoder(os.Stdout).Encode(cost{wall, state.UserTime() + state.SystemTime(), peakResident(state), err != nil})
 }
