@@ -59,6 +59,13 @@ func createBeside(path string, mode fs.FileMode) (*File, error) {
 	return &File{f, path}, nil
 }
 
+// KeepPrivate leaves the file to its owner alone. A device or a FIFO stays as it is.
+func (f *File) KeepPrivate() {
+	if f.target != "" {
+		_ = f.File.Chmod(0o600) // some file systems have no permissions
+	}
+}
+
 // Write adds to the file.
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.File.Write(p)
