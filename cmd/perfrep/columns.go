@@ -118,10 +118,10 @@ var fieldWords = []cli.Choice[report.Field]{
 }
 
 // lackingFields lists the other names that perf report's --sort and --fields take.
-const lackingFields = "abort addr blocked callchain_branch_abort callchain_branch_cycles callchain_branch_predicted " +
+const lackingFields = "abort addr addr_from addr_to blocked cache callchain_branch_abort callchain_branch_cycles callchain_branch_predicted " +
 	"cgroup cgroup_id code_page_size comm_nodigit cycles data_page_size dcacheline dso_daddr dso_from dso_size dso_to " +
-	"in_tx ins_lat ipc_lbr latency latency_children local_ins_lat local_p_stage_cyc local_retire_lat local_weight locked mem " +
-	"mispredict overhead_guest_sys overhead_guest_us overhead_sys overhead_us p_stage_cyc parallelism " +
+	"dtlb in_tx ins_lat ipc_lbr ipc_null latency latency_children local_ins_lat local_p_stage_cyc local_retire_lat local_weight locked mem " +
+	"memory mispredict op overhead_guest_sys overhead_guest_us overhead_sys overhead_us p_stage_cyc parallelism " +
 	"parent phys_daddr retire_lat simd snoop socket srcline_from srcline_to symbol_daddr symbol_from " +
 	"symbol_iaddr symbol_size symbol_to symoff time tlb trace transaction type typecln typeoff weight weight1 weight2 weight3"
 
