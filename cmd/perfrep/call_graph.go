@@ -30,7 +30,7 @@ func (r *reportCommand) callGraphOptions() []cli.Option {
 	callGraph.Implied, callGraph.Negated = "graph,0.5,caller,function,percent", "none"
 	return []cli.Option{
 		cli.Bool("children", "count a sample only where it fell, not for its callers", &r.stacks.children),
-		callGraph,
+		callGraph.Offering(offer("graph fractal flat folded none caller callee function address srcline percent period count")),
 		cli.Bool("G,inverted", "the same as -g caller", &r.stacks.inverted),
 		cli.Bool("inline", "count inlined code as its caller", &r.options.Inline),
 		cli.Var("max-stack", "N", "keep the innermost N addresses of each stack", &r.options.MaxStack, parseDepth),

@@ -22,6 +22,7 @@ func newDemangleCommand() *demangleCommand { return &demangleCommand{style: dema
 func (d *demangleCommand) describe() *cli.Command {
 	return &cli.Command{
 		Name:     "demangle",
+		Brief:    "demangle C++, Rust and other names",
 		Summary:  "Demangle each NAME, or else the names in the text on standard input.",
 		Operands: "[NAME...]",
 		Sections: []cli.Section{{Title: "Names", Options: []cli.Option{

@@ -55,7 +55,8 @@ func (d *diffCommand) describe() *cli.Command {
 		choices[i] = cli.Choice[*diffFormat]{Word: diffFormats[i].name, Value: &diffFormats[i]}
 	}
 	return &cli.Command{
-		Name: "diff",
+		Name:  "diff",
+		Brief: "tell whether a program got slower, and where",
 		Summary: "Tell whether HEAD is slower than BASE, and where; exit with status 1 if it is.\n" +
 			"Each is a run or a folder of runs: recordings, archives, folded stacks or saved reports.",
 		Operands: "BASE HEAD",
@@ -63,7 +64,8 @@ func (d *diffCommand) describe() *cli.Command {
 			{Title: "Finding files", Options: r.input.searchOptions()},
 			{Title: "Filters (a LIST takes commas, * and ?, and file://PATH)", Options: slices.Concat(r.filterOptions(), r.input.dropOptions())},
 			{Title: "Rows", Options: []cli.Option{
-				cli.Var("s,sort", "KEYS", "of comm, dso, sym, cpu, srcline, srcfile (dso,sym)", &r.columns.sort, parseFieldList),
+				cli.Var("s,sort", "KEYS", "of comm, dso, sym, cpu, srcline, srcfile (dso,sym)", &r.columns.sort, parseFieldList).
+					Offering(offer("comm dso symbol cpu srcline srcfile")),
 				cli.String("e,event", "NAME", "compare only this event", &d.options.Event),
 				cli.Bool("children", "weigh each function with all that it calls", &d.options.Children),
 				cli.Bool("inline", "with --children, count inlined code as its caller", &r.options.Inline),
@@ -81,6 +83,7 @@ func (d *diffCommand) describe() *cli.Command {
 				cli.String("o,output", "FILE", "write to FILE", &d.output),
 			}},
 		},
+		Common: []string{"binary-path", "dsos", "sort", "children", "alpha", "min-share", "min-increase", "min-impact", "budget", "format", "output"},
 		Examples: []string{
 			"perfrep diff old.zip perf.data",
 			"perfrep diff --format markdown --dsos 'libfoo-*.so' runs/base runs/head",

@@ -4,9 +4,9 @@
 //
 //	perfrep [report] [OPTION...] [TEXT]
 //	perfrep COMMAND [OPTION...]
-//	perfrep diff [OPTION...] BASE HEAD
 //
-// It takes the options of perf report. perfrep --help lists them, and the other commands.
+// It takes the options of perf report. perfrep --help lists the common ones,
+// and the other commands.
 package main
 
 import (
@@ -44,7 +44,11 @@ type command interface {
 
 // commands returns every subcommand. The first is also what runs when none is named.
 func commands() []command {
-	return []command{newReportCommand(), newDiffCommand(), newRecordCommand(), newDemangleCommand(), newArchiveCommand(), newBuildIDListCommand(), newNormalizeCommand(), newSymbolizeCommand(), newStackCommand()}
+	return []command{
+		newReportCommand(), newRecordCommand(), newDiffCommand(), newArchiveCommand(), newBuildIDListCommand(),
+		newStackCommand(), newNormalizeCommand(), newSymbolizeCommand(), newDemangleCommand(),
+		completionCommand{}, manCommand{}, versionCommand{}, helpCommand{},
+	}
 }
 
 // A console is a run's standard streams.
@@ -83,41 +87,35 @@ func run(c *console, args []string) status {
 }
 
 func dispatch(c *console, args []string) (status, error) {
-	cmd, table, args := choose(args)
-	operands, err := table.Parse(args)
-	switch {
-	case errors.Is(err, cli.ErrHelp):
-		return statusDone, c.print(table.Help(program) + otherCommands(table.Name))
-	case err != nil:
-		return statusNoResult, err
-	}
-	return cmd.run(c, operands)
-}
-
-// otherCommands lists the subcommands, for the help of the default one.
-func otherCommands(name string) string {
 	all := commands()
-	if name != all[0].describe().Name {
-		return ""
+	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
+		return execute(c, all[0], all[0].describe(), args)
 	}
-	list := []string{"", "Other commands, each with its own --help:"}
-	for _, cmd := range all[1:] {
-		table := cmd.describe()
-		summary, _, _ := strings.Cut(strings.ReplaceAll(table.Summary, "\n", " "), ". ")
-		list = append(list, fmt.Sprintf("  %-14s%s", table.Name, strings.TrimSuffix(summary, ".")))
-	}
-	return strings.Join(list, "\n") + "\n"
-}
-
-// choose returns the command that args start with, or else the default one, and its arguments.
-func choose(args []string) (command, *cli.Command, []string) {
-	all := commands()
-	if len(args) > 0 {
-		for _, cmd := range all {
-			if table := cmd.describe(); table.Name == args[0] {
-				return cmd, table, args[1:]
-			}
+	for _, cmd := range all {
+		if table := cmd.describe(); table.Name == args[0] {
+			return execute(c, cmd, table, args[1:])
 		}
 	}
-	return all[0], all[0].describe(), args
+	// The word is the report's operand. Only if that fails may it have been meant as a command.
+	result, err := execute(c, all[0], all[0].describe(), args)
+	if result == statusNoResult && err != nil {
+		if hint := commandHint(args[0]); hint != "" {
+			c.say("%v", err)
+			err = fmt.Errorf("%q is not a command, so it was taken as a symbol filter; %s", args[0], hint)
+		}
+	}
+	return result, err
+}
+
+func execute(c *console, cmd command, table *cli.Command, args []string) (status, error) {
+	operands, err := table.Parse(args)
+	switch {
+	case err == nil:
+		return cmd.run(c, operands)
+	case errors.Is(err, cli.ErrHelp), errors.Is(err, cli.ErrHelpAll):
+		return statusDone, c.print(describeProgram().Help(table, errors.Is(err, cli.ErrHelpAll)))
+	case errors.Is(err, cli.ErrVersion):
+		return versionCommand{}.run(c, nil)
+	}
+	return statusNoResult, err
 }

@@ -18,6 +18,7 @@ func newNormalizeCommand() *normalizeCommand { return new(normalizeCommand) }
 func (*normalizeCommand) describe() *cli.Command {
 	return &cli.Command{
 		Name:     "normalize",
+		Brief:    "turn a process's addresses into build IDs and offsets",
 		Summary:  "Print the build ID, file offset and path of each hexadecimal ADDRESS in a running process.",
 		Operands: "PID ADDRESS...",
 		Examples: []string{"perfrep normalize 4711 0x55d0c8a01139 7f3a1c29d1ca", "perfrep normalize 4711 0x55d0c8a01139 | perfrep symbolize"},

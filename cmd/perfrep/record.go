@@ -38,6 +38,7 @@ func (r *recordCommand) describe() *cli.Command {
 	o := &r.options
 	return &cli.Command{
 		Name:         "record",
+		Brief:        "sample a command or a running process, without perf",
 		Summary:      "Sample a command or a running process, without perf. Linux only.",
 		Operands:     "[--] COMMAND [ARGUMENT...]",
 		OptionsFirst: true,
@@ -47,7 +48,7 @@ func (r *recordCommand) describe() *cli.Command {
 					events, err := record.ParseEvents(list)
 					o.Events = append(o.Events, events...)
 					return err
-				}),
+				}).Offering(record.EventNames),
 				cli.Var("F,freq", "HZ", "samples a second (default: 4000)", &o.Frequency, positive(63)),
 				cli.Var("c,count", "PERIOD", "events between samples", &o.Period, positive(63)),
 				cli.Switch("g,callers", "record callers, by frame pointers unless --call-graph says otherwise", func(on bool) {
@@ -55,7 +56,8 @@ func (r *recordCommand) describe() *cli.Command {
 						o.CallGraph.StackSize = 0
 					}
 				}),
-				cli.Var("call-graph", "fp|dwarf[,SIZE]", "record callers by frame pointers, or copy SIZE bytes of stack", &o.CallGraph, record.ParseCallGraph),
+				cli.Var("call-graph", "fp|dwarf[,SIZE]", "record callers by frame pointers, or copy SIZE bytes of stack", &o.CallGraph, record.ParseCallGraph).
+					Offering(offer("fp dwarf")),
 				cli.Var("p,pid", "PID", "sample this process; a command then only sets how long", &r.pid, positive(31)),
 			}},
 			{Title: "Output", Options: []cli.Option{

@@ -38,6 +38,7 @@ func (s *symbolizeCommand) describe() *cli.Command {
 	isForKernel := func(o cli.Option) bool { return o.Name == "kallsyms" || o.Name == "vmlinux" }
 	return &cli.Command{
 		Name:    "symbolize",
+		Brief:   "turn normalized addresses into functions and source lines",
 		Summary: "Print the function, inlined calls and source line for each line of perfrep normalize on standard input.",
 		Sections: []cli.Section{
 			{Title: "Input", Options: slices.DeleteFunc(s.input.searchOptions(), isForKernel)},

@@ -36,6 +36,10 @@ func TestParse(t *testing.T) {
 		"-s":                     "--sort needs a value",
 		"--limit 101":            `--limit: "101" is not a percentage from 0 to 100`,
 		"--limit NaN":            `--limit: "NaN" is not a percentage from 0 to 100`,
+		"--hel":                  ErrHelp.Error(),
+		"--help-all":             ErrHelpAll.Error(),
+		"-n --version":           ErrVersion.Error(),
+		"--verison":              "unknown option --verison; did you mean --version?",
 		"-nh":                    ErrHelp.Error(),
 	} {
 		var (

@@ -1,5 +1,6 @@
 // Package cli describes a command by a table of options, and reads command
-// lines as perf does. The parser and the help come from that one table.
+// lines as perf does. The parser, the help, the man page and the shells'
+// completions all come from that one table.
 package cli
 
 import (
@@ -9,13 +10,41 @@ import (
 	"strings"
 )
 
+// A Program is all that a user can be told about a program.
+type Program struct {
+	Name        string
+	Brief       string
+	Commands    []*Command // the first runs when none is named
+	Statuses    []Term
+	Environment []Term
+	SeeAlso     []string // man pages of section 1
+}
+
+// A Term is a name and what it means.
+type Term struct{ Name, Meaning string }
+
+// Find returns the named command, or nil.
+func (p *Program) Find(name string) *Command {
+	for _, c := range p.Commands {
+		if c.Name == name {
+			return c
+		}
+	}
+	return nil
+}
+
 // A Command is all that a user can be told about a subcommand.
 type Command struct {
 	Name     string
+	Brief    string // a few words, for a list of commands
 	Summary  string
 	Operands string // what follows the options in a synopsis, such as "[FILE]"
 	Sections []Section
 	Examples []string
+	// Common, unless empty, names the only options that the short help shows.
+	Common []string
+	// Choices, unless empty, lists what the first operand may be.
+	Choices []string
 	// OptionsFirst ends the options at the first operand, for operands that are another command line.
 	OptionsFirst bool
 	// Lacking lists the options of perf's command that this one doesn't have,
@@ -34,11 +63,13 @@ type Section struct {
 type Option struct {
 	Name  string
 	Short string // a letter, or empty
-	Value string // what the help calls its value; empty for a switch
+	Value string // what the help calls its value, and how shells complete it; empty for a switch
 	Help  string
 
 	// Choices, unless empty, lists the only values allowed.
 	Choices []string
+	// Words, unless nil, returns what shells offer for a value that commas divide.
+	Words func() []string
 	// Implied, unless empty, makes the value optional: it is used when the
 	// next argument is missing or starts with a dash.
 	Implied string
@@ -111,6 +142,12 @@ func OneOf[T any](names, help string, p *T, choices []Choice[T]) Option {
 		return nil
 	})
 	o.Choices = words
+	return o
+}
+
+// Offering returns the option with its Words set.
+func (o Option) Offering(words func() []string) Option {
+	o.Words = words
 	return o
 }
 

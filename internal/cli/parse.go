@@ -11,8 +11,12 @@ import (
 	"github.com/perfrep/perfrep/internal/suggest"
 )
 
-// ErrHelp means that the command line asked for help.
-var ErrHelp = errors.New("help requested")
+// What a command line may ask for in place of a run.
+var (
+	ErrHelp    = errors.New("help requested")
+	ErrHelpAll = errors.New("help on all options requested")
+	ErrVersion = errors.New("version requested")
+)
 
 // Parse sets the options that args name, and returns the other arguments.
 func (c *Command) Parse(args []string) (operands []string, err error) {
@@ -43,16 +47,20 @@ func (c *Command) Parse(args []string) (operands []string, err error) {
 type spelling struct {
 	name    string
 	short   string
-	option  *Option // nil for help, and for an option that the command lacks
+	option  *Option // nil for a request, and for an option that the command lacks
+	request error   // such as ErrHelp
 	negates bool
+	inFull  bool // it can't be abbreviated, so that --ver stays perf's --verbose
 }
-
-const helpName = "help"
 
 type spellings []spelling
 
 func newSpellings(c *Command) spellings {
-	all := spellings{{name: helpName, short: "h"}}
+	all := spellings{
+		{name: "help", short: "h", request: ErrHelp},
+		{name: "help-all", request: ErrHelpAll, inFull: true},
+		{name: "version", request: ErrVersion, inFull: true},
+	}
 	for o := range c.Options() {
 		all = append(all, spelling{name: o.Name, short: o.Short, option: o})
 		if o.Negated != "" {
@@ -75,30 +83,35 @@ func (all spellings) rewrite(args []string, optionsFirst bool) ([]string, error)
 			plain = append(plain, "--")
 			break
 		}
-		var (
-			arg     = args[0]
-			pending *Option // its value is the next argument
-			err     error
-		)
-		args = args[1:]
-		if long, ok := strings.CutPrefix(arg, "--"); ok {
-			arg, pending, err = all.rewriteLong(long)
-		} else if letters, ok := strings.CutPrefix(arg, "-"); ok {
-			pending, err = all.checkShort(letters)
-		}
+		arg, pending, err := all.rewriteOne(args[0])
 		if err != nil {
 			return nil, err
 		}
-		plain = append(plain, arg)
+		plain, args = append(plain, arg), args[1:]
 		switch {
-		case pending == nil:
-		case pending.Implied != "" && (len(args) == 0 || strings.HasPrefix(args[0], "-")):
-			plain = append(plain, pending.Implied)
-		case len(args) > 0:
+		case len(args) > 0 && pending.takes(args[0]):
 			plain, args = append(plain, args[0]), args[1:]
+		case pending != nil && pending.Implied != "":
+			plain = append(plain, pending.Implied)
 		}
 	}
 	return append(plain, args...), nil
+}
+
+// takes reports whether the option, which may be nil, has the next argument as its value.
+func (o *Option) takes(next string) bool {
+	return o != nil && (o.Implied == "" || !strings.HasPrefix(next, "-"))
+}
+
+// rewriteOne also returns the option, if any, whose value may be the next argument.
+func (all spellings) rewriteOne(arg string) (plain string, pending *Option, err error) {
+	if long, ok := strings.CutPrefix(arg, "--"); ok {
+		return all.rewriteLong(long)
+	}
+	if letters, ok := strings.CutPrefix(arg, "-"); ok {
+		pending, err = all.checkShort(letters)
+	}
+	return arg, pending, err
 }
 
 func (all spellings) rewriteLong(long string) (arg string, pending *Option, err error) {
@@ -130,7 +143,7 @@ func (all spellings) findLong(name string) (spelling, error) {
 		if s.name == name {
 			return s, nil
 		}
-		if name != "" && strings.HasPrefix(s.name, name) {
+		if name != "" && !s.inFull && strings.HasPrefix(s.name, name) {
 			started = append(started, s)
 		}
 	}
@@ -185,8 +198,8 @@ func (all spellings) names() []string {
 // refusal returns the error for a spelling that has no option.
 func (s spelling) refusal() error {
 	switch {
-	case s.name == helpName:
-		return ErrHelp
+	case s.request != nil:
+		return s.request
 	case s.short != "":
 		return Unsupported("--" + s.name + " (-" + s.short + ")")
 	}

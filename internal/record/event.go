@@ -80,6 +80,9 @@ func ParseEvents(list string) ([]Event, error) {
 	return events, nil
 }
 
+// EventNames lists the events that [ParseEvents] knows.
+func EventNames() []string { return slices.Sorted(maps.Keys(counters())) }
+
 func findCounter(name string) (counter, error) {
 	known := counters()
 	if c, ok := known[name]; ok {
