@@ -14,6 +14,7 @@ import (
 // A Style says how much of a name to show.
 type Style uint8
 
+// The values of Style.
 const (
 	// Default drops Rust hashes, C++ parameters and return types, and
 	// compiler suffixes such as ".llvm.123", ".isra.0" and ".cold".
@@ -22,6 +23,8 @@ const (
 	Full
 	// Short drops what Default does, and generic arguments as well.
 	Short
+	// Raw leaves a name as its file spells it.
+	Raw
 )
 
 // Back-references let a short name stand for an exponentially long one, so
@@ -47,7 +50,7 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 //
 // Name is safe for concurrent use.
 func Name(raw string, style Style) string {
-	if len(raw) >= MaxLength {
+	if style == Raw || len(raw) >= MaxLength {
 		return raw
 	}
 	symbol, tag := cutBefore(raw, '@')

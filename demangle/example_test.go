@@ -11,8 +11,10 @@ func ExampleName() {
 	fmt.Println(demangle.Name(raw, demangle.Default))
 	fmt.Println(demangle.Name(raw, demangle.Full))
 	fmt.Println(demangle.Name(raw, demangle.Short))
+	fmt.Println(demangle.Name(raw, demangle.Raw))
 	// Output:
 	// std::vector<int, std::allocator<int> >::reserve
 	// std::vector<int, std::allocator<int> >::reserve(unsigned long) [clone .cold]
 	// std::vector::reserve
+	// _ZNSt6vectorIiSaIiEE7reserveEm.cold
 }

@@ -2,10 +2,12 @@ package dso
 
 import (
 	"github.com/perfrep/perfrep/internal/addr"
+	"github.com/perfrep/perfrep/internal/enum"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
-// Offset is a position in a [File]; see [Kind] for files that are not on disk.
+// An Offset is a position in a [File]: a uint64 with a type of its own, which the
+// Offset of every other package shares. See [Kind] for files that are not on disk.
 type Offset = addr.Offset
 
 // Kind tells what a [File] is, and so what its offsets mean.
@@ -21,6 +23,11 @@ const (
 	Module             // a kernel module; offsets count from Base
 	BPF                // code that the kernel announced by name; offsets count from Base
 )
+
+// String returns the kind's name in lower case.
+func (k Kind) String() string {
+	return enum.Name(k, "binary", "vdso", "jit", "anon", "kernel", "module", "bpf")
+}
 
 // A File is something that a recording saw mapped, as the recording describes
 // it. All mappings of the same thing share one File, which never changes.
@@ -46,6 +53,7 @@ type File struct {
 	PID int32
 
 	// Origin is what else the recording tells about a Binary, by which the search
-	// can tell it from others of its name. It is opaque, and may be nil.
+	// can tell it from others of its name. It may be nil, and what it holds is no
+	// part of the API.
 	Origin any
 }

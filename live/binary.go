@@ -119,7 +119,7 @@ func (s *space) copyImage(m procmaps.Mapping, all []procmaps.Mapping) []byte {
 }
 
 // describe returns a mapping's File as a recording would have it. Only one that
-// a Timeline made leads the resolver into the process's mount namespace.
+// a [resolve.Timeline] made leads the resolver into the process's mount namespace.
 func (s *space) describe(m procmaps.Mapping, id perfdata.BuildID) *dso.File {
 	timeline := resolve.NewTimeline(new(perfdata.Header))
 	timeline.Apply(&perfdata.Mmap{

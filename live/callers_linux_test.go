@@ -47,7 +47,7 @@ func TestCallersLimit(t *testing.T) {
 	frames, end := p.Callers(nil)
 	pc, _, _, _ := runtime.Caller(0)
 	checkNames(t, frames, runtime.FuncForPC(pc).Name(), "testing.tRunner")
-	if len(frames) != 2 || end != unwind.Limit || !frames[0].Plain || !strings.HasSuffix(frames[0].File, filepath.Base(os.Args[0])) {
+	if len(frames) != 2 || end != unwind.Limit || !frames[0].Plain || !strings.HasSuffix(frames[0].Path, filepath.Base(os.Args[0])) {
 		t.Errorf("got %+v, ending with %v", frames, end)
 	}
 }

@@ -48,14 +48,14 @@ type Frame struct {
 	PC     unwind.Address
 	Return bool // PC follows a call, so the names are those of PC-1
 
-	File   string        // the mapping's path as the process sees it; "" for anonymous memory
-	Offset unwind.Offset // of PC in File; PC itself in anonymous memory
+	Path   string        // of the mapped file, as the process sees it; empty for anonymous memory
+	Offset unwind.Offset // of PC in that file; PC itself in anonymous memory
 
-	Symbol  string // as the file spells it, so not demangled; "" if unknown
+	Symbol  string // as the file spells it, so perhaps mangled; empty when unknown
 	Plain   bool   // Symbol must not be demangled: it names Go or JIT code
-	Inlined bool
-	Source  string // "" if unknown
-	Line    int    // 0 if unknown
+	Inlined bool   // its code is part of the next frame's
+	Source  string // empty when unknown
+	Line    int
 
 	file *file // as it was mapped during the walk
 }

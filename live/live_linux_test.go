@@ -32,7 +32,7 @@ func TestUnwind(t *testing.T) {
 			c.advance()
 			p.Clear()
 			frames := c.check(t, p)
-			if f := frames[1]; f.File != program || f.Symbol != "" || !f.Return || frames[0].Return {
+			if f := frames[1]; f.Path != program || f.Symbol != "" || !f.Return || frames[0].Return {
 				t.Errorf("the stack begins with %+v", frames[:2])
 			}
 			if n := testing.AllocsPerRun(5, func() { p.Clear(); frames, _ = p.Unwind(frames[:0], &c.regs) }); n != 0 {
@@ -102,8 +102,8 @@ func TestReplacedFiles(t *testing.T) {
 		}
 		frames := c.check(t, c.open(t, live.Options{Names: true}))
 		checkNames(t, frames, "report", "library_call", "main")
-		if frames[1].File != library+" (deleted)" {
-			t.Errorf("the library is %q", frames[1].File)
+		if frames[1].Path != library+" (deleted)" {
+			t.Errorf("the library is %q", frames[1].Path)
 		}
 	}
 }
@@ -134,7 +134,7 @@ func TestJITMap(t *testing.T) {
 	defer remove(t, fmt.Sprintf("/tmp/perf-%d.map", c.cmd.Process.Pid))
 	frames, _ := c.open(t, live.Options{Names: true}).Unwind(nil, &c.regs)
 	checkNames(t, frames, "report", "JS:hot loop", "main")
-	if f := frames[1]; !f.Plain || f.File != "" || f.Offset != unwind.Offset(f.PC) {
+	if f := frames[1]; !f.Plain || f.Path != "" || f.Offset != unwind.Offset(f.PC) {
 		t.Errorf("got %+v", f)
 	}
 }
@@ -151,7 +151,7 @@ func TestVDSO(t *testing.T) {
 		t.Skip("the kernel maps no vdso")
 	}
 	if !slices.ContainsFunc(c.open(t, live.Options{}).Name(frames), func(f live.Frame) bool {
-		return f.File == procmaps.VDSO && strings.HasSuffix(f.Symbol, "clock_gettime")
+		return f.Path == procmaps.VDSO && strings.HasSuffix(f.Symbol, "clock_gettime")
 	}) {
 		t.Error("no address of the vdso is in clock_gettime")
 	}

@@ -61,7 +61,7 @@ func (w *walk) Find(pc unwind.Address) unwind.Region {
 	region := unwind.Region{Offset: m.offsetOf(pc), Executable: true}
 	if !m.file.isAnonymous() {
 		region.Table = m.file.binary().rules
-		region.NoFile = region.Table == nil
+		region.MissingFile = region.Table == nil
 	}
 	return region
 }
@@ -73,6 +73,6 @@ func (w *walk) place(f *Frame) {
 		pc--
 	}
 	if m := w.mapping(pc); m != nil {
-		f.file, f.File, f.Offset = m.file, m.file.path, m.offsetOf(f.PC)
+		f.file, f.Path, f.Offset = m.file, m.file.path, m.offsetOf(f.PC)
 	}
 }

@@ -3,6 +3,7 @@ package normalize_test
 import (
 	"fmt"
 	"log"
+	"os"
 	"runtime"
 
 	"github.com/perfrep/perfrep/dso"
@@ -13,7 +14,7 @@ import (
 func Example() {
 	pc, _, _, _ := runtime.Caller(0)
 	n := normalize.New(normalize.Options{BuildIDs: normalize.CacheBuildIDs, Query: true})
-	result, err := n.Normalize(normalize.Self, []normalize.Address{normalize.Address(pc), 0}, normalize.AnyOrder)
+	result, err := n.Normalize(os.Getpid(), []normalize.Address{normalize.Address(pc), 0}, normalize.AnyOrder)
 	if err != nil {
 		log.Panic(err)
 	}

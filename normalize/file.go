@@ -71,7 +71,7 @@ func vdsoID(pid int, m *procmaps.Mapping) (perfdata.BuildID, error) {
 	// Reading memory takes more rights than reading mappings, but all 64-bit
 	// processes have the same vdso.
 	if errors.Is(err, fs.ErrPermission) && m.Start > math.MaxUint32 && strconv.IntSize == 64 {
-		image, err = procmaps.ReadVDSO(Self)
+		image, err = procmaps.ReadVDSO(0)
 	}
 	if err != nil {
 		return "", err

@@ -1,6 +1,6 @@
 // Package normalize turns addresses in a live process into offsets in files
 // that are known by path and build ID. Those outlast the process, so they can
-// be given names later and on another machine, as package dso does.
+// be given names later and on another machine, by package symbolize.
 //
 // It needs Linux. Elsewhere its calls fail with [errors.ErrUnsupported].
 package normalize
@@ -11,18 +11,18 @@ import (
 	"sync"
 
 	"github.com/perfrep/perfrep/internal/addr"
+	"github.com/perfrep/perfrep/internal/enum"
 	"github.com/perfrep/perfrep/internal/procmaps"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
-// Address is an address in the memory of a process.
+// An Address is a virtual address in a process: a uint64 with a type of its own,
+// which the Address of every other package shares.
 type Address = addr.Virtual
 
-// Offset is a position in a [File].
+// An Offset is a position in a [File]: a uint64 with a type of its own, which
+// the Offset of every other package shares.
 type Offset = addr.Offset
-
-// Self is the pid that stands for this process.
-const Self = 0
 
 // The reasons why a call fails. One that lacks the right to read the process
 // wraps [io/fs.ErrPermission].
@@ -47,6 +47,9 @@ const (
 	Binary              // a mapped file; offsets are file offsets
 	VDSO                // the kernel's library; offsets count from its start
 )
+
+// String returns "unknown", "binary" or "vdso".
+func (k Kind) String() string { return enum.Name(k, "unknown", "binary", "vdso") }
 
 // A File is what some of the addresses lie in.
 type File struct {
@@ -122,9 +125,9 @@ type Normalizer struct {
 // New returns a Normalizer with empty caches.
 func New(options Options) *Normalizer { return &Normalizer{options: options} }
 
-// Normalize returns the file and offset of each address in a process. An address
-// that has no file is no error, and neither is a build ID that can't be read:
-// see [File.Err].
+// Normalize returns the file and offset of each address in a process, or in this
+// one if pid is 0. An address that has no file is no error, and neither is a
+// build ID that can't be read: see [File.Err].
 func (n *Normalizer) Normalize(pid int, addresses []Address, order Order) (Result, error) {
 	result := Result{Outputs: make([]Output, 0, len(addresses))}
 	err := n.NormalizeInto(&result, pid, addresses, order)
@@ -160,8 +163,8 @@ func (n *Normalizer) Forget(pid int) {
 	delete(n.processes, pid)
 }
 
-// Reset drops all cached mappings and build IDs.
-func (n *Normalizer) Reset() {
+// Clear drops all cached mappings and build IDs.
+func (n *Normalizer) Clear() {
 	n.ids.reset()
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -188,7 +188,7 @@ func TestCachedMappings(t *testing.T) {
 		expectFile(t, n, c.pid, b, later)
 		c.end()
 		expect(t, n, c.pid, []Address{1, b}, Sorted, Result{[]Output{{1, 0}, {0, 1}}, []File{{Err: ErrGone}, later}})
-		n.Reset()
+		n.Clear()
 		if _, err := n.Normalize(c.pid, []Address{b}, Sorted); !errors.Is(err, ErrGone) {
 			t.Errorf("after Reset: %v", err)
 		}
@@ -261,7 +261,7 @@ func TestConcurrentUse(t *testing.T) {
 				for round := range 10 {
 					expectFile(t, n, children[i%2].pid, addresses[i%2], File{Kind: Binary, Path: path, BuildID: "id"})
 					if round == i {
-						n.Reset()
+						n.Clear()
 					}
 				}
 			})

@@ -13,10 +13,9 @@ type Chunk struct {
 	Newest  uint64
 	// EndsRound means that the last record is a [Round].
 	EndsRound bool
-	// End is a position after all of the chunk's records and before the next chunk's.
-	End uint64
 
 	decoder *decoder
+	end     uint64 // a position after all of the chunk's records and before the next chunk's
 	size    int
 	data    []byte // nil while the records are on disk
 	store   store
@@ -67,5 +66,5 @@ func (c *Chunk) Cursor() (Cursor, error) {
 		parked.release(nil)
 		c.data, c.store = loaded.data[:c.size], loaded
 	}
-	return Cursor{decoder: c.decoder, rest: c.data, end: c.End, ahead: prefetch.Start(c.data)}, nil
+	return Cursor{decoder: c.decoder, rest: c.data, end: c.end, ahead: prefetch.Start(c.data)}, nil
 }

@@ -5,9 +5,11 @@ import (
 	"time"
 
 	"github.com/perfrep/perfrep/internal/addr"
+	"github.com/perfrep/perfrep/internal/enum"
 )
 
-// Address is a virtual address in a process or in the kernel.
+// An Address is a virtual address in a process or in the kernel: a uint64 with a
+// type of its own, which the Address of every other package shares.
 type Address = addr.Virtual
 
 // A Header is what a recording says about itself. Fields are zero where it is
@@ -92,3 +94,8 @@ const (
 	ModeGuestKernel
 	ModeGuestUser
 )
+
+// String returns the mode in words, such as "guest kernel".
+func (m CPUMode) String() string {
+	return enum.Name(m, "unknown", "kernel", "user", "hypervisor", "guest kernel", "guest user")
+}

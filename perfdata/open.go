@@ -20,24 +20,27 @@ import (
 // bzip2. The error for another kind of file says what that is.
 func Open(path string) (*Reader, error) {
 	r := newReader()
-	return r.start(r.openPath(path), path)
+	return r.start(path, func() error { return r.openPath(path) })
 }
 
 // NewReader reads a recording, packed or not, from a stream. One in file mode keeps
 // part of its header at its end, so it is first copied to a temporary file.
 func NewReader(stream io.Reader) (*Reader, error) {
 	r := newReader()
-	err := r.openStream(stream)
-	if err == nil && r.directory {
-		r.noteDamage(errors.New(noMembers))
-	}
-	return r.start(err, "")
+	return r.start("", func() error {
+		err := r.openStream(stream)
+		if err == nil && r.directory {
+			r.noteDamage(errors.New(noMembers))
+		}
+		return err
+	})
 }
 
-// start finishes the opening of the recording at path, which has so far ended in err.
-func (r *Reader) start(err error, path string) (*Reader, error) {
+// start calls open, and reads the rest of the header of the recording at path.
+func (r *Reader) start(path string, open func() error) (*Reader, error) {
+	err := mmap.Guard(open)
 	if err == nil && r.header.Pipe {
-		err = r.readPipeHeader()
+		err = mmap.Guard(r.readPipeHeader)
 	}
 	if err == nil {
 		r.refreshDecoder()

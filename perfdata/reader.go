@@ -7,7 +7,8 @@ import (
 	"github.com/perfrep/perfrep/internal/sniff"
 )
 
-// A Reader reads a recording from start to end, in constant memory.
+// A Reader reads a recording from start to end, in constant memory. It is not
+// safe for concurrent use.
 type Reader struct {
 	header      Header
 	order       byteOrder
@@ -36,6 +37,8 @@ type Reader struct {
 	chunk  *Chunk
 	cursor Cursor
 	sample Sample
+	copied []byte // the current record, since the caller reads it unguarded
+	err    error
 }
 
 func newReader() *Reader {
@@ -47,8 +50,18 @@ func (r *Reader) Header() *Header { return &r.header }
 
 // Next returns the next record, or io.EOF after the last. Records that add to
 // the header or wrap others are not returned. A [Sample] or an [Other] is valid
-// until the next call. Damage is no error: see [Reader.Damage].
-func (r *Reader) Next() (Record, error) {
+// until the next call.
+//
+// Next skips what is broken, so check [Reader.Damage] after the last record.
+// A file that shrinks meanwhile gives an error, or damage. An error is final.
+func (r *Reader) Next() (record Record, err error) {
+	if r.err == nil {
+		record, r.err = mmap.Guarded(r.next)
+	}
+	return record, r.err
+}
+
+func (r *Reader) next() (Record, error) {
 	for {
 		if len(r.cursor.rest) < recordHeaderSize {
 			if err := r.advanceChunk(); err != nil {
@@ -74,7 +87,8 @@ func (r *Reader) advanceChunk() (err error) {
 // decodeNext returns the cursor's next record, or nil if that makes no sense.
 func (r *Reader) decodeNext() Record {
 	kind, position := r.cursor.step()
-	d, raw, at := r.cursor.decoder, r.cursor.current, Moment{Position: position}
+	r.copied = append(r.copied[:0], r.cursor.current...)
+	d, raw, at := r.cursor.decoder, r.copied, Moment{Position: position}
 	switch {
 	case kind == TypeSample:
 		event := d.eventOfSample(raw)

@@ -9,7 +9,10 @@ import (
 
 // NextChunk returns the next chunk of records, or io.EOF after the last. A
 // chunk holds about size bytes at most, and never goes past the end of a round.
-// Damage is no error: see [Reader.Damage].
+// Damage is no error: see [Reader.Damage]. Use either it or [Reader.Next].
+//
+// For speed, NextChunk, cursors and their samples read a mapped file in place, so
+// they fault if it shrinks. See [runtime/debug.SetPanicOnFault].
 func (r *Reader) NextChunk(size int) (*Chunk, error) {
 	for len(r.streams) > 0 {
 		in, err := r.nextInput()
@@ -51,7 +54,7 @@ func (r *Reader) cut(in *input, limit int) *Chunk {
 	}
 	r.streams[0].rounds.add(c)
 	r.position += uint64(end)
-	c.End, c.size = r.position, end
+	c.end, c.size = r.position, end
 	c.data, c.store = in.keep(end)
 	return c
 }

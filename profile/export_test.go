@@ -2,7 +2,7 @@ package profile
 
 import "github.com/perfrep/perfrep/perfdata"
 
-// ReadTuned is Read with the sizes that divide the work exposed.
+// ReadTuned is Read with the sizes that divide the work exposed, and no error for damage.
 func ReadTuned(r *perfdata.Reader, opts Options, chunkSize, waitingBudget int) (*Profile, error) {
 	return read(r, opts, tuning{chunkSize, waitingBudget})
 }

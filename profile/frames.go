@@ -79,14 +79,14 @@ func (f *frameSet) name(sources []*source, opts *Options) ([]Frame, error) {
 func (s *source) frame(key frameKey, opts *Options) Frame {
 	frame := Frame{
 		File: s.file, Mode: key.region.mode(), Offset: key.offset, Symbol: key.inlined, Inlined: key.inlined != "", Plain: key.plain,
-		Source: key.source, Line: key.line, Address: key.address,
+		Source: key.source, Line: int(key.line), Address: key.address,
 	}
 	if frame.Inlined {
 		return frame
 	}
 	if symbol, found := s.table.Load().Lookup(key.offset); found {
 		frame.Symbol, frame.Offset, frame.Plain = symbol.Name, symbol.Start, symbol.Go
-	} else if opts.ByFunction && s.named {
+	} else if opts.UnresolvedByFunction && s.named {
 		frame.Offset = s.code().functionStart(key.offset)
 	}
 	return frame

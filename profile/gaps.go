@@ -10,17 +10,20 @@ import (
 	"github.com/perfrep/perfrep/perfdata"
 )
 
-func (s *Stats) addLost(lost *perfdata.Lost) {
+// losses sums the two kinds of record that tell of a loss.
+type losses struct{ records, samples uint64 }
+
+func (l *losses) add(lost *perfdata.Lost, s *Stats) {
 	switch {
 	case !lost.Samples:
-		s.LostRecords = capped.Add(s.LostRecords, lost.Count)
+		l.records = capped.Add(l.records, lost.Count)
 	case !lost.Filtered:
-		s.LostSamples = capped.Add(s.LostSamples, lost.Count)
-		s.EventLosses[lost.Event] = capped.Add(s.EventLosses[lost.Event], lost.Count)
+		l.samples = capped.Add(l.samples, lost.Count)
+		s.LostSamples[lost.Event] = capped.Add(s.LostSamples[lost.Event], lost.Count)
 	}
 	// The recorder's closing counts repeat the LOST records, and add what came
 	// after the last. Before perf 6.1 there are only the records.
-	s.Lost = max(s.LostRecords, s.LostSamples)
+	s.Lost = max(l.records, l.samples)
 }
 
 // pauses finds the times when the kernel had throttled some counter.

@@ -25,7 +25,7 @@ func namedPeriods(p *profile.Profile) map[string]uint64 {
 }
 
 func TestBinaryShrinksDuringTheRead(t *testing.T) {
-	for _, opts := range []profile.Options{{}, {ByFunction: true}, {Stacks: true, Inline: true}, {ByLine: true}} {
+	for _, opts := range []profile.Options{{}, {UnresolvedByFunction: true}, {Stacks: true, Inline: true}, {ByLine: true}} {
 		for _, size := range []int64{0, 5000} {
 			bin, one := t.TempDir(), division{workers: 1, chunkSize: 1 << 20, waitingBudget: 1 << 24}
 			must(t, os.CopyFS(bin, os.DirFS(testenv.Fixture("bin"))))

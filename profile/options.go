@@ -15,11 +15,11 @@ type Options struct {
 	// argument is nil for addresses where nothing was mapped.
 	Named func(*dso.File) bool
 
-	ByThread bool
-	ByCPU    bool
-	// ByFunction moves an address that has no symbol to the start of its
-	// function, where the file's unwind tables tell that.
-	ByFunction bool
+	// ByThread and ByCPU tell apart the samples of threads that have one name, and of CPUs.
+	ByThread, ByCPU bool
+	// UnresolvedByFunction moves an address that has no symbol to the start of
+	// its function, where the file's unwind tables tell that.
+	UnresolvedByFunction bool
 
 	// ByLine and ByAddress divide a function's frame by source line, and by instruction.
 	ByLine, ByAddress bool

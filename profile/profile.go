@@ -1,4 +1,9 @@
 // Package profile reads a recording and sums its samples by where they fell.
+//
+// [Read] follows the recording's threads and mappings, finds the mapped files,
+// unwinds stack dumps and names the addresses. Its [Profile] has raw symbols and
+// integer weights, in no order. Package report makes sorted rows of that, and a
+// [Sum] adds up several.
 package profile
 
 import (
@@ -29,7 +34,7 @@ type Profile struct {
 	PassedOver []error
 
 	Stats Stats
-	// Damage describes each part of the input that couldn't be read.
+	// Damage describes each part of the input that couldn't be read; see [ErrDamaged].
 	Damage []error
 	// Outliers describes each sample whose period dwarfs the rest of its event's,
 	// as after a changed byte. It is counted all the same.
@@ -73,7 +78,7 @@ type Frame struct {
 	Mode perfdata.CPUMode
 
 	Symbol string // as the file spells it, so perhaps mangled; empty when unknown
-	Plain  bool   // Symbol is Go's, so it only looks as if it had a suffix to drop
+	Plain  bool   // Symbol must not be demangled, as with Go's main.cold
 	// Inlined marks a function whose code is part of the next frame's.
 	Inlined bool
 
@@ -87,19 +92,19 @@ type Frame struct {
 	// Source and Line are set under [Options.ByLine], where they are known. In
 	// a stack, each frame but the innermost has the line of its call.
 	Source string
-	Line   int32
+	Line   int
 }
 
 // Stats counts what a recording held, before any filter.
 type Stats struct {
 	Records map[perfdata.RecordType]uint64
-	// LostSamples sums LOST_SAMPLES records, as perf's "Total Lost Samples" does.
-	LostSamples uint64
-	EventLosses map[int]uint64 // the same, by event
-	// LostRecords sums LOST records: what a full ring buffer dropped.
-	LostRecords uint64
-	// Lost counts each loss once, though both kinds of record may tell of it.
+
+	// Lost counts what the kernel dropped while recording, as from a full buffer.
 	Lost uint64
+	// LostSamples is the part of Lost that the recording states to be samples,
+	// by index in the header's events, or -1 where that is unknown. Its sum is
+	// perf's "Total Lost Samples". Before 6.1, perf seldom states any.
+	LostSamples map[int]uint64
 
 	// Duration is the time that the records span, and Throttled the part of it in
 	// which the kernel had paused some counter. They are 0 without times.

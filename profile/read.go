@@ -2,6 +2,8 @@ package profile
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"path/filepath"
 	"runtime"
 	"sync"
@@ -44,15 +46,34 @@ func queueLength(header *perfdata.Header, opts *Options) int {
 	return 0
 }
 
-// Read reads a recording to its end and returns its profile.
-//
-// The calling goroutine scans the input, keeps the timeline of mappings, and hands
-// chunks of samples to workers as soon as all that can precede them is known.
-// Each worker sums into tables of its own, which are merged at the end.
-func Read(r *perfdata.Reader, opts Options) (*Profile, error) {
-	return read(r, opts, defaultTuning)
+// ErrDamaged means that part of a recording couldn't be read. It is the one error
+// that comes with a profile: that of the rest, whose [Profile.Damage] has the details.
+var ErrDamaged = errors.New("the recording is damaged")
+
+// ReadFile is [Read] for the recording that [perfdata.Open] finds at a path.
+func ReadFile(path string, opts Options) (*Profile, error) {
+	r, err := perfdata.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return Read(r, opts)
 }
 
+// Read reads a recording to its end and returns its profile, which stays valid
+// after r is closed. A file that lends no names is no error: see [Profile.Unnamed].
+// To accept a recording that was cut short or corrupted, test for [ErrDamaged].
+func Read(r *perfdata.Reader, opts Options) (*Profile, error) {
+	p, err := read(r, opts, defaultTuning)
+	if err == nil && len(p.Damage) > 0 {
+		err = fmt.Errorf("%w: %w", ErrDamaged, p.Damage[0])
+	}
+	return p, err
+}
+
+// read scans the input on the calling goroutine, keeps the timeline of mappings,
+// and hands chunks of samples to workers as soon as all that can precede them is
+// known. Each worker sums into tables of its own, which are merged at the end.
 func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 	header := r.Header()
 	if header.Dir != "" && opts.Search.KcoreDir == "" {

@@ -1,13 +1,17 @@
 package profile_test
 
 import (
+	"errors"
 	"io"
+	"os"
+	"path/filepath"
 	"runtime"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/testenv"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -77,7 +81,7 @@ func TestUnwantedFileIsOneFrameAndStaysClosed(t *testing.T) {
 func TestLossesAreSummed(t *testing.T) {
 	p := profileOf(t, newHeader(), profile.Options{}, sample(1, 1, 8, 1), &perfdata.Lost{Count: 1},
 		&perfdata.Lost{Count: 2, Samples: true}, &perfdata.Lost{Count: 4, Samples: true}, &perfdata.Lost{Count: 8, Samples: true, Filtered: true})
-	if p.Stats.LostRecords != 1 || p.Stats.LostSamples != 6 {
+	if p.Stats.Lost != 6 || p.Stats.LostSamples[0] != 6 {
 		t.Errorf("got %+v", p.Stats)
 	}
 }
@@ -121,5 +125,16 @@ func TestMemoryDoesntGrowWithSamples(t *testing.T) {
 		if long > short+4<<20 { // the extra samples are 36 MB
 			t.Errorf("rounds %v: the heap grew from %d to %d bytes", markRounds, short, long)
 		}
+	}
+}
+
+func TestDamageIsAnErrorThatComesWithTheRest(t *testing.T) {
+	data, err := os.ReadFile(testenv.Fixture("pipe.data"))
+	must(t, err)
+	path := filepath.Join(t.TempDir(), "cut.data")
+	must(t, os.WriteFile(path, data[:len(data)-1001], 0o600))
+	p, err := profile.ReadFile(path, profile.Options{})
+	if !errors.Is(err, profile.ErrDamaged) || p == nil || len(p.Samples) == 0 || !errors.Is(err, p.Damage[0]) {
+		t.Errorf("got %v, with a profile: %v", err, p != nil)
 	}
 }

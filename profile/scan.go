@@ -67,6 +67,7 @@ type scanner struct {
 	events            []eventTraits
 	stats             Stats
 	scouted           int
+	losses            losses
 	pauses            pauses
 	times             TimeRange // of the side records, the first sample and the newest
 	sampled           bool
@@ -86,7 +87,7 @@ type round struct {
 
 func newScanner(r *perfdata.Reader, timeline *resolve.Timeline, sources *sources, jobs chan<- []job, tune tuning) *scanner {
 	s := &scanner{reader: r, timeline: timeline, sources: sources, jobs: jobs, tuning: tune}
-	s.stats.EventLosses = map[int]uint64{}
+	s.stats.LostSamples = map[int]uint64{}
 	s.current.chains = &chainRound{}
 	s.startRound()
 	return s
@@ -152,7 +153,7 @@ func (s *scanner) addSide(record perfdata.Record, c clock) {
 	}
 	switch r := record.(type) {
 	case *perfdata.Lost:
-		s.stats.addLost(r)
+		s.losses.add(r, &s.stats)
 	case *perfdata.Throttle:
 		s.pauses.add(r)
 	case *perfdata.DeferredCallchain:

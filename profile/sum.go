@@ -12,7 +12,8 @@ import (
 
 // A Sum adds up profiles that were read with the same [Options]. It keeps each
 // distinct file, frame, thread and stack once, and nothing else of a profile.
-// To load symbols once as well, read them with one [Cache].
+// To load symbols once as well, read them with one [Cache]. The zero value is
+// an empty Sum, ready for use.
 type Sum struct {
 	total   Profile
 	headers headerSum
@@ -33,10 +34,13 @@ type origin struct {
 	cpu    int32
 }
 
-// NewSum returns an empty Sum.
-func NewSum() *Sum {
-	stats := Stats{Records: map[perfdata.RecordType]uint64{}, EventLosses: map[int]uint64{}, Unwinds: map[unwind.End]uint64{}}
-	return &Sum{
+// prepare makes the tables of a zero Sum.
+func (s *Sum) prepare() {
+	if s.files != nil {
+		return
+	}
+	stats := Stats{Records: map[perfdata.RecordType]uint64{}, LostSamples: map[int]uint64{}, Unwinds: map[unwind.End]uint64{}}
+	*s = Sum{
 		total: Profile{Unnamed: map[*dso.File]error{}, Stats: stats}, headers: newHeaderSum(),
 		comms: map[string]bool{}, files: map[dso.File]*dso.File{}, frames: map[Frame]FrameID{}, threads: map[Thread]*Thread{},
 		originIDs: map[origin]contextID{}, stacks: newStackTable(),
@@ -45,6 +49,7 @@ func NewSum() *Sum {
 
 // Add adds p, which it leaves unchanged. Events are matched by name.
 func (s *Sum) Add(p *Profile) {
+	s.prepare()
 	events := s.headers.add(p.Header)
 	s.addSamples(p.Samples, events, s.addFrames(p.Frames, s.addFiles(p)))
 	s.total.Stats.add(&p.Stats, events)
@@ -59,6 +64,7 @@ func (s *Sum) Add(p *Profile) {
 // the events, in order of first appearance, and the facts that all profiles
 // agree on. Build IDs are not in the header, but in the files.
 func (s *Sum) Profile() *Profile {
+	s.prepare()
 	p := s.total
 	p.Header, p.Comms = s.headers.header(), slices.Sorted(maps.Keys(s.comms))
 	p.Samples = make([]Sample, 0, s.stacks.used)
@@ -178,14 +184,14 @@ func (s *Sum) internOrigin(event int, thread Thread, cpu int32) contextID {
 
 // add adds other's counts, whose events have the given indexes in the sum.
 func (s *Stats) add(other *Stats, events []int) {
-	s.LostSamples = capped.Add(s.LostSamples, other.LostSamples)
-	s.LostRecords = capped.Add(s.LostRecords, other.LostRecords)
 	s.Lost = capped.Add(s.Lost, other.Lost)
 	s.Duration, s.Throttled = durationOf(uint64(s.Duration)+uint64(other.Duration)), durationOf(uint64(s.Throttled)+uint64(other.Throttled))
-	for from, to := range events {
-		if lost := other.EventLosses[from]; lost > 0 {
-			s.EventLosses[to] = capped.Add(s.EventLosses[to], lost)
+	for event, lost := range other.LostSamples {
+		to := -1
+		if event >= 0 && event < len(events) {
+			to = events[event]
 		}
+		s.LostSamples[to] = capped.Add(s.LostSamples[to], lost)
 	}
 	for kind, count := range other.Records {
 		s.Records[kind] += count

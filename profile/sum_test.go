@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -30,7 +31,7 @@ func TestSumKeepsOnlyGroupsThatAllAgreeOn(t *testing.T) {
 	} {
 		headers := []*perfdata.Header{header(pair, "a", "b"), test.other}
 		for range 2 {
-			sum := NewSum()
+			var sum Sum
 			for _, h := range headers {
 				sum.Add(&Profile{Header: h})
 			}
@@ -44,14 +45,14 @@ func TestSumKeepsOnlyGroupsThatAllAgreeOn(t *testing.T) {
 
 func TestSumAddsLossesByEventName(t *testing.T) {
 	a, b := &perfdata.Event{Name: "a"}, &perfdata.Event{Name: "b"}
-	sum := NewSum()
+	var sum Sum
 	for _, events := range [][]*perfdata.Event{{a, b}, {b}} {
 		sum.Add(&Profile{
 			Header: &perfdata.Header{Events: events},
-			Stats:  Stats{LostRecords: 2, LostSamples: 5, EventLosses: map[int]uint64{len(events) - 1: 5}},
+			Stats:  Stats{Lost: 7, LostSamples: map[int]uint64{len(events) - 1: 5, -1: 1}},
 		})
 	}
-	if got := sum.Profile().Stats; got.LostRecords != 4 || got.LostSamples != 10 || got.EventLosses[0] != 0 || got.EventLosses[1] != 10 {
+	if got := sum.Profile().Stats; got.Lost != 14 || !maps.Equal(got.LostSamples, map[int]uint64{1: 10, -1: 2}) {
 		t.Errorf("got %+v", got)
 	}
 }

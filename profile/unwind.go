@@ -68,7 +68,7 @@ func (c *taskCode) Find(pc unwind.Address) unwind.Region {
 	if code := source.code(); code != nil {
 		region.Table = code.rules
 	} else {
-		region.NoFile = source.file.Kind != dso.JIT
+		region.MissingFile = source.file.Kind != dso.JIT
 	}
 	return region
 }

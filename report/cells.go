@@ -194,12 +194,12 @@ func appendTask(b []byte, task *Task) []byte {
 func appendLocation(b []byte, loc *Location, verbose bool) []byte {
 	if verbose {
 		end := len(b) + addressWidth
-		b = appendAddress(b, uint64(loc.Address), 1)
+		b = appendAddress(b, uint64(loc.Offset), 1)
 		b = append(appendSpaces(b, end-len(b)), ' ', loc.source, ' ')
 	}
 	b = append(b, '[', loc.Level, ']', ' ')
 	if loc.Name == "" {
-		return appendAddress(b, uint64(loc.Address), 16)
+		return appendAddress(b, uint64(loc.Offset), 16)
 	}
 	return appendInlined(append(b, loc.printableName()...), loc)
 }

@@ -121,7 +121,7 @@ func (c *chains) appendNode(b []byte, node uint32) []byte {
 	frame := c.frameOf[node]
 	loc := &c.frames[frame].location
 	if loc.Name == "" {
-		return appendAddress(b, uint64(loc.Address), 1)
+		return appendAddress(b, uint64(loc.Offset), 1)
 	}
 	b = append(b, loc.printableName()...)
 	if c.details != nil {

@@ -31,15 +31,15 @@ func (l *labels) labelLocations() {
 // locate keeps only what will be printed, so that frames that look alike are equal.
 func (o *Options) locate(f *profile.Frame) Location {
 	loc := Location{Name: f.Symbol, Inlined: f.Inlined, Level: levelMark(f.Mode)}
-	if f.Symbol != "" && !f.Plain && !o.RawNames {
+	if f.Symbol != "" && !f.Plain {
 		loc.Name = demangle.Name(f.Symbol, o.Names)
 	}
-	if f.Symbol == "" && o.Unresolved == ByFile {
+	if f.Symbol == "" && o.Unresolved == UnresolvedByFile {
 		return Location{Name: printable.String(bracketed(f.File)), Level: loc.Level, plain: true, source: sourceMark(f)}
 	}
 	loc.plain = len(printable.String(loc.Name)) == len(loc.Name)
 	if f.Symbol == "" || o.Verbose {
-		loc.Address = f.Offset
+		loc.Offset = f.Offset
 	}
 	if o.Verbose {
 		loc.source = sourceMark(f)
@@ -89,7 +89,7 @@ func (o *Options) sourceFile(f *profile.Frame) string {
 }
 
 func (o *Options) sourceLine(f *profile.Frame) string {
-	return o.sourceFile(f) + ":" + strconv.Itoa(int(f.Line))
+	return o.sourceFile(f) + ":" + strconv.Itoa(f.Line)
 }
 
 func offsetInFunction(f *profile.Frame) string {
@@ -140,5 +140,5 @@ func compareLocations(a, b *Location) int {
 		}
 		return -1
 	}
-	return cmp.Or(cmp.Compare(a.Address, b.Address), cmp.Compare(a.Level, b.Level), cmp.Compare(a.source, b.source))
+	return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Level, b.Level), cmp.Compare(a.source, b.source))
 }

@@ -12,7 +12,8 @@ import (
 // Options says what a report shows. The zero value gives perf's default report
 // of a recording without call chains.
 type Options struct {
-	// Sort orders the rows: figures descending, keys ascending. Ties go by Columns.
+	// Sort orders the rows: figures descending, keys ascending. Ties go by
+	// Columns, so the hottest row is first if the two begin with a figure.
 	Sort []Field
 	// Columns lists what is shown, from left to right; the fields of Sort and
 	// Levels follow where it lacks them. With none of the three, it is
@@ -31,6 +32,7 @@ type Options struct {
 	// MinPercent leaves out rows with a smaller Overhead, or Children if that is shown.
 	MinPercent float64
 
+	// Grouping says which events share a table.
 	Grouping Grouping
 
 	// Graph describes the call graph under each row.
@@ -43,10 +45,11 @@ type Options struct {
 	// its stack whose name, as shown, matches.
 	IgnoreCallees *regexp.Regexp
 
+	// Unresolved says what becomes of addresses that have no symbol.
 	Unresolved Unresolved
 
-	Names    demangle.Style
-	RawNames bool // show symbols as their files spell them, whatever Names says
+	// Names says how much of a symbol is shown. Those that are shown alike share a row.
+	Names demangle.Style
 	// Verbose shows each DSO by its path and each symbol with its address.
 	Verbose bool
 	// FullSourcePath shows source files by their paths, not their base names.
@@ -54,7 +57,8 @@ type Options struct {
 
 	// Stable keys and shows rows by names that survive a rebuild: without
 	// hashes, clone suffixes, library versions, thread IDs or addresses. It
-	// implies [ByFile] and overrides Verbose. Filter takes names of both kinds.
+	// implies [UnresolvedByFile] and overrides Verbose. Filter takes names of
+	// both kinds.
 	Stable bool
 	// AcrossManglings is Stable with symbols cut down to what Rust's legacy and
 	// v0 manglings agree on, which merges the instances of a generic function.
@@ -96,13 +100,13 @@ func (o Options) ProfileOptions() profile.Options {
 	needs := profile.Options{
 		ByThread: slices.Contains(columns, Thread) || slices.Contains(columns, Process) ||
 			len(o.Filter.PIDs)+len(o.Filter.TIDs) > 0,
-		ByCPU:      slices.Contains(columns, CPU),
-		ByFunction: o.Unresolved == ByFunction,
-		ByLine:     o.showsSource() || graphKey != GraphByFunction,
-		ByAddress:  byLine || graphKey == GraphByAddress,
-		Stacks:     o.usesStacks(),
-		Inline:     o.Inline && o.usesStacks() && o.usesSymbols(),
-		MaxStack:   o.MaxStack,
+		ByCPU:                slices.Contains(columns, CPU),
+		UnresolvedByFunction: o.Unresolved == UnresolvedByFunction,
+		ByLine:               o.showsSource() || graphKey != GraphByFunction,
+		ByAddress:            byLine || graphKey == GraphByAddress,
+		Stacks:               o.usesStacks(),
+		Inline:               o.Inline && o.usesStacks() && o.usesSymbols(),
+		MaxStack:             o.MaxStack,
 	}
 	switch {
 	case o.DropUnresolved: // the totals depend on the symbols of hidden files too

@@ -78,7 +78,7 @@ func (l *labels) rankFrames(s *sorter) []uint32 {
 		func(i int32) string { return l.frames[i].location.Name },
 		func(i, j int32) int { return compare(&l.frames[i], &l.frames[j]) })
 	s.sort(unnamed, func(i int32) uint64 { return uint64(l.frames[i].location.Level) })
-	s.sort(unnamed, func(i int32) uint64 { return uint64(l.frames[i].location.Address) ^ 1<<63 })
+	s.sort(unnamed, func(i int32) uint64 { return uint64(l.frames[i].location.Offset) ^ 1<<63 })
 	return rankSorted(l.frames, append(named, unnamed...), compare)
 }
 

@@ -26,7 +26,7 @@ func drawProfile(t *rapid.T) (p *profile.Profile, total Weight) {
 		s := &p.Samples[i]
 		s.Count, s.CPU, s.Thread.TID = rapid.Uint64Range(1, 9).Draw(t, "count"), rapid.Int32Range(0, 2).Draw(t, "cpu"), rapid.Int32Range(0, 3).Draw(t, "tid")
 		s.Thread.PID = s.Thread.TID / 2
-		if line := rapid.Int32Range(0, 3).Draw(t, "line"); line > 0 {
+		if line := rapid.IntRange(0, 3).Draw(t, "line"); line > 0 {
 			p.Frames[s.Frame].Source, p.Frames[s.Frame].Line = fmt.Sprint(line/2, ".c"), line
 		}
 		total.Samples, total.Period = total.Samples+s.Count, total.Period+s.Period

@@ -2,7 +2,8 @@
 // perf report, and writes them in its layout.
 //
 // Read the profile with [Options.ProfileOptions], pass it to [Build], and then
-// walk the tables or call [Report.WriteText].
+// walk the tables or call [Report.WriteText]. For whole stacks in place of rows,
+// use [Options.StackProfileOptions] and [BuildStacks].
 package report
 
 import (
@@ -11,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/capped"
 	"github.com/perfrep/perfrep/profile"
 )
 
@@ -27,11 +29,12 @@ type Report struct {
 	// they leave Columns, unless no key would remain or there are Levels.
 	Pinned []Pin
 
+	// Tables is never empty.
 	Tables []Table
-	// LostSamples is [profile.Stats.LostSamples].
+	// LostSamples is the sum of [profile.Stats.LostSamples].
 	LostSamples uint64
 	// Unnamed lists the files whose samples are shown without a symbol, the largest share first.
-	Unnamed []Unnamed
+	Unnamed []UnnamedFile
 
 	options Options
 }
@@ -81,13 +84,16 @@ type Weight struct {
 	Children uint64
 }
 
-// Percent returns w's share of total, by period.
+// Percent returns w's share of total, by period: for a row, its [Overhead].
 func (w Weight) Percent(total Weight) float64 {
 	if total.Period == 0 {
 		return 0
 	}
 	return 100 * float64(w.Period) / float64(total.Period)
 }
+
+// ChildrenPercent returns a row's [Children], as a share of total.
+func (w Weight) ChildrenPercent(total Weight) float64 { return w.share(Children, total) }
 
 func (w *Weight) add(other Weight) {
 	w.Samples += other.Samples
@@ -129,9 +135,8 @@ type Task struct {
 // A Location is a function, or an address that has no name.
 type Location struct {
 	Name string // as shown; empty when unknown
-	// Address is the offset of an unknown address. Under [Options.Verbose],
-	// a function has the offset of its start.
-	Address dso.Offset
+	// Offset is as in [profile.Frame]. A function has it only under [Options.Verbose].
+	Offset dso.Offset
 	// Level is perf's mark for the privilege level: '.' for user code, 'k' for
 	// the kernel, 'u' and 'g' for those of a guest, and otherwise 'H'.
 	Level byte
@@ -142,12 +147,23 @@ type Location struct {
 	plain  bool // Name is known to need no escapes, which spares each row the test
 }
 
+// String returns the name, or else the offset as perf shows it.
+func (loc *Location) String() string {
+	if loc.Name == "" {
+		return fmt.Sprintf("%#016x", uint64(loc.Offset))
+	}
+	return loc.Name
+}
+
 // Build makes the report of p, which must tell apart all that
 // [Options.ProfileOptions] asks. The result doesn't depend on the order of p's
 // slices. A filter that names nothing in p is an error that lists near names.
 func Build(p *profile.Profile, opts Options) (*Report, error) {
 	opts = opts.settled()
-	r := &Report{Columns: opts.columns(), Levels: opts.levels(), LostSamples: p.Stats.LostSamples, options: opts}
+	r := &Report{Columns: opts.columns(), Levels: opts.levels(), options: opts}
+	for _, lost := range p.Stats.LostSamples {
+		r.LostSamples = capped.Add(r.LostSamples, lost)
+	}
 	if f := slices.Max(r.Columns); f >= numFields {
 		return nil, fmt.Errorf("no field has the number %d", uint8(f))
 	}

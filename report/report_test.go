@@ -100,7 +100,7 @@ func TestRows(t *testing.T) {
 			"5.00% worker app [.] 0x0000000000000020",
 			"5.00% worker [unknown] [.] 0000000000000000",
 		}},
-		"raw names stay apart": {Options{Columns: by(Symbol), RawNames: true, MinPercent: 15}, []string{
+		"raw names stay apart": {Options{Columns: by(Symbol), Names: demangle.Raw, MinPercent: 15}, []string{
 			"40.00% [.] memcpy", "25.00% [.] _ZN3vec4push17h0123456789abcdefE", "15.00% [.] _ZN3vec4push17hfedcba9876543210E",
 		}},
 		"full names stay apart": {Options{Columns: by(Symbol), Names: demangle.Full, MinPercent: 25}, []string{

@@ -11,7 +11,7 @@ import (
 // settled returns o with what [Options.Stable] implies.
 func (o Options) settled() Options {
 	if o.Stable = o.Stable || o.AcrossManglings; o.Stable {
-		o.Unresolved, o.Verbose = ByFile, false
+		o.Unresolved, o.Verbose = UnresolvedByFile, false
 	}
 	return o
 }

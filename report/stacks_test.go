@@ -180,7 +180,7 @@ func TestUnnamedCallers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want := []Unnamed{{p.Files[1], "gone", 12.5}}; !slices.Equal(r.Unnamed, want) {
+	if want := []UnnamedFile{{p.Files[1], "gone", 12.5}}; !slices.Equal(r.Unnamed, want) {
 		t.Errorf("got %v, want only the missing file's one frame in eight", r.Unnamed)
 	}
 }

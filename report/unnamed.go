@@ -14,13 +14,13 @@ type Unresolved uint8
 
 // The values of Unresolved.
 const (
-	ByAddress  Unresolved = iota // a row for each
-	ByFunction                   // a row for each function that the file's unwind tables outline
-	ByFile                       // one row for each file, named as the file in brackets
+	UnresolvedByAddress  Unresolved = iota // a row for each
+	UnresolvedByFunction                   // a row for each function that the file's unwind tables outline
+	UnresolvedByFile                       // one row for each file, named as the file in brackets
 )
 
-// Unnamed is a file whose samples are shown, at least in part, without a symbol.
-type Unnamed struct {
+// An UnnamedFile is a file whose samples are shown, at least in part, without a symbol.
+type UnnamedFile struct {
 	File *dso.File // nil for addresses where nothing was mapped
 	Name string
 	// Percent is its share of the samples shown or, where callers lack more names, of all rows' Children.
@@ -38,7 +38,7 @@ func bracketed(f *dso.File) string {
 
 // unnamedFiles weighs what is shown without a symbol, largest file first. Events
 // can't be added up, so it goes by the one with most samples shown.
-func (m *rowMaker) unnamedFiles(events []eventEntries) []Unnamed {
+func (m *rowMaker) unnamedFiles(events []eventEntries) []UnnamedFile {
 	if !slices.Contains(m.options.columns(), Symbol) || len(events) == 0 {
 		return nil
 	}
@@ -63,17 +63,19 @@ func (m *rowMaker) unnamedFiles(events []eventEntries) []Unnamed {
 	if callers := func(w Weight) float64 { return w.share(Children, Weight{Period: all.Children}) }; callers(lacking) > share(lacking) {
 		share = callers
 	}
-	var unnamed []Unnamed
+	var unnamed []UnnamedFile
 	for i, weight := range weights {
 		if percent := share(weight); percent > 0 {
 			f := m.files[i]
 			if m.options.Stable { // advice is about this very file
 				f.name, _ = fileNames(f.file)
 			}
-			unnamed = append(unnamed, Unnamed{f.file, f.name, percent})
+			unnamed = append(unnamed, UnnamedFile{f.file, f.name, percent})
 		}
 	}
-	slices.SortFunc(unnamed, func(a, b Unnamed) int { return cmp.Or(cmp.Compare(b.Percent, a.Percent), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(unnamed, func(a, b UnnamedFile) int {
+		return cmp.Or(cmp.Compare(b.Percent, a.Percent), cmp.Compare(a.Name, b.Name))
+	})
 	return unnamed
 }
 

@@ -39,11 +39,12 @@ type Frame struct {
 	// File and Symbol are as in [profile.Frame]: the first of those that are shown alike.
 	File   *dso.File
 	Symbol string
-	Offset dso.Offset
 
 	// Source and Line are set if the profile has lines.
 	Source string
-	Line   int32
+	Line   int
+
+	start dso.Offset // orders namesakes
 }
 
 // A Stack is a sum of samples.
@@ -129,7 +130,7 @@ func orderOrigins(a, b *Origin) (order int, alike bool) {
 
 func (b *stackBuilder) describeFrame(id int32) Frame {
 	f, label := &b.profile.Frames[id], &b.frames[id]
-	return Frame{label.location, b.files[label.file].name, f.File, f.Symbol, f.Offset, f.Source, f.Line}
+	return Frame{label.location, b.files[label.file].name, f.File, f.Symbol, f.Source, f.Line, f.Offset}
 }
 
 func orderFrames(a, b *Frame) (order int, alike bool) {
@@ -141,7 +142,7 @@ func orderFrames(a, b *Frame) (order int, alike bool) {
 	}
 	fileA, fileB := cmp.Or(a.File, &dso.File{}), cmp.Or(b.File, &dso.File{})
 	return cmp.Or(cmp.Compare(fileA.Path, fileB.Path), cmp.Compare(fileA.BuildID, fileB.BuildID),
-		cmp.Compare(a.Symbol, b.Symbol), cmp.Compare(a.Offset, b.Offset)), true
+		cmp.Compare(a.Symbol, b.Symbol), cmp.Compare(a.start, b.start)), true
 }
 
 // distinct describes the items, and returns the first of each run of

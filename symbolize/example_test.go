@@ -28,9 +28,13 @@ func Example() {
 	for _, frame := range frames {
 		if frame.Inlined {
 			fmt.Printf("%s:%d, inlined at\n", path.Base(frame.Source), frame.Line)
-		} else {
-			fmt.Printf("%s:%d in %s\n", path.Base(frame.Source), frame.Line, demangle.Name(frame.Symbol, demangle.Default))
+			continue
 		}
+		name := frame.Symbol
+		if !frame.Plain {
+			name = demangle.Name(name, demangle.Default)
+		}
+		fmt.Printf("%s:%d in %s\n", path.Base(frame.Source), frame.Line, name)
 	}
 	// Output:
 	// non_null.rs:1720, inlined at

@@ -76,7 +76,7 @@ func (s *Symbolizer) Open(path string, id perfdata.BuildID) (*File, error) {
 // A Frame is a function at an offset.
 type Frame struct {
 	Symbol  string // as the file spells it, so perhaps mangled; empty when unknown
-	Plain   bool   // Symbol is Go's, so it must not be demangled
+	Plain   bool   // Symbol must not be demangled, as with Go's main.cold
 	Inlined bool   // its code is part of the next frame's
 
 	// Each frame but the innermost has the line of its call.

@@ -6,10 +6,12 @@ import (
 	"github.com/perfrep/perfrep/internal/addr"
 )
 
-// An Address is a virtual address in the unwound process.
+// An Address is a virtual address in the unwound process: a uint64 with a type
+// of its own, which the Address of every other package shares.
 type Address = addr.Virtual
 
-// An Offset is a position in a mapped file.
+// An Offset is a position in a mapped file: a uint64 with a type of its own,
+// which the Offset of every other package shares.
 type Offset = addr.Offset
 
 // Memory is the memory of a process, or as much of it as was kept.
@@ -47,8 +49,8 @@ type Code interface {
 
 // A Region describes the mapping at an address. The zero Region is unmapped memory.
 type Region struct {
-	Table      *Table // nil for JIT code, and for a file that isn't at hand
-	Offset     Offset // of the address, in the Table's file
-	Executable bool
-	NoFile     bool // a file is mapped, but isn't at hand
+	Table       *Table // nil for JIT code, and for a file that isn't at hand
+	Offset      Offset // of the address, in the Table's file
+	Executable  bool
+	MissingFile bool // a file is mapped, but isn't at hand
 }

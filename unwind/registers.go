@@ -6,6 +6,7 @@ import (
 
 	"github.com/perfrep/perfrep/internal/addr"
 	"github.com/perfrep/perfrep/internal/cfi"
+	"github.com/perfrep/perfrep/internal/enum"
 )
 
 // An Arch is a processor architecture. The zero Arch is one that isn't supported.
@@ -16,6 +17,9 @@ const (
 	AMD64 Arch = iota + 1
 	ARM64
 )
+
+// String returns Go's name for the architecture.
+func (a Arch) String() string { return enum.Name(a, "unsupported", "amd64", "arm64") }
 
 // ArchOf returns the architecture that uname, perf or Go calls by a name.
 func ArchOf(uname string) (Arch, bool) {

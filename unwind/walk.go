@@ -94,8 +94,8 @@ func (w *Walker) walk(dst []Frame, code Code, limit int) ([]Frame, End) {
 
 func (r Region) withoutRules() End {
 	switch {
-	case r.NoFile:
-		return NoFile
+	case r.MissingFile:
+		return MissingFile
 	case r.Executable:
 		return NoRules
 	}

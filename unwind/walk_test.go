@@ -56,7 +56,7 @@ func (p *process) Find(pc Address) Region {
 	case text:
 		return Region{Table: p.table, Offset: p.start + Offset(pc-text), Executable: true}
 	case compiled, missing:
-		return Region{Executable: true, NoFile: pc >= missing}
+		return Region{Executable: true, MissingFile: pc >= missing}
 	}
 	return Region{}
 }
@@ -110,8 +110,8 @@ func TestWalk(t *testing.T) {
 		"through a missing file":                   {regs{amd64BP: stack}, words{0, outer + back}, 0, words{missing, outer + back}, Complete},
 		"record that follows no call":              {regs{amd64BP: stack}, words{0, outer + 4}, 0, words{compiled}, NoRules},
 		"record that points to itself":             {regs{amd64BP: stack}, words{stack, compiled + 9}, 0, words{compiled, compiled + 9}, NoRules},
-		"rbp happens to be zero":                   {regs{amd64BP: 0}, nil, 0, words{missing}, NoFile},
-		"rbp points to the heap":                   {regs{amd64BP: 1 << 40}, nil, 0, words{missing}, NoFile},
+		"rbp happens to be zero":                   {regs{amd64BP: 0}, nil, 0, words{missing}, MissingFile},
+		"rbp points to the heap":                   {regs{amd64BP: 1 << 40}, nil, 0, words{missing}, MissingFile},
 		"records past the dump":                    {regs{amd64BP: stack}, words{stack + 64, compiled + 9}, 0, words{compiled, compiled + 9}, Unreadable},
 	} {
 		regs, dump := thread(c.want[0], c.regs, c.dump)

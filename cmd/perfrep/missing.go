@@ -59,7 +59,7 @@ func diagnose(f *dso.File, err error) diagnosis {
 }
 
 // missingNames returns a warning if too much of what is shown has no name, or else "".
-func missingNames(p *profile.Profile, unnamed []report.Unnamed) string {
+func missingNames(p *profile.Profile, unnamed []report.UnnamedFile) string {
 	type row struct {
 		name string
 		diagnosis

@@ -13,7 +13,8 @@ import (
 func (r *reportCommand) describe() *cli.Command {
 	return &cli.Command{
 		Name:     "report",
-		Summary:  "Show where a perf recording's samples fell. The word \"report\" may be left out.\nWith TEXT, show only the symbols that hold it.",
+		Brief:    "show where a recording's samples fell",
+		Summary:  "Show where a perf recording's samples fell. With TEXT, show only the symbols that hold it.",
 		Operands: "[TEXT]",
 		Sections: []cli.Section{
 			{Title: "Input", Options: r.input.severalOptions()},
@@ -31,6 +32,7 @@ func (r *reportCommand) describe() *cli.Command {
 			"perfrep --no-children -g fractal,5,callee",
 			"perf record -o - ./app | perfrep -i - --hierarchy",
 		},
+		Common:  []string{"input", "binary-path", "dsos", "percent-limit", "sort", "children", "format", "output"},
 		Lacking: strings.Fields(lackingReportOptions),
 	}
 }
@@ -53,8 +55,8 @@ func (r *reportCommand) filterOptions() []cli.Option {
 
 func (r *reportCommand) rowOptions() []cli.Option {
 	return []cli.Option{
-		cli.Var("s,sort", "KEYS", "of comm, pid, tid, tgid, dso, sym, cpu, srcline, srcfile (comm,dso,sym)", &r.columns.sort, parseFieldList),
-		cli.Var("F,fields", "KEYS", "the columns: also overhead, overhead_children, sample, period", &r.columns.fields, parseFieldList),
+		cli.Var("s,sort", "KEYS", "of comm, pid, tid, tgid, dso, sym, cpu, srcline, srcfile (comm,dso,sym)", &r.columns.sort, parseFieldList).Offering(sortKeys),
+		cli.Var("F,fields", "KEYS", "the columns: also overhead, overhead_children, sample, period", &r.columns.fields, parseFieldList).Offering(sortKeys),
 		cli.Bool("n,show-nr-samples", "add each row's number of samples", &r.columns.samples),
 		cli.Bool("show-total-period", "add each row's period", &r.columns.period),
 		cli.Bool("H,hierarchy", "nest the rows, a level for each key", &r.columns.nested),
@@ -68,7 +70,8 @@ func (r *reportCommand) rowOptions() []cli.Option {
 			{Word: "default", Value: demangle.Default}, {Word: "full", Value: demangle.Full}, {Word: "short", Value: demangle.Short},
 		}),
 		cli.OneOf("unresolved", "what code without a name gets a row for", &r.options.Unresolved, []cli.Choice[report.Unresolved]{
-			{Word: "address", Value: report.ByAddress}, {Word: "function", Value: report.ByFunction}, {Word: "dso", Value: report.ByFile},
+			{Word: "address", Value: report.UnresolvedByAddress}, {Word: "function", Value: report.UnresolvedByFunction},
+			{Word: "dso", Value: report.UnresolvedByFile},
 		}),
 		cli.Bool("demangle", "show symbols as their files spell them", &r.demangle),
 		cli.Bool("full-source-path", "show source files by their paths", &r.options.FullSourcePath),

@@ -42,6 +42,7 @@ func (s *stackCommand) describe() *cli.Command {
 	forKernel := func(o cli.Option) bool { return o.Name == "kallsyms" || o.Name == "vmlinux" }
 	return &cli.Command{
 		Name:     "stack",
+		Brief:    "print the stacks of a running process's threads",
 		Summary:  "Print the stack of each thread of a running process.",
 		Operands: "PID",
 		Sections: []cli.Section{
@@ -116,17 +117,17 @@ func (s *stackCommand) threadText(stack threadStack) string {
 func (s *stackCommand) frameText(f live.Frame) string {
 	text := f.Symbol
 	switch {
-	case text == "" && f.File == "":
+	case text == "" && f.Path == "":
 		return "[unknown]"
 	case text == "":
-		return fmt.Sprintf("[unknown] in %s+%#x", path.Base(f.File), uint64(f.Offset))
+		return fmt.Sprintf("[unknown] in %s+%#x", path.Base(f.Path), uint64(f.Offset))
 	case s.demangle && !f.Plain:
 		text = demangle.Name(text, s.style)
 	}
 	if f.Inlined {
 		text += " (inlined)"
-	} else if f.File != "" {
-		text += " in " + path.Base(f.File)
+	} else if f.Path != "" {
+		text += " in " + path.Base(f.Path)
 	}
 	if s.lines && f.Line > 0 {
 		text += fmt.Sprintf(" at %s:%d", f.Source, f.Line)
@@ -140,7 +141,7 @@ func (s *stackCommand) whyEarly(end unwind.End) string {
 		return fmt.Sprintf("it is deeper than --max-stack %d", s.maxFrames)
 	case unwind.Unreadable:
 		return "the next frame's memory can't be read"
-	case unwind.NoFile:
+	case unwind.MissingFile:
 		return "the last frame's file can't be read"
 	case unwind.NoRules:
 		return "the last frame's code has neither unwind tables nor a frame pointer"

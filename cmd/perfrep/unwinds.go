@@ -54,7 +54,7 @@ func diagnoseEnd(end unwind.End, h *perfdata.Header) diagnosis {
 			return diagnosis{cause, "no dump can be larger: build with frame pointers, and record with -g"}
 		}
 		return diagnosis{cause, fmt.Sprintf("record with --call-graph dwarf,%d", min(4*size, maxStackDump))}
-	case unwind.NoFile:
+	case unwind.MissingFile:
 		return diagnosis{"a binary is missing", "give --binary-path a folder that holds it, or use perfrep archive"}
 	case unwind.NoRules:
 		return diagnosis{"code without unwind tables", "build with -fasynchronous-unwind-tables or frame pointers"}

@@ -17,7 +17,7 @@ func TestShortStacksWarning(t *testing.T) {
 	if got := warning(8192, map[unwind.End]uint64{unwind.Complete: 46, unwind.Limit: 50, unwind.Unreadable: 4}); got != "" {
 		t.Errorf("4%% gave a warning:\n%s", got)
 	}
-	counts := map[unwind.End]uint64{unwind.Complete: 95, unwind.Unreadable: 3, unwind.NoFile: 2}
+	counts := map[unwind.End]uint64{unwind.Complete: 95, unwind.Unreadable: 3, unwind.MissingFile: 2}
 	for dump, parts := range map[uint32][]string{
 		8192:  {"5 of 100 stacks", "the 8192 bytes", "dwarf,32768", "--binary-path"},
 		32768: {"dwarf,65528"},

@@ -17,7 +17,7 @@ import (
 	"github.com/perfrep/perfrep/internal/sysroot"
 )
 
-// An archive is unpacked into the places where package dso looks: a root with
+// An archive is unpacked into the places where package resolve looks: a root with
 // the recorded paths, a build-ID cache, and a folder with kallsyms. This layout
 // is no part of the format, and a member's name is never used as a path.
 const (

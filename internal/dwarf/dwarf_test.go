@@ -18,7 +18,7 @@ import (
 	"github.com/perfrep/perfrep/internal/testenv"
 )
 
-// Package dso compares the answers with llvm-symbolizer's. These tests are
+// Package resolve compares the answers with llvm-symbolizer's. These tests are
 // about input that no compiler makes.
 
 const source = `

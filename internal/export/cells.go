@@ -1,19 +1,10 @@
 package export
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/perfrep/perfrep/report"
 )
-
-// locationName is the text report's name for a function, or for an address that has none.
-func locationName(loc *report.Location) string {
-	if loc.Name == "" {
-		return fmt.Sprintf("%#016x", uint64(loc.Address))
-	}
-	return loc.Name
-}
 
 // keyText returns one of a row's keys, not yet escaped.
 func keyText(row *report.Row, key report.Field) string {
@@ -27,7 +18,7 @@ func keyText(row *report.Row, key report.Field) string {
 	case report.DSO:
 		return row.DSO
 	case report.Symbol:
-		return locationName(row.Symbol)
+		return row.Symbol.String()
 	case report.SourceLine:
 		return row.Source.Line
 	case report.SourceFile:

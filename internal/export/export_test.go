@@ -40,7 +40,7 @@ const tick = 250_000
 func awkwardProfile() (p *profile.Profile, total uint64) {
 	file := &dso.File{Path: "/bin/app", Name: "app"}
 	frame := func(name string, line int) profile.Frame {
-		return profile.Frame{File: file, Mode: perfdata.ModeUser, Symbol: name, Plain: true, Inlined: name == "inner", Source: "/src/app.c", Line: int32(line)}
+		return profile.Frame{File: file, Mode: perfdata.ModeUser, Symbol: name, Plain: true, Inlined: name == "inner", Source: "/src/app.c", Line: line}
 	}
 	p = &profile.Profile{
 		Header: &perfdata.Header{

@@ -152,8 +152,8 @@ func newRow(from *report.Row, fields []report.Field) Row {
 
 func (r *Row) setLocation(loc *report.Location) {
 	r.Symbol, r.Level, r.Inlined = newName(loc.Name), string(rune(loc.Level)), loc.Inlined
-	if loc.Name == "" || loc.Address != 0 {
-		r.Address = fmt.Sprintf("%#x", uint64(loc.Address))
+	if loc.Name == "" || loc.Offset != 0 {
+		r.Address = fmt.Sprintf("%#x", uint64(loc.Offset))
 	}
 }
 

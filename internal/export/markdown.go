@@ -101,7 +101,7 @@ func (t markdownTable) heaviest(n int) []bool {
 	for i := range t.Rows {
 		order[i] = i
 		for event, w := range t.Rows[i].Weights {
-			shares[i] = max(shares[i], report.Weight{Period: max(w.Period, w.Children)}.Percent(t.Totals[event]))
+			shares[i] = max(shares[i], w.Percent(t.Totals[event]), w.ChildrenPercent(t.Totals[event]))
 		}
 	}
 	if n > 0 && n < len(order) {

@@ -88,7 +88,7 @@ func (c *pprofCode) outerLocation(frame int32) *pprof.Location {
 		f := &c.frames[frame]
 		loc := &pprof.Location{Mapping: c.mapping(f.File), Line: []pprof.Line{c.line(f)}}
 		if f.Name == "" {
-			loc.Address = uint64(f.Address)
+			loc.Address = uint64(f.Offset)
 		}
 		loc.Mapping.Limit = max(loc.Mapping.Limit, min(loc.Address, math.MaxUint64-1)+1)
 		c.outer[frame] = loc
@@ -107,7 +107,7 @@ func (c *pprofCode) inlinedLocation(call inlinedCall) *pprof.Location {
 }
 
 func (c *pprofCode) line(f *report.Frame) pprof.Line {
-	key := functionKey{locationName(&f.Location), f.Symbol, f.Source}
+	key := functionKey{f.Location.String(), f.Symbol, f.Source}
 	fn := c.functions[key]
 	if fn == nil {
 		fn = &pprof.Function{ID: uint64(len(c.functions) + 1), Name: printable.String(key.name), Filename: printable.String(f.Source)}

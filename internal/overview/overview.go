@@ -137,7 +137,7 @@ func Stats(p *profile.Profile) string {
 	for i, count := range samples {
 		if count > 0 {
 			fmt.Fprintf(&b, "%s stats:\n%20s events: %10d\n", printable.String(p.Header.Events[i].Name), perfdata.TypeSample, count)
-			if lost := p.Stats.EventLosses[i]; lost > 0 {
+			if lost := p.Stats.LostSamples[i]; lost > 0 {
 				fmt.Fprintf(&b, "%20s events: %10d\n", perfdata.TypeLostSamples, lost)
 			}
 		}

@@ -150,7 +150,7 @@ func (b *builder) frame(c code) profile.FrameID {
 	}
 	if i := strings.LastIndexByte(c.srcline, ':'); i > 0 {
 		if line, err := strconv.ParseInt(c.srcline[i+1:], 10, 32); err == nil {
-			f.Source, f.Line = unescape(c.srcline[:i]), int32(line)
+			f.Source, f.Line = unescape(c.srcline[:i]), int(line)
 		}
 	}
 	id := profile.FrameID(len(b.Profile.Frames))

@@ -106,7 +106,7 @@ func (b *builder) addRecording(r *export.Recording) {
 	h := b.Profile.Header
 	h.Hostname, h.OSRelease, h.PerfVersion, h.Arch = r.Hostname, r.OSRelease, r.PerfVersion, r.Arch
 	h.CPUDesc, h.CPUsOnline, h.MemoryKB, h.Cmdline = r.CPU, r.CPUsOnline, r.MemoryKB, r.Command
-	b.Profile.Stats.LostSamples = r.LostSamples
+	b.Profile.Stats.LostSamples = map[int]uint64{-1: r.LostSamples}
 }
 
 func (b *builder) addJSONTable(t *export.Table) error {

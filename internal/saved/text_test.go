@@ -35,7 +35,7 @@ func readFile(t testing.TB, name string) string {
 // rowsOf returns what a report of p has, by event number and keys.
 func rowsOf(t *testing.T, p *profile.Profile, keys []report.Field) map[string]report.Weight {
 	t.Helper()
-	r, err := report.Build(p, report.Options{Sort: keys, Grouping: report.GroupNone, Unresolved: report.ByFile})
+	r, err := report.Build(p, report.Options{Sort: keys, Grouping: report.GroupNone, Unresolved: report.UnresolvedByFile})
 	if err != nil {
 		t.Fatal(err)
 	}

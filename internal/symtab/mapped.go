@@ -6,7 +6,7 @@ import (
 	"github.com/perfrep/perfrep/internal/mmap"
 )
 
-// Err returns an error if the table came from package dso, and a file that it
+// Err returns an error if the table came from package resolve, and a file that it
 // reads its names from has since been cut short or rewritten. That makes no
 // method panic, but all names may be wrong: call Err after the last Lookup.
 func (t *Table) Err() error {

@@ -94,7 +94,7 @@ func (c *catalog) addFrames(frames []report.Frame) {
 		}
 		name, marks := printable.String(f.Name), 0
 		if name == "" {
-			name, marks = fmt.Sprintf("%#x", uint64(f.Address)), markUnnamed
+			name, marks = fmt.Sprintf("%#x", uint64(f.Offset)), markUnnamed
 		}
 		if f.Level == 'k' || f.Level == 'g' {
 			marks |= markKernel

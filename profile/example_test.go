@@ -1,0 +1,30 @@
+package profile_test
+
+import (
+	"errors"
+	"fmt"
+	"log"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// This counts the samples of one function, in as much of a recording as is sound.
+func Example() {
+	opts := profile.Options{Search: dso.Search{SymFS: "../fixtures/bin", Flat: true}}
+	p, err := profile.ReadFile("../fixtures/c.data", opts)
+	if errors.Is(err, profile.ErrDamaged) {
+		log.Print(err)
+	} else if err != nil {
+		log.Fatal(err)
+	}
+	byComm := map[string]uint64{}
+	for _, sample := range p.Samples {
+		if p.Frames[sample.Frame].Symbol == "scramble" {
+			byComm[sample.Thread.Comm] += sample.Count
+		}
+	}
+	fmt.Println(byComm)
+	// Output:
+	// map[left:10 right:2 workers:1]
+}
