@@ -12,6 +12,7 @@ import (
 	"github.com/perfrep/perfrep/internal/archive"
 	"github.com/perfrep/perfrep/internal/cli"
 	"github.com/perfrep/perfrep/internal/sniff"
+	"github.com/perfrep/perfrep/internal/source"
 	"github.com/perfrep/perfrep/profile"
 )
 
@@ -26,6 +27,7 @@ func newArchiveCommand() *archiveCommand { return &archiveCommand{input: newInpu
 func (a *archiveCommand) describe() *cli.Command {
 	return &cli.Command{
 		Name:     "archive",
+		Brief:    "pack a recording to report on it on any machine",
 		Summary:  "Pack a recording and all that names its addresses into one file, which -i reads on any machine.",
 		Operands: "[RECORDING]",
 		Sections: []cli.Section{
@@ -49,16 +51,16 @@ func (a *archiveCommand) run(c *console, operands []string) (status, error) {
 	}
 	defer a.input.close()
 	if a.output == "" {
-		a.output = defaultInput + ".zip"
-		if !a.input.source.stream {
+		a.output = source.DefaultPath + ".zip"
+		if !a.input.source.Stream {
 			a.output = sniff.PlainName(filepath.Base(a.input.path)) + ".zip"
 		}
 	}
-	if a.input.source.archive != nil {
+	if a.input.source.IsArchive() {
 		return statusNoResult, a.input.explain(errors.New("it is an archive already"))
 	}
-	_, result, err := a.input.readAnd(c, r, profile.Options{}, func(p *profile.Profile, found files) error {
-		return a.pack(c, p, found.search)
+	_, result, err := a.input.readAnd(c, r, profile.Options{}, func(p *profile.Profile, found source.Files) error {
+		return a.pack(c, p, found.Search)
 	})
 	return result, err
 }
@@ -67,7 +69,7 @@ func (a *archiveCommand) pack(c *console, p *profile.Profile, search dso.Search)
 	if err := checkSamples(p); err != nil {
 		return a.input.explain(err)
 	}
-	recording, err := a.input.source.bytes(len(p.Damage) == 0)
+	recording, err := a.input.source.Bytes(len(p.Damage) == 0)
 	if err != nil {
 		return err
 	}
@@ -102,12 +104,13 @@ func (a *archiveCommand) write(c *console, inputs []fs.FileInfo, content func(io
 	if err != nil {
 		return err
 	}
+	out.file.KeepPrivate() // as the recording is: it may hold stack memory
 	return out.write(content)
 }
 
 // inputs lists the files that the archive is made from.
 func (a *archiveCommand) inputs(c *console, found []archive.Found) (infos []fs.FileInfo) {
-	paths := []string{a.input.source.path, a.input.source.reader.Header().Dir}
+	paths := []string{a.input.source.Path, a.input.source.Reader.Header().Dir}
 	for _, f := range found {
 		paths = append(paths, f.Paths()...)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/perfrep/perfrep/internal/archive"
 	"github.com/perfrep/perfrep/internal/cli"
 	"github.com/perfrep/perfrep/internal/printable"
+	"github.com/perfrep/perfrep/internal/source"
 	"github.com/perfrep/perfrep/profile"
 )
 
@@ -21,6 +22,7 @@ func newBuildIDListCommand() *buildIDListCommand { return &buildIDListCommand{ne
 func (b *buildIDListCommand) describe() *cli.Command {
 	return &cli.Command{
 		Name:     "buildid-list",
+		Brief:    "list the sampled files, and where each was found",
 		Summary:  "List each sampled file with its build ID, and where it was found or why not.",
 		Operands: "[RECORDING]",
 		Sections: []cli.Section{
@@ -43,7 +45,7 @@ func (b *buildIDListCommand) run(c *console, operands []string) (status, error) 
 		return statusNoResult, err
 	}
 	defer b.input.close()
-	_, result, err := b.input.readAnd(c, r, profile.Options{}, func(p *profile.Profile, found files) error {
+	_, result, err := b.input.readAnd(c, r, profile.Options{}, func(p *profile.Profile, found source.Files) error {
 		if err := checkSamples(p); err != nil {
 			return b.input.explain(err)
 		}
@@ -52,8 +54,8 @@ func (b *buildIDListCommand) run(c *console, operands []string) (status, error) 
 	return result, err
 }
 
-func listBuildIDs(c *console, p *profile.Profile, from files) error {
-	survey, err := archive.NewSurvey(p, from.search)
+func listBuildIDs(c *console, p *profile.Profile, from source.Files) error {
+	survey, err := archive.NewSurvey(p, from.Search)
 	if err != nil {
 		return err
 	}
@@ -65,10 +67,7 @@ func listBuildIDs(c *console, p *profile.Profile, from files) error {
 	}
 	var list strings.Builder
 	for _, f := range all {
-		where := whereFound(f, p.Unnamed[f.File])
-		if from.tree != nil {
-			where = from.tree.Describe(where)
-		}
+		where := from.Describe(whereFound(f, p.Unnamed[f.File]))
 		id := cmp.Or(f.BuildID.String(), "-")
 		fmt.Fprintf(&list, "%-40s %-*s  %s\n", id, width, printable.String(f.File.Path), printable.String(where))
 	}

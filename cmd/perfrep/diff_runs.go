@@ -6,38 +6,38 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/perfrep/perfrep/internal/diff"
 	"github.com/perfrep/perfrep/internal/saved"
 	"github.com/perfrep/perfrep/internal/sniff"
+	"github.com/perfrep/perfrep/internal/source"
 )
 
 // readSide reads one run, or a folder of them in the order of their names.
 func (d *diffCommand) readSide(c *console, path string) ([]diff.Run, error) {
-	if path == "-" || !isFolder(path) || isRunFolder(path) {
+	if path == "-" || !source.IsFolder(path) || source.IsRunFolder(path) {
 		run, err := d.readRun(c, path)
 		return []diff.Run{run}, err
 	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		return nil, explainOpen(path, err)
+		return nil, source.ExplainOpen(path, err)
 	}
 	var runs []diff.Run
 	for _, entry := range entries {
 		name, member := entry.Name(), filepath.Join(path, entry.Name())
-		if isLeftOver(member) {
+		if source.IsLeftOver(member) {
 			continue
 		}
 		run, err := diff.Run{}, saved.ErrUnknown
-		if !isProse(name) && (!isFolder(member) || isRunFolder(member)) {
+		if !isProse(name) && (!source.IsFolder(member) || source.IsRunFolder(member)) {
 			run, err = d.readRun(c, member)
 		}
 		switch {
 		case err == nil:
 			runs = append(runs, run)
-		case errors.Is(err, saved.ErrUnknown) && !isNamedAsRun(name):
+		case errors.Is(err, saved.ErrUnknown) && !source.IsNamedAsRun(name):
 			c.say("note: skipping %s, which is not a run", member)
 		default:
 			return nil, d.inputAt(member).explain(err)
@@ -49,24 +49,8 @@ func (d *diffCommand) readSide(c *console, path string) ([]diff.Run, error) {
 	return runs, nil
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// isRunFolder reports whether a folder is a single recording, from perf record --threads or --kcore, or perf archive.
-func isRunFolder(dir string) bool {
-	has := func(name string) bool { return exists(filepath.Join(dir, name)) }
-	return isPerfCache(dir) || has(packedSymbols) || has("data") && (has("data.0") || has("kcore_dir"))
-}
-
 func isProse(name string) bool {
 	return filepath.Ext(name) == ".md" || strings.HasPrefix(strings.ToUpper(name), "README")
-}
-
-// isNamedAsRun reports whether a file that can't be read is a broken run, rather than something else.
-func isNamedAsRun(name string) bool {
-	return slices.Contains([]string{".data", ".zip", ".folded"}, filepath.Ext(sniff.PlainName(name))) || strings.HasPrefix(name, "perf.data")
 }
 
 // inputAt returns the input options, for one run.
@@ -81,7 +65,7 @@ func (d *diffCommand) readRun(c *console, path string) (diff.Run, error) {
 	if path != "-" {
 		f, err := os.Open(path)
 		if err != nil {
-			return diff.Run{}, explainOpen(path, err)
+			return diff.Run{}, source.ExplainOpen(path, err)
 		}
 		defer f.Close()
 		stream = f
@@ -99,7 +83,7 @@ func (d *diffCommand) readRun(c *console, path string) (diff.Run, error) {
 	}
 	content := sniff.Open(stream)
 	switch {
-	case !startsAsRecording(content):
+	case !source.StartsAsRecording(content):
 		return readSaved(c, in, content)
 	case reopenable:
 		return d.readRecording(c, in, path, nil)
@@ -114,7 +98,7 @@ func (d *diffCommand) readRecording(c *console, in *input, path string, stream i
 	}
 	defer in.close()
 	run.Name = in.name()
-	run.Profile, _, err = in.read(c, in.source.reader, d.options.ProfileOptions())
+	run.Profile, _, err = in.read(c, in.source.Reader, d.options.ProfileOptions())
 	if err == nil {
 		err = checkSamples(run.Profile)
 	}
@@ -142,7 +126,7 @@ func readSaved(c *console, in *input, content *sniff.Reader) (diff.Run, error) {
 		return diff.Run{}, in.explain(unknownKindError{refusal})
 	}
 	if err != nil {
-		return diff.Run{}, in.explain(withDamage(err, content.Damage()))
+		return diff.Run{}, in.explain(source.WithDamage(err, content.Damage()))
 	}
 	if damage := content.Damage(); damage != nil {
 		c.say("warning: %v", in.explain(damage))

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 
 	"github.com/perfrep/perfrep/internal/atomicfile"
+	"github.com/perfrep/perfrep/internal/interrupt"
 )
 
 // An output is a file that appears whole or not at all.
@@ -19,7 +20,7 @@ func createOutput(path string, inputs []fs.FileInfo) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &output{file, evenIfInterrupted(file.Discard)}, nil
+	return &output{file, interrupt.Cleanup(file.Discard)}, nil
 }
 
 func (o *output) write(content func(io.Writer) error) error {

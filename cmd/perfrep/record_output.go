@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/perfrep/perfrep/internal/record"
+	"github.com/perfrep/perfrep/internal/source"
 )
 
 // recordToFile keeps a file that is at path as .old, and puts it back if the
@@ -102,7 +103,7 @@ func (s *series) prepare(c *console, keep bool) error {
 			if err := os.Rename(path, path+".old"); err != nil {
 				return err
 			}
-		case !keep && isNamedAsRun(name) && name[0] != '.' && filepath.Ext(name) != ".old":
+		case !keep && source.IsNamedAsRun(name) && name[0] != '.' && filepath.Ext(name) != ".old":
 			c.say("warning: perfrep diff will take %s for one of these runs", path)
 		}
 	}

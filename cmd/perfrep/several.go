@@ -8,6 +8,7 @@ import (
 
 	"github.com/perfrep/perfrep/internal/overview"
 	"github.com/perfrep/perfrep/internal/printable"
+	"github.com/perfrep/perfrep/internal/source"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -16,7 +17,7 @@ import (
 // open at a time, apart from streams, which can't be opened twice.
 type several struct {
 	paths   []string
-	streams map[string]*source
+	streams map[string]*source.Source
 }
 
 // paths lists the recordings.
@@ -36,10 +37,10 @@ func (in *input) visit(c *console, path string, use func(one *input) error) erro
 			return err
 		}
 	}
-	if one.source.stream {
+	if one.source.Stream {
 		in.several.streams[path] = one.source
 	} else {
-		defer one.source.close()
+		defer one.source.Close()
 	}
 	return one.explain(use(&one))
 }
@@ -49,12 +50,12 @@ func (in *input) visit(c *console, path string, use func(one *input) error) erro
 func (in *input) openSeveral(c *console) (r *perfdata.Reader, err error) {
 	for _, path := range in.paths() {
 		if _, err := os.Stat(path); err != nil && path != "-" { // better now than after reading the others
-			return nil, explainOpen(path, err)
+			return nil, source.ExplainOpen(path, err)
 		}
 	}
 	for _, path := range in.paths() {
 		err := in.visit(c, path, func(one *input) error {
-			r = one.source.reader // its header outlives it
+			r = one.source.Reader // its header outlives it
 			return nil
 		})
 		if err != nil {
@@ -74,12 +75,12 @@ func (in *input) readSeveral(c *console, opts profile.Options) (*profile.Profile
 	}
 	in.shared = new(profile.Cache)
 	defer in.shared.Close()
-	sum, worst, told := profile.NewSum(), statusDone, 0
+	sum, worst, told := new(profile.Sum), statusDone, 0
 	progress := progressOfEach(in.paths(), opts.Progress)
 	for i, path := range in.paths() {
 		opts.Progress = progress[i]
 		err := in.visit(c, path, func(one *input) error {
-			p, result, err := one.read(c, one.source.reader, opts)
+			p, result, err := one.read(c, one.source.Reader, opts)
 			if err != nil {
 				return err
 			}
@@ -95,7 +96,7 @@ func (in *input) readSeveral(c *console, opts profile.Options) (*profile.Profile
 			sum.Add(p)
 			told += len(p.Damage)
 			worst = max(worst, result)
-			return one.source.reader.Close()
+			return one.source.Reader.Close()
 		})
 		if err != nil {
 			return nil, statusNoResult, err
@@ -118,7 +119,7 @@ func progressOfEach(paths []string, progress func(done, total int64)) []func(don
 	}
 	var all int64
 	for i, path := range paths {
-		before, size := all, sizeOnDisk(path)
+		before, size := all, source.SizeOnDisk(path)
 		all += size
 		each[i] = func(done, total int64) {
 			share := float64(done) / float64(max(total, done, 1))
@@ -131,15 +132,6 @@ func progressOfEach(paths []string, progress func(done, total int64)) []func(don
 	return each
 }
 
-func sizeOnDisk(path string) (size int64) {
-	for _, member := range membersOf(path) {
-		if info, err := os.Stat(member); err == nil && info.Mode().IsRegular() {
-			size += info.Size()
-		}
-	}
-	return size
-}
-
 // headers returns the text of --header-only, given the open recording.
 func (in *input) headers(c *console, r *perfdata.Reader) (string, error) {
 	if in.several == nil {
@@ -148,7 +140,7 @@ func (in *input) headers(c *console, r *perfdata.Reader) (string, error) {
 	var text strings.Builder
 	for _, path := range in.paths() {
 		err := in.visit(c, path, func(one *input) error {
-			text.WriteString("# " + printable.String(one.name()) + "\n" + overview.Header(one.source.reader.Header()))
+			text.WriteString("# " + printable.String(one.name()) + "\n" + overview.Header(one.source.Reader.Header()))
 			return nil
 		})
 		if err != nil {

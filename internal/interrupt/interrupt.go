@@ -1,4 +1,5 @@
-package main
+// Package interrupt cleans up after a program that a signal ends.
+package interrupt
 
 import (
 	"os"
@@ -14,9 +15,9 @@ var unfinished struct {
 	cleanups []func()
 }
 
-// evenIfInterrupted returns a function that runs cleanup. If a signal ends the
+// Cleanup returns a function that runs cleanup. If a signal ends the
 // program before it is called, cleanup runs then.
-func evenIfInterrupted(cleanup func()) func() {
+func Cleanup(cleanup func()) func() {
 	cleanup = sync.OnceFunc(cleanup)
 	unfinished.Lock()
 	defer unfinished.Unlock()

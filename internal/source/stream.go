@@ -1,4 +1,4 @@
-package main
+package source
 
 import (
 	"fmt"
@@ -7,28 +7,20 @@ import (
 	"os"
 
 	"github.com/perfrep/perfrep/internal/archive"
+	"github.com/perfrep/perfrep/internal/interrupt"
 	"github.com/perfrep/perfrep/internal/sniff"
 	"github.com/perfrep/perfrep/internal/tempfile"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
-func isArchive(content *sniff.Reader) bool {
-	return string(content.Start(len(archive.Magic))) == archive.Magic
-}
-
-// startsAsRecording reports whether a [source] can be made of content.
-func startsAsRecording(content *sniff.Reader) bool {
-	return content.IsRecording() || isArchive(content)
-}
-
 // openStream opens an input that has no path to come back to. With twice, the source can be reopened.
-func (s *source) openStream(content *sniff.Reader, twice bool) (err error) {
-	s.stream = true
+func (s *Source) openStream(content *sniff.Reader, twice bool) (err error) {
+	s.Stream = true
 	switch {
 	case isArchive(content):
 		return s.openArchive(content)
 	case !twice || !content.IsRecording():
-		s.reader, err = perfdata.NewReader(content)
+		s.Reader, err = perfdata.NewReader(content)
 		return err
 	}
 	if err := s.save(content); err != nil {
@@ -44,12 +36,12 @@ func (s *source) openStream(content *sniff.Reader, twice bool) (err error) {
 		}
 		return r, err
 	}
-	s.reader, err = s.reopen()
-	return withDamage(err, s.damage)
+	s.Reader, err = s.reopen()
+	return WithDamage(err, s.Damage)
 }
 
 // save puts the content in a file, unless it is one.
-func (s *source) save(content *sniff.Reader) error {
+func (s *Source) save(content *sniff.Reader) error {
 	if s.saved = content.File(); s.saved != nil {
 		return nil
 	}
@@ -57,19 +49,19 @@ func (s *source) save(content *sniff.Reader) error {
 	if err != nil {
 		return err
 	}
-	s.saved, s.damage, s.cleanups = f, content.Damage(), append(s.cleanups, remove)
+	s.saved, s.Damage, s.cleanups = f, content.Damage(), append(s.cleanups, remove)
 	return nil
 }
 
-// withDamage adds to an error its likely cause, a flaw in the input's packing, if there is one.
-func withDamage(err, damage error) error {
+// WithDamage adds to an error its likely cause, a flaw in the input's packing, if there is one.
+func WithDamage(err, damage error) error {
 	if err == nil || damage == nil {
 		return err
 	}
 	return fmt.Errorf("%w; %w", err, damage)
 }
 
-func (s *source) openArchive(content *sniff.Reader) error {
+func (s *Source) openArchive(content *sniff.Reader) error {
 	if err := s.save(content); err != nil { // its list of members is at its end
 		return err
 	}
@@ -78,7 +70,7 @@ func (s *source) openArchive(content *sniff.Reader) error {
 		return err
 	}
 	if s.archive, err = archive.Open(s.saved, info.Size()); err != nil {
-		return withDamage(err, s.damage)
+		return WithDamage(err, s.Damage)
 	}
 	s.reopen = func() (*perfdata.Reader, error) {
 		dir, remove, err := tempDir()
@@ -89,16 +81,16 @@ func (s *source) openArchive(content *sniff.Reader) error {
 		r, err := s.archive.OpenRecording(dir)
 		return r, tempfile.Explain(err)
 	}
-	s.reader, err = s.reopen()
+	s.Reader, err = s.reopen()
 	return err
 }
 
-// bytes returns the file of a recording that can be reopened. If it isn't to be
+// Bytes returns the file of a recording that can be reopened. If it isn't to be
 // unpacked, any damage to its packing stays part of it.
-func (s *source) bytes(unpack bool) (content io.Reader, err error) {
+func (s *Source) Bytes(unpack bool) (content io.Reader, err error) {
 	f := s.saved
 	if f == nil {
-		if f, err = os.Open(s.path); err != nil {
+		if f, err = os.Open(s.Path); err != nil {
 			return nil, err
 		}
 		s.own(f)
@@ -114,5 +106,5 @@ func tempDir() (dir string, remove func(), err error) {
 	if dir, err = os.MkdirTemp("", tempfile.Prefix); err != nil {
 		return "", nil, fmt.Errorf("can't make a temporary folder: %w: set TMPDIR to a folder with room", err)
 	}
-	return dir, evenIfInterrupted(func() { os.RemoveAll(dir) }), nil
+	return dir, interrupt.Cleanup(func() { os.RemoveAll(dir) }), nil
 }

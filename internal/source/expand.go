@@ -1,4 +1,4 @@
-package main
+package source
 
 import (
 	"fmt"
@@ -11,22 +11,10 @@ import (
 	"github.com/perfrep/perfrep/internal/sniff"
 )
 
-// takeRecordings settles which recordings a report reads. The shell turns
-// -i runs/*.data into one value and many operands, so it takes those operands
-// that are recordings, and returns the rest.
-func (in *input) takeRecordings(operands []string) (rest []string, err error) {
-	if len(in.given) == 0 {
-		return operands, nil
-	}
-	for _, operand := range operands {
-		if isRecording(operand) || isFolder(operand) && strings.ContainsAny(operand, `/\`) {
-			in.given = append(in.given, operand)
-		} else {
-			rest = append(rest, operand)
-		}
-	}
+// Expand returns the distinct recordings that paths, globs and folders of runs stand for.
+func Expand(patterns []string) ([]string, error) {
 	var paths []string
-	for _, pattern := range in.given {
+	for _, pattern := range patterns {
 		matches, err := expandGlob(pattern)
 		if err != nil {
 			return nil, err
@@ -39,11 +27,7 @@ func (in *input) takeRecordings(operands []string) (rest []string, err error) {
 			paths = append(paths, runs...)
 		}
 	}
-	paths = distinctFiles(paths)
-	if in.path = paths[0]; len(paths) > 1 {
-		in.several = &several{paths: paths, streams: map[string]*source{}}
-	}
-	return rest, nil
+	return distinctFiles(paths), nil
 }
 
 // expandGlob returns what pattern matches, unless a file has that very name.
@@ -66,56 +50,35 @@ func expandGlob(pattern string) ([]string, error) {
 
 func isHidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
 
-// isLeftOver reports whether a member of a folder of runs is to be passed over: it is hidden,
+// IsLeftOver reports whether a member of a folder of runs is to be passed over: it is hidden,
 // or is the last file that perf record keeps as .old, or a packed copy beside its original.
-func isLeftOver(path string) bool {
+func IsLeftOver(path string) bool {
 	plain := sniff.PlainName(path)
 	return isHidden(path) || filepath.Ext(plain) == ".old" || plain != path && exists(plain)
 }
 
 // expandFolder returns the recordings in a folder of runs, or else just path.
 func expandFolder(path string) ([]string, error) {
-	if path == "-" || !isFolder(path) || isRunFolder(path) || isRecording(filepath.Join(path, "data")) {
+	if path == "-" || !IsFolder(path) || IsRunFolder(path) || IsRecording(filepath.Join(path, "data")) {
 		return []string{path}, nil
 	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		return nil, explainOpen(path, err)
+		return nil, ExplainOpen(path, err)
 	}
 	var runs []string
 	for _, entry := range entries {
-		if member := filepath.Join(path, entry.Name()); !isLeftOver(member) && isRecording(member) {
+		if member := filepath.Join(path, entry.Name()); !IsLeftOver(member) && IsRecording(member) {
 			runs = append(runs, member)
 		}
 	}
 	switch head := filepath.Join(path, "head"); {
 	case len(runs) > 0:
 		return runs, nil
-	case isFolder(head):
+	case IsFolder(head):
 		return nil, fmt.Errorf("%s holds the runs of two programs: say -i %s, or compare them with perfrep diff", path, head)
 	}
 	return []string{path}, nil // opening it says what it lacks
-}
-
-// isRecording reports whether path is a recording or an archive, or is named as one and so is a broken one.
-func isRecording(path string) bool {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return false
-	case info.IsDir():
-		return isRunFolder(path)
-	case slices.Contains([]string{".data", ".zip"}, filepath.Ext(sniff.PlainName(path))):
-		return true
-	case !info.Mode().IsRegular(): // looking would use it up
-		return info.Mode()&fs.ModeNamedPipe != 0
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return isNamedAsRun(filepath.Base(path))
-	}
-	defer f.Close()
-	return startsAsRecording(sniff.Open(f))
 }
 
 // distinctFiles drops each path that leads to the same recording as an earlier one.
