@@ -55,7 +55,7 @@ func TestShellsComplete(t *testing.T) {
 	}
 	for shell, c := range map[string]struct{ start, setup string }{
 		"bash": {"bash --norc", "source <(perfrep completion bash)"},
-		"zsh":  {"zsh -f", "perfrep completion zsh >_perfrep; fpath+=($PWD); autoload compinit; compinit -uD"},
+		"zsh":  {"zsh -f", "perfrep completion zsh >_perfrep; fpath+=($PWD); autoload compinit; compinit -uD; unsetopt autoremoveslash"},
 		"fish": {"fish --no-config", "perfrep completion fish | source"},
 	} {
 		t.Run(shell, func(t *testing.T) {
