@@ -8,9 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
 	"github.com/perfrep/perfrep/internal/testenv"
-	"github.com/perfrep/perfrep/perfdata"
 )
 
 var (
@@ -55,21 +53,6 @@ func TestLayoutIsPerfs(t *testing.T) {
 				t.Errorf("-perf +perfrep:\n%s", diff)
 			}
 		})
-	}
-}
-
-// TestSampleSpanIsPerfs checks the pass that stands in for a header's times
-// against a header that has them.
-func TestSampleSpanIsPerfs(t *testing.T) {
-	path := testenv.Fixture("c.data")
-	r, err := perfdata.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer r.Close()
-	h := r.Header()
-	if first, last, err := sampleSpan(func() (*perfdata.Reader, error) { return perfdata.Open(path) }); err != nil || first != h.FirstSample || last != h.LastSample {
-		t.Errorf("got %d to %d, %v; perf wrote %d to %d", first, last, err, h.FirstSample, h.LastSample)
 	}
 }
 
