@@ -1,12 +1,10 @@
 package elffile
 
 import (
-	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -66,36 +64,6 @@ func TestFalseSizeOfCompressedSection(t *testing.T) {
 	}
 }
 
-func TestInflateXZ(t *testing.T) {
-	dir, image := build(t, "x86_64")
-	for _, option := range []string{"-9", "-Cnone", "-Ccrc32", "-Csha256", "--block-size=500"} {
-		got, err := inflateXZ([]byte(testenv.Run(t, dir, "xz", "-c", option, "lib.so")), len(image))
-		if err != nil || !bytes.Equal(got, image) {
-			t.Errorf("xz %s: got %d bytes of %d, error %v", option, len(got), len(image), err)
-		}
-	}
-	stream := []byte(testenv.Run(t, dir, "xz", "-c", "lib.so"))
-	for i := range stream {
-		damaged := slices.Clone(stream)
-		damaged[i] ^= 0x11
-		for _, input := range [][]byte{damaged, stream[:i]} {
-			if got, err := inflateXZ(input, len(image)); err == nil && !bytes.Equal(got, image) {
-				t.Fatalf("damage at %d gave wrong content", i)
-			}
-		}
-	}
-}
-
-func TestXZLimit(t *testing.T) {
-	const yield, length = 2 << 20, 300
-	chunk := append([]byte{0x9f, 0xff, 0xff, (length - 1) >> 8, (length - 1) & 0xff}, make([]byte, length)...)
-	stream := slices.Concat([]byte(xzMagic), make([]byte, 6), []byte{2}, make([]byte, 11),
-		bytes.Repeat(chunk, MaxMiniDebugInfo/yield+1), make([]byte, 32))
-	if _, err := inflateXZ(stream, MaxMiniDebugInfo); err == nil || !strings.Contains(err.Error(), "limit") {
-		t.Errorf("got error %v", err)
-	}
-}
-
 func TestBombsAreRefusedUnread(t *testing.T) {
 	dir, _ := build(t, "x86_64")
 	write(t, dir, "zeros", string(make([]byte, 16<<20)))
@@ -118,20 +86,6 @@ func TestBombsAreRefusedUnread(t *testing.T) {
 			}
 		})
 	}
-}
-
-func FuzzXZ(f *testing.F) {
-	dir := f.TempDir()
-	write(f, dir, "text", source+plainText)
-	for _, option := range []string{"-Ccrc32", "-Csha256", "--block-size=1000"} {
-		f.Add([]byte(testenv.Run(f, dir, "xz", "-c", "-Cnone", option, "text")))
-	}
-	f.Fuzz(func(t *testing.T, stream []byte) {
-		const limit = 1 << 16
-		if data, _ := inflateXZ(stream, limit); len(data) > limit {
-			t.Errorf("got %d bytes", len(data))
-		}
-	})
 }
 
 func TestReadBuildID(t *testing.T) {

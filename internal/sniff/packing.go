@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/perfrep/perfrep/internal/xz"
 )
 
 // A packing is a compressed format.
@@ -29,7 +30,7 @@ const maxWindow = 128 << 20
 var packings = [...]packing{
 	{"gzip", ".gz", func(start []byte) bool { return hasAt(start, 0, "\x1f\x8b\x08") }, openGzip},
 	{"zstd", ".zst", beginsZstd, openZstd},
-	{"xz", ".xz", func(start []byte) bool { return hasAt(start, 0, xzMagic) }, openXZ},
+	{"xz", ".xz", func(start []byte) bool { return hasAt(start, 0, xz.Magic) }, openXZ},
 	{"bzip2", ".bz2", beginsBzip2, func(u *unpacker) (io.Reader, error) { return bzip2.NewReader(u.packed), nil }},
 }
 
@@ -93,10 +94,23 @@ func openZstd(u *unpacker) (io.Reader, error) {
 	return zstd.NewReader(u.packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxWindow))
 }
 
+func openXZ(u *unpacker) (io.Reader, error) {
+	return xz.NewReader(u.packed, u.offset, func(window int64) (int, error) {
+		if window > maxWindow {
+			return 0, errWindow
+		}
+		u.scratch += window
+		return int(window), nil
+	})
+}
+
 var errWindow = errors.New("the window is too large")
 
-// asLimit turns a decoder's refusal of a large window into a [limitError].
+// asLimit turns a decoder's refusal of a large window or a filter into a [limitError].
 func asLimit(err error) error {
+	if errors.Is(err, xz.ErrFilters) {
+		return limitError(err.Error())
+	}
 	if errors.Is(err, errWindow) || errors.Is(err, zstd.ErrDecoderSizeExceeded) || errors.Is(err, zstd.ErrWindowSizeExceeded) {
 		return limitError(fmt.Sprintf("needs a window of more than %d MB", maxWindow>>20))
 	}

@@ -101,8 +101,8 @@ func TestBombIsRefused(t *testing.T) {
 
 func TestHugeWindowIsRefused(t *testing.T) {
 	xz := pack(t, "xz -T1", []byte("text"))
-	header := xz[xzEdgeSize:][:12] // of the block: its size, flags, filter, and the dictionary
-	header[4] = 40                 // 4 GiB
+	header := xz[12:24] // of the first block: its size, flags, filter, and the dictionary
+	header[4] = 40      // 4 GiB
 	binary.LittleEndian.PutUint32(header[8:], crc32.ChecksumIEEE(header[:8]))
 	zstd := []byte("\x28\xb5\x2f\xfd\x00\xa8\x09\x00\x00x") // 2 GiB
 	for _, packed := range [][]byte{xz, zstd} {

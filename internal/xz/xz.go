@@ -1,6 +1,9 @@
-package sniff
+// Package xz walks the xz container and leaves only LZMA2 to the library, whose
+// own reader allocates any dictionary that a block asks for, up to 4 GiB.
+package xz
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
@@ -14,32 +17,42 @@ import (
 	"github.com/ulikunitz/xz/lzma"
 )
 
-const (
-	xzMagic    = "\xfd7zXZ\x00"
-	xzEdgeSize = 12 // of a stream's header, and of its footer
+// Magic starts every stream.
+const Magic = "\xfd7zXZ\x00"
 
-	xzNoCheck = 0
-	xzCRC32   = 1
-	xzCRC64   = 4
-	xzSHA256  = 10
+const (
+	edgeSize = 12 // of a stream's header, and of its footer
+
+	checkNone   = 0
+	checkCRC32  = 1
+	checkCRC64  = 4
+	checkSHA256 = 10
 )
 
-var errXZHeader = errors.New("a header is broken")
+// ErrFilters refuses a stream that may well be sound.
+var ErrFilters = errors.New("has more filters than LZMA2")
 
-// An xzReader walks the container and leaves only LZMA2 to the library, whose
-// own reader allocates any dictionary that a block asks for, up to 4 GiB.
-type xzReader struct {
-	*unpacker
+var errHeader = errors.New("a header is broken")
+
+// A Reader reads one or more streams that follow each other.
+type Reader struct {
+	packed *bufio.Reader
+	offset func() int64
+	fit    func(window int64) (int, error)
+
 	check hash.Hash // nil if the stream has none
 	block io.Reader // nil between blocks
 }
 
-func openXZ(u *unpacker) (io.Reader, error) {
-	x := &xzReader{unpacker: u}
+// NewReader reads the first header. offset tells how many bytes have been taken
+// from packed. Before each block, fit gets the size of the dictionary that the
+// block asks for, and returns the size to allocate, or refuses.
+func NewReader(packed *bufio.Reader, offset func() int64, fit func(window int64) (int, error)) (*Reader, error) {
+	x := &Reader{packed: packed, offset: offset, fit: fit}
 	return x, x.startStream()
 }
 
-func (x *xzReader) Read(p []byte) (int, error) {
+func (x *Reader) Read(p []byte) (int, error) {
 	for x.block == nil {
 		if err := x.startBlock(); err != nil {
 			return 0, err
@@ -56,7 +69,7 @@ func (x *xzReader) Read(p []byte) (int, error) {
 }
 
 // take consumes n bytes, at most a block's header, which are valid until the next read.
-func (x *xzReader) take(n int) ([]byte, error) {
+func (x *Reader) take(n int) ([]byte, error) {
 	data, err := x.packed.Peek(n)
 	if err != nil {
 		return nil, io.ErrUnexpectedEOF
@@ -66,32 +79,32 @@ func (x *xzReader) take(n int) ([]byte, error) {
 }
 
 // takeAligned is take, after padding to a multiple of four bytes.
-func (x *xzReader) takeAligned(n int) ([]byte, error) {
+func (x *Reader) takeAligned(n int) ([]byte, error) {
 	if _, err := x.take(int(-x.offset() & 3)); err != nil {
 		return nil, err
 	}
 	return x.take(n)
 }
 
-func (x *xzReader) startStream() error {
-	header, err := x.take(xzEdgeSize)
+func (x *Reader) startStream() error {
+	header, err := x.take(edgeSize)
 	if err != nil {
 		return err
 	}
-	if !hasAt(header, 0, xzMagic) || !endsInCRC(header[len(xzMagic):]) {
-		return errXZHeader
+	if !bytes.HasPrefix(header, []byte(Magic)) || !endsInCRC(header[len(Magic):]) {
+		return errHeader
 	}
-	switch header[len(xzMagic)+1] {
-	case xzNoCheck:
+	switch header[len(Magic)+1] {
+	case checkNone:
 		x.check = nil
-	case xzCRC32:
+	case checkCRC32:
 		x.check = crc32.NewIEEE()
-	case xzCRC64:
+	case checkCRC64:
 		x.check = crc64.New(crc64.MakeTable(crc64.ECMA))
-	case xzSHA256:
+	case checkSHA256:
 		x.check = sha256.New()
 	default:
-		return errXZHeader
+		return errHeader
 	}
 	return nil
 }
@@ -102,7 +115,7 @@ func endsInCRC(data []byte) bool {
 }
 
 // startBlock starts the next block, or else the next stream.
-func (x *xzReader) startBlock() error {
+func (x *Reader) startBlock() error {
 	words, err := x.packed.Peek(1)
 	if err != nil {
 		return io.ErrUnexpectedEOF
@@ -114,20 +127,23 @@ func (x *xzReader) startBlock() error {
 	if err != nil {
 		return err
 	}
-	window, err := xzWindow(header)
+	window, err := windowOf(header)
 	if err != nil {
 		return err
 	}
-	x.scratch += int64(window)
-	x.block, err = lzma.Reader2Config{DictCap: window}.NewReader2(x.packed)
+	size, err := x.fit(window)
+	if err != nil {
+		return err
+	}
+	x.block, err = lzma.Reader2Config{DictCap: max(size, lzma.MinDictCap)}.NewReader2(x.packed)
 	return err
 }
 
-// xzWindow returns the size of the dictionary that a block needs.
-func xzWindow(header []byte) (int, error) {
+// windowOf returns the size of the dictionary that a block needs.
+func windowOf(header []byte) (int64, error) {
 	const moreFilters, hasPackedSize, hasSize, lzma2 = 0x03, 0x40, 0x80, "\x21\x01"
 	if !endsInCRC(header) {
-		return 0, errXZHeader
+		return 0, errHeader
 	}
 	flags, rest, size := header[1], header[2:], uint64(lzma.MaxDictCap)
 	for _, field := range [...]byte{hasPackedSize, hasSize} {
@@ -137,17 +153,14 @@ func xzWindow(header []byte) (int, error) {
 			}
 		}
 	}
-	if flags&moreFilters != 0 || len(rest) <= len(lzma2) || !hasAt(rest, 0, lzma2) {
-		return 0, limitError("has more filters than LZMA2")
+	if flags&moreFilters != 0 || len(rest) <= len(lzma2) || !bytes.HasPrefix(rest, []byte(lzma2)) {
+		return 0, ErrFilters
 	}
 	stated, err := lzma.DecodeDictCap(rest[len(lzma2)])
-	if size = min(size, uint64(stated)); err == nil && size > maxWindow {
-		err = errWindow
-	}
-	return int(max(size, lzma.MinDictCap)), err
+	return int64(max(min(size, uint64(stated)), lzma.MinDictCap)), err
 }
 
-func (x *xzReader) endBlock() error {
+func (x *Reader) endBlock() error {
 	var sum []byte
 	if x.block = nil; x.check != nil {
 		if sum = x.check.Sum(nil); len(sum) != sha256.Size {
@@ -163,7 +176,7 @@ func (x *xzReader) endBlock() error {
 }
 
 // endStream passes over the index, the footer and any padding.
-func (x *xzReader) endStream() error {
+func (x *Reader) endStream() error {
 	_, _ = x.packed.Discard(1) // the index's mark, which has been seen
 	blocks, err := binary.ReadUvarint(x.packed)
 	for i := uint64(0); i/2 < blocks && err == nil; i++ { // two sizes for each
@@ -174,12 +187,12 @@ func (x *xzReader) endStream() error {
 	} else if err != nil {
 		return err
 	}
-	footer, err := x.takeAligned(crc32.Size + xzEdgeSize)
+	footer, err := x.takeAligned(crc32.Size + edgeSize)
 	if err != nil {
 		return err
 	}
 	if !bytes.HasSuffix(footer, []byte("YZ")) {
-		return errXZHeader
+		return errHeader
 	}
 	for {
 		next, err := x.packed.Peek(1)
