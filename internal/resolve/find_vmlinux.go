@@ -6,13 +6,13 @@ import (
 	"github.com/perfrep/perfrep/internal/symtab"
 )
 
-// kernelOrVMLinux returns the kernel's symbols from the usual sources, or else
-// from a vmlinux under the binary paths or on a debuginfod server.
-func (r *Resolver) kernelOrVMLinux(rec *recording, f *dso.File) (*symtab.Table, error) {
-	table, failure := r.kernelSymbols(rec, f)
+// findKernelAnywhere returns the first of the usual sources, or else
+// a vmlinux under the binary paths or on a debuginfod server.
+func (r *Resolver) findKernelAnywhere(rec *recording, f *dso.File) (*origin, error) {
+	found, failure := r.findKernel(rec, f)
 	// Without the anchor's address there is no telling where the kernel was loaded.
 	if failure == nil || r.search.Kallsyms != "" || r.search.VMLinux != "" || f.AnchorAddress == 0 {
-		return table, failure
+		return found, failure
 	}
 	fd := r.newFinder(f, rec.idOf(f))
 	var img *image
@@ -26,5 +26,5 @@ func (r *Resolver) kernelOrVMLinux(rec *recording, f *dso.File) (*symtab.Table, 
 		return nil, withDownload(failure, fd.unserved)
 	}
 	table, err := r.vmlinuxSymbols(img, symtab.Anchor{Name: f.Anchor, Address: f.AnchorAddress})
-	return usable(img.path, table, err)
+	return fromImage(img, table, err)
 }

@@ -77,20 +77,9 @@ func TestLocateDWARF(t *testing.T) {
 	if _, err := withBinaryPath(t, tree{recordedLib: plain}, nil).LocateDWARF(f); !errors.Is(err, dso.ErrStripped) {
 		t.Errorf("with no DWARF: got %v", err)
 	}
-	r := withBinaryPath(t, tree{recordedLib: plain, "hinted": full}, tree{"a": plain, "b": debug})
-	check := func(want []byte) func(Image, error) {
-		return func(got Image, err error) {
-			t.Helper()
-			if err != nil || !bytes.Equal(got.Data, want) {
-				t.Errorf("got %s, %v", got.Path, err)
-			}
-		}
-	}
-	check(debug)(r.LocateDWARF(f))
-	check(debug)(r.LocateByID(f.BuildID, "/absent"))
-	check(full)(r.LocateByID(f.BuildID, "/hinted"))
-	if _, err := r.LocateByID(rawID(otherID), "/hinted"); !errors.Is(err, dso.ErrBuildID) {
-		t.Errorf("a hint at another build: got %v", err)
+	r := withBinaryPath(t, tree{recordedLib: plain}, tree{"a": plain, "b": debug})
+	if got, err := r.LocateDWARF(f); err != nil || !bytes.Equal(got.Data, debug) {
+		t.Errorf("got %s, %v", got.Path, err)
 	}
 }
 

@@ -77,7 +77,7 @@ type kernelSearch struct {
 }
 
 func (r *Resolver) kernelSymbols(rec *recording, f *dso.File) (*symtab.Table, error) {
-	found, err := r.findKernel(rec, f)
+	found, err := r.findKernelAnywhere(rec, f)
 	return found.symbols(err)
 }
 

@@ -28,15 +28,12 @@ func (r *Resolver) LocateKernel(f *dso.File) (KernelSource, error) {
 }
 
 func (r *Resolver) locateKernel(f *dso.File) (KernelSource, error) {
-	find := r.findKernel
+	find := r.findKernelAnywhere
 	if f.Kind == dso.Module {
 		find = r.findModule
 	}
 	found, err := find(r.recording.Load(), f)
 	if err != nil {
-		if img := r.lastResortVMLinux(f); img != nil {
-			return KernelSource{Image: img.public()}, nil
-		}
 		return KernelSource{}, err
 	}
 	if found.image != nil {
@@ -45,28 +42,6 @@ func (r *Resolver) locateKernel(f *dso.File) (KernelSource, error) {
 	lines, err := found.linesOf(f)
 	err = cmp.Or(err, found.table.Err())
 	return KernelSource{Image{Path: found.list.path, Data: lines}, true}, err
-}
-
-// lastResortVMLinux returns the file under the binary paths or from a server
-// that names the kernel when the usual sources don't, or nil.
-func (r *Resolver) lastResortVMLinux(f *dso.File) *image {
-	rec := r.recording.Load()
-	if f.Kind != dso.Kernel {
-		return nil
-	}
-	if _, err := r.kernelOrVMLinux(rec, f); err != nil {
-		return nil
-	}
-	fd := r.newFinder(f, rec.idOf(f))
-	var img *image
-	if fd.id.known() {
-		img = firstImage(fd.in(fd.everywhere()...), hasSymtab)
-	} else {
-		fd.path = "vmlinux"
-		img, _ = fd.namesake()
-	}
-	_ = fd.finish(img) // the caller has a failure that says more
-	return img
 }
 
 // linesOf returns the lines of o's list that name f, as the recording's boot

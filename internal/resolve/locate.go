@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,7 +37,7 @@ func (r *Resolver) Locate(f *dso.File) (Located, error) {
 // LocateDWARF finds the first copy or debug file of f that has a .debug_info
 // section, once for each File. If there is none, the error wraps [dso.ErrStripped].
 func (r *Resolver) LocateDWARF(f *dso.File) (Image, error) {
-	return published(r.dwarf.get(f, func() (*image, error) {
+	img, err := r.dwarf.get(f, func() (*image, error) {
 		found, err := r.images(r.recording.Load(), f)
 		if err != nil {
 			return nil, err
@@ -54,33 +53,7 @@ func (r *Resolver) LocateDWARF(f *dso.File) (Image, error) {
 		}
 		fd.failure = fmt.Errorf("%s: %w of its DWARF", found.runtime.path, dso.ErrStripped)
 		return img, fd.finish(img)
-	}))
-}
-
-// LocateByID finds a file that another one refers to by build ID, as with
-// .gnu_debugaltlink. The hints, which are paths on the recording machine or
-// beside an [Image], are tried first. A copy with DWARF is preferred.
-func (r *Resolver) LocateByID(id perfdata.BuildID, hints ...string) (Image, error) {
-	want := buildID{raw: id}
-	if !want.known() {
-		return Image{}, fmt.Errorf("a file with no build ID: %w", dso.ErrNotFound)
-	}
-	return published(r.byID.get(fmt.Sprintf("%s %q", id, hints), func() (*image, error) {
-		fd := r.newFinder(new(dso.File), want)
-		hinted := func() []string { return slices.Concat(fd.local(hints...), hints) }
-		var fallback *image
-		img := firstImage(fd.in(append([]place{hinted}, fd.everywhere()...)...), func(img *image) bool {
-			fallback = cmp.Or(fallback, img)
-			// What dwz moves out may be strings alone.
-			return hasDWARF(img) || len(img.elf.Section(".debug_str").Data()) > 0
-		})
-		img = cmp.Or(img, fallback)
-		fd.path = "build ID " + id.String()
-		return img, fd.finish(img)
-	}))
-}
-
-func published(img *image, err error) (Image, error) {
+	})
 	if err != nil {
 		return Image{}, err
 	}

@@ -31,7 +31,6 @@ type Resolver struct {
 	downloads  onceMap[downloadKey, string]
 	roots      onceMap[int32, string] // by PID
 	dwarf      onceMap[*dso.File, *image]
-	byID       onceMap[string, *image]
 
 	givenKallsyms *kallsymsFile // Search.Kallsyms
 	givenVMLinux  *image        // Search.VMLinux
@@ -113,7 +112,7 @@ func (r *Resolver) load(f *dso.File) (*symtab.Table, error) {
 	case dso.Binary, dso.VDSO:
 		return r.binarySymbols(rec, f)
 	case dso.Kernel:
-		return r.kernelOrVMLinux(rec, f)
+		return r.kernelSymbols(rec, f)
 	case dso.Module:
 		return r.moduleSymbols(rec, f)
 	case dso.JIT:
