@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"runtime"
 	"sync"
 
@@ -76,9 +75,6 @@ func Read(r *perfdata.Reader, opts Options) (*Profile, error) {
 // known. Each worker sums into tables of its own, which are merged at the end.
 func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 	header := r.Header()
-	if header.Dir != "" && opts.Search.KcoreDir == "" {
-		opts.Search.KcoreDir = filepath.Join(header.Dir, "kcore_dir")
-	}
 	resolver, err := opts.Cache.newResolver(opts.Search)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package archive
 import (
 	"cmp"
 	"errors"
-	"path/filepath"
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
@@ -70,9 +69,6 @@ type Survey struct {
 
 // NewSurvey returns the Survey of p's recording. What it finds is valid until Close.
 func NewSurvey(p *profile.Profile, search dso.Search) (*Survey, error) {
-	if p.Header.Dir != "" && search.KcoreDir == "" {
-		search.KcoreDir = filepath.Join(p.Header.Dir, "kcore_dir")
-	}
 	resolver, err := resolve.NewResolver(search)
 	if err != nil {
 		return nil, err

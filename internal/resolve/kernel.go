@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -90,8 +91,8 @@ func (r *Resolver) findKernel(rec *recording, f *dso.File) (*origin, error) {
 		return k.vmlinuxTable(r.givenVMLinux)
 	}
 	var sources []source
-	if r.search.KcoreDir != "" {
-		sources = append(sources, k.kallsymsAt(r.search.kcoreKallsyms()))
+	if name := r.kcoreKallsyms(rec); name != "" {
+		sources = append(sources, k.kallsymsAt(name))
 	}
 	// Any file found by ID may be from another boot, which only the anchor's
 	// address can make up for.
@@ -115,7 +116,13 @@ func (r *Resolver) findKernel(rec *recording, f *dso.File) (*origin, error) {
 	return k.running()
 }
 
-func (s searchPath) kcoreKallsyms() string { return filepath.Join(s.KcoreDir, "kallsyms") }
+// kcoreKallsyms returns where perf record --kcore would have left its copy of kallsyms, or "".
+func (r *Resolver) kcoreKallsyms(rec *recording) string {
+	if dir := cmp.Or(r.search.KcoreDir, rec.kcoreDir); dir != "" {
+		return filepath.Join(dir, "kallsyms")
+	}
+	return ""
+}
 
 // vmlinuxPlaces lists where the kernel's ELF file may be, in perf's order.
 func (k kernelSearch) vmlinuxPlaces() []string {

@@ -33,7 +33,7 @@ func (r *Resolver) findModule(rec *recording, f *dso.File) (*origin, error) {
 		sources = append(sources, func() (*origin, error) { return m.given(r.givenKallsyms) })
 	case r.givenVMLinux != nil: // which knows nothing of modules
 	default:
-		if r.search.KcoreDir != "" {
+		if r.kcoreKallsyms(rec) != "" {
 			sources = append(sources, m.kcore)
 		}
 		if !r.search.isOtherMachine() {
@@ -58,7 +58,7 @@ func (m moduleSearch) object() (*origin, error) {
 }
 
 func (m moduleSearch) kcore() (*origin, error) {
-	list, err := m.foundKallsyms(m.search.kcoreKallsyms())
+	list, err := m.foundKallsyms(m.kcoreKallsyms(m.rec))
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,7 @@ type recording struct {
 	arch     string
 	hostname string
 	written  time.Time // zero for a live stream
+	kcoreDir string    // empty unless the recording is a folder
 
 	rivals map[string][]buildID // all IDs of a path that has several
 
@@ -42,6 +44,9 @@ func newRecording(h *perfdata.Header) *recording {
 		lastSample:  h.LastSample,
 		clock:       reading{h.ClockWall, h.ClockTime, fileTick},
 		otherClock:  slices.ContainsFunc(h.Events, func(e *perfdata.Event) bool { return e.Flags&perfdata.FlagUseClockID != 0 }),
+	}
+	if h.Dir != "" {
+		rec.kcoreDir = filepath.Join(h.Dir, "kcore_dir")
 	}
 	for _, entry := range h.BuildIDs {
 		id := buildID{entry.BuildID, entry.Padded}
