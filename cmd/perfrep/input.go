@@ -9,6 +9,7 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/cli"
+	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/internal/source"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -122,17 +123,10 @@ func (in *input) infos(c *console) (infos []fs.FileInfo) {
 	return infos
 }
 
-// checkSearch refuses a mistyped path, which would otherwise only cost the names.
+// checkSearch refuses a mistyped path before any work is done, and in the option's name.
 func (in *input) checkSearch() error {
-	for _, given := range []struct{ option, path string }{
-		{"symfs", in.search.SymFS}, {"kallsyms", in.search.Kallsyms}, {"vmlinux", in.search.VMLinux},
-	} {
-		if given.path == "" {
-			continue
-		}
-		if _, err := os.Stat(given.path); err != nil {
-			return fmt.Errorf("--%s: %w", given.option, err)
-		}
+	if err := resolve.CheckSearch(in.search); err != nil {
+		return fmt.Errorf("--%w", err)
 	}
 	return nil
 }

@@ -159,10 +159,10 @@ func TestNewResolverNamesTheCause(t *testing.T) {
 	for s, want := range map[*dso.Search]string{
 		{SymFS: absent}:                      "symfs: ",
 		{SymFS: text}:                        "is not a folder",
-		{Kallsyms: absent}:                   "kallsyms: open " + absent,
-		{BinaryPaths: []string{dir, absent}}: "binary path: ",
+		{Kallsyms: absent}:                   "kallsyms: ",
+		{BinaryPaths: []string{dir, absent}}: "binary-path: ",
 		{Kallsyms: dir}:                      "is a folder",
-		{VMLinux: absent}:                    "vmlinux: " + absent + ": not found",
+		{VMLinux: absent}:                    "vmlinux: ",
 		{VMLinux: dir}:                       "not a regular file",
 		{VMLinux: text}:                      "not an ELF file",
 	} {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/perfrep/perfrep/dso"
 )
@@ -11,17 +12,30 @@ import (
 // A searchPath is a [dso.Search], and the places that follow from it.
 type searchPath struct{ dso.Search }
 
-// complete checks the folders that the user named, and fills in the defaults.
-func (s searchPath) complete() (searchPath, error) {
-	if s.SymFS != "" {
-		if err := checkFolder(s.SymFS); err != nil {
-			return s, fmt.Errorf("symfs: %w", err)
+// CheckSearch refuses a mistyped path, which would otherwise only cost the names.
+// The error starts with the name of the command's option for that path.
+func CheckSearch(s dso.Search) error {
+	type given struct {
+		option, path string
+		check        func(string) error
+	}
+	all := []given{{"symfs", s.SymFS, checkFolder}, {"kallsyms", s.Kallsyms, checkExists}, {"vmlinux", s.VMLinux, checkExists}}
+	all = slices.DeleteFunc(all, func(g given) bool { return g.path == "" })
+	for _, folder := range s.BinaryPaths {
+		all = append(all, given{"binary-path", folder, checkFolder})
+	}
+	for _, g := range all {
+		if err := g.check(g.path); err != nil {
+			return fmt.Errorf("%s: %w", g.option, err)
 		}
 	}
-	for _, folder := range s.BinaryPaths {
-		if err := checkFolder(folder); err != nil {
-			return s, fmt.Errorf("binary path: %w", err)
-		}
+	return nil
+}
+
+// complete checks the paths that the user named, and fills in the defaults.
+func (s searchPath) complete() (searchPath, error) {
+	if err := CheckSearch(s.Search); err != nil {
+		return s, err
 	}
 	if s.CacheDir == "" {
 		parent := s.SymFS
@@ -40,6 +54,11 @@ func (s searchPath) complete() (searchPath, error) {
 // the files at the recorded paths are to be trusted.
 func (s searchPath) isOtherMachine() bool {
 	return s.SymFS != "" && filepath.Clean(s.SymFS) != string(filepath.Separator)
+}
+
+func checkExists(name string) error {
+	_, err := os.Stat(name)
+	return err
 }
 
 func checkFolder(name string) error {
