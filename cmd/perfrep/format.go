@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/internal/cli"
+	"github.com/perfrep/perfrep/internal/eventname"
 	"github.com/perfrep/perfrep/internal/export"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
@@ -115,21 +116,15 @@ func (f *format) needs(opts report.Options) profile.Options {
 	return needs
 }
 
-// keepEvent drops the samples of all events but the named one, which may be
-// given without its modifiers.
-func keepEvent(p *profile.Profile, name string) error {
+// keepEvent drops the samples of all events but the one that --event picks.
+func keepEvent(p *profile.Profile, wanted string) error {
 	var names []string
 	for _, event := range p.Header.Events {
 		names = append(names, event.Name)
 	}
-	if !slices.Contains(names, name) {
-		similar := slices.DeleteFunc(slices.Clone(names), func(full string) bool {
-			return !strings.HasPrefix(full, name+":") && !strings.HasPrefix(full, name+"/")
-		})
-		if len(similar) != 1 {
-			return fmt.Errorf("--event: %q isn't one of the recording's events, which are %s", name, strings.Join(names, ", "))
-		}
-		name = similar[0]
+	name, ok := eventname.Pick(names, wanted)
+	if !ok {
+		return fmt.Errorf("--event: %q isn't one of the recording's events, which are %s", wanted, strings.Join(names, ", "))
 	}
 	p.Samples = slices.DeleteFunc(p.Samples, func(s profile.Sample) bool { return names[s.Event] != name })
 	if len(p.Samples) == 0 {
