@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/perfrep/perfrep/internal/parallel"
 	"github.com/perfrep/perfrep/profile"
 )
 
@@ -37,7 +38,7 @@ func (m *rowMaker) foldStacks(parts []part) error {
 		plan.chains = m.chains
 	}
 	folders := make([]*folder, len(parts))
-	together(len(parts), func(i int) {
+	parallel.Together(len(parts), func(i int) {
 		folders[i] = newFolder(plan, uint32(starts[i]))
 		for _, g := range parts[i].groups {
 			folders[i].fold(g)

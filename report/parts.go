@@ -2,8 +2,8 @@ package report
 
 import (
 	"runtime"
-	"sync"
 
+	"github.com/perfrep/perfrep/internal/parallel"
 	"github.com/perfrep/perfrep/profile"
 )
 
@@ -31,7 +31,7 @@ type group struct {
 func divideSamples(samples []profile.Sample) ([]part, []origin) {
 	parts := make([]part, min(runtime.GOMAXPROCS(0), maxParts, 1+len(samples)/minPart))
 	origins := make([][]origin, len(parts))
-	together(len(parts), func(i int) {
+	parallel.Together(len(parts), func(i int) {
 		parts[i], origins[i] = groupByOrigin(samples, len(samples)*i/len(parts), len(samples)*(i+1)/len(parts))
 	})
 	var all []origin
@@ -71,14 +71,4 @@ func groupByOrigin(samples []profile.Sample, from, to int) (part, []origin) {
 		p.groups[o].samples = append(p.groups[o].samples, int32(from+i))
 	}
 	return p, origins.values
-}
-
-// together calls do for 0 to n-1, all at once.
-func together(n int, do func(i int)) {
-	var others sync.WaitGroup
-	for i := 1; i < n; i++ {
-		others.Go(func() { do(i) })
-	}
-	do(0)
-	others.Wait()
 }

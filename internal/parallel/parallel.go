@@ -26,11 +26,16 @@ func Each(n int, do func(from, to int) error) error {
 		return err
 	}
 	errs := make([]error, min(runtime.GOMAXPROCS(0), 1+n/batch))
-	var helpers sync.WaitGroup
-	for i := 1; i < len(errs); i++ {
-		helpers.Go(func() { errs[i] = work() })
-	}
-	errs[0] = work()
-	helpers.Wait()
+	Together(len(errs), func(i int) { errs[i] = work() })
 	return cmp.Or(errs...)
+}
+
+// Together calls do for 0 to n-1, all at once. n is at least 1, and the caller does 0 itself.
+func Together(n int, do func(i int)) {
+	var others sync.WaitGroup
+	for i := 1; i < n; i++ {
+		others.Go(func() { do(i) })
+	}
+	do(0)
+	others.Wait()
 }
