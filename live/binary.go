@@ -118,18 +118,9 @@ func (s *space) copyImage(m procmaps.Mapping, all []procmaps.Mapping) []byte {
 	return image
 }
 
-// describe returns a mapping's File as a recording would have it. Only one that
-// a [resolve.Timeline] made leads the resolver into the process's mount namespace.
+// describe returns a mapping's File as a recording would have it.
 func (s *space) describe(m procmaps.Mapping, id perfdata.BuildID) *dso.File {
-	timeline := resolve.NewTimeline(new(perfdata.Header))
-	timeline.Apply(&perfdata.Mmap{
-		Mode: perfdata.ModeUser, PID: int32(s.pid), TID: int32(s.pid), Executable: true,
-		Start: m.Start, Size: uint64(m.End - m.Start), Offset: uint64(m.Offset), Path: m.Path, BuildID: id,
-	}, perfdata.Moment{})
-	if files := timeline.Files(); len(files) > 0 {
-		return files[0]
-	}
-	return nil
+	return resolve.FileOf(&perfdata.Mmap{PID: int32(s.pid), Executable: true, Start: m.Start, Path: m.Path, BuildID: id})
 }
 
 func (b *binary) debugImage() []byte {

@@ -71,6 +71,13 @@ func (s *fileSet) userMapping(r *perfdata.Mmap) Mapping {
 	return m
 }
 
+// FileOf returns the File that a user mapping shows, as a recording with only
+// that record would have it. The search for it leads into the process's mount namespace too.
+func FileOf(r *perfdata.Mmap) *dso.File {
+	files := newFileSet(new(perfdata.Header))
+	return files.userMapping(r).File
+}
+
 // markCompatVDSO tells the vdso of a 32-bit task on a 64-bit kernel, which is
 // other code under the same name, by its address.
 func (s *fileSet) markCompatVDSO(file *dso.File, start perfdata.Address) {
