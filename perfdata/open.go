@@ -153,7 +153,7 @@ func (r *Reader) openStream(source io.Reader) error {
 	content := sniff.Open(source)
 	r.header.Modified, r.packing = content.Modified, content
 	if !content.IsRecording() {
-		return content.Refusal("a perf recording")
+		return content.Refusal(sniff.Recording)
 	}
 	if f := content.File(); f != nil {
 		return r.openMapped(f)

@@ -120,7 +120,7 @@ type unknownKindError struct{ error }
 func (unknownKindError) Is(target error) bool { return target == saved.ErrUnknown }
 
 func readSaved(c *console, in *input, content *sniff.Reader) (diff.Run, error) {
-	refusal := content.Refusal("a recording or a saved report")
+	refusal := content.Refusal(sniff.Run)
 	s, err := saved.Read(content)
 	if errors.Is(err, saved.ErrUnknown) {
 		return diff.Run{}, in.explain(unknownKindError{refusal})

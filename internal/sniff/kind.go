@@ -20,9 +20,18 @@ func (r *Reader) IsRecording() bool {
 
 const recordingMagic = "PERFILE2"
 
-// Refusal explains why an input that has not been read from isn't what is wanted,
-// such as "a perf recording": it says what the input is, and what to do.
-func (r *Reader) Refusal(wanted string) error {
+// Wanted is what a caller can read, in the words of a message.
+type Wanted string
+
+// The values of Wanted.
+const (
+	Recording Wanted = "a perf recording"
+	Run       Wanted = "a recording or a saved report"
+)
+
+// Refusal explains why an input that has not been read from isn't what is wanted:
+// it says what the input is, and what to do.
+func (r *Reader) Refusal(wanted Wanted) error {
 	start, err := r.content.Peek(startSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
@@ -35,8 +44,9 @@ func (r *Reader) Refusal(wanted string) error {
 
 // A refusal does its work only if it is shown, since a caller may have to ask for it before it reads.
 type refusal struct {
-	start           []byte
-	packing, wanted string
+	start   []byte
+	packing string
+	wanted  Wanted
 }
 
 func (r *refusal) Error() string {
@@ -44,6 +54,11 @@ func (r *refusal) Error() string {
 		return fmt.Sprintf("it is packed twice, with %s and then %s: run %[2]s -d on it first", inner.name, r.packing)
 	}
 	what, advice := describe(r.start)
+	if saved, ok := savedKinds[what]; ok && r.wanted == Run {
+		what, advice = saved.unreadable, giveOriginal+", or a whole report as perfrep wrote it"
+	} else if ok {
+		advice += "; perfrep diff " + saved.hint
+	}
 	if r.packing != "" {
 		what += " (packed with " + r.packing + ")"
 	}
@@ -123,17 +138,27 @@ func isText(data []byte) bool {
 	return !bytes.ContainsFunc(data, func(c rune) bool { return c < '\a' })
 }
 
+const kindJSON, kindReport, kindFolded = "JSON", "the text of a report", "folded stacks"
+
+// savedKinds can be a [Run]. Each has a hint for whoever wanted a recording, and
+// a description for when it was refused as a Run too.
+var savedKinds = map[string]struct{ hint, unreadable string }{
+	kindJSON:   {"also reads the reports of --format json", "JSON"},
+	kindReport: {"can compare reports", "text that only starts like a report"},
+	kindFolded: {"can compare folded stacks", "text that only looks like folded stacks"},
+}
+
 // textKinds is in order: a report's rows can look like anything.
 var textKinds = [...]struct{ pattern, what, advice string }{
 	{`\A\s*(?i:<!doctype html|<html|<head|<body)`, "an HTML page", "if it was downloaded, the server sent this in its place; check the address and your login"},
 	{`\A\s*<(\?xml|svg|Error)`, "an XML or SVG file", giveRecorded},
-	{`\A\s*\{\s*"`, "JSON", giveOriginal + "; perfrep diff also reads the reports of --format json"},
-	{`^# (Samples:|Overhead|Total Lost Samples|To display the perf\.data)|\A\s*\d+\.\d\d% `, "the text of a report", giveOriginal + "; perfrep diff can compare reports"},
+	{`\A\s*\{\s*"`, kindJSON, giveOriginal},
+	{`^# (Samples:|Overhead|Total Lost Samples|To display the perf\.data)|\A\s*\d+\.\d\d% `, kindReport, giveOriginal},
 	{`Performance counter stats for`, "the text of perf stat", "sample with perf record or perfrep record"},
 	{`^.* \d+(/\d+)? +(\[\d+\] +)?\d+\.\d{6,9}: |^\t +[0-9a-f]+ .*\(.*\)\r?$`, "the text of perf script", giveOriginal},
 	{`^# (captured on|cmdline) +:`, "the text of perf report or perf script", giveOriginal},
 	{`^\[ perf record: `, "the messages of perf record", "give the file that they name, perf.data unless -o said otherwise"},
-	{`^\S.*;.* \d+\r?$`, "folded stacks", giveOriginal + "; perfrep diff can compare folded stacks"},
+	{`^\S.*;.* \d+\r?$`, kindFolded, giveOriginal},
 }
 
 func describeText(text string) (what, advice string) {

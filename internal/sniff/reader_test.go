@@ -128,3 +128,13 @@ func FuzzReader(f *testing.F) {
 		}
 	})
 }
+
+func TestDiffIsSuggestedOnlyToOthers(t *testing.T) {
+	for _, text := range []string{"# Samples: 1 of event 'x'", `{"a": 1}`, "a;b 1\n"} {
+		for wanted, suggested := range map[Wanted]bool{Recording: true, Run: false} {
+			if got := Open(strings.NewReader(text)).Refusal(wanted).Error(); strings.Contains(got, "perfrep diff") != suggested {
+				t.Errorf("%q as %s: %s", text, wanted, got)
+			}
+		}
+	}
+}
