@@ -20,11 +20,6 @@ const (
 // String returns the word that rustc's -C symbol-mangling-version has for m.
 func (m Mangling) String() string { return [...]string{"unknown", "legacy", "v0"}[m] }
 
-// Differs reports whether m and other are both known, and not the same.
-func (m Mangling) Differs(other Mangling) bool {
-	return m != other && m != UnknownMangling && other != UnknownMangling
-}
-
 // prebuiltCrates are those of the standard library, whose mangling is the
 // toolchain's whatever a program is built with.
 const prebuiltCrates = "__rustc addr2line adler adler2 alloc compiler_builtins core getopts gimli hashbrown libc " +

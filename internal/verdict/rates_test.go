@@ -69,7 +69,9 @@ func rate(base, head []Run, n int, happened func(Result) bool) float64 {
 	return 100 * float64(count) / trials
 }
 
-func anyRegression(r Result) bool { return r.Regressed() }
+func anyRegression(r Result) bool {
+	return r.Total.Outcome == Regressed || len(r.Rows) > 0 && r.Rows[0].Outcome == Regressed
+}
 
 func flags(key string) func(Result) bool {
 	return func(r Result) bool {

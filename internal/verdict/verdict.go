@@ -59,8 +59,3 @@ type Result struct {
 	Rows  []Change // every row: regressions, then improvements, then the rest, each by size
 	Total Change
 }
-
-// Regressed reports whether any row or the total did.
-func (r *Result) Regressed() bool {
-	return r.Total.Outcome == Regressed || len(r.Rows) > 0 && r.Rows[0].Outcome == Regressed
-}
