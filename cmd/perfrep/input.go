@@ -54,11 +54,17 @@ func (in *input) optionsWith(help string) []cli.Option {
 
 // searchOptions returns the options that say where the recorded files are.
 func (in *input) searchOptions() []cli.Option {
+	return append(in.binaryOptions(),
+		cli.String("kallsyms", "FILE", "name the kernel from a copy of /proc/kallsyms", &in.search.Kallsyms),
+		cli.String("k,vmlinux", "FILE", "name the kernel from its ELF file", &in.search.VMLinux),
+	)
+}
+
+// binaryOptions is searchOptions, for a command that names no kernel code.
+func (in *input) binaryOptions() []cli.Option {
 	return []cli.Option{
 		cli.Func("symfs", "DIR[,flat]", "find binaries under DIR; with flat, by base name", in.setSymFS),
 		cli.Func("binary-path", "DIR", "also find binaries anywhere under DIR, by build ID; repeatable", in.addBinaryPath),
-		cli.String("kallsyms", "FILE", "name the kernel from a copy of /proc/kallsyms", &in.search.Kallsyms),
-		cli.String("k,vmlinux", "FILE", "name the kernel from its ELF file", &in.search.VMLinux),
 	}
 }
 

@@ -66,9 +66,7 @@ func (r *reportCommand) rowOptions() []cli.Option {
 				r.options.Grouping = report.GroupAll
 			}
 		}),
-		cli.OneOf("names", "how much of a demangled name to show", &r.options.Names, []cli.Choice[demangle.Style]{
-			{Word: "default", Value: demangle.Default}, {Word: "full", Value: demangle.Full}, {Word: "short", Value: demangle.Short},
-		}),
+		namesOption(&r.options.Names),
 		cli.OneOf("unresolved", "what code without a name gets a row for", &r.options.Unresolved, []cli.Choice[report.Unresolved]{
 			{Word: "address", Value: report.UnresolvedByAddress}, {Word: "function", Value: report.UnresolvedByFunction},
 			{Word: "dso", Value: report.UnresolvedByFile},
@@ -116,3 +114,10 @@ const lackingReportOptions = `D,dump-raw-trace I,show-info M,disassembler-style 
 	parallelism percent-type prefix prefix-strip pretty raw-trace samples show-cpu-utilization show-on-off-events
 	show-ref-call-graph skip-empty socket-filter source stitch-lbr switch-off switch-on tasks time-quantum
 	total-cycles tui unwind-style`
+
+// namesOption returns --names, for each command that shows symbols.
+func namesOption(style *demangle.Style) cli.Option {
+	return cli.OneOf("names", "how much of a demangled name to show", style, []cli.Choice[demangle.Style]{
+		{Word: "default", Value: demangle.Default}, {Word: "full", Value: demangle.Full}, {Word: "short", Value: demangle.Short},
+	})
+}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -39,7 +38,6 @@ func newStackCommand() *stackCommand {
 }
 
 func (s *stackCommand) describe() *cli.Command {
-	forKernel := func(o cli.Option) bool { return o.Name == "kallsyms" || o.Name == "vmlinux" }
 	return &cli.Command{
 		Name:     "stack",
 		Brief:    "print the stacks of a running process's threads",
@@ -50,12 +48,10 @@ func (s *stackCommand) describe() *cli.Command {
 				cli.Var("max-stack", "N", "keep the innermost N addresses of each stack (4096)", &s.maxFrames, parseStackNumber),
 				cli.Bool("inline", "leave out the frames of inlined functions", &s.inline),
 				cli.Bool("l,lines", "show each frame's source file and line", &s.lines),
-				cli.OneOf("names", "how much of a demangled name to show", &s.style, []cli.Choice[demangle.Style]{
-					{Word: "default", Value: demangle.Default}, {Word: "full", Value: demangle.Full}, {Word: "short", Value: demangle.Short},
-				}),
+				namesOption(&s.style),
 				cli.Bool("demangle", "show symbols as their files spell them", &s.demangle),
 			}},
-			{Title: "Finding files", Options: slices.DeleteFunc(s.input.searchOptions(), forKernel)},
+			{Title: "Finding files", Options: s.input.binaryOptions()},
 		},
 		Examples: []string{"perfrep stack 4242", "perfrep stack --lines --max-stack 20 $(pidof app)"},
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/perfrep/perfrep/demangle"
@@ -35,17 +34,14 @@ func newSymbolizeCommand() *symbolizeCommand {
 }
 
 func (s *symbolizeCommand) describe() *cli.Command {
-	isForKernel := func(o cli.Option) bool { return o.Name == "kallsyms" || o.Name == "vmlinux" }
 	return &cli.Command{
 		Name:    "symbolize",
 		Brief:   "turn normalized addresses into functions and source lines",
 		Summary: "Print the function, inlined calls and source line for each line of perfrep normalize on standard input.",
 		Sections: []cli.Section{
-			{Title: "Input", Options: slices.DeleteFunc(s.input.searchOptions(), isForKernel)},
+			{Title: "Input", Options: s.input.binaryOptions()},
 			{Title: "Names", Options: []cli.Option{
-				cli.OneOf("names", "how much of a demangled name to show", &s.style, []cli.Choice[demangle.Style]{
-					{Word: "default", Value: demangle.Default}, {Word: "full", Value: demangle.Full}, {Word: "short", Value: demangle.Short},
-				}),
+				namesOption(&s.style),
 			}},
 		},
 		Examples: []string{"perfrep normalize 4711 0x55d0c8a01139 | perfrep symbolize", "perfrep symbolize --binary-path build < addresses.txt"},
