@@ -4,13 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"strings"
 
+	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/cli"
 	"github.com/perfrep/perfrep/internal/overview"
-	"github.com/perfrep/perfrep/internal/sniff"
+	"github.com/perfrep/perfrep/internal/source"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
@@ -73,14 +72,16 @@ func (r *reportCommand) settle(operands []string) error {
 	switch len(operands) {
 	case 0:
 	case 1:
-		if _, err := os.Stat(operands[0]); err == nil && strings.HasSuffix(sniff.PlainName(operands[0]), ".data") {
+		if source.IsRecording(operands[0]) {
 			return fmt.Errorf("%[1]s would be taken as a symbol filter; to read it, say -i %[1]s", operands[0])
 		}
 		r.options.Filter.SymbolPart = operands[0]
 	default:
 		return fmt.Errorf("unexpected argument %q: only one symbol filter may be given", operands[1])
 	}
-	r.options.RawNames = !r.demangle
+	if !r.demangle {
+		r.options.Names = demangle.Raw
+	}
 	r.text.TimeSlices = r.input.times.Text
 	if r.branchStack {
 		return cli.Unsupported("--branch-stack (-b)")
