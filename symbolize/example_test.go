@@ -19,11 +19,11 @@ func Example() {
 	defer symbolizer.Close()
 	file, err := symbolizer.Open("../fixtures/bin/tally-v0", "")
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	frames, err := file.Lookup(0x1178)
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	for _, frame := range frames {
 		if frame.Inlined {
