@@ -19,6 +19,7 @@ import (
 // TestCallersInBuiltPrograms has a program compare its stacks with
 // runtime.Callers. Unlike a test binary, it is linked with .debug_frame.
 func TestCallersInBuiltPrograms(t *testing.T) {
+	testenv.NeedNative(t)
 	for _, arch := range slices.Compact([]string{runtime.GOARCH, "arm64"}) {
 		for _, ldflags := range []string{"", "-s -w"} {
 			t.Run(arch+ldflags, func(t *testing.T) {

@@ -89,6 +89,7 @@ type child struct {
 
 // start runs the test program as a child, under a wrapper that execs it if one is given.
 func start(t testing.TB, wrapper ...string) *child {
+	testenv.NeedNative(t)
 	self, err := os.Executable()
 	check(err)
 	return startProgram(t, append(wrapper, self)...)
@@ -141,6 +142,7 @@ func TestAsOrdinaryUser(t *testing.T) {
 		t.Skip("they are running so already")
 	}
 	t.Parallel()
+	testenv.NeedNative(t)
 	const nobody = 65534
 	dir, err := os.MkdirTemp("", "normalize") //nolint:usetesting // nobody can't enter t.TempDir's parent
 	check(err)

@@ -28,6 +28,7 @@ zpty -d shell
 
 // TestShellsComplete presses Tab in real shells, and then looks at the arguments that they have made.
 func TestShellsComplete(t *testing.T) {
+	testenv.NeedNative(t)
 	cases := []struct{ typed, want string }{
 		{"buil", "buildid-list"},
 		{"help sym", "help symbolize"},

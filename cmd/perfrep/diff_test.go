@@ -106,6 +106,7 @@ func diffRows(t *testing.T, args ...string) (result status, regressed, text stri
 }
 
 func TestRegressionSurvivesClosedPipe(t *testing.T) {
+	testenv.NeedNative(t)
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)

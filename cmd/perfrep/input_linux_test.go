@@ -19,6 +19,7 @@ func runScript(t *testing.T, name string, variables map[string]string, tools ...
 	for _, tool := range tools {
 		testenv.Tool(t, tool)
 	}
+	testenv.NeedNative(t)
 	testscript.Run(t, testscript.Params{
 		Files: []string{filepath.Join("testdata", "inputs", name+".txtar")},
 		Setup: func(env *testscript.Env) error {

@@ -19,6 +19,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
+	testenv.NeedNative(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
@@ -49,6 +50,7 @@ func truncate(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func TestClosedPipeEndsQuietly(t *testing.T) {
+	testenv.NeedNative(t)
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)

@@ -68,6 +68,7 @@ func (b codeBlock) session() (commands, output string, shown bool) {
 
 // TestManualExamples runs each shell block in a folder of its own.
 func TestManualExamples(t *testing.T) {
+	testenv.NeedNative(t)
 	env := exampleEnvironment(t)
 	for _, page := range manualPages(t) {
 		for _, b := range page.blocks() {

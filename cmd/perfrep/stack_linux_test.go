@@ -17,6 +17,7 @@ import (
 )
 
 func TestStack(t *testing.T) {
+	testenv.NeedNative(t)
 	lab := newStackLab(t)
 	self, err := os.ReadFile("/proc/self/exe") // by this name it is the command
 	if err != nil {

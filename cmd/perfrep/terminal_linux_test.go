@@ -17,6 +17,7 @@ import (
 // startOnTerminal runs perfrep on a new terminal of 12 lines, whose screen the result reads.
 func startOnTerminal(t *testing.T, stdin io.Reader, env []string, args ...string) (screen io.Reader) {
 	t.Helper()
+	testenv.NeedNative(t)
 	master, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
 	if err != nil {
 		t.Skip(err)

@@ -19,6 +19,7 @@ import (
 )
 
 func TestProgramOfTheManualAgreesWithPerf(t *testing.T) {
+	testenv.NeedNative(t)
 	_, program, _ := strings.Cut(readFile(t, filepath.Join(testenv.Root(), "docs", "library.md")), "```go\n")
 	program, _, _ = strings.Cut(program, "```")
 	dir := t.TempDir()
