@@ -29,6 +29,7 @@ type Data struct {
 	unlisted func() *unitMap // the rest, which takes reading all units' heads
 	alt      func() *file
 	pack     func() *pack
+	objects  onceMap[*byte, *elffile.File] // the .dwo files, by where they start
 }
 
 // New returns the debug information in f, having read none. find may be nil.

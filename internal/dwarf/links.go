@@ -27,7 +27,10 @@ type Link struct {
 }
 
 // A Finder offers the files that a link may mean to accept, until that returns
-// true. The accepted image must stay valid. It may be called concurrently.
+// true. The images must stay valid. It may be called concurrently.
+//
+// One file should always be the same slice: many units can name one .dwo file,
+// which is then inflated only once.
 type Finder func(link Link, accept func(image []byte) bool)
 
 // OpenLinks looks for every file that an address could call for.
@@ -44,13 +47,25 @@ func (d *Data) OpenLinks() {
 func open[T any](d *Data, link Link, use func(*elffile.File) *T) (result *T) {
 	if d.find != nil {
 		d.find(link, func(image []byte) bool {
-			if f, err := elffile.Parse(image); err == nil {
+			if f := d.parse(link.Kind, image); f != nil {
 				result = use(f)
 			}
 			return result != nil
 		})
 	}
 	return result
+}
+
+// parse returns nil for an image that is no ELF file.
+func (d *Data) parse(kind LinkKind, image []byte) *elffile.File {
+	parse := func() *elffile.File {
+		f, _ := elffile.Parse(image)
+		return f
+	}
+	if kind != Object || len(image) == 0 {
+		return parse()
+	}
+	return d.objects.get(&image[0], parse)
 }
 
 func (d *Data) openAlt(main *elffile.File) *file {

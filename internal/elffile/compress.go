@@ -191,6 +191,7 @@ func Inflated(data []byte) *Lazy {
 }
 
 // Lazy returns the content of s, which may be nil, without inflating any yet.
+// All callers share what is inflated.
 func (s *Section) Lazy() *Lazy {
 	if !s.isCompressed() {
 		return Inflated(s.Data())
@@ -199,7 +200,8 @@ func (s *Section) Lazy() *Lazy {
 	if err != nil {
 		return nil
 	}
-	return &Lazy{size: size, section: s}
+	l, _ := s.file.lazy.LoadOrStore(s, &Lazy{size: size, section: s})
+	return l.(*Lazy)
 }
 
 // Size returns the length of the whole content.

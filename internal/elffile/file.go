@@ -32,6 +32,7 @@ type File struct {
 	image        []byte
 	sectionNames []byte
 	inflated     sync.Map // from *Section to the function that inflates it once
+	lazy         sync.Map // from *Section to *Lazy
 	encoding
 }
 

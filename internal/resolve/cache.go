@@ -183,9 +183,5 @@ func (r *Resolver) sharedDebug(key debugKey, links *linkSearch, load func(symtab
 
 func (d *lentDebug) find(link symtab.Link, accept func([]byte) bool) {
 	d.linked.Store(true)
-	links := d.links.Load()
-	if img := links.locate(link, accept); img != nil && links.resolver != d.lender {
-		links.resolver.disown(img)
-		d.lender.hold(img)
-	}
+	d.links.Load().locate(link, accept, d.lender)
 }

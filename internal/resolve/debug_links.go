@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -37,7 +38,7 @@ func (r *Resolver) locateLinked(f *dso.File) ([]LinkedImage, error) {
 	}
 	var linked []LinkedImage
 	dwarf.New(debug.elf, func(link symtab.Link, accept func([]byte) bool) {
-		if img := s.locate(link, accept); img != nil {
+		if img := s.locate(link, accept, s.resolver); img != nil {
 			linked = append(linked, LinkedImage{link, img.public()})
 		}
 	}).OpenLinks()
@@ -68,10 +69,13 @@ func (r *Resolver) newLinkSearch(f *dso.File) (*linkSearch, error) {
 	return &linkSearch{r, f, found.runtime, debug}, nil
 }
 
-func (s *linkSearch) find(link symtab.Link, accept func([]byte) bool) { s.locate(link, accept) }
+func (s *linkSearch) find(link symtab.Link, accept func([]byte) bool) {
+	s.locate(link, accept, s.resolver)
+}
 
-// locate returns the first file for a link that is accepted, or nil.
-func (s *linkSearch) locate(link symtab.Link, accept func([]byte) bool) *image {
+// locate returns the first file for a link that is accepted, or nil. All that
+// were offered are valid until keeper is closed.
+func (s *linkSearch) locate(link symtab.Link, accept func([]byte) bool, keeper *Resolver) *image {
 	fd := s.resolver.newFinder(s.file, buildID{}) // accept checks the IDs, which are of several sorts
 	fd.path = strings.TrimSuffix(fd.path, deletedSuffix)
 	var places []place
@@ -83,11 +87,40 @@ func (s *linkSearch) locate(link symtab.Link, accept func([]byte) bool) *image {
 	case symtab.LinkPackage:
 		places = s.packagePlaces(fd)
 	}
-	img := firstImage(fd.in(places...), func(img *image) bool { return accept(img.data) })
+	var img *image
+	for candidate := range fd.in(places...) {
+		if candidate = keeper.keepLinked(fd, candidate); accept(candidate.data) {
+			img = candidate
+			break
+		}
+	}
 	if img == nil {
 		s.resolver.PassOver(fd.damage)
 	}
 	_ = fd.finish(img) // a part that is missing only means fewer calls
+	return img
+}
+
+// A linkedKey is equal for all paths to one file, and for few others.
+type linkedKey struct{ size, modified int64 }
+
+// keepLinked takes a file out of a finder's hands, and returns the one image
+// that stands for that file until Close, by whatever path it is found.
+func (r *Resolver) keepLinked(fd *finder, img *image) *image {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	info := img.file.Info
+	key := linkedKey{info.Size(), info.ModTime().UnixNano()}
+	for _, kept := range r.linked[key] {
+		if os.SameFile(info, kept.file.Info) {
+			return kept
+		}
+	}
+	if r.linked == nil {
+		r.linked = map[linkedKey][]*image{}
+	}
+	r.linked[key], r.held = append(r.linked[key], img), append(r.held, img)
+	fd.opened[img.path] = nil
 	return img
 }
 

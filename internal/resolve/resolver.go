@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -48,7 +47,8 @@ type Resolver struct {
 
 	mu         sync.Mutex
 	held       []io.Closer
-	passedOver map[string]error // by text
+	linked     map[linkedKey][]*image // the parts of DWARF among held
+	passedOver map[string]error       // by text
 }
 
 // NewResolver returns a Resolver that looks where s says. It fails if a file
@@ -164,13 +164,6 @@ func (r *Resolver) hold(c io.Closer) {
 	r.held = append(r.held, c)
 }
 
-// disown undoes hold.
-func (r *Resolver) disown(c io.Closer) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.held = slices.DeleteFunc(r.held, func(held io.Closer) bool { return held == c })
-}
-
 // Close unmaps the files, or leaves that to its [Cache]. No table may be used afterwards.
 func (r *Resolver) Close() error {
 	if r.cache != nil {
@@ -184,6 +177,6 @@ func (r *Resolver) release() error {
 	for _, c := range r.held {
 		err = errors.Join(err, c.Close())
 	}
-	r.held = nil
+	r.held, r.linked = nil, nil
 	return err
 }
