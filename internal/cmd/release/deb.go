@@ -29,8 +29,12 @@ const debChangelog = `perfrep (%s) unstable; urgency=medium
  -- %s  %s
 `
 
-// The binary is static on purpose, so that one package suits every Debian and Ubuntu.
-const lintianOverrides = "perfrep: statically-linked-binary\n"
+const lintianOverrides = `# One package is to suit every Debian and Ubuntu.
+perfrep: statically-linked-binary
+# The licences of linked code are given word for word.
+perfrep: copyright-file-contains-full-apache-2-license
+perfrep: copyright-not-using-common-license-for-apache2
+`
 
 // deb returns the Debian package, laid out as deb(5) says. Go and Debian have the same names for both architectures.
 func (r *release) deb(b binary) (file, error) {
