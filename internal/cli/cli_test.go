@@ -39,7 +39,7 @@ func TestParse(t *testing.T) {
 		"--hel":                  ErrHelp.Error(),
 		"--help-all":             ErrHelpAll.Error(),
 		"-n --version":           ErrVersion.Error(),
-		"--versoin":              "unknown option --versoin; did you mean --version?",
+		"--verison":              "unknown option --verison; did you mean --version?",
 		"-nh":                    ErrHelp.Error(),
 	} {
 		var (

@@ -107,7 +107,7 @@ func (c *pprofCode) inlinedLocation(call inlinedCall) *pprof.Location {
 }
 
 func (c *pprofCode) line(f *report.Frame) pprof.Line {
-	key := functionKey{f.Location.String(), f.Symbol, f.Source}
+	key := functionKey{f.String(), f.Symbol, f.Source}
 	fn := c.functions[key]
 	if fn == nil {
 		fn = &pprof.Function{ID: uint64(len(c.functions) + 1), Name: printable.String(key.name), Filename: printable.String(f.Source)}
