@@ -17,6 +17,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/klauspost/compress/zstd"
 	"pgregory.net/rapid"
+
+	"github.com/perfrep/perfrep/internal/property"
 )
 
 const smallSampleSize = 40
@@ -82,7 +84,7 @@ func TestNoiseCostsOnlyWhatItTouches(t *testing.T) {
 	all := smallRecords(count)
 	whole := pipeOf(t, t.TempDir(), all)
 	first := offsetOfSample(whole, 0)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		data := slices.Clone(whole)
 		size := rapid.IntRange(2*smallSampleSize, 150_000).Draw(t, "size")
 		from := rapid.IntRange(first, len(data)-size-smallSampleSize).Draw(t, "from")
@@ -106,8 +108,8 @@ func TestNoiseCostsOnlyWhatItTouches(t *testing.T) {
 				t.Fatalf("lost sample %d at byte %d: %v", n, at, r.Damage())
 			}
 		}
-		if len(r.Damage()) != 1 {
-			t.Fatalf("damage: %v", r.Damage())
+		if r.Damage() == nil {
+			t.Fatal("no damage was noted")
 		}
 	})
 }

@@ -140,7 +140,12 @@ func (j *judge) findCertain(data []byte, from int) int {
 func (j *judge) isCertain(data []byte) bool {
 	switch RecordType(j.order.u32(data)) {
 	case TypeFinishedRound:
-		return j.claimedSize(data) > 0 && j.order.u16(data[4:]) == 0
+		if j.claimedSize(data) == 0 || j.order.u16(data[4:]) != 0 {
+			return false
+		}
+		// It is mostly zeros, as the fields of a sample can be, so what follows must fit too.
+		next := data[recordHeaderSize:min(len(data), 2*recordHeaderSize)]
+		return len(next) < recordHeaderSize || j.claimedSize(next) > 0 || isText(next)
 	case TypeSample:
 		size := j.wholeSize(data)
 		return size > 0 && j.isExactSample(data[:size])

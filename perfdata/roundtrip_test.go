@@ -15,6 +15,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
+
+	"github.com/perfrep/perfrep/internal/property"
 )
 
 type failer interface {
@@ -164,7 +166,7 @@ func drawRecord(t *rapid.T, h *Header) Record {
 
 func TestReaderReadsWhatWriterWrites(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "perf.data")
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		h := drawHeader(t)
 		records := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Record { return drawRecord(t, h) }), 1, 30).Draw(t, "records")
 		data := writeFile(t, path, h, records)

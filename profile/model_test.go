@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/perfrep/perfrep/internal/property"
 	"github.com/perfrep/perfrep/internal/testenv"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
@@ -93,7 +94,7 @@ func asRecorded(random *rand.Rand, history []perfdata.Record, markRounds bool) [
 
 func TestPipelineEqualsSerialModel(t *testing.T) {
 	file := t.TempDir() + "/perf.data"
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		history := randomHistory(random, rapid.IntRange(1, 2000).Draw(t, "length"))
 		h, records := newHeader(), history

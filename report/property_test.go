@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/perfrep/perfrep/internal/property"
 	"github.com/perfrep/perfrep/profile"
 )
 
@@ -51,7 +52,7 @@ func drawOptions(t *rapid.T) Options {
 }
 
 func TestRowsSumToTheTotalUnderAnyKeys(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		p, total := drawProfile(t)
 		r, err := Build(p, drawOptions(t))
 		if err != nil {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"github.com/perfrep/perfrep/internal/property"
 )
 
 func TestLayout(t *testing.T) {
@@ -95,7 +97,7 @@ func TestAppendPercentIsPrintf(t *testing.T) {
 
 func TestMatchGlobAgreesWithRegexp(t *testing.T) {
 	translate := strings.NewReplacer(`\*`, ".*", `\?`, ".")
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		glob := rapid.StringMatching(`[aé/\[*?]{0,5}`).Draw(t, "glob")
 		name := rapid.StringMatching(`[aé/\[*]{0,5}`).Draw(t, "name")
 		want := regexp.MustCompile("^" + translate.Replace(regexp.QuoteMeta(glob)) + "$").MatchString(name)

@@ -27,6 +27,9 @@ func (m *ProcessMemory) open() error {
 
 func (m *ProcessMemory) openFile() (err error) {
 	m.file, err = os.Open("/proc/" + strconv.Itoa(m.pid) + "/mem")
+	if errors.Is(err, os.ErrNotExist) {
+		return unix.ESRCH // as the system call says it
+	}
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/perfrep/perfrep/internal/property"
 	"github.com/perfrep/perfrep/normalize"
 	"github.com/perfrep/perfrep/perfdata"
 )
@@ -36,7 +37,7 @@ func TestNormalizedLines(t *testing.T) {
 
 func TestNormalizedLinesReadBack(t *testing.T) {
 	pieces := rapid.SliceOf(rapid.SampledFrom([]string{"a", " ", "\t", "\r", "\n", `\`, "x20", "\xff", "é", "\u2028"}))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		f := normalize.File{Kind: normalize.Binary, Path: "/" + strings.Join(pieces.Draw(t, "path"), "")}
 		f.BuildID = perfdata.BuildID(rapid.SliceOf(rapid.Byte()).Draw(t, "id"))
 		want := normalizedOf(f, normalize.Offset(rapid.Uint64().Draw(t, "offset")))

@@ -39,7 +39,7 @@ func TestParse(t *testing.T) {
 		"--hel":                  ErrHelp.Error(),
 		"--help-all":             ErrHelpAll.Error(),
 		"-n --version":           ErrVersion.Error(),
-		"--verison":              "unknown option --verison; did you mean --version?",
+		"--versiom":              "unknown option --versiom; did you mean --version?",
 		"-nh":                    ErrHelp.Error(),
 	} {
 		var (

@@ -15,6 +15,7 @@ import (
 
 	"github.com/perfrep/perfrep/internal/addr"
 	"github.com/perfrep/perfrep/internal/elffile"
+	"github.com/perfrep/perfrep/internal/property"
 	"github.com/perfrep/perfrep/internal/testenv"
 )
 
@@ -181,7 +182,7 @@ func TestUnitsThatShareAPackagesRowUseUpTheBudget(t *testing.T) {
 }
 
 func TestFlattenAgreesWithALinearSearch(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		const limit = 40
 		spans := rapid.SliceOf(rapid.Custom(func(t *rapid.T) span {
 			address := rapid.Uint64Range(0, limit)

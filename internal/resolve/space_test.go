@@ -6,6 +6,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/property"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -15,7 +16,7 @@ func TestEveryVersionOfASpaceEqualsAPageTable(t *testing.T) {
 		file   *dso.File
 		offset dso.Offset
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var table [size]page
 		for a := range table {
 			table[a].offset = dso.Offset(a)
