@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/perfrep/perfrep/internal/resolve"
@@ -39,10 +40,12 @@ func queueLength(header *perfdata.Header, opts *Options) int {
 	switch {
 	case header.ZstdLevel != 0:
 		return 64
-	case opts.needsTracer():
-		return 16
+	case !opts.needsTracer():
+		return 0
+	case slices.ContainsFunc(traitsOf(header), func(e eventTraits) bool { return e.dumpsStack }):
+		return 16 // dumps take no time to scan, so more would only hold memory
 	}
-	return 0
+	return 48
 }
 
 // ErrDamaged means that part of a recording couldn't be read. It is the one error

@@ -1,7 +1,7 @@
 package profile
 
 import (
-	"slices"
+	"unsafe"
 
 	"github.com/perfrep/perfrep/internal/capped"
 	"github.com/perfrep/perfrep/internal/prefetch"
@@ -96,7 +96,7 @@ func (t *stackTable) count(q *queuedStack, stack []FrameID) {
 		if *entry&hashHalf != q.hash {
 			continue
 		}
-		if c := t.cell(uint32(*entry) - 1); c.context == q.context && c.frame == q.frame && slices.Equal(c.stack, stack) {
+		if c := t.cell(uint32(*entry) - 1); c.context == q.context && c.frame == q.frame && equalStacks(c.stack, stack) {
 			c.count, c.period = c.count+q.count, capped.Add(c.period, q.period)
 			return
 		}
@@ -137,6 +137,14 @@ func (t *stackTable) keep(stack []FrameID) []FrameID {
 	kept := t.arena[:len(stack):len(stack)]
 	t.arena = t.arena[copy(kept, stack):]
 	return kept
+}
+
+// equalStacks compares as bytes, which takes many frames at a time.
+func equalStacks(a, b []FrameID) bool {
+	bytesOf := func(stack []FrameID) string {
+		return unsafe.String((*byte)(unsafe.Pointer(unsafe.SliceData(stack))), len(stack)*int(unsafe.Sizeof(FrameID(0))))
+	}
+	return bytesOf(a) == bytesOf(b)
 }
 
 func hashStack(hash uint64, stack []FrameID) uint64 {
