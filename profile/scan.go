@@ -57,7 +57,7 @@ type scanner struct {
 	jobs     chan<- []job
 	tuning
 
-	side              []perfdata.Record // not yet applied
+	side              []sideRecord // not yet applied
 	previous, current round
 	version           resolve.Version
 	batch             []job
@@ -75,6 +75,12 @@ type scanner struct {
 	// awaitEnd makes the rest of a stream one long round. A stream may be live, and
 	// then the files that name its JIT code are still being written.
 	awaitEnd bool
+}
+
+// A sideRecord has its moment at hand, so that sorting needn't look at the record.
+type sideRecord struct {
+	at     perfdata.Moment
+	record perfdata.Record
 }
 
 type round struct {
@@ -167,7 +173,7 @@ func (s *scanner) addSide(record perfdata.Record, c clock) {
 		case record.When().Time == 0 && !s.reader.Header().Pipe: // the state at the start, for scout
 			s.version = s.timeline.Apply(record, record.When())
 		default:
-			s.side = append(s.side, record)
+			s.side = append(s.side, sideRecord{record.When(), record})
 		}
 	}
 }
@@ -223,10 +229,10 @@ func (s *scanner) endRound() {
 	if header := s.reader.Header(); stateOf(header) != s.learnt {
 		s.learn(header)
 	}
-	slices.SortFunc(s.side, func(a, b perfdata.Record) int { return a.When().Compare(b.When()) })
+	slices.SortFunc(s.side, func(a, b sideRecord) int { return a.at.Compare(b.at) })
 	safe := 0
-	for ; safe < len(s.side) && s.side[safe].When().Time <= s.previous.newest; safe++ {
-		s.version = s.timeline.Apply(s.side[safe], s.side[safe].When())
+	for ; safe < len(s.side) && s.side[safe].at.Time <= s.previous.newest; safe++ {
+		s.version = s.timeline.Apply(s.side[safe].record, s.side[safe].at)
 	}
 	s.side = slices.Delete(s.side, 0, safe)
 
