@@ -6,6 +6,8 @@ run:
 
 linters:
   default: standard
+  disable:
+    - govet # .ci/run has run it
   enable:
     - bidichk
     - copyloopvar
