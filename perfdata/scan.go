@@ -69,6 +69,9 @@ func (r *Reader) joinsChunk(data []byte) bool {
 	return kind == TypeFinishedRound || !kind.isStructural() && size+recordHeaderSize <= len(data) && r.judge.isSound(data)
 }
 
+// longSample is a size at which fetching ahead would bring in only what is skipped.
+const longSample = 2048
+
 // addSamples accounts for the sound sample that data starts with, and for the run
 // after it, up to about limit bytes. It returns their length. The run is of those
 // samples that need no closer look: they are exact, and another follows.
@@ -91,7 +94,9 @@ func (r *Reader) addSamples(c *Chunk, data []byte, limit int) int {
 		if rest = rest[size:]; len(rest) <= stop || len(rest) < recordHeaderSize || RecordType(order.u32(rest)) != TypeSample {
 			break
 		}
-		ahead.At(rest)
+		if size < longSample {
+			ahead.At(rest)
+		}
 		if size = int(order.u16(rest[6:])); size+recordHeaderSize > len(rest) || RecordType(order.u32(rest[size:])) != TypeSample {
 			break
 		}

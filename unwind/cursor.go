@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/perfrep/perfrep/internal/cfi"
+	"github.com/perfrep/perfrep/internal/prefetch"
 )
 
 // A cursor is the state of a walk: one frame, and its registers.
@@ -14,7 +15,8 @@ type cursor struct {
 	frame Frame
 
 	mem      Memory
-	snapshot Snapshot // mem, if it is one
+	snapshot Snapshot      // mem, if it is one
+	ahead    prefetch.Walk // in the snapshot
 	buffer   [16]byte
 
 	end   End // why the last step failed
@@ -55,7 +57,7 @@ func (c *cursor) start(isa *isa, regs *Registers, mem Memory) {
 	c.isa, c.frame, c.mem = isa, Frame{PC: regs.PC()}, mem
 	c.signaled, c.chained, c.switches = false, false, 0
 	if s, ok := mem.(*Snapshot); ok {
-		c.snapshot, c.mem = *s, nil
+		c.snapshot, c.mem, c.ahead = *s, nil, prefetch.Jump(s.Data)
 	}
 }
 
@@ -67,7 +69,9 @@ func (c *cursor) fail(end End) bool {
 // read returns what there is of size bytes, or more. They are valid until the next call.
 func (c *cursor) read(address uint64, size int) []byte {
 	if c.mem == nil {
-		return c.snapshot.from(Address(address))
+		rest := c.snapshot.from(Address(address))
+		c.ahead.At(rest)
+		return rest
 	}
 	n, _ := c.mem.Read(c.buffer[:size], Address(address)) // the count tells enough
 	return c.buffer[:max(n, 0)]

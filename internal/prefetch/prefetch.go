@@ -18,6 +18,14 @@ type Walk struct {
 // Start returns a Walk that is at the start of data.
 func Start(data []byte) Walk { return Walk{len(data) + 1} }
 
+// Jump is Start for data that no earlier walk has led up to.
+func Jump(data []byte) Walk {
+	if len(data) > 0 {
+		lines(&data[0], min(len(data), distance))
+	}
+	return Start(data)
+}
+
 // At tells that rest is what remains to be read.
 func (w *Walk) At(rest []byte) {
 	if len(rest) < w.due {
