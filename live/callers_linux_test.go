@@ -29,7 +29,7 @@ func TestCallersInBuiltPrograms(t *testing.T) {
 				if arch != runtime.GOARCH {
 					command = []string{testenv.Tool(t, "qemu-aarch64"), program}
 				}
-				testenv.Run(t, ".", "env", "GOARCH="+arch, testenv.Tool(t, "go"), "build", "-buildvcs=false", "-ldflags="+ldflags, "-o", program, "./testdata/callers")
+				testenv.Run(t, ".", "env", "CGO_ENABLED=0", "GOARCH="+arch, testenv.Tool(t, "go"), "build", "-buildvcs=false", "-ldflags="+ldflags, "-o", program, "./testdata/callers")
 				file := must(elf.Open(program))
 				defer file.Close()
 				if hasCFI := file.Section(".debug_frame") != nil; hasCFI != (ldflags == "") {

@@ -17,7 +17,7 @@ import (
 // always a name that the other system lacks. Checking the types takes seconds.
 func TestAllPackagesTypeCheckOnOtherSystems(t *testing.T) {
 	t.Setenv("CGO_ENABLED", "0")
-	for system, arch := range map[string]string{"darwin": "arm64", "windows": "amd64"} {
+	for system, arch := range map[string]string{"linux": "arm64", "darwin": "arm64", "windows": "amd64"} {
 		t.Run(system, func(t *testing.T) {
 			t.Setenv("GOOS", system)
 			t.Setenv("GOARCH", arch)
