@@ -16,15 +16,12 @@ var errNoEvents = errors.New("samples come before any description of their event
 // record starts it then. With more, the input may go on after its present end.
 func (r *Reader) align(in *input, more bool) bool {
 	for r.fillRecord(in); len(in.window) > 0; r.fillRecord(in) {
-		j := r.judgeOf(in.window)
-		if j.isSound(in.window) {
-			r.closeGap(in)
-			return true
-		}
-		if more && j.isPartial(in.window) {
+		r.prepareJudge(in.window)
+		sound := r.judge.isSound(in.window)
+		if !sound && more && r.judge.isPartial(in.window) {
 			return false
 		}
-		if r.settleDoubt(in) {
+		if sound || r.settleDoubt(in) {
 			r.closeGap(in)
 			return true
 		}
@@ -75,14 +72,12 @@ func (r *Reader) fillRecord(in *input) {
 	}
 }
 
-// judgeOf returns a judge that knows enough for the record that data starts with.
+// prepareJudge makes sure that the judge knows enough for the record that data starts with.
 // A pipe's header comes in many records, and none of those needs a new decoder.
-func (r *Reader) judgeOf(data []byte) *judge {
+func (r *Reader) prepareJudge(data []byte) {
 	if r.decoder == nil || len(data) < recordHeaderSize || !RecordType(r.order.u32(data)).isStructural() {
 		r.refreshDecoder()
 	}
-	r.judge.decoder = r.decoder
-	return &r.judge
 }
 
 // isCut reports whether all that is left of the input is the start of one record.
@@ -121,7 +116,6 @@ const maxInflatedGap = 16 << 20
 
 func (r *Reader) skipToLandmark(in *input) {
 	r.refreshDecoder()
-	r.judge.decoder = r.decoder
 	for from := 1; ; from = 0 {
 		if in.isInflated() && in.gap.size > maxInflatedGap {
 			in.window, in.err = in.window[:0], errors.New("it holds no records")

@@ -38,7 +38,6 @@ func (r *Reader) NextChunk(size int) (*Chunk, error) {
 // cut makes a chunk of the ordinary records at the start of the window. The first has been judged.
 func (r *Reader) cut(in *input, limit int) *Chunk {
 	c := &Chunk{decoder: r.decoder, spill: &r.spill}
-	r.judge.decoder = r.decoder
 	end := 0
 	for more := true; more; more = !c.EndsRound && end < limit && r.joinsChunk(in.window[end:]) {
 		rest := in.window[end:]

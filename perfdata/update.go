@@ -70,4 +70,5 @@ func (r *Reader) refreshDecoder() {
 		}
 	}
 	r.decoder, r.stale, r.decoders = newDecoder(h), false, r.decoders+1
+	r.judge.decoder = r.decoder
 }
