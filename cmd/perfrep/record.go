@@ -23,19 +23,19 @@ const (
 
 // recordCommand is perfrep record.
 type recordCommand struct {
-	options       record.Options
+	sampling      sampling
 	output, base  string
 	pid, repeat   uint64
 	quiet, append bool
 
 	recorder *record.Recorder
-	signals  chan os.Signal
+	signals  <-chan os.Signal
 }
 
 func newRecordCommand() *recordCommand { return &recordCommand{} }
 
 func (r *recordCommand) describe() *cli.Command {
-	o := &r.options
+	s := &r.sampling
 	return &cli.Command{
 		Name:         "record",
 		Brief:        "sample a command or a running process, without perf",
@@ -44,20 +44,11 @@ func (r *recordCommand) describe() *cli.Command {
 		OptionsFirst: true,
 		Sections: []cli.Section{
 			{Title: "Sampling", Options: []cli.Option{
-				cli.Func("e,event", "EVENT,...", "what to sample (default: cycles, or else cpu-clock)", func(list string) error {
-					events, err := record.ParseEvents(list)
-					o.Events = append(o.Events, events...)
-					return err
-				}).Offering(record.EventNames),
-				cli.Var("F,freq", "HZ", "samples a second (default: 4000)", &o.Frequency, positive(63)),
-				cli.Var("c,count", "PERIOD", "events between samples", &o.Period, positive(63)),
-				cli.Switch("g,callers", "record callers, by frame pointers unless --call-graph says otherwise", func(on bool) {
-					if o.CallGraph.Enabled = on; !on {
-						o.CallGraph.StackSize = 0
-					}
-				}),
-				cli.Var("call-graph", "fp|dwarf[,SIZE]", "record callers by frame pointers, or copy SIZE bytes of stack", &o.CallGraph, record.ParseCallGraph).
-					Offering(offer("fp dwarf")),
+				cli.Func("e,event", "EVENT,...", "what to sample (default: cycles, or else cpu-clock)", s.addEvents).Offering(record.EventNames),
+				s.frequencyOption("F,freq"),
+				s.periodOption("c,count"),
+				s.callersOption("g,callers"),
+				s.callGraphOption("call-graph"),
 				cli.Var("p,pid", "PID", "sample this process; a command then only sets how long", &r.pid, positive(31)),
 			}},
 			{Title: "Output", Options: []cli.Option{
@@ -94,8 +85,6 @@ func (r *recordCommand) check(command []string) error {
 	switch {
 	case len(command) == 0 && r.pid == 0:
 		return errors.New("name a command to record, or a process with -p")
-	case r.options.Frequency != 0 && r.options.Period != 0:
-		return errors.New("give -F or -c, not both")
 	case r.repeat == 0 && (r.base != "" || r.append):
 		return errors.New("--base and --append need --repeat")
 	case r.repeat > 0 && (r.pid != 0 || r.output == "-"):
@@ -108,15 +97,15 @@ func (r *recordCommand) run(c *console, command []string) (result status, err er
 	if err := r.check(command); err != nil {
 		return statusNoResult, err
 	}
-	r.options.Frequency = cmp.Or(r.options.Frequency, 4000)
-	r.options.Version, r.options.Cmdline = program, os.Args
-	if r.recorder, err = record.New(r.options); err != nil {
+	if r.recorder, err = r.sampling.newRecorder(record.CallGraph{}); err != nil {
 		return statusNoResult, err
 	}
 	for _, note := range r.recorder.Notes {
 		r.tell(c, "note: %s", note)
 	}
-	defer r.catchSignals()()
+	signals, release := catchSignals()
+	defer release()
+	r.signals = signals
 	if r.repeat > 0 {
 		result, err = r.recordRuns(c, command)
 	} else {
@@ -143,15 +132,16 @@ func (r *recordCommand) tell(c *console, format string, args ...any) {
 	}
 }
 
-func (r *recordCommand) catchSignals() (release func()) {
+// catchSignals diverts the signals that would end the program, until release is called.
+func catchSignals() (caught <-chan os.Signal, release func()) {
 	// The command would inherit an ignored SIGPIPE, but not a caught one.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	r.signals = make(chan os.Signal, 1)
-	signal.Notify(r.signals, syscall.SIGINT, syscall.SIGTERM) // also in a script's background job, which ignores SIGINT
-	if !signal.Ignored(syscall.SIGHUP) {                      // as under nohup
-		signal.Notify(r.signals, syscall.SIGHUP)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM) // also in a script's background job, which ignores SIGINT
+	if !signal.Ignored(syscall.SIGHUP) {                    // as under nohup
+		signal.Notify(signals, syscall.SIGHUP)
 	}
-	return func() { signal.Stop(r.signals) }
+	return signals, func() { signal.Stop(signals) }
 }
 
 func (r *recordCommand) recordOnce(c *console, path string, command []string) (record.Result, error) {

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 	"syscall"
 
 	"github.com/perfrep/perfrep/internal/record"
-	"github.com/perfrep/perfrep/internal/source"
 )
 
 // recordToFile keeps a file that is at path as .old, and puts it back if the
@@ -45,38 +43,33 @@ func recordToFile(recorder *record.Recorder, run record.Run, path string) (recor
 	return result, err
 }
 
-// A series is the runs of one command, in one folder.
-type series struct {
-	folder  string
-	command []string
-	last    int // the number of its newest run
-}
-
-const runName = "run-%04d.data"
-
 // recordRuns is --repeat. It stops at a run that fails or is interrupted, since that did other work than the rest.
 func (r *recordCommand) recordRuns(c *console, command []string) (status, error) {
 	folder := cmp.Or(r.output, "runs")
-	all := []*series{{folder: folder, command: command}}
+	folders, commands := []string{folder}, [][]string{command}
 	if r.base != "" {
-		all = []*series{
-			{folder: filepath.Join(folder, "base"), command: slices.Concat([]string{r.base}, command[1:])},
-			{folder: filepath.Join(folder, "head"), command: command},
-		}
+		folders = []string{filepath.Join(folder, "base"), filepath.Join(folder, "head")}
+		commands = [][]string{slices.Concat([]string{r.base}, command[1:]), command}
 	}
-	for _, s := range all {
-		if _, err := exec.LookPath(s.command[0]); err != nil {
+	for _, command := range commands {
+		if _, err := exec.LookPath(command[0]); err != nil {
 			return statusNoResult, &record.StartError{Err: err}
 		}
 	}
-	for _, s := range all {
-		if err := s.prepare(c, r.append); err != nil {
+	var all []*record.Series
+	for _, folder := range folders {
+		s, err := record.OpenSeries(folder, r.append)
+		if err != nil {
 			return statusNoResult, err
 		}
+		for _, warning := range s.Warnings {
+			c.say("warning: %s", warning)
+		}
+		all = append(all, s)
 	}
 	for range r.repeat {
-		for _, s := range all {
-			if result, err := r.recordNext(c, s); result != statusDone || err != nil {
+		for i, s := range all {
+			if result, err := r.recordNext(c, s, commands[i]); result != statusDone || err != nil {
 				return result, err
 			}
 		}
@@ -84,38 +77,10 @@ func (r *recordCommand) recordRuns(c *console, command []string) (status, error)
 	return statusDone, nil
 }
 
-// prepare makes the folder, and unless they are to be kept, renames earlier runs to what diff skips.
-func (s *series) prepare(c *console, keep bool) error {
-	if err := os.MkdirAll(s.folder, 0o777); err != nil {
-		return err
-	}
-	entries, err := os.ReadDir(s.folder)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		name, path, number := entry.Name(), filepath.Join(s.folder, entry.Name()), 0
-		_, err := fmt.Sscanf(name, "run-%d.data", &number)
-		switch ours := err == nil && name == fmt.Sprintf(runName, number); {
-		case ours && keep:
-			s.last = max(s.last, number)
-		case ours:
-			if err := os.Rename(path, path+".old"); err != nil {
-				return err
-			}
-		case !keep && source.IsNamedAsRun(name) && name[0] != '.' && filepath.Ext(name) != ".old":
-			c.say("warning: perfrep diff will take %s for one of these runs", path)
-		}
-	}
-	return nil
-}
-
-// recordNext gives a run its name only when it has succeeded. Until then it is hidden from diff.
-func (r *recordCommand) recordNext(c *console, s *series) (status, error) {
-	s.last++
-	hidden, path := filepath.Join(s.folder, ".unfinished.data"), filepath.Join(s.folder, fmt.Sprintf(runName, s.last))
-	_ = os.Remove(hidden) // there is one only after a failure
-	result, err := r.recordOnce(c, hidden, s.command)
+// recordNext adds a run to the series if it succeeds.
+func (r *recordCommand) recordNext(c *console, s *record.Series, command []string) (status, error) {
+	s.Discard()
+	result, err := r.recordOnce(c, s.Unfinished(), command)
 	if err != nil {
 		return statusNoResult, err
 	}
@@ -123,10 +88,11 @@ func (r *recordCommand) recordNext(c *console, s *series) (status, error) {
 		result.Status = 128 + int(signal)
 	}
 	if result.Status != 0 {
-		c.say("%s ended with status %d, so this run is left as %s", s.command[0], result.Status, hidden)
+		c.say("%s ended with status %d, so this run is left as %s", command[0], result.Status, s.Unfinished())
 		return status(result.Status), nil
 	}
-	if err := os.Rename(hidden, path); err != nil {
+	path, err := s.Commit()
+	if err != nil {
 		return statusNoResult, err
 	}
 	r.tell(c, "wrote %d samples to %s", result.Samples, path)

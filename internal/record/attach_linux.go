@@ -17,7 +17,7 @@ import (
 
 // attach opens the events on all threads of a running process.
 func (r *Recorder) attach(pid int) (*sources, error) {
-	s, err := r.open(threads(pid), false)
+	s, err := r.open(threads(pid), false, nil)
 	switch {
 	case errors.Is(err, unix.ESRCH):
 		return nil, fmt.Errorf("there is no process %d", pid)

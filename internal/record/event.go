@@ -107,14 +107,17 @@ type CallGraph struct {
 	StackSize uint32
 }
 
+// DefaultStackSize is what "dwarf" copies, as in perf.
+const DefaultStackSize = 8192
+
 // ParseCallGraph reads "fp", "dwarf" or "dwarf,SIZE".
 func ParseCallGraph(text string) (CallGraph, error) {
-	const usualSize, maxSize = 8192, 65528
+	const maxSize = 65528
 	switch text {
 	case "fp":
 		return CallGraph{Enabled: true}, nil
 	case "dwarf":
-		return CallGraph{true, usualSize}, nil
+		return CallGraph{true, DefaultStackSize}, nil
 	}
 	digits, ok := strings.CutPrefix(text, "dwarf,")
 	if !ok {

@@ -5,6 +5,7 @@ package record
 import (
 	"io"
 	"os"
+	"os/exec"
 )
 
 // Options says what to sample.
@@ -30,6 +31,12 @@ type Run struct {
 	Command        []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Start, unless nil, takes the place of [exec.Cmd.Start], and is called when
+	// all else is ready. It must start the command on the calling goroutine.
+	Start func(*exec.Cmd) error
+	// Pinned confines the command and its children to one CPU, the same for
+	// every run, and keeps the copying of records off it if there is another.
+	Pinned bool
 
 	// Output must be able to seek, unless Pipe asks for the format of a stream.
 	Output io.Writer

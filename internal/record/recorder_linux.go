@@ -31,7 +31,7 @@ func New(options Options) (*Recorder, error) {
 	if err != nil {
 		return nil, err
 	}
-	if options.CallGraph.StackSize > 0 && unwindRegisters() == 0 {
+	if options.CallGraph.StackSize > 0 && !HasDWARFStacks() {
 		return nil, fmt.Errorf("--call-graph dwarf needs amd64 or arm64, not %s", runtime.GOARCH)
 	}
 	r := &Recorder{options: options, cpus: cpus}
@@ -152,6 +152,9 @@ func (r *Recorder) attr(event Event) perf.Attr {
 	}
 	return attr
 }
+
+// HasDWARFStacks reports whether [CallGraph.StackSize] can be used on this architecture.
+func HasDWARFStacks() bool { return unwindRegisters() != 0 }
 
 // unwindRegisters is the mask of the registers that call frame information may refer to.
 func unwindRegisters() uint64 {

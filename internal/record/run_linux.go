@@ -14,10 +14,22 @@ import (
 )
 
 // Record makes one recording. When it returns, the command has ended.
-func (r *Recorder) Record(run Run) (Result, error) {
+func (r *Recorder) Record(run Run) (result Result, err error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	s, err := r.openFor(run.PID)
+	if !run.Pinned {
+		return r.record(run, nil)
+	}
+	pin, err := newPinning()
+	if err != nil {
+		return Result{}, err
+	}
+	defer func() { err = cmp.Or(err, pin.restore()) }()
+	return r.record(run, pin)
+}
+
+func (r *Recorder) record(run Run, pin *pinning) (Result, error) {
+	s, err := r.openFor(run.PID, pin)
 	if err != nil {
 		return Result{}, err
 	}
@@ -26,7 +38,7 @@ func (r *Recorder) Record(run Run) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	command, err := start(run)
+	command, err := start(run, pin)
 	if err != nil {
 		return Result{}, err
 	}
@@ -45,11 +57,11 @@ func (r *Recorder) Record(run Run) (Result, error) {
 // calling thread starts next. Go can't hold a child between fork and exec, so
 // the child inherits them from this thread, and its exec turns its copies on.
 // Ours stay off.
-func (r *Recorder) openFor(pid int) (*sources, error) {
+func (r *Recorder) openFor(pid int, pin *pinning) (*sources, error) {
 	if pid != 0 {
 		return r.attach(pid)
 	}
-	return r.open([]int{unix.Gettid()}, true)
+	return r.open([]int{unix.Gettid()}, true, pin)
 }
 
 // begin writes the header, and the state of what already runs.
@@ -110,13 +122,22 @@ type child struct {
 	status  int // valid once it has ended
 }
 
-func start(run Run) (*child, error) {
+func start(run Run, pin *pinning) (*child, error) {
 	if len(run.Command) == 0 {
 		return &child{}, nil
 	}
 	cmd := exec.Command(run.Command[0], run.Command[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = run.Stdin, run.Stdout, run.Stderr
-	if err := cmd.Start(); err != nil {
+	if run.Start == nil {
+		run.Start = (*exec.Cmd).Start
+	}
+	if pin != nil {
+		if err := pin.enter(); err != nil {
+			return nil, err
+		}
+		defer pin.leave()
+	}
+	if err := run.Start(cmd); err != nil {
 		return nil, &StartError{err}
 	}
 	c := &child{process: cmd.Process, ended: make(chan struct{})}

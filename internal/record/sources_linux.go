@@ -32,7 +32,7 @@ type sources struct {
 var errLockLimit = errors.New("no memory may be locked for the sample buffers; raise kernel.perf_event_mlock_kb or ulimit -l")
 
 // open opens the events, disabled, with the largest rings that may be locked in memory.
-func (r *Recorder) open(tids []int, enableOnExec bool) (*sources, error) {
+func (r *Recorder) open(tids []int, enableOnExec bool, pin *pinning) (*sources, error) {
 	const (
 		leastSize = 64 << 10  // holds the largest record
 		usualSize = 512 << 10 // what every user may lock for each CPU
@@ -47,7 +47,12 @@ func (r *Recorder) open(tids []int, enableOnExec bool) (*sources, error) {
 	}
 	for ; ; size /= 2 {
 		s := &sources{rings: map[int]*ring{}}
-		err := s.open(attrs, tids, r.cpus, size)
+		err := s.open(attrs, tids, r.cpus, func(cpu int) int {
+			if pin != nil && cpu != pin.cpu {
+				return leastSize // leaves memory to lock for a run at the same time
+			}
+			return size
+		})
 		if err == nil {
 			return s, nil
 		}
@@ -58,14 +63,14 @@ func (r *Recorder) open(tids []int, enableOnExec bool) (*sources, error) {
 	}
 }
 
-func (s *sources) open(attrs []perf.Attr, tids, cpus []int, ringSize int) error {
+func (s *sources) open(attrs []perf.Attr, tids, cpus []int, ringSize func(cpu int) int) error {
 	for i := range attrs {
 		s.events = append(s.events, describe(&attrs[i]))
 	}
 	tracking := trackerAttr(&attrs[0])
 	for _, tid := range tids {
 		for _, cpu := range cpus {
-			switch err := s.openOn(attrs, &tracking, tid, cpu, ringSize); {
+			switch err := s.openOn(attrs, &tracking, tid, cpu, ringSize(cpu)); {
 			case errors.Is(err, unix.EMFILE):
 				return fmt.Errorf("%d threads on %d CPUs need more open files than ulimit -n allows", len(tids), len(cpus))
 			case err != nil && !errors.Is(err, unix.ESRCH): // a thread may have ended
