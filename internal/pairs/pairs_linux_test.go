@@ -15,6 +15,7 @@ import (
 
 	"github.com/perfrep/perfrep/internal/record"
 	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/profile"
 )
 
 // enterFolder gives the test an empty working folder, which gets the temporary files too.
@@ -115,6 +116,22 @@ func TestOnlyWholePairsAreKept(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	wantFiles(t, "runs/*/*", "runs/base/run-0001.data", "runs/base/run-0001.data.old", "runs/head/run-0001.data", "runs/head/run-0001.data.old")
+}
+
+// No sample marks a sleep at either end.
+func TestRecordingSpansTheCommandsLife(t *testing.T) {
+	enterFolder(t)
+	const work = `i=0; while test $i -lt 3000; do i=$((i+1)); done`
+	for _, command := range []string{"sleep 0.2", "sh -c 'sleep 0.2; " + work + "'", "sh -c '" + work + "; exec sleep 0.2'"} {
+		_, head := next(t, mustNew(t, "true", command, Options{}))
+		p, err := profile.ReadFile(head, profile.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if p.Stats.Duration < 200*time.Millisecond {
+			t.Errorf("%s: the records span %v", command, p.Stats.Duration)
+		}
+	}
 }
 
 func TestOwnPathFindsTheProgram(t *testing.T) {
