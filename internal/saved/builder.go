@@ -74,10 +74,11 @@ type builder struct {
 	frames  map[code]profile.FrameID
 }
 
-func newBuilder(kind string, doc *document) *builder {
+// newBuilder takes the size of the input, in bytes.
+func newBuilder(kind string, size int) *builder {
 	return &builder{
 		Input:   Input{Kind: kind, Profile: &profile.Profile{Header: &perfdata.Header{}}},
-		names:   doc.nameBudget(),
+		names:   newNameBudget(size),
 		threads: make(map[profile.Thread]*profile.Thread),
 		files:   make(map[string]*dso.File),
 		frames:  make(map[code]profile.FrameID),
@@ -153,9 +154,16 @@ func (b *builder) frame(c code) profile.FrameID {
 			f.Source, f.Line = unescape(c.srcline[:i]), int(line)
 		}
 	}
+	// A run outlives its input, so its names must not keep whole lines in memory.
+	f.Symbol, f.Source = strings.Clone(f.Symbol), strings.Clone(f.Source)
 	id := profile.FrameID(len(b.Profile.Frames))
 	b.Profile.Frames, b.frames[c] = append(b.Profile.Frames, f), id
 	return id
+}
+
+// running returns the innermost frame that isn't inlined. The outermost never is.
+func (b *builder) running(stack []profile.FrameID) profile.FrameID {
+	return stack[slices.IndexFunc(stack, func(id profile.FrameID) bool { return !b.Profile.Frames[id].Inlined })]
 }
 
 // standsForFile reports whether the symbol is the name that all of a file's unnamed code gets.
@@ -193,7 +201,7 @@ func (b *builder) file(name string, level byte) *dso.File {
 		return nil
 	}
 	if b.files[name] == nil {
-		b.files[name] = newFile(name, level)
+		b.files[name] = newFile(strings.Clone(name), level)
 		b.Profile.Files = append(b.Profile.Files, b.files[name])
 	}
 	return b.files[name]

@@ -40,7 +40,7 @@ func readJSON(doc *document) (*Input, error) {
 	if len(all.Tables) == 0 {
 		return nil, errors.New("the JSON report has no tables")
 	}
-	b := newBuilder("a JSON report", doc)
+	b := newBuilder("a JSON report", doc.size)
 	b.addRecording(&all.Recording)
 	for i := range all.Tables {
 		if err := b.addJSONTable(&all.Tables[i]); err != nil {

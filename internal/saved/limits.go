@@ -3,10 +3,9 @@ package saved
 import (
 	"fmt"
 	"io"
-	"strings"
 )
 
-// An input is held in memory, and so is something for each of its lines.
+// The distinct parts of a text are held in memory, and so is something for each of its lines.
 const (
 	maxSize  = 1 << 30
 	maxLines = 1 << 24
@@ -21,29 +20,26 @@ const (
 	namesPerByte  = 32
 )
 
-// readAtMost reads all of r, unless that is more than limit bytes.
-func readAtMost(r io.Reader, limit int) (string, error) {
-	// Pieces, unlike one growing buffer, take no more memory than they hold.
-	var pieces []string
-	buffer := make([]byte, 64<<10)
-	for size := 0; ; {
-		n, err := r.Read(buffer)
-		if size += n; size > limit {
-			return "", fmt.Errorf("it is larger than %d MiB, the limit for a saved run", limit>>20)
-		}
-		switch pieces = append(pieces, string(buffer[:n])); {
-		case err == io.EOF:
-			return strings.Join(pieces, ""), nil
-		case err != nil:
-			return "", err
-		}
+// A limitedReader fails past its limit, where [io.LimitedReader] would just end.
+type limitedReader struct {
+	io.Reader
+	size, limit int
+}
+
+func atMost(r io.Reader, limit int) io.Reader { return &limitedReader{Reader: r, limit: limit} }
+
+func (r *limitedReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if r.size += n; r.size > r.limit {
+		return 0, fmt.Errorf("it is larger than %d MiB, the limit for a saved run of its kind", r.limit>>20)
 	}
+	return n, err
 }
 
 // A nameBudget is how many more bytes of names the rows may have.
 type nameBudget int64
 
-func (d *document) nameBudget() nameBudget { return nameAllowance + namesPerByte*nameBudget(d.size) }
+func newNameBudget(size int) nameBudget { return nameAllowance + namesPerByte*nameBudget(size) }
 
 func (b *nameBudget) spend(p *place) error {
 	for _, name := range [...]string{p.comm, p.thread.Name, p.process.Name, p.dso, p.symbol, p.srcline, p.srcfile} {

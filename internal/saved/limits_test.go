@@ -15,13 +15,11 @@ func (endless) Read(p []byte) (int, error) { return len(p), nil }
 
 func TestEndlessInputIsRefused(t *testing.T) {
 	const limit = 4 << 20
-	testenv.AllocatesAtMost(t, limit+limit/4, func() {
-		if _, err := readAtMost(endless{}, limit); err == nil || !strings.Contains(err.Error(), "larger than 4 MiB") {
-			t.Errorf("got error %v", err)
-		}
-	})
-	if text, err := readAtMost(io.LimitReader(endless{}, limit), limit); err != nil || len(text) != limit {
-		t.Errorf("at the limit: got %d bytes, error %v", len(text), err)
+	if _, err := io.Copy(io.Discard, atMost(endless{}, limit)); err == nil || !strings.Contains(err.Error(), "larger than 4 MiB") {
+		t.Errorf("got error %v", err)
+	}
+	if n, err := io.Copy(io.Discard, atMost(io.LimitReader(endless{}, limit), limit)); err != nil || n != limit {
+		t.Errorf("at the limit: got %d bytes, error %v", n, err)
 	}
 }
 

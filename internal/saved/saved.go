@@ -42,7 +42,7 @@ func Read(r io.Reader) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(doc.lines) == 0 {
+	if doc.count == 0 {
 		return nil, fmt.Errorf("it is empty, so %w", ErrUnknown)
 	}
 	for _, read := range []func(*document) (*Input, error){readJSON, readText, readFolded} {

@@ -228,7 +228,7 @@ func (t *table) countEvents(line string) int {
 }
 
 func (r *textReader) build() (*Input, error) {
-	b := newBuilder("a text report", r.document)
+	b := newBuilder("a text report", r.size)
 	b.Profile.Stats.LostSamples = map[int]uint64{-1: r.lost}
 	for _, key := range r.pins {
 		b.addField(key)
