@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strings"
 	"sync"
 
 	"golang.org/x/text/encoding/unicode"
@@ -78,14 +79,14 @@ func readLine(in *bufio.Reader) ([]byte, error) {
 	return append(start, rest...), err
 }
 
+var plainBlanks = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u00a0", " ")
+
 // withPlainBlanks makes each kind of line break an LF, and a no-break space a space.
 func withPlainBlanks(text []byte) []byte {
-	for _, change := range [...][2]string{{"\r\r\n", "\n"}, {"\r\n", "\n"}, {"\r", "\n"}, {"\u00a0", " "}} {
-		if from := []byte(change[0]); bytes.IndexByte(text, from[0]) >= 0 {
-			text = bytes.ReplaceAll(text, from, []byte(change[1]))
-		}
+	if bytes.IndexByte(text, '\r') < 0 && !bytes.Contains(text, []byte("\u00a0")) {
+		return text
 	}
-	return text
+	return []byte(plainBlanks.Replace(string(text)))
 }
 
 func (d *document) add(line []byte) error {

@@ -9,7 +9,7 @@ import (
 const (
 	maxSize  = 1 << 30
 	maxLines = 1 << 24
-	maxDepth = 1 << 20 // of a folded stack
+	maxDepth = 1 << 20 // of a stack
 )
 
 // Rows inherit the names of pinned keys and of their parents, so a small input

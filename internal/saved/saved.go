@@ -1,5 +1,5 @@
 // Package saved reads the runs that people keep in place of recordings: folded
-// stacks, JSON reports, and the text of perfrep or perf report.
+// stacks, pprof profiles, JSON reports, and the text of perfrep or perf report.
 package saved
 
 import (
@@ -7,16 +7,17 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/perfrep/perfrep/internal/sniff"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
 )
 
 // ErrUnknown means that the input is of no kind that [Read] knows.
-var ErrUnknown = errors.New("not folded stacks, a JSON report or a text report")
+var ErrUnknown = errors.New("not folded stacks, a pprof profile, a JSON report or a text report")
 
 // An Input is a saved run.
 type Input struct {
-	// Kind is for messages: "folded stacks", "a JSON report" or "a text report".
+	// Kind is for messages: "folded stacks", "a pprof profile", "a JSON report" or "a text report".
 	Kind string
 	// Profile has a sample for each stack, or for each row that has samples of its own.
 	Profile *profile.Profile
@@ -38,7 +39,11 @@ type Input struct {
 
 // Read reads a saved run, and tells its kind by its content.
 func Read(r io.Reader) (*Input, error) {
-	doc, err := readDocument(r)
+	content := sniff.Open(r)
+	if content.IsPprof() {
+		return readPprof(content)
+	}
+	doc, err := readDocument(content)
 	if err != nil {
 		return nil, err
 	}

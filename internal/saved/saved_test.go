@@ -120,7 +120,8 @@ func TestErrors(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{plainText, stableText, plainFolded, readFile(f, "testdata/version1.json"), "  60.00%  4  x  a.so  [.] f\n",
-		"# Samples: 2  of events 'a, b'\n# Overhead  Command / Symbol\n 50.00%  50.00%  x\n    50.00%  50.00%  [.] f\n"} {
+		"# Samples: 2  of events 'a, b'\n# Overhead  Command / Symbol\n 50.00%  50.00%  x\n    50.00%  50.00%  [.] f\n",
+		encodePprof(f, smallPprof("samples/count", "cpu/nanoseconds")), encodePprof(f, smallPprof("alloc_space/bytes")), exportPprof(f, mustRead(f, plainText).Profile)} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -130,6 +131,11 @@ func FuzzRead(f *testing.F) {
 		}
 		if len(in.Totals) != len(in.Profile.Header.Events) {
 			t.Fatalf("%d totals for %d events", len(in.Totals), len(in.Profile.Header.Events))
+		}
+		for _, s := range in.Profile.Samples {
+			if len(s.Stack) > 0 && in.Profile.Frames[s.Frame].Inlined {
+				t.Fatalf("the running function of %v is inlined", s)
+			}
 		}
 		if _, err := report.Build(in.Profile, report.Options{Sort: in.Keys}); err != nil && !errors.Is(err, report.ErrNoSamples) {
 			t.Fatal(err)

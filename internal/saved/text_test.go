@@ -14,7 +14,7 @@ import (
 	"github.com/perfrep/perfrep/report"
 )
 
-func mustRead(t *testing.T, text string) *Input {
+func mustRead(t testing.TB, text string) *Input {
 	t.Helper()
 	in, err := Read(strings.NewReader(text))
 	if err != nil {

@@ -18,6 +18,12 @@ func (r *Reader) IsRecording() bool {
 	return start == recordingMagic || start == "2ELIFREP" || start == "PERFFILE"
 }
 
+// IsPprof reports whether the content starts as a pprof profile does.
+func (r *Reader) IsPprof() bool {
+	start := r.Start(startSize)
+	return isPprof(start) && !isText(start)
+}
+
 const recordingMagic = "PERFILE2"
 
 // Wanted is what a caller can read, in the words of a message.
@@ -127,7 +133,7 @@ func describe(start []byte) (what, advice string) {
 	case isText(textfile.Plain(start)):
 		return describeText(string(textfile.Plain(start)))
 	case isPprof(start):
-		return "a pprof profile", "open it with go tool pprof, or " + giveOriginal
+		return "a pprof profile", "open it with go tool pprof, compare it with perfrep diff, or " + giveOriginal
 	case len(bytes.Trim(start, "\x00")) == 0:
 		return "a run of zeros", "the machine may have stopped before the file reached the disk; record again"
 	}
