@@ -54,10 +54,14 @@ func trimRight(text string) string { return strings.TrimRightFunc(text, unicode.
 
 func readFolded(doc *document) (*Input, error) {
 	stacks, others := findStacks(&doc.table, weightLast)
-	if reversed, rest := findStacks(&doc.table, weightFirst); count(reversed) > count(stacks) {
-		stacks, others = reversed, rest
+	logLines := count(others)
+	if logLines > 0 {
+		reversed, rest := findStacks(&doc.table, weightFirst)
+		if n := count(rest); n < logLines {
+			stacks, others, logLines = reversed, rest, n
+		}
 	}
-	stacks, err := withoutLog(doc, stacks, others)
+	stacks, err := withoutLog(doc, stacks, others, logLines)
 	if err != nil {
 		return nil, err
 	}
@@ -93,23 +97,27 @@ func findStacks(t *lineTable, split func(stack) stack) (stacks, others iter.Seq[
 
 // withoutLog drops the lines of a log that happen to end in a number, and makes
 // sure that none of the other lines is a damaged stack.
-func withoutLog(doc *document, stacks, others iter.Seq[stack]) (iter.Seq[stack], error) {
+func withoutLog(doc *document, stacks, others iter.Seq[stack], logLines int) (iter.Seq[stack], error) {
 	roots := make(map[string]bool)
-	first, last, deep := -1, -1, 0
+	first, last, deep, hasFlat := -1, -1, 0, false
 	for s := range stacks {
 		if s.isDeep() {
 			if deep++; deep == 1 {
 				first = s.line()
 			}
 			roots[s.root], last = true, s.line()
+		} else {
+			hasFlat = true
 		}
 	}
 	isProse := func(s stack) bool { return !s.isDeep() && !roots[s.root] && prose().MatchString(s.root) }
-	logLines := count(others)
 	if deep == 0 {
 		if logLines > 0 || every(stacks, isProse) {
 			return nil, ErrUnknown
 		}
+		return stacks, nil
+	}
+	if logLines == 0 && !hasFlat {
 		return stacks, nil
 	}
 	if deep < 3 && logLines > 10*deep { // some other text, with a stray semicolon

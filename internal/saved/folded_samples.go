@@ -36,8 +36,11 @@ type stackKey struct {
 func buildFolded(doc *document, stacks iter.Seq[stack], weights *foldedWeights) (*Input, error) {
 	b := foldedBuilder{
 		builder: newBuilder("folded stacks", doc.size), table: &doc.table, byFile: rootsAreFiles(&doc.table, stacks),
-		ends: make(map[stackEnd]profile.FrameID), middles: make([]profile.FrameID, len(doc.table.parts.list)),
+		middles: make([]profile.FrameID, len(doc.table.parts.list)),
 	}
+	// A guess at their number saves growing the maps, which is much of the work for a small file.
+	frames := min(len(doc.table.parts.list), 1<<12)
+	b.frames, b.ends = make(map[code]profile.FrameID, frames), make(map[stackEnd]profile.FrameID, frames)
 	b.Uncounted = weights.uncounted
 	b.addField(report.Symbol)
 	if b.byFile {

@@ -31,7 +31,7 @@ type lineTable struct {
 	parts   stringTable
 	middles stringTable // each is the IDs of some parts, as varints
 	entries []lineEntry // of the lines that aren't empty
-	scratch []byte
+	middle  []byte      // of the last line that had one
 }
 
 // A lineEntry keeps a line's ends apart from its middle, since a stack's weight may be at either.
@@ -48,18 +48,34 @@ func (t *lineTable) add(index int, line []byte) {
 	first, rest, more := bytes.Cut(line, []byte{';'})
 	e := lineEntry{index: uint32(index), first: t.parts.intern(first), middle: unsplit}
 	if e.last = e.first; more {
-		t.scratch = t.scratch[:0]
+		rest = t.keepSharedParts(rest)
 		for end := bytes.IndexByte(rest, ';'); end >= 0; end = bytes.IndexByte(rest, ';') {
-			t.scratch = binary.AppendUvarint(t.scratch, uint64(t.parts.intern(rest[:end])))
+			t.middle = binary.AppendUvarint(t.middle, uint64(t.parts.intern(rest[:end])))
 			rest = rest[end+1:]
 		}
-		e.middle, e.last = t.middles.intern(t.scratch), t.parts.intern(rest)
+		e.middle, e.last = t.middles.intern(t.middle), t.parts.intern(rest)
 	}
 	t.entries = append(t.entries, e)
 }
 
+// keepSharedParts cuts the last middle down to the parts that text starts with,
+// and returns the rest of text. Stacks are mostly sorted, so this saves most lookups.
+func (t *lineTable) keepSharedParts(text []byte) []byte {
+	kept := 0
+	for kept < len(t.middle) {
+		id, size := binary.Uvarint(t.middle[kept:])
+		part := t.parts.list[id]
+		if len(text) <= len(part) || text[len(part)] != ';' || string(text[:len(part)]) != part {
+			break
+		}
+		text, kept = text[len(part)+1:], kept+size
+	}
+	t.middle = t.middle[:kept]
+	return text
+}
+
 // finish frees what only add needs.
-func (t *lineTable) finish() { t.parts.ids, t.middles.ids, t.scratch = nil, nil, nil }
+func (t *lineTable) finish() { t.parts.ids, t.middles.ids, t.middle = nil, nil, nil }
 
 // appendMiddle appends the IDs of a middle's parts.
 func (t *lineTable) appendMiddle(ids []uint32, middle uint32) []uint32 {
