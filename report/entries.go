@@ -1,6 +1,9 @@
 package report
 
-import "github.com/perfrep/perfrep/profile"
+import (
+	"github.com/perfrep/perfrep/internal/intern"
+	"github.com/perfrep/perfrep/profile"
+)
 
 // An origin is what all the frames of a sample have in common.
 type origin struct {
@@ -27,20 +30,20 @@ func (e *entry) weightAt(depth int) Weight {
 	return Weight{Samples: e.Samples, Period: e.Period}
 }
 
-// originNumbering is a [numbering] of samples' origins. A thread mostly keeps
+// originNumbering is a [intern.Table] of samples' origins. A thread mostly keeps
 // its event and CPU, which spares it the slower look-up by all three.
 type originNumbering struct {
-	numbering[origin]
-	threads numbering[*profile.Thread]
+	intern.Table[origin]
+	threads intern.Table[*profile.Thread]
 	latest  []int32 // by thread
 }
 
 func (n *originNumbering) of(s *profile.Sample) int32 {
-	o, thread := origin{s.Thread, s.Event, s.CPU}, n.threads.number(s.Thread)
+	o, thread := origin{s.Thread, s.Event, s.CPU}, n.threads.Number(s.Thread)
 	if int(thread) == len(n.latest) {
-		n.latest = append(n.latest, n.number(o))
-	} else if n.values[n.latest[thread]] != o {
-		n.latest[thread] = n.number(o)
+		n.latest = append(n.latest, n.Number(o))
+	} else if n.Values[n.latest[thread]] != o {
+		n.latest[thread] = n.Number(o)
 	}
 	return n.latest[thread]
 }
@@ -53,7 +56,7 @@ func plainEntries(samples []profile.Sample) ([]entry, []origin) {
 		s := &samples[i]
 		entries[i] = entry{origin: origins.of(s), frame: s.Frame, Weight: Weight{Samples: s.Count, Period: s.Period}}
 	}
-	return entries, origins.values
+	return entries, origins.Values
 }
 
 // eventEntries is what one event brings to a table.

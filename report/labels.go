@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/intern"
 	"github.com/perfrep/perfrep/profile"
 )
 
@@ -87,12 +88,12 @@ func (l *labels) labelOrigins(origins []origin) {
 
 func (l *labels) labelFiles() {
 	l.frames = make([]frameLabel, len(l.profile.Frames))
-	var files numbering[*dso.File]
+	var files intern.Table[*dso.File]
 	for i := range l.profile.Frames {
-		l.frames[i] = frameLabel{file: files.number(l.profile.Frames[i].File), shown: true}
+		l.frames[i] = frameLabel{file: files.Number(l.profile.Frames[i].File), shown: true}
 	}
-	l.files = make([]fileLabel, len(files.values))
-	for i, f := range files.values {
+	l.files = make([]fileLabel, len(files.Values))
+	for i, f := range files.Values {
 		name, path := fileNames(f)
 		if l.options.Verbose {
 			name = path
@@ -223,27 +224,4 @@ func (l *labels) filterSymbols() error {
 		return noMatch("sampled symbol", "*"+filter.SymbolPart+"*", names)
 	}
 	return nil
-}
-
-// A numbering gives each distinct value a number, counting from 0.
-type numbering[T comparable] struct {
-	values  []T
-	numbers map[T]int32
-	last    int32 // values come in runs, which need no look-up
-}
-
-func (n *numbering[T]) number(value T) int32 {
-	if n.numbers == nil {
-		n.numbers = make(map[T]int32)
-	} else if n.values[n.last] == value {
-		return n.last
-	}
-	number, ok := n.numbers[value]
-	if !ok {
-		number = int32(len(n.values))
-		n.numbers[value] = number
-		n.values = append(n.values, value)
-	}
-	n.last = number
-	return number
 }

@@ -63,6 +63,9 @@ type Options struct {
 	// AcrossManglings is Stable with symbols cut down to what Rust's legacy and
 	// v0 manglings agree on, which merges the instances of a generic function.
 	AcrossManglings bool
+	// Overloads is Stable with the parameters of C++ functions kept, so that
+	// overloads have a row each. It implies [demangle.Full].
+	Overloads bool
 
 	wholeStacks bool // every frame is shown, as in [Stacks]
 }

@@ -70,5 +70,5 @@ func groupByOrigin(samples []profile.Sample, from, to int) (part, []origin) {
 	for i, o := range originOf {
 		p.groups[o].samples = append(p.groups[o].samples, int32(from+i))
 	}
-	return p, origins.values
+	return p, origins.Values
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/intern"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -257,16 +258,16 @@ func BenchmarkBuildAndWrite(b *testing.B) {
 	const symbols = 15_000
 	p := newProfile(manyHits(40_000, symbols), "cycles")
 	// Share frames and threads among samples, as profile.Read does.
-	var frames numbering[profile.Frame]
+	var frames intern.Table[profile.Frame]
 	threads := make(map[string]*profile.Thread)
 	for i := range p.Samples {
 		s := &p.Samples[i]
 		if threads[s.Thread.Comm] == nil {
 			threads[s.Thread.Comm] = s.Thread
 		}
-		s.Thread, s.Frame = threads[s.Thread.Comm], profile.FrameID(frames.number(p.Frames[s.Frame]))
+		s.Thread, s.Frame = threads[s.Thread.Comm], profile.FrameID(frames.Number(p.Frames[s.Frame]))
 	}
-	p.Frames = frames.values
+	p.Frames = frames.Values
 	b.ReportAllocs()
 	for b.Loop() {
 		r, err := Build(p, Options{})

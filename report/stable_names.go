@@ -3,6 +3,7 @@ package report
 import (
 	"strings"
 
+	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/internal/parallel"
 	"github.com/perfrep/perfrep/internal/printable"
 	"github.com/perfrep/perfrep/internal/stable"
@@ -10,8 +11,11 @@ import (
 
 // settled returns o with what [Options.Stable] implies.
 func (o Options) settled() Options {
-	if o.Stable = o.Stable || o.AcrossManglings; o.Stable {
+	if o.Stable = o.Stable || o.AcrossManglings || o.Overloads; o.Stable {
 		o.Unresolved, o.Verbose = UnresolvedByFile, false
+	}
+	if o.Overloads {
+		o.Names = demangle.Full
 	}
 	return o
 }
@@ -27,6 +31,8 @@ func (o *Options) normalizer(key Field) func(string) string {
 		return stable.File
 	case o.AcrossManglings:
 		return stable.ShortSymbol
+	case o.Overloads:
+		return stable.Overload
 	}
 	return stable.Symbol
 }

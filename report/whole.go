@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/intern"
 	"github.com/perfrep/perfrep/profile"
 )
 
@@ -71,13 +72,13 @@ func BuildStacks(p *profile.Profile, opts Options) (*Stacks, error) {
 	}
 	opts = opts.settled()
 	opts.wholeStacks = true
-	var threads numbering[*profile.Thread]
+	var threads intern.Table[*profile.Thread]
 	threadOf := make([]int32, len(p.Samples))
 	for i := range p.Samples {
-		threadOf[i] = threads.number(p.Samples[i].Thread)
+		threadOf[i] = threads.Number(p.Samples[i].Thread)
 	}
-	origins := make([]origin, len(threads.values))
-	for i, t := range threads.values {
+	origins := make([]origin, len(threads.Values))
+	for i, t := range threads.Values {
 		origins[i].sampled = t
 	}
 	l, err := newLabels(p, opts, origins)

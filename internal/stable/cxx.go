@@ -23,15 +23,11 @@ func respell(name string) string {
 // withoutSignature returns a C++ function's name without its return type,
 // parameters and qualifiers, and anything else as it is.
 func withoutSignature(signature string) string {
-	name := signature
-	for _, qualifier := range [...]string{" &&", " &", " restrict", " volatile", " const"} {
-		name = strings.TrimSuffix(name, qualifier)
-	}
-	open := lastParenthesis(name)
+	open := parametersStart(signature)
 	if open <= 0 {
 		return signature
 	}
-	name = name[:open]
+	name := signature[:open]
 	if !mayPrecedeParameters(name) {
 		return signature
 	}
@@ -45,6 +41,22 @@ func withoutSignature(signature string) string {
 		start = 0
 	}
 	return thunk + name[start:]
+}
+
+// parameters returns what follows a C++ function's name, and nothing for any other name.
+func parameters(signature string) string {
+	if withoutSignature(signature) == signature {
+		return ""
+	}
+	return signature[parametersStart(signature):]
+}
+
+// parametersStart returns the index of the "(" that the end of a signature closes, or -1.
+func parametersStart(signature string) int {
+	for _, qualifier := range [...]string{" &&", " &", " restrict", " volatile", " const"} {
+		signature = strings.TrimSuffix(signature, qualifier)
+	}
+	return lastParenthesis(signature)
 }
 
 // mayPrecedeParameters reports whether the parentheses after name aren't part

@@ -36,6 +36,20 @@ func Symbol(shown string) string {
 	return settle(shown, symbolOnce)
 }
 
+// Overload is [Symbol] followed by a C++ function's parameters and qualifiers, where shown has them.
+func Overload(shown string) string {
+	name, isStub := strings.CutSuffix(Symbol(shown), "@plt")
+	full, _, _ := strings.Cut(withoutMarks(shown), "@")
+	signature := dottedSuffixes().ReplaceAllString(bracketedSuffix().ReplaceAllString(demangle.Name(full, demangle.Full), ""), "")
+	if !strings.HasSuffix(name, ")") || strings.HasSuffix(name, "operator()") { // as Java's keep theirs
+		name += respell(parameters(signature))
+	}
+	if isStub {
+		name += "@plt"
+	}
+	return name
+}
+
 // IsAddress reports whether shown is what reports have in place of an unknown name.
 func IsAddress(shown string) bool {
 	return strings.HasPrefix(shown, "0") && address().MatchString(shown)
