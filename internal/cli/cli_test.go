@@ -36,6 +36,8 @@ func TestParse(t *testing.T) {
 		"-s":                     "--sort needs a value",
 		"--limit 101":            `--limit: "101" is not a percentage from 0 to 100`,
 		"--limit NaN":            `--limit: "NaN" is not a percentage from 0 to 100`,
+		"--li 5":                 "false   []",
+		"--lin x":                "false x  []",
 		"--hel":                  ErrHelp.Error(),
 		"--help-all":             ErrHelpAll.Error(),
 		"-n --version":           ErrVersion.Error(),
@@ -50,6 +52,7 @@ func TestParse(t *testing.T) {
 		optional.Implied, optional.Negated = "graph", "none"
 		c := Command{Lacking: []string{"stitch-lbr", "D,dump"}, Sections: []Section{{Options: []Option{
 			Bool("n,show-nr", "", &show), String("s,sort", "KEYS", "", &sort), optional, Var("limit", "N", "", new(float64), Percent),
+			After(1, String("line", "KEYS", "", &sort))[0],
 		}}}}
 		operands, err := c.Parse(strings.Fields(line))
 		got := fmt.Sprintf("%v %s %s %v", show, sort, graph, operands)

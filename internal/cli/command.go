@@ -77,6 +77,9 @@ type Option struct {
 	Negated string
 	// OnByDefault makes the help show the option as --no-NAME.
 	OnByDefault bool
+	// Release is the number of releases that lacked the option. An abbreviation
+	// goes to the oldest options that it starts, so a new one breaks no script.
+	Release int
 
 	// Set is called for each use of the option, in order.
 	Set func(value string) error
@@ -149,6 +152,24 @@ func OneOf[T any](names, help string, p *T, choices []Choice[T]) Option {
 func (o Option) Offering(words func() []string) Option {
 	o.Words = words
 	return o
+}
+
+// Noting returns an option that also sets given when it is used.
+func (o Option) Noting(given *bool) Option {
+	set := o.Set
+	o.Set = func(value string) error {
+		*given = true
+		return set(value)
+	}
+	return o
+}
+
+// After marks options as newer than so many releases.
+func After(releases int, options ...Option) []Option {
+	for i := range options {
+		options[i].Release = releases
+	}
+	return options
 }
 
 func splitNames(names string) (short, name string) {

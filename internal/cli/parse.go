@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -49,6 +50,7 @@ type spelling struct {
 	short   string
 	option  *Option // nil for a request, and for an option that the command lacks
 	request error   // such as ErrHelp
+	release int
 	negates bool
 	inFull  bool // it can't be abbreviated, so that --ver stays perf's --verbose
 }
@@ -62,9 +64,9 @@ func newSpellings(c *Command) spellings {
 		{name: "version", request: ErrVersion, inFull: true},
 	}
 	for o := range c.Options() {
-		all = append(all, spelling{name: o.Name, short: o.Short, option: o})
+		all = append(all, spelling{name: o.Name, short: o.Short, option: o, release: o.Release})
 		if o.Negated != "" {
-			all = append(all, spelling{name: "no-" + o.Name, option: o, negates: true})
+			all = append(all, spelling{name: "no-" + o.Name, option: o, release: o.Release, negates: true})
 		}
 	}
 	for _, names := range c.Lacking {
@@ -145,6 +147,12 @@ func (all spellings) findLong(name string) (spelling, error) {
 		}
 		if name != "" && !s.inFull && strings.HasPrefix(s.name, name) {
 			started = append(started, s)
+		}
+	}
+	if len(started) > 1 {
+		oldest := slices.MinFunc(started, func(a, b spelling) int { return a.release - b.release }).release
+		if older := slices.DeleteFunc(slices.Clone(started), func(s spelling) bool { return s.release > oldest }); len(older) == 1 {
+			return older[0], nil
 		}
 	}
 	switch len(started) {
