@@ -12,7 +12,9 @@ import (
 
 	"github.com/perfrep/perfrep/internal/cli"
 	"github.com/perfrep/perfrep/internal/diff"
+	"github.com/perfrep/perfrep/internal/pairs"
 	"github.com/perfrep/perfrep/internal/verdict"
+	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
 )
 
@@ -20,6 +22,10 @@ import (
 type diffCommand struct {
 	report  *reportCommand // holds the options that the two share
 	options diff.Options
+
+	events     []string // the values of -e
+	alphaGiven bool
+	recording  diffRecording
 
 	format *diffFormat // nil until it is settled, unless given
 	all    bool
@@ -45,7 +51,7 @@ var diffFormats = []diffFormat{
 }
 
 func newDiffCommand() *diffCommand {
-	return &diffCommand{report: newReportCommand(), options: diff.Options{Thresholds: verdict.Defaults}, output: "-"}
+	return &diffCommand{report: newReportCommand(), options: diff.Options{Thresholds: verdict.Defaults}, recording: newDiffRecording(), output: "-"}
 }
 
 func (d *diffCommand) describe() *cli.Command {
@@ -58,20 +64,34 @@ func (d *diffCommand) describe() *cli.Command {
 		Name:  "diff",
 		Brief: "tell whether a program got slower, and where",
 		Summary: "Tell whether HEAD is slower than BASE, and where; exit with status 1 if it is.\n" +
-			"Each is a run or a folder of runs: recordings, archives, folded stacks or saved reports.",
+			"Each is a run or a folder of runs: recordings, archives, pprof files, folded stacks or saved reports.\n" +
+			"With --run, each is a command, in quotes, which may start with VAR=value.",
 		Operands: "BASE HEAD",
 		Sections: []cli.Section{
+			{Title: "Running both sides (Linux only)", Options: cli.After(1, d.recording.options()...)},
 			{Title: "Finding files", Options: r.input.searchOptions()},
 			{Title: "Filters (a LIST takes commas, * and ?, and file://PATH)", Options: slices.Concat(r.filterOptions(), r.input.dropOptions())},
 			{Title: "Rows", Options: []cli.Option{
 				cli.Var("s,sort", "KEYS", "of comm, dso, sym, cpu, srcline, srcfile (dso,sym)", &r.columns.sort, parseFieldList).
 					Offering(offer("comm dso symbol cpu srcline srcfile")),
-				cli.String("e,event", "NAME", "compare only this event", &d.options.Event),
+				cli.Func("e,event", "NAME", "compare only this event; with --run, the events to record", func(name string) error {
+					d.events = append(d.events, name)
+					return nil
+				}),
 				cli.Bool("children", "weigh each function with all that it calls", &d.options.Children),
 				cli.Bool("inline", "with --children, count inlined code as its caller", &r.options.Inline),
+				cli.After(1, namesOption(&r.options.Names))[0],
 			}},
+			{Title: "Kinds of runs", Options: cli.After(1,
+				cli.Switch("paired", "test run N against run N; the default for runs recorded in turns", func(on bool) {
+					if d.options.Pairing = diff.Unpaired; on {
+						d.options.Pairing = diff.Paired
+					}
+				}),
+				cli.Bool("fixed-time", "the runs did unequal work, as benchmarks do: judge shares alone", &d.options.FixedTime),
+			)},
 			{Title: "The verdict (in percent)", Options: []cli.Option{
-				threshold("alpha", "the chance of a false alarm to accept", &t.Alpha, 50),
+				threshold("alpha", "the chance of a false alarm to accept, 1 with --run", &t.Alpha, 50).Noting(&d.alphaGiven),
 				threshold("min-share", "test only rows with this share on either side", &t.MinShare, 100),
 				threshold("min-increase", "a regression adds this much to its row", &t.MinIncrease, 10000),
 				threshold("min-impact", "and this much to the total", &t.MinImpact, 10000),
@@ -83,8 +103,10 @@ func (d *diffCommand) describe() *cli.Command {
 				cli.String("o,output", "FILE", "write to FILE", &d.output),
 			}},
 		},
-		Common: []string{"binary-path", "dsos", "sort", "children", "alpha", "min-share", "min-increase", "min-impact", "budget", "format", "output"},
+		Common: []string{"run", "together", "max-time", "fixed-time", "binary-path", "dsos", "sort", "children", "alpha", "min-share", "min-increase", "min-impact", "budget", "format", "output"},
 		Examples: []string{
+			"perfrep diff --run 'old/app input.txt' 'new/app input.txt'",
+			"perfrep diff --dsos libfoo.so --run 'LD_LIBRARY_PATH=old ./bench' 'LD_LIBRARY_PATH=new ./bench'",
 			"perfrep diff old.zip perf.data",
 			"perfrep diff --format markdown --dsos 'libfoo-*.so' runs/base runs/head",
 			"perfrep diff --budget '*alloc*=10' perf.data",
@@ -112,28 +134,40 @@ func (d *diffCommand) addBudget(text string) error {
 var verdictStatus = map[diff.Verdict]status{diff.Pass: statusDone, diff.Regression: statusRegressed, diff.Inconclusive: statusDamaged}
 
 func (d *diffCommand) run(c *console, operands []string) (status, error) {
-	if err := d.settle(operands); err != nil {
+	if err := d.resolveOptions(operands); err != nil {
 		return statusNoResult, err
 	}
-	var sides [2][]diff.Run // a single operand is the head
-	for i, path := range operands {
-		runs, err := d.readSide(c, path)
-		if err != nil {
-			return statusNoResult, err
-		}
-		sides[len(sides)-len(operands)+i] = runs
+	d.report.input.shared = new(profile.Cache)
+	defer d.report.input.shared.Close()
+	compare := d.compareRuns
+	if d.recording.enabled {
+		compare = d.compareCommands
 	}
-	result, err := diff.Compare(sides[0], sides[1], d.options)
+	result, err := compare(c, operands)
+	if stopped, ok := errors.AsType[*pairs.SignalError](err); ok {
+		return signalStatus(stopped.Signal), nil
+	}
+	if err != nil && d.recording.enabled { // it may end with a command's own output
+		for line := range strings.SplitSeq(strings.ReplaceAll(err.Error(), "\t", "    "), "\n") {
+			c.say("%s", line)
+		}
+		return statusNoResult, nil
+	}
 	if err != nil {
 		return statusNoResult, err
 	}
 	return verdictStatus[result.Verdict()], d.write(c, d.format.write(result, d.all))
 }
 
-// settle works out what the options mean together.
-func (d *diffCommand) settle(operands []string) error {
+// resolveOptions works out what the options mean together.
+func (d *diffCommand) resolveOptions(operands []string) error {
 	o := &d.options
+	if err := d.recording.check(operands, d.events); err != nil {
+		return err
+	}
 	switch {
+	case d.recording.enabled && o.Pairing == diff.Unpaired:
+		return errors.New("--run always compares pairs, so --no-paired can't apply")
 	case len(operands) > 2:
 		return fmt.Errorf("unexpected argument %q: put each side's runs in a folder, and give the two folders", operands[2])
 	case len(operands) == 0 || len(operands) == 1 && len(o.Budgets) == 0:
@@ -142,6 +176,13 @@ func (d *diffCommand) settle(operands []string) error {
 		return errors.New("only one side can be standard input")
 	case o.Thresholds.Alpha == 0:
 		return errors.New("--alpha: it must be above 0")
+	}
+	if d.recording.enabled {
+		if o.Pairing = diff.Paired; !d.alphaGiven {
+			o.Thresholds.Alpha = verdict.SequentialAlpha
+		}
+	} else if len(d.events) > 0 {
+		o.Event = d.events[len(d.events)-1]
 	}
 	if d.format == nil {
 		extension := strings.ToLower(filepath.Ext(d.output))

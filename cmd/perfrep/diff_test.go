@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -117,5 +118,40 @@ func TestRegressionSurvivesClosedPipe(t *testing.T) {
 	cmd.Stdin, cmd.Stdout = strings.NewReader("main;f 500\nmain;g 500\n"), writer
 	if err := cmd.Run(); cmd.ProcessState.ExitCode() != int(statusRegressed) {
 		t.Errorf("got %v, want exit status 1", err)
+	}
+}
+
+func TestARunEqualsItselfInEverySavedForm(t *testing.T) {
+	symfs := "--symfs=" + testenv.Fixture("bin") + ",flat"
+	inputs := map[string][]string{
+		"named":   {symfs, testenv.Fixture("callchains.data")},
+		"unnamed": {"--symfs=" + t.TempDir(), testenv.Fixture("callchains.data")},
+	}
+	if corpus := os.Getenv("PERFREP_CORPUS"); corpus != "" {
+		inputs["kernel"] = []string{symfs, filepath.Join(corpus, "quipper-callgraph-3.8.data")}
+	}
+	t.Chdir(t.TempDir())
+	for name, input := range inputs {
+		for form, options := range map[string]string{
+			"run.json": "", "by-file.json": "--unresolved dso", "physical.json": "--no-inline", "nested.json": "-H -g none",
+			"run.txt": "-n --show-total-period -g none", "graphs.txt": "-n --show-total-period", "run.folded": "", "run.pprof": "--format pprof",
+		} {
+			var stderr strings.Builder
+			save := slices.Concat([]string{input[0], "-i", input[1], "-o", form}, strings.Fields(options))
+			if run(&console{stdout: &stderr, stderr: &stderr}, save) != statusDone {
+				t.Fatal(&stderr)
+			}
+			if name == "kernel" && (form == "run.folded" || form == "run.pprof") {
+				continue // its periods vary, so these forms have no counts
+			}
+			for _, mode := range []string{"--no-children", "--children"} {
+				for _, sides := range [][]string{{input[1], form}, {form, input[1]}} {
+					got, _, text := diffRows(t, slices.Concat([]string{input[0], mode}, sides)...)
+					if got != statusDone || strings.Contains(text, `"outcome": "improved"`) {
+						t.Errorf("%s, %s %s: status %d:\n%s", name, mode, sides, got, text)
+					}
+				}
+			}
+		}
 	}
 }

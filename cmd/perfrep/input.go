@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -18,6 +19,7 @@ import (
 type input struct {
 	given  []string // the values of -i
 	path   string
+	alias  string // what messages call it, if not its path
 	search dso.Search
 	cpus   []int
 	times  cli.Times
@@ -98,7 +100,7 @@ func (in *input) name() string {
 	if in.path == "-" {
 		return "standard input"
 	}
-	return in.path
+	return cmp.Or(in.alias, in.path)
 }
 
 // explain adds the recording's name to an error that lacks it.

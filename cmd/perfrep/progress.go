@@ -14,62 +14,74 @@ const (
 	clearLine        = "\r\x1b[K"
 )
 
-// A progressBar shows how much of the input has been read, once that has taken a while.
-type progressBar struct {
+// A progressLine is redrawn on a terminal, once the work has taken a while.
+type progressLine struct {
 	out         io.Writer
-	columns     int
-	done, total atomic.Int64
+	text        func() string
 	stop, ended chan struct{}
 }
 
-// startProgress draws on a terminal until the bar is ended.
-func startProgress(out io.Writer) *progressBar {
-	columns, _, _ := terminalSize(out)
-	b := &progressBar{out: out, columns: columns, stop: make(chan struct{}), ended: make(chan struct{})}
-	go b.run()
-	return b
+// startProgress draws on standard error until end is called. Messages go through the console that it returns.
+func (c *console) startProgress(text func() string) (_ *console, end func()) {
+	p := &progressLine{out: c.stderr, text: text, stop: make(chan struct{}), ended: make(chan struct{})}
+	go p.run()
+	return &console{c.stdin, c.stdout, p}, p.end
 }
 
-// set takes the number of bytes read, and that of all or else 0.
-func (b *progressBar) set(done, total int64) {
-	b.done.Store(done)
-	b.total.Store(total)
-}
-
-// Write puts a message in the bar's place.
-func (b *progressBar) Write(message []byte) (int, error) {
-	_, err := b.out.Write(append([]byte(clearLine), message...))
+// Write puts a message in the line's place.
+func (p *progressLine) Write(message []byte) (int, error) {
+	_, err := p.out.Write(append([]byte(clearLine), message...))
 	return len(message), err
 }
 
-// end removes the bar from the screen.
-func (b *progressBar) end() {
-	close(b.stop)
-	<-b.ended
+// end removes the line from the screen.
+func (p *progressLine) end() {
+	close(p.stop)
+	<-p.ended
 }
 
-func (b *progressBar) run() {
-	defer close(b.ended)
+func (p *progressLine) run() {
+	defer close(p.ended)
+	columns, _, _ := terminalSize(p.out)
 	for wait := progressDelay; ; wait = progressInterval {
 		select {
-		case <-b.stop:
+		case <-p.stop:
 			if wait != progressDelay {
-				fmt.Fprint(b.out, clearLine)
+				fmt.Fprint(p.out, clearLine)
 			}
 			return
 		case <-time.After(wait):
-			fmt.Fprint(b.out, clearLine+progressLine(b.done.Load(), b.total.Load(), b.columns))
+			fmt.Fprint(p.out, clearLine+p.fit(columns))
 		}
 	}
 }
 
-func progressLine(done, total int64, columns int) string {
-	const barWidth, megabyte = 30, 1e6
-	line := fmt.Sprintf("Reading: %.0f MB", float64(done)/megabyte)
-	if total > 0 {
-		share := min(float64(done)/float64(total), 1)
-		bar := strings.Repeat("=", int(share*barWidth))
-		line = fmt.Sprintf("Reading: %3.0f%% [%-*s] of %.0f MB", 100*share, barWidth, bar, float64(total)/megabyte)
+// fit cuts the text off, since a line that wraps can't be erased.
+func (p *progressLine) fit(columns int) string {
+	line := p.text()
+	return line[:min(len(line), columns-1)]
+}
+
+// readProgress is how many bytes of the input have been read.
+type readProgress struct{ done, total atomic.Int64 }
+
+// set takes 0 for a total that is unknown.
+func (r *readProgress) set(done, total int64) {
+	r.done.Store(done)
+	r.total.Store(total)
+}
+
+func (r *readProgress) String() string {
+	const megabyte = 1e6
+	done, total := float64(r.done.Load()), float64(r.total.Load())
+	if total == 0 {
+		return fmt.Sprintf("Reading: %.0f MB", done/megabyte)
 	}
-	return line[:min(len(line), columns-1)] // a line that wraps can't be erased
+	return fmt.Sprintf("Reading: %s of %.0f MB", progressBar(done/total), total/megabyte)
+}
+
+func progressBar(share float64) string {
+	const width = 30
+	share = min(share, 1)
+	return fmt.Sprintf("%3.0f%% [%-*s]", 100*share, width, strings.Repeat("=", int(share*width)))
 }

@@ -41,9 +41,11 @@ func (r *reportCommand) print(c *console, text string) error {
 // read is [input.read], with a progress bar if someone is watching.
 func (r *reportCommand) read(c *console, recording *perfdata.Reader, opts profile.Options) (*profile.Profile, status, error) {
 	if !r.text.Quiet && isCapableTerminal(c.stderr) && (r.file != nil || isTerminal(c.stdout)) {
-		bar := startProgress(c.stderr)
-		defer bar.end()
-		c, opts.Progress = &console{c.stdin, c.stdout, bar}, bar.set
+		var progress readProgress
+		var end func()
+		c, end = c.startProgress(progress.String)
+		defer end()
+		opts.Progress = progress.set
 	}
 	return r.input.read(c, recording, opts)
 }

@@ -98,10 +98,12 @@ func TestSlowInputShowsProgress(t *testing.T) {
 }
 
 func TestProgressLine(t *testing.T) {
-	if got, want := progressLine(50e6, 200e6, 80), "Reading:  25% [=======                       ] of 200 MB"; got != want {
+	var progress readProgress
+	progress.set(50e6, 200e6)
+	if got, want := progress.String(), "Reading:  25% [=======                       ] of 200 MB"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if got := progressLine(50e6, 200e6, 14); got != "Reading:  25%" {
+	if got := (&progressLine{text: progress.String}).fit(14); got != "Reading:  25%" {
 		t.Errorf("on a narrow terminal: %q", got)
 	}
 }

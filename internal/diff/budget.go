@@ -3,6 +3,7 @@ package diff
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -62,26 +63,26 @@ func (c *comparison) checkBudgets(e event) error {
 	if len(keys) == 0 {
 		return fmt.Errorf("--budget needs the key dso or symbol, but the head's runs share only %s", joinKeys(c.Keys))
 	}
-	spendings := make([]Spending, len(c.Budgets))
-	for i, b := range c.Budgets {
-		spendings[i] = Spending{Budget: b, Event: e.name}
+	q := c.query(keys)
+	all, _ := c.rows(e, q) // judge has reported a filter that matches nothing
+	wholes := make([]report.Weight, len(c.runs))
+	for i, r := range c.runs {
+		wholes[i] = e.in(i).whole(r)
 	}
-	for i, r := range head {
-		k := e.in(c.bases + i)
-		v, _ := c.view(r, keys, c.Report.Filter, c.Children) // the filter matched in another run
-		rows, whole := v.of(k), k.whole(r)
-		if c.Report.Relative && c.isFiltered() {
-			whole = k.sum(r.total)
-		}
-		for j := range spendings {
-			s := &spendings[j]
-			spent := c.spend(s.Budget, r, k, keys, rows)
-			s.Used += spent.Percent(whole) / float64(len(head))
-			s.Matched = s.Matched || spent.Period > 0
-			if spent.Period == 0 && unnamedPercent(rows, keys, whole) > max(s.Percent, maxUnnamedPercent) {
-				c.doubt("The budget %s matches nothing in %s, but it may be among the code without names there.", s.Glob, r.Name)
+	if c.Report.Relative && c.isFiltered() {
+		wholes = c.totals(e, q)
+	}
+	spendings := make([]Spending, len(c.Budgets))
+	for j, b := range c.Budgets {
+		s, spent := Spending{Budget: b, Event: e.name}, c.spend(b, e, q, all)
+		for i := c.bases; i < len(c.runs); i++ {
+			s.Used += spent[i].Percent(wholes[i]) / float64(len(head))
+			s.Matched = s.Matched || spent[i].Period > 0
+			if spent[i].Period == 0 && unnamedPercent(all[i], keys, wholes[i]) > max(s.Percent, maxUnnamedPercent) {
+				c.doubt("The budget %s matches nothing in %s, but it may be among the code without names there.", s.Glob, c.runs[i].name)
 			}
 		}
+		spendings[j] = s
 	}
 	for _, s := range spendings {
 		if !s.Matched {
@@ -96,7 +97,7 @@ func (c *comparison) checkBudgets(e event) error {
 // libraries do, before a budget that matches nothing is in doubt.
 const maxUnnamedPercent = 25
 
-func unnamedPercent(rows map[string]report.Weight, keys []report.Field, whole report.Weight) (percent float64) {
+func unnamedPercent(rows rows, keys []report.Field, whole report.Weight) (percent float64) {
 	for key, w := range rows {
 		if i := slices.Index(keys, report.Symbol); i >= 0 && standsForFile(splitKey(key, len(keys))[i]) {
 			percent += w.Percent(whole)
@@ -105,22 +106,23 @@ func unnamedPercent(rows map[string]report.Weight, keys []report.Field, whole re
 	return percent
 }
 
-// spend returns the weight of the rows that a budget matches.
-func (c *comparison) spend(b Budget, r *run, k counter, keys []report.Field, rows map[string]report.Weight) (spent report.Weight) {
-	matching := map[report.Field][]string{}
-	for key, w := range rows {
-		if names := splitKey(key, len(keys)); slices.ContainsFunc(names, b.matches.MatchString) {
-			add(&spent, w)
-			for i, name := range names {
-				matching[keys[i]] = append(matching[keys[i]], name)
+// spend returns each run's weight of the rows that a budget matches.
+func (c *comparison) spend(b Budget, e event, q query, all []rows) []report.Weight {
+	spent, matching := make([]report.Weight, len(all)), map[report.Field]map[string]bool{report.DSO: {}, report.Symbol: {}}
+	for i := c.bases; i < len(all); i++ {
+		for key, w := range all[i] {
+			if names := splitKey(key, len(q.keys)); slices.ContainsFunc(names, b.matches.MatchString) {
+				add(&spent[i], w)
+				for j, name := range names {
+					matching[q.keys[j]][name] = true
+				}
 			}
 		}
 	}
-	if !c.Children || spent.Period == 0 {
+	if !q.children || len(matching[q.keys[0]]) == 0 {
 		return spent
 	}
 	// One stack may pass through several of the rows, and must count once.
-	filter := c.Report.Filter
-	filter.DSOs, filter.Symbols = slices.Compact(slices.Sorted(slices.Values(matching[report.DSO]))), matching[report.Symbol]
-	return k.sum(c.weigh(r, filter))
+	q.filter.DSOs, q.filter.Symbols = slices.Sorted(maps.Keys(matching[report.DSO])), slices.Sorted(maps.Keys(matching[report.Symbol]))
+	return c.totals(e, q)
 }

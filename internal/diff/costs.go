@@ -1,64 +1,94 @@
 package diff
 
 import (
+	"slices"
+
 	"github.com/perfrep/perfrep/internal/verdict"
 	"github.com/perfrep/perfrep/report"
 )
 
-// A sheet is one run's rows of one event, ready to be judged.
-type sheet struct {
+// runCosts is one run's rows of one event, ready to be judged.
+type runCosts struct {
 	verdict.Run
-	source *run
+	run *run
 
-	shares  map[string]float64 // of the whole run, for all rows, hidden or not
-	omitted float64            // the share that a saved report has no rows for
+	all     rows // hidden or not
+	whole   report.Weight
+	omitted float64 // the share that a saved report has no rows for
 }
+
+// share returns a row's part of the whole run, hidden or not.
+func (rc *runCosts) share(key string) float64 { return rc.all[key].Percent(rc.whole) / 100 }
 
 // hiddenMark keeps the hidden part of a row apart from the part that is shown.
 const hiddenMark = keySeparator + "hidden"
 
-func (c *comparison) newSheet(r *run, k counter, unit Unit) *sheet {
-	weight := func(w report.Weight) verdict.Weight {
-		if unit == Samples {
-			w.Period = w.Samples
+func (c *comparison) costs(e event, q query) ([]*runCosts, error) {
+	shown, err := c.rows(e, q)
+	if err != nil {
+		return nil, err
+	}
+	all, totals := shown, []report.Weight(nil)
+	if q.isFiltered() {
+		all, _ = c.rows(e, query{keys: q.keys, children: q.children, withCallees: q.withCallees})
+		totals = c.totals(e, q)
+	}
+	costs, unit := make([]*runCosts, len(c.runs)), c.unit(e)
+	for i, r := range c.runs {
+		whole := e.in(i).whole(r)
+		weight := func(w report.Weight) verdict.Weight {
+			return verdict.Weight{Cost: unit.cost(w, whole), Samples: float64(w.Samples)}
 		}
-		return verdict.Weight{Cost: float64(w.Period), Samples: float64(w.Samples)}
-	}
-	whole := k.whole(r)
-	s := &sheet{source: r, shares: map[string]float64{}, omitted: 1 - k.sum(r.sums).Percent(whole)/100}
-	s.Rows, s.Others = map[string]verdict.Weight{}, map[string]verdict.Weight{}
-	shown := r.shown.of(k)
-	for key, w := range shown {
-		s.Rows[key] = weight(w)
-	}
-	for key, w := range r.all.of(k) {
-		s.shares[key] = w.Percent(whole) / 100
-		if part := shown[key]; w.Period > part.Period && w.Samples > part.Samples {
-			s.Others[key+hiddenMark] = weight(report.Weight{Samples: w.Samples - part.Samples, Period: w.Period - part.Period})
+		rc := &runCosts{run: r, all: all[i], whole: whole}
+		rc.Rows, rc.Others, rc.Total = make(map[string]verdict.Weight, len(shown[i])), map[string]verdict.Weight{}, weight(whole)
+		for key, w := range all[i] {
+			part, isShown := shown[i][key]
+			if isShown {
+				rc.Rows[key] = weight(part)
+			}
+			if w.Period > part.Period && w.Samples > part.Samples {
+				rc.Others[key+hiddenMark] = weight(report.Weight{Samples: w.Samples - part.Samples, Period: w.Period - part.Period})
+			}
 		}
+		if totals != nil {
+			rc.Total = weight(totals[i])
+		}
+		if whole.Period > 0 {
+			rc.omitted = 1 - e.in(i).sum(r.sums).Percent(whole)/100
+		}
+		costs[i] = rc
 	}
-	if c.isFiltered() {
-		whole = k.sum(r.total)
-	}
-	s.Total = weight(whole)
-	return s
+	return costs, nil
 }
 
-// setAside takes rows out of all sheets. It returns the largest share that they
-// had of what a sheet shows, together and singly.
-func (c *comparison) setAside(sheets []*sheet, keys map[string]bool) (together, singly float64) {
-	for _, s := range sheets {
+// cost returns a weight in this unit, given that of its whole run.
+func (u Unit) cost(w, whole report.Weight) float64 {
+	switch u {
+	case Samples:
+		return float64(w.Samples)
+	case Percent:
+		return w.Percent(whole)
+	}
+	return float64(w.Period)
+}
+
+// setAside takes rows out of all runs. It returns the largest share that they
+// had of what a run shows, together and singly.
+func (c *comparison) setAside(costs []*runCosts, keys map[string]bool) (together, singly float64) {
+	for _, rc := range costs {
 		var sum verdict.Weight
+		var largest float64
 		for key := range keys {
-			w := s.Rows[key]
-			sum.Cost, sum.Samples = sum.Cost+w.Cost, sum.Samples+w.Samples
-			singly = max(singly, w.Cost/max(s.Total.Cost, 1))
-			delete(s.Rows, key)
-			delete(s.Others, key+hiddenMark)
+			w := rc.Rows[key]
+			sum.Cost, sum.Samples, largest = sum.Cost+w.Cost, sum.Samples+w.Samples, max(largest, w.Cost)
+			delete(rc.Rows, key)
+			delete(rc.Others, key+hiddenMark)
 		}
-		together = max(together, sum.Cost/max(s.Total.Cost, 1))
+		if rc.Total.Cost > 0 {
+			together, singly = max(together, sum.Cost/rc.Total.Cost), max(singly, largest/rc.Total.Cost)
+		}
 		if c.isFiltered() && !c.Children { // the total is then the sum of the rows
-			s.Total = verdict.Weight{Cost: max(s.Total.Cost-sum.Cost, 0), Samples: max(s.Total.Samples-sum.Samples, 0)}
+			rc.Total = verdict.Weight{Cost: max(rc.Total.Cost-sum.Cost, 0), Samples: max(rc.Total.Samples-sum.Samples, 0)}
 		}
 	}
 	return together, singly
@@ -69,29 +99,70 @@ const noticeable = 0.01
 
 // setAsideOmitted keeps the rows that a saved report may have left out, by a
 // filter or a limit, from passing as new or vanished.
-func (c *comparison) setAsideOmitted(sheets []*sheet) {
-	unknown := map[string]bool{}
-	var partial []string
-	for _, s := range sheets {
-		if s.omitted < noticeable {
-			continue
-		}
-		partial = append(partial, s.source.Name)
-		for _, other := range sheets {
-			for key, share := range other.shares {
-				// A caller needs no samples of its own, so any could be missing.
-				if s.shares[key] == 0 && (share < 2*s.omitted || c.Children) {
-					unknown[key] = true
-				}
-			}
-		}
-	}
+func (c *comparison) setAsideOmitted(costs []*runCosts) {
+	partial := slices.DeleteFunc(slices.Clone(costs), func(rc *runCosts) bool { return rc.omitted < noticeable })
 	if len(partial) == 0 {
 		return
 	}
-	if _, singly := c.setAside(sheets, unknown); singly >= max(c.Thresholds.MinShare, noticeable) {
-		c.doubt("Rows were left out when %s was saved, so some can't be compared: save whole reports, or give the same filter here.", listRuns(partial))
+	least := map[string]float64{} // each row's smallest share, where it has one
+	for _, rc := range costs {
+		for key := range rc.all {
+			if share, known := least[key]; !known || rc.share(key) < share {
+				least[key] = rc.share(key)
+			}
+		}
+	}
+	unknown, names := map[string]bool{}, []string(nil)
+	for _, rc := range partial {
+		names = append(names, rc.run.name)
+		for key, share := range least {
+			// A caller needs no samples of its own, so any could be missing.
+			if rc.share(key) == 0 && (share < 2*rc.omitted || c.Children) {
+				unknown[key] = true
+			}
+		}
+	}
+	if _, singly := c.setAside(costs, unknown); singly >= max(c.Thresholds.MinShare, noticeable) {
+		c.doubt("Rows were left out when %s was saved, so some can't be compared: save whole reports, or give the same filter here.", listRuns(names))
 	} else if !c.isFiltered() {
-		c.note("Rows were left out when %s was saved; they count only in the total.", listRuns(partial))
+		c.note("Rows were left out when %s was saved; they count only in the total.", listRuns(names))
+	}
+}
+
+// setAsideOverlapping takes out each row that a saved report has in several
+// parts, such as a function and its clone, or unnamed addresses. One stack may
+// pass through several of those, so the sum of their Children is too large
+// beside a run that still has its stacks.
+func (c *comparison) setAsideOverlapping(e event, costs []*runCosts) {
+	hasStacks := func(r *run) bool { return r.inclusive == nil }
+	if !c.Children || !slices.ContainsFunc(c.runs, hasStacks) {
+		return
+	}
+	parts := make([][]sample, len(c.runs))
+	for i, r := range c.runs {
+		counted := map[int32]bool{}
+		for _, s := range e.in(i).only(r.inclusive) {
+			if s.count = 0; !counted[s.frame] {
+				s.count, counted[s.frame] = 1, true
+			}
+			parts[i] = append(parts[i], s)
+		}
+	}
+	counts, err := c.sumRows(parts, query{keys: c.Keys})
+	if err != nil { // no run is such a report
+		return
+	}
+	own, _ := c.rows(e, query{keys: c.Keys})
+	overlapping, names := map[string]bool{}, []string(nil)
+	for i, set := range counts {
+		for key, w := range set {
+			if w.Samples > 1 && w.Period > own[i][key].Period {
+				overlapping[key], names = true, slices.Compact(append(names, c.runs[i].name))
+			}
+		}
+	}
+	if _, singly := c.setAside(costs, overlapping); singly >= noticeable {
+		c.note("Left out: %s that %s has in several parts, whose Children can't be added up. Archives and folded stacks keep them.",
+			plural(len(overlapping), "row"), listRuns(names))
 	}
 }

@@ -17,14 +17,14 @@ type counter struct {
 	pmus    []string
 }
 
-// counters returns the events that have samples.
-func (r *run) counters() []counter {
+// counters returns the events that have samples, or with idle all that could have.
+func (r *run) counters(idle bool) []counter {
 	var all []counter
-	for i, e := range r.Profile.Header.Events {
-		if r.sums[i] == (report.Weight{}) {
+	for i, name := range r.events {
+		id, pmu := eventname.Identify(name)
+		if r.sums[i] == (report.Weight{}) && (!idle || id.What == "dummy") {
 			continue
 		}
-		id, pmu := eventname.Identify(e.Name)
 		at := slices.IndexFunc(all, func(c counter) bool { return c.Identity == id })
 		if at < 0 {
 			all = append(all, counter{id, []int{i}, []string{pmu}})
@@ -33,6 +33,15 @@ func (r *run) counters() []counter {
 		}
 	}
 	return all
+}
+
+// only returns the counter's samples, which may be the same slice.
+func (c counter) only(samples []sample) []sample {
+	isOther := func(s sample) bool { return !slices.Contains(c.indexes, int(s.event)) }
+	if !slices.ContainsFunc(samples, isOther) {
+		return samples
+	}
+	return slices.DeleteFunc(slices.Clone(samples), isOther)
 }
 
 // sum returns the counter's part of weights, which are by event.
@@ -47,8 +56,8 @@ func (c counter) sum(weights []report.Weight) (sum report.Weight) {
 func (c counter) whole(r *run) (sum report.Weight) {
 	for _, i := range c.indexes {
 		w := r.sums[i]
-		if i < len(r.Totals) && r.Totals[i].Period > w.Period {
-			w = report.Weight{Samples: max(w.Samples, r.Totals[i].Samples), Period: r.Totals[i].Period}
+		if i < len(r.saved.Totals) && r.saved.Totals[i].Period > w.Period {
+			w = report.Weight{Samples: max(w.Samples, r.saved.Totals[i].Samples), Period: r.saved.Totals[i].Period}
 		}
 		add(&sum, w)
 	}
@@ -77,9 +86,9 @@ func (c *comparison) pairEvents() ([]event, error) {
 	have := make([][]counter, len(c.runs))
 	var candidates []eventname.Identity
 	for i, r := range c.runs {
-		have[i] = slices.DeleteFunc(r.counters(), func(k counter) bool { return !c.wants(k.Identity) })
+		have[i] = slices.DeleteFunc(r.counters(c.allowsShortRuns()), func(k counter) bool { return !c.wants(k.Identity) })
 		if len(have[i]) == 0 {
-			return nil, fmt.Errorf("--event: %s has no samples of %s, only of %s", r.Name, c.Event, r.eventNames())
+			return nil, fmt.Errorf("--event: %s has no samples of %s, only of %s", r.name, c.Event, r.eventNames())
 		}
 		for _, k := range have[i] {
 			if k.What != "" && !slices.Contains(candidates, k.Identity) {
@@ -95,14 +104,14 @@ func (c *comparison) pairEvents() ([]event, error) {
 		if e, lacking := pair(id, have); lacking < 0 {
 			events = append(events, e)
 		} else {
-			c.note("The event %s is left out, since %s has no samples of it.", id, c.runs[lacking].Name)
+			c.note("The event %s is left out, since %s has no samples of it.", id, c.runs[lacking].name)
 		}
 	}
 	if len(events) == 0 {
 		return nil, c.noCommonEvent(candidates[0], have)
 	}
 	if i := slices.IndexFunc(have, func(k []counter) bool { return k[0].What == "" }); i >= 0 && len(events) > 1 {
-		return nil, fmt.Errorf("%s doesn't name its event, and the others have several: give --event, such as --event %s", c.runs[i].Name, events[0].name)
+		return nil, fmt.Errorf("%s doesn't name its event, and the others have several: give --event, such as --event %s", c.runs[i].name, events[0].name)
 	}
 	return events, nil
 }
@@ -134,13 +143,13 @@ func (c *comparison) noCommonEvent(first eventname.Identity, have [][]counter) e
 		advice = "they differ in whether the kernel is counted, so record all runs with -e " + first.What + ":u"
 	}
 	a, b := c.runs[with], c.runs[without]
-	return fmt.Errorf("the runs have different events: %s has %s, and %s has %s; %s", a.Name, a.eventNames(), b.Name, b.eventNames(), advice)
+	return fmt.Errorf("the runs have different events: %s has %s, and %s has %s; %s", a.name, a.eventNames(), b.name, b.eventNames(), advice)
 }
 
 func (r *run) eventNames() string {
 	var names []string
-	for _, k := range r.counters() {
-		names = append(names, r.Profile.Header.Events[k.indexes[0]].Name)
+	for _, k := range r.counters(false) {
+		names = append(names, r.events[k.indexes[0]])
 	}
 	return strings.Join(names, ", ")
 }
@@ -148,10 +157,13 @@ func (r *run) eventNames() string {
 // unit returns what an event's costs can be compared in. Periods are best, since
 // they don't depend on the rate of sampling, but folded stacks may lack them.
 func (c *comparison) unit(e event) Unit {
+	if c.FixedTime {
+		return Percent
+	}
 	var bare []string
 	for i, r := range c.runs {
-		if w := e.in(i).sum(r.sums); r.Saved != "" && e.in(i).What == "" && w.Period == w.Samples {
-			bare = append(bare, r.Name)
+		if w := e.in(i).sum(r.sums); r.isSaved() && e.in(i).What == "" && w.Period == w.Samples {
+			bare = append(bare, r.name)
 		}
 	}
 	if len(bare) > 0 && len(bare) < len(c.runs) {

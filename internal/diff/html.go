@@ -24,16 +24,14 @@ func (r *Result) HTML(all bool) string {
 	sections := make([]htmlSection, len(p.sections))
 	for i, s := range p.sections {
 		sections[i] = htmlSection{Lead: s.lead, End: s.end, Table: s.table}
-	}
-	for i := range r.Events {
-		for _, svg := range r.pictures(&r.Events[i]) {
+		for _, svg := range r.pictures(s.event) {
 			sections[i].Pictures = append(sections[i].Pictures, template.HTML(svg)) // package flame has escaped the names
 		}
 	}
 	t := template.Must(template.New("").Funcs(template.FuncMap{"printable": printable.String}).Parse(pageTemplate))
 	var html strings.Builder
 	if err := t.Execute(&html, map[string]any{
-		"Result": r, "Headline": p.headline, "Sections": sections, "Base": listRuns(r.Base), "Head": listRuns(r.Head),
+		"Result": r, "Headline": r.headline(printable.String), "Sections": sections, "Base": listRuns(r.Base), "Head": listRuns(r.Head),
 	}); err != nil {
 		panic(err) // only a fault in the template can cause this
 	}

@@ -7,41 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/internal/stable"
-	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
 )
 
 var defaultKeys = []report.Field{report.DSO, report.Symbol}
 
-// ProfileOptions returns what a recording must be read with. Files that a
-// filter hides are named too: their rows tell how fast the machine was.
-func (o Options) ProfileOptions() profile.Options {
-	keys := o.Keys
-	if len(keys) == 0 || len(o.Budgets) > 0 {
-		keys = slices.Concat(keys, defaultKeys)
-	}
-	filter := o.Report.Filter
-	filter.DSOs = nil
-	opts := o.reportOptions(keys, filter, o.Children)
-	if o.Graphs {
-		return o.stackOptions(opts).StackProfileOptions()
-	}
-	return opts.ProfileOptions()
-}
-
-func (o Options) reportOptions(keys []report.Field, filter report.Filter, children bool) report.Options {
-	opts := o.Report
-	opts.Stable, opts.Grouping, opts.MinPercent = true, report.GroupNone, 0
-	opts.Filter, opts.Sort, opts.Columns = filter, nil, []report.Field{report.Overhead}
-	if children {
-		opts.Columns = append(opts.Columns, report.Children)
-	}
-	opts.Levels = [][]report.Field{keys} // unlike columns, these keep a key that the filter pins
-	return opts
-}
-
-func (r *run) tells(key report.Field) bool { return r.Saved == "" || slices.Contains(r.Keys, key) }
+func (r *run) tells(key report.Field) bool { return !r.isSaved() || slices.Contains(r.saved.Keys, key) }
 
 // common returns those of the keys that all runs tell apart.
 func common(runs []*run, keys ...report.Field) []report.Field {
@@ -50,8 +23,8 @@ func common(runs []*run, keys ...report.Field) []report.Field {
 	})
 }
 
-// settleKeys chooses the keys, and refuses options that some run can't answer.
-func (c *comparison) settleKeys() error {
+// chooseKeys also refuses options that some run can't answer.
+func (c *comparison) chooseKeys() error {
 	for _, key := range c.Keys {
 		if key == report.Thread || key == report.Process {
 			return fmt.Errorf("--sort %s: IDs change from run to run; sort by comm", key)
@@ -95,12 +68,12 @@ func (c *comparison) checkRun(r *run) error {
 	}
 	for _, n := range needs {
 		if n.asked && !r.tells(n.key) {
-			return fmt.Errorf("%s needs the key %s, but %s (%s) has only %s", n.option, n.key, r.Name, r.Saved, joinKeys(r.Keys))
+			return fmt.Errorf("%s needs the key %s, but %s (%s) has only %s", n.option, n.key, r.name, r.saved.Kind, joinKeys(r.saved.Keys))
 		}
 	}
-	hasStack := func(s profile.Sample) bool { return len(s.Stack) > 0 }
-	if c.Children && r.Inclusive == nil && !slices.ContainsFunc(r.Profile.Samples, hasStack) {
-		return fmt.Errorf("--children: %s has no call chains: record with -g, and save a report with its Children column", r.Name)
+	hasStack := func(s sample) bool { return c.stacks.Values[s.stack] != "" }
+	if c.Children && r.inclusive == nil && !r.hasCallers && !slices.ContainsFunc(r.samples, hasStack) {
+		return fmt.Errorf("--children: %s has no call chains: record with -g, and save a report with its Children column", r.name)
 	}
 	return nil
 }
@@ -120,17 +93,15 @@ func (c *comparison) allowForRenamedFiles(e event) {
 	if c.bases == 0 || !slices.Equal(c.Keys, defaultKeys) {
 		return
 	}
-	base, head := map[string]float64{}, map[string]float64{}
+	files, _ := c.rows(e, query{keys: []report.Field{report.DSO}}) // judge reports a failure
+	shares := [2]map[string]float64{{}, {}}
 	for i, r := range c.runs {
-		side := head
-		if i < c.bases {
-			side = base
-		}
-		files, _ := c.view(r, []report.Field{report.DSO}, report.Filter{}, false) // applyFilters reports a failure
-		for file, w := range files.of(e.in(i)) {
+		side := shares[c.sideOf(i)]
+		for file, w := range files[i] {
 			side[file] = max(side[file], w.Percent(e.in(i).whole(r)))
 		}
 	}
+	base, head := shares[Base], shares[Head]
 	hotOnlyIn := func(side, other map[string]float64) (hottest string, ok bool) {
 		for _, file := range slices.Sorted(maps.Keys(side)) {
 			if other[file] == 0 && side[file] > max(hotPercent, side[hottest]) {
@@ -146,21 +117,26 @@ func (c *comparison) allowForRenamedFiles(e event) {
 	}
 }
 
-// settleNames falls back on short names if Rust's two manglings are both in use,
-// since only one of them spells out generic arguments.
-func (c *comparison) settleNames() {
-	var seen []stable.Mangling
-	for _, r := range c.runs {
-		symbols := make([]string, len(r.Profile.Frames))
-		for i := range symbols {
-			symbols[i] = r.Profile.Frames[i].Symbol
-		}
-		if m := stable.RustMangling(symbols); m != stable.UnknownMangling && !slices.Contains(seen, m) {
-			seen = append(seen, m)
-		}
+// chooseNames settles how much of a name tells functions apart. It falls back on short
+// names if Rust's two manglings are both in use, since only one spells out generic arguments.
+func (c *comparison) chooseNames() error {
+	uses := func(m stable.Mangling) bool {
+		return slices.ContainsFunc(c.runs, func(r *run) bool { return r.mangling == m })
 	}
-	if len(seen) > 1 {
+	style := c.Report.Names
+	c.Report.Names = demangle.Default // as saved runs have them
+	switch {
+	case style == demangle.Short:
+		c.Report.AcrossManglings = true
+	case uses(stable.Legacy) && uses(stable.V0):
 		c.Report.AcrossManglings = true
 		c.note("The runs use different Rust manglings, so functions are compared by their short names.")
+	case style == demangle.Full:
+		c.Report.Overloads = true
+		lacking := slices.IndexFunc(c.runs, func(r *run) bool { return r.isSaved() && !c.hasOverloads(r) })
+		if lacking >= 0 && slices.ContainsFunc(c.runs, c.hasOverloads) {
+			return fmt.Errorf("--names full: %s was saved without the parameters of C++ functions: save it with --names full", c.runs[lacking].name)
+		}
 	}
+	return nil
 }

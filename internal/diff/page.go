@@ -14,7 +14,6 @@ import (
 
 // A page is a result put into words, for any of the forms that people read.
 type page struct {
-	headline      string
 	doubts, notes []string
 	sections      []section
 }
@@ -23,50 +22,39 @@ type page struct {
 type section struct {
 	lead, end string
 	table     table.Table
+	event     *Event // the one whose rows it shows, if any
 }
 
 // page lays out the result; with all, its unchanged rows too.
 func (r *Result) page(all bool) page {
-	p := page{headline: r.headline(), doubts: r.Doubts, notes: r.Notes}
+	p := page{doubts: r.Doubts, notes: r.Notes}
 	for i := range r.Events {
-		p.sections = append(p.sections, r.eventSection(&r.Events[i], all))
+		e := &r.Events[i]
+		p.sections = append(p.sections, r.rowsSection(e, all))
+		if r.Verdict() != Inconclusive {
+			p.sections = slices.Concat(p.sections, r.causeSection(e), r.movesSection(e))
+		}
+	}
+	if len(r.Events) == 0 && r.Wall != nil {
+		t := table.Table{Columns: figureColumns()}
+		addTotal(&t, "wall time", *r.Wall, Nanoseconds)
+		p.sections = append(p.sections, section{lead: "Mean wall time of " + r.runsText() + ".", table: t})
 	}
 	if len(r.Budgets) > 0 {
 		p.sections = append(p.sections, r.budgetSection())
 	}
+	if r.Unfiltered != nil {
+		p.notes = append(slices.Clip(p.notes), r.filterAdvice())
+	}
 	return p
 }
 
-func (r *Result) headline() string {
-	found := slices.Concat(r.findings(verdict.Regressed, "more", "up"), r.findings(verdict.Improved, "less", "down"))
-	if n := r.overBudget(); n > 0 {
-		found = slices.Insert(found, 0, plural(n, "budget")+" exceeded")
+func (r *Result) filterAdvice() string {
+	const advice = "What the filter hides doesn't fail the comparison: compare without it to see all of that."
+	if len(r.Events) > 0 && r.Events[0].lacksCallees {
+		return advice + " With stacks (--call-graph dwarf), --dsos also judges what its files call."
 	}
-	switch v := r.Verdict(); {
-	case v == Inconclusive:
-		return "No verdict: these runs can't be trusted"
-	case v == Regression:
-		return "Regression: " + strings.Join(found, ", ")
-	case len(r.Events) == 0:
-		return "Within budget"
-	case len(found) > 0:
-		return "No regression: " + strings.Join(found, ", ")
-	}
-	return "No regression found"
-}
-
-// findings returns the phrases for what had an outcome.
-func (r *Result) findings(outcome verdict.Outcome, amount, direction string) (found []string) {
-	switch rows := r.count(outcome); {
-	case rows == 1:
-		found = append(found, "1 "+r.rowNoun()+" costs "+amount)
-	case rows > 1:
-		found = append(found, plural(rows, r.rowNoun())+" cost "+amount)
-	}
-	if r.totalIs(outcome) {
-		found = append(found, "the total is "+direction)
-	}
-	return found
+	return advice
 }
 
 // rowNoun returns what a row stands for.
@@ -82,141 +70,147 @@ func (r *Result) rowNoun() string {
 	return "row"
 }
 
+func (r *Result) runsText() string {
+	if r.Paired {
+		return plural(len(r.Base), "pair") + " of runs"
+	}
+	return fmt.Sprintf("%s before and %d after", plural(len(r.Base), "run"), len(r.Head))
+}
+
 var keyTitles = map[report.Field]string{
 	report.Comm: "Command", report.DSO: "Shared object", report.Symbol: "Symbol",
 	report.CPU: "CPU", report.SourceLine: "Source line", report.SourceFile: "Source file",
 }
 
-func (r *Result) eventSection(e *Event, all bool) section {
-	t := table.Table{Columns: []table.Column{
+func figureColumns() []table.Column {
+	return []table.Column{
 		{Title: "Result"}, {Title: "Before", Number: true}, {Title: "After", Number: true},
-		{Title: "Change", Number: true}, {Title: "Interval", Number: true}, {Title: "Share", Number: true},
-	}}
-	for _, key := range r.Keys {
-		t.Columns = append(t.Columns, table.Column{Title: keyTitles[key], Code: true})
+		{Title: "Change", Number: true}, {Title: "Interval", Number: true},
 	}
+}
+
+func (r *Result) keyColumns() (columns []table.Column) {
+	for _, key := range r.Keys {
+		columns = append(columns, table.Column{Title: keyTitles[key], Code: true})
+	}
+	return columns
+}
+
+func (r *Result) rowsSection(e *Event, all bool) section {
+	t := table.Table{Columns: slices.Concat(figureColumns(), []table.Column{{Title: "Share", Number: true}}, r.keyColumns())}
 	for _, row := range e.Rows {
-		if all || row.isNews() {
-			t.Add(slices.Concat([]string{row.result()}, row.figures(e.Unit), row.Names)...)
+		if all || isNews(row) {
+			share := fmt.Sprintf("%.1f%%", 100*row.ShareAfter)
+			t.Add(slices.Concat([]string{resultText(row)}, figures(row, e.Unit), []string{share}, splitKey(row.Key, len(r.Keys)))...)
 		}
 	}
-	total := "total"
-	if e.Total.isChanged() {
-		total += " " + outcomeWords[e.Total.Outcome]
-	}
-	figures := e.Total.figures(e.Unit)
-	t.Add(slices.Concat([]string{total}, figures[:len(figures)-1], make([]string, 1+len(r.Keys)))...)
-
 	what := cmp.Or(e.Name, string(e.Unit))
+	switch {
+	case r.FixedTime && e.Name == "":
+		what = "shares"
+	case r.FixedTime:
+		what = "shares of " + e.Name
+	}
 	if r.Children {
 		what += ", with callees,"
 	}
-	lead := fmt.Sprintf("Mean %s of %s before and %d after.", what, plural(len(r.Base), "run"), len(r.Head))
-	if len(t.Rows) > 1 {
+	lead := "Mean " + what + " of " + r.runsText() + "."
+	if e.withCallees {
+		lead += " A row includes what it calls outside the filter's files."
+	}
+	if r.FixedTime {
+		lead += " Only shares are judged, so what slows all code alike can't show."
+	} else if len(t.Rows) > 0 {
 		lead += " A row's change allows for the machine's speed."
 	}
-	return section{lead: lead, table: t, end: r.sensitivity(e)}
+	addTotal(&t, "total", e.Total, e.Unit)
+	if r.Wall != nil && e == &r.Events[0] {
+		addTotal(&t, "wall time", *r.Wall, Nanoseconds)
+	}
+	return section{lead: lead, table: t, end: r.sensitivity(e), event: e}
+}
+
+// addTotal adds a row that has no share and no keys.
+func addTotal(t *table.Table, name string, total verdict.Change, unit Unit) {
+	if isChanged(total) {
+		name += " " + outcomeWords[total.Outcome]
+	}
+	cells := append([]string{name}, figures(total, unit)...)
+	t.Add(append(cells, make([]string, len(t.Columns)-len(cells))...)...)
 }
 
 // sensitivity says what size of change the runs could have shown.
 func (r *Result) sensitivity(e *Event) string {
-	tested := e.tested()
-	rows := slices.DeleteFunc(slices.Clone(tested), func(row Row) bool { return row.Before == 0 || !isPositive(row.Detectable) })
+	rows := e.sized()
 	var sizes []string
 	if len(rows) > 0 {
-		hottest := slices.MaxFunc(rows, func(a, b Row) int { return cmp.Compare(a.Before, b.Before) })
-		sizes = append(sizes, formatChange(hottest.Detectable)+" in the hottest")
+		sizes = append(sizes, formatChange(hottest(rows).Detectable)+" in the hottest")
 	}
 	if len(rows) > 2 {
-		slices.SortFunc(rows, func(a, b Row) int { return cmp.Compare(a.Detectable, b.Detectable) })
+		slices.SortFunc(rows, func(a, b verdict.Change) int { return cmp.Compare(a.Detectable, b.Detectable) })
 		sizes = append(sizes, formatChange(rows[len(rows)/2].Detectable)+" in a typical one")
 	}
-	if isPositive(e.Total.Detectable) {
+	if r.judgesTotal(e) {
 		sizes = append(sizes, formatChange(e.Total.Detectable)+" in the total")
 	}
-	text := "Tested " + plural(len(tested), r.rowNoun()) + "."
+	text := "Tested " + plural(len(e.tested()), r.rowNoun()) + "."
 	if len(sizes) > 0 {
 		text += " These runs could have shown " + strings.Join(sizes, ", ") + "."
 	}
 	return text + " More runs sharpen this."
 }
 
+// sized returns the tested rows for which it is known what the runs could have shown.
+func (e *Event) sized() []verdict.Change {
+	return slices.DeleteFunc(e.tested(), func(row verdict.Change) bool { return !isPositive(row.Detectable) })
+}
+
+func hottest(rows []verdict.Change) verdict.Change {
+	return slices.MaxFunc(rows, func(a, b verdict.Change) int { return cmp.Compare(a.Before, b.Before) })
+}
+
+// judgesTotal reports whether the total can change: all shares together can't.
+func (r *Result) judgesTotal(e *Event) bool {
+	return isPositive(e.Total.Detectable) && (!r.FixedTime || e.Total.Before < 100-1e-6)
+}
+
 func isPositive(x float64) bool { return x > 0 && !math.IsInf(x, 0) }
 
-var outcomeWords = map[verdict.Outcome]string{
-	verdict.Untested: "untested", verdict.Unchanged: "unchanged", verdict.Improved: "improved", verdict.Regressed: "regressed",
+// causeSection shows the path from the cause to where the cost went, unless the first line says it all.
+func (r *Result) causeSection(e *Event) []section {
+	if e.Cause == nil || e.Cause.Own && len(e.Cause.Path) <= 2 {
+		return nil
+	}
+	t := table.Table{Columns: slices.Concat(figureColumns()[1:3], []table.Column{{Title: "Added", Number: true}}, r.keyColumns())}
+	for _, step := range e.Cause.Path {
+		added := e.Unit.format(max(step.Added, 0))
+		t.Add(slices.Concat([]string{e.Unit.format(step.Before), e.Unit.format(step.After), added}, splitKey(step.Key, len(r.Keys)))...)
+	}
+	return []section{{lead: "The calls that grew most, from the caller down. Each cost is that of this path alone, with callees.", table: t}}
 }
 
-func (r Row) isNew() bool      { return r.Before == 0 && r.After > 0 }
-func (r Row) isVanished() bool { return r.After == 0 && r.Before > 0 }
-func (r Row) isChanged() bool  { return r.Outcome == verdict.Regressed || r.Outcome == verdict.Improved }
-
-// isNews reports whether a row is worth showing unasked. Small rows come and go by chance.
-func (r Row) isNews() bool {
-	return r.isChanged() || r.Outcome != verdict.Untested && (r.isNew() || r.isVanished())
-}
-
-func (r Row) result() string {
-	if r.Outcome == verdict.Unchanged && r.isNews() {
-		return "unproven"
+func (r *Result) movesSection(e *Event) []section {
+	if len(e.Moves) == 0 {
+		return nil
 	}
-	return outcomeWords[r.Outcome]
-}
-
-// figures returns the cells from Before to Share.
-func (r Row) figures(unit Unit) []string {
-	var interval string
-	if !r.isNew() && !r.isVanished() && r.Outcome != verdict.Untested {
-		interval = formatChange(r.Low) + " to " + formatChange(r.High)
+	t := table.Table{Columns: []table.Column{
+		{Title: "Moved", Number: true}, {Title: "Together", Number: true}, {Title: "From", Code: true}, {Title: "To", Code: true},
+	}}
+	for _, m := range e.Moves {
+		for i := range max(len(m.From), len(m.To)) {
+			cells := make([]string, len(t.Columns))
+			if i == 0 {
+				cells[0], cells[1] = e.Unit.format(m.Cost), changeText(m.Together)
+			}
+			for column, keys := range [][]string{2: m.From, 3: m.To} {
+				if i < len(keys) {
+					cells[column] = r.label(keys[i])
+				}
+			}
+			t.Add(cells...)
+		}
 	}
-	return []string{unit.format(r.Before), unit.format(r.After), r.changeText(), interval, fmt.Sprintf("%.1f%%", 100*r.ShareAfter)}
-}
-
-func (r Row) changeText() string {
-	switch {
-	case r.isNew():
-		return "new"
-	case r.isVanished():
-		return "vanished"
-	case r.Outcome == verdict.Untested:
-		return ""
-	}
-	return formatChange(r.Change.Change)
-}
-
-func formatChange(fraction float64) string {
-	switch percent := 100 * fraction; {
-	case !(percent < 1e5): // or not a number
-		return "any"
-	case math.Abs(percent) >= 99.95:
-		return fmt.Sprintf("%+.0f%%", percent)
-	default:
-		return fmt.Sprintf("%+.1f%%", percent)
-	}
-}
-
-// format writes a cost with three or four digits.
-func (u Unit) format(cost float64) string {
-	switch {
-	case cost == 0:
-		return "-"
-	case u != Nanoseconds && cost < 100 && cost == math.Trunc(cost):
-		return fmt.Sprint(cost)
-	}
-	suffixes, limit := []string{"", "K", "M", "G", "T"}, 9999.5
-	if u == Nanoseconds {
-		suffixes, limit = []string{" ns", " us", " ms", " s"}, 999.5
-	}
-	for len(suffixes) > 1 && cost >= limit {
-		cost, suffixes = cost/1000, suffixes[1:]
-	}
-	decimals := 0
-	if cost < 9.995 {
-		decimals = 2
-	} else if cost < 99.95 {
-		decimals = 1
-	}
-	return fmt.Sprintf("%.*f%s", decimals, cost, suffixes[0])
+	return []section{{lead: "Cost that moved, as when a function is renamed, split or inlined. These rows are judged together.", table: t}}
 }
 
 func (r *Result) budgetSection() section {

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,73 +9,65 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/capped"
+	"github.com/perfrep/perfrep/internal/intern"
+	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
 )
 
-// A run is a Run with what has been worked out about it.
-type run struct {
-	Run
-	sums []report.Weight // of its samples, by event
-
-	all, shown view            // before and after the filters
-	total      []report.Weight // of what is shown, by event
+// A query says how to sum samples into rows. Without more than keys, all samples count.
+type query struct {
+	keys           []report.Field
+	filter         report.Filter
+	dropUnresolved bool
+	children       bool
+	// withCallees counts each sample for its innermost function in the files that --dsos names.
+	withCallees bool
 }
 
-// newRuns tells each profile of the files and commands of all the others. A
-// filter is then an error only if it names nothing in any run.
-func newRuns(given []Run) []*run {
-	var files []*dso.File
-	var comms []string
-	type fileName struct{ name, path string }
-	seen := map[fileName]bool{}
-	for _, r := range given {
-		comms = append(comms, r.Profile.Comms...)
-		for _, f := range r.Profile.Files {
-			if name := (fileName{f.Name, f.Path}); !seen[name] {
-				seen[name], files = true, append(files, f)
-			}
-		}
-	}
-	slices.Sort(comms)
-	comms = slices.Compact(comms)
-	widen := func(p *profile.Profile) *profile.Profile {
-		if p == nil {
-			return nil
-		}
-		wide := *p
-		wide.Files, wide.Comms = files, comms
-		return &wide
-	}
-	runs := make([]*run, len(given))
-	for i, r := range given {
-		r.Profile, r.Inclusive = widen(r.Profile), widen(r.Inclusive)
-		runs[i] = &run{Run: r, sums: make([]report.Weight, len(r.Profile.Header.Events))}
-		for _, s := range r.Profile.Samples {
-			add(&runs[i].sums[s.Event], report.Weight{Samples: s.Count, Period: s.Period})
-		}
-	}
-	return runs
+// query returns what the options ask for, by some keys.
+func (o Options) query(keys []report.Field) query {
+	return query{keys: keys, filter: o.Report.Filter, dropUnresolved: o.Report.DropUnresolved, children: o.Children}
 }
 
-func add(sum *report.Weight, w report.Weight) {
-	sum.Samples, sum.Period = capped.Add(sum.Samples, w.Samples), capped.Add(sum.Period, w.Period)
+func (q query) isFiltered() bool {
+	f := q.filter
+	return len(f.DSOs)+len(f.Comms)+len(f.Symbols)+len(f.SymbolPart)+len(f.PIDs)+len(f.TIDs) > 0 || q.dropUnresolved
 }
 
-// A view is a run's rows, by event and then by key.
-type view []map[string]report.Weight
+func (o Options) isFiltered() bool { return o.query(nil).isFiltered() }
 
-// of sums a counter's rows.
-func (v view) of(c counter) map[string]report.Weight {
-	rows := map[string]report.Weight{}
-	for _, event := range c.indexes {
-		for key, w := range v[event] {
-			add(&w, rows[key])
-			rows[key] = w
-		}
+func (o Options) reportOptions(q query) report.Options {
+	opts := o.Report
+	opts.Stable, opts.Grouping, opts.MinPercent = true, report.GroupNone, 0
+	opts.Filter, opts.DropUnresolved = q.filter, q.dropUnresolved
+	opts.Sort, opts.Columns = nil, []report.Field{report.Overhead}
+	if q.children {
+		opts.Columns = append(opts.Columns, report.Children)
 	}
-	return rows
+	opts.Levels = [][]report.Field{q.keys} // unlike columns, these keep a key that the filter pins
+	opts.Inline = opts.Inline && q.children
+	return opts
 }
+
+// ProfileOptions returns what a recording must be read with. Files that a
+// filter hides are named too: their rows tell how fast the machine was.
+func (o Options) ProfileOptions() profile.Options {
+	q := o.query(o.Keys)
+	if len(q.keys) == 0 || len(o.Budgets) > 0 {
+		q.keys = slices.Concat(q.keys, defaultKeys)
+	}
+	q.filter.DSOs = nil
+	return o.reportOptions(q).StackProfileOptions()
+}
+
+// inFilter reports whether --dsos names a file.
+func (o Options) inFilter() func(*dso.File) bool {
+	return report.Options{Stable: true, Filter: report.Filter{DSOs: o.Report.Filter.DSOs}}.ProfileOptions().Named
+}
+
+// rows is the weights of a run's rows, by key.
+type rows map[string]report.Weight
 
 // keySeparator joins the names that make a row's key. No symbol table can hold it.
 const keySeparator = "\x00"
@@ -104,106 +95,130 @@ func rowKey(row *report.Row, keys []report.Field) string {
 	return strings.Join(names, keySeparator)
 }
 
-// view returns the rows that pass a filter. If the filter names nothing in the
-// run, the view is empty, and the error says so.
-func (c *comparison) view(r *run, keys []report.Field, filter report.Filter, children bool) (view, error) {
-	p := r.Profile
-	if children && r.Inclusive != nil {
-		p, children = r.Inclusive, false
+// rows returns each run's rows of an event. A filter has to match in only one
+// run, since what it names may be new, or gone.
+func (c *comparison) rows(e event, q query) ([]rows, error) {
+	samples := make([][]sample, len(c.runs))
+	for i, r := range c.runs {
+		if samples[i] = r.samples; q.children && r.inclusive != nil {
+			samples[i] = r.inclusive
+		}
+		samples[i] = e.in(i).only(samples[i])
 	}
-	v := make(view, len(r.sums))
-	tables, err := report.Build(numberEvents(p), c.reportOptions(keys, filter, children))
-	if err != nil {
-		return v, err
+	all, err := c.sumRows(samples, q)
+	for i := 0; i < len(all) && q.children; i++ { // a report has only the period of Children
+		whole := e.in(i).whole(c.runs[i])
+		for key, w := range all[i] {
+			period := min(w.Children, whole.Period) // see setAsideOverlapping
+			all[i][key] = report.Weight{Samples: capped.FromFloat(float64(period)*float64(whole.Samples)/float64(whole.Period) + 0.5), Period: period}
+		}
 	}
-	for _, t := range tables.Tables {
-		event := eventNumber(t.Events[0])
-		rows, sum := make(map[string]report.Weight, len(t.Rows)), r.sums[event]
+	return all, err
+}
+
+// sumRows returns the rows of each set of samples.
+func (c *comparison) sumRows(sets [][]sample, q query) ([]rows, error) {
+	all := make([]rows, len(sets))
+	built, err := report.Build(c.profile(sets, q, q.children), c.reportOptions(q))
+	switch {
+	case errors.Is(err, report.ErrNoSamples) && q.dropUnresolved:
+		return all, fmt.Errorf("%w have a symbol, which --hide-unresolved asks for", err)
+	case err != nil:
+		return all, err
+	}
+	var keys intern.Table[string]
+	for _, t := range built.Tables {
+		set := make(rows, len(t.Rows))
 		for i := range t.Rows {
-			key, w := rowKey(&t.Rows[i], keys), t.Rows[i].Weights[0]
-			if children { // a report has only the period of Children
-				samples := float64(w.Children) * float64(sum.Samples) / float64(max(sum.Period, 1))
-				w = report.Weight{Samples: capped.FromFloat(samples + 0.5), Period: w.Children}
-			}
-			if add(&w, rows[key]); w.Period > 0 {
-				rows[key] = w
+			key, w := keys.Values[keys.Number(rowKey(&t.Rows[i], q.keys))], t.Rows[i].Weights[0]
+			add(&w, set[key])
+			if w.Children = capped.Add(w.Children, set[key].Children); max(w.Period, w.Children) > 0 {
+				set[key] = w
 			}
 		}
-		v[event] = rows
+		all[setNumber(t.Events[0])] = set
 	}
-	return v, nil
+	return all, nil
 }
 
-// numberEvents returns p with its events named by their indexes, since their own names may be alike.
-func numberEvents(p *profile.Profile) *profile.Profile {
-	numbered, header := *p, *p.Header
-	numbered.Header, header.Events = &header, slices.Clone(header.Events)
-	for i, e := range header.Events {
-		event := *e
-		event.Name = strconv.Itoa(i)
-		header.Events[i] = &event
+// profile returns a profile with an event for each set of samples, so that one
+// report names and filters the frames of all runs.
+func (c *comparison) profile(sets [][]sample, q query, withStacks bool) *profile.Profile {
+	p := &profile.Profile{Header: &perfdata.Header{}, Frames: c.frames.Values, Files: c.shared, Comms: c.comms.Values}
+	opts, size := c.reportOptions(q), 0
+	var stacks [][]profile.FrameID
+	if withStacks || q.withCallees {
+		stacks = c.unpack(opts.Inline)
 	}
-	return &numbered
+	var inFilter []bool // by frame
+	if q.withCallees {
+		inFilter = framesIn(p.Frames, c.inFilter())
+	}
+	for _, set := range sets {
+		size += len(set)
+	}
+	p.Samples = make([]profile.Sample, 0, size)
+	for i, set := range sets {
+		p.Header.Events = append(p.Header.Events, &perfdata.Event{Name: strconv.Itoa(i)})
+		for _, s := range set {
+			sample := profile.Sample{Event: i, Thread: &c.threads.Values[s.thread], CPU: s.cpu, Frame: profile.FrameID(s.frame), Count: s.count, Period: s.period}
+			if withStacks {
+				sample.Stack = stacks[s.stack]
+			} else if q.withCallees && !inFilter[s.frame] {
+				if at := slices.IndexFunc(stacks[s.stack], func(f profile.FrameID) bool { return inFilter[f] }); at >= 0 {
+					sample.Frame = stacks[s.stack][at]
+				}
+			}
+			if isSavedRow := q.children && p.Frames[s.frame].Inlined; !isSavedRow || opts.Inline {
+				p.Samples = append(p.Samples, sample)
+			}
+		}
+	}
+	return p
 }
 
-// eventNumber reads a name that numberEvents gave.
-func eventNumber(name string) int {
-	n, _ := strconv.Atoi(name)
+// setNumber reads the name that profile gave an event.
+func setNumber(event string) int {
+	n, _ := strconv.Atoi(event)
 	return n
 }
 
-// weigh returns, by event, the weight of the samples that pass a filter, each counted once.
-func (c *comparison) weigh(r *run, filter report.Filter) []report.Weight {
-	// A stack has many functions but one command, so these rows don't overlap.
-	saved := c.Children && r.Inclusive != nil
-	v, _ := c.view(r, []report.Field{report.Comm}, filter, c.Children && !saved)
-	weights := make([]report.Weight, len(v))
-	for event, rows := range v {
-		for _, w := range rows {
-			add(&weights[event], w)
+// framesIn marks the frames whose file passes a test.
+func framesIn(frames []profile.Frame, passes func(*dso.File) bool) []bool {
+	marks, known := make([]bool, len(frames)), map[*dso.File]bool{}
+	for i, f := range frames {
+		if _, ok := known[f.File]; !ok {
+			known[f.File] = passes(f.File)
+		}
+		marks[i] = known[f.File]
+	}
+	return marks
+}
+
+// totals returns each run's weight of the samples that pass a query's filters, each counted once.
+func (c *comparison) totals(e event, q query) []report.Weight {
+	q.keys = []report.Field{report.Comm} // a stack has many functions but one command, so these rows don't overlap
+	hasOnlyRows := func(r *run) bool { return q.children && r.inclusive != nil }
+	byComm, _ := c.rows(e, q) // the filters are known to match
+	totals := make([]report.Weight, len(c.runs))
+	for i, set := range byComm {
+		for _, w := range set {
+			add(&totals[i], w)
 		}
 	}
-	if saved { // its stacks are gone: the largest row is the least that they can come to
-		v, _ = c.view(r, common([]*run{r}, defaultKeys...), filter, true)
-		for event, rows := range v {
-			for _, w := range rows {
-				if w.Period > weights[event].Period {
-					weights[event] = w
-				}
+	if !slices.ContainsFunc(c.runs, hasOnlyRows) {
+		return totals
+	}
+	// Where the stacks are gone, the largest row is the least that they can come to.
+	q.keys = defaultKeys
+	byFunction, _ := c.rows(e, q)
+	for i, r := range c.runs {
+		if hasOnlyRows(r) {
+			totals[i] = report.Weight{}
+			for _, w := range byFunction[i] {
+				totals[i] = report.Weight{Samples: max(totals[i].Samples, w.Samples), Period: max(totals[i].Period, w.Period)}
 			}
 		}
 	}
-	return weights
-}
-
-func (c *comparison) isFiltered() bool {
-	f := c.Report.Filter
-	return len(f.DSOs)+len(f.Comms)+len(f.Symbols)+len(f.SymbolPart)+len(f.PIDs)+len(f.TIDs) > 0 || c.Report.DropUnresolved
-}
-
-// applyFilters makes each run's views. A filter has to match in only one run:
-// what it names may be new, or gone.
-func (c *comparison) applyFilters() error {
-	unfiltered := *c
-	unfiltered.Report.DropUnresolved = false
-	var unmatched error
-	matched := !c.isFiltered()
-	for _, r := range c.runs {
-		var err error
-		if r.all, err = unfiltered.view(r, c.Keys, report.Filter{}, c.Children); err != nil {
-			return fmt.Errorf("%s: %w", r.Name, err)
-		}
-		if r.shown = r.all; c.isFiltered() {
-			r.shown, err = c.view(r, c.Keys, c.Report.Filter, c.Children)
-			r.total = c.weigh(r, c.Report.Filter)
-			matched, unmatched = matched || err == nil, cmp.Or(unmatched, err)
-		}
-	}
-	switch {
-	case matched:
-		return nil
-	case errors.Is(unmatched, report.ErrNoSamples):
-		return fmt.Errorf("%w have a symbol, which --hide-unresolved asks for", unmatched)
-	}
-	return unmatched
+	return totals
 }

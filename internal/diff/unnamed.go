@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -11,21 +12,23 @@ import (
 // A naming is the rows of one file in one run, with their shares of the run.
 type naming struct {
 	named       map[string]float64
+	namedShare  float64
 	unnamed     float64
 	unnamedRows []string
 }
 
-// namings returns a sheet's naming by file. Where rows don't tell their file, all is under "".
-func (c *comparison) namings(s *sheet) map[string]naming {
+// namings returns a run's naming by file. Where rows don't tell their file, all is under "".
+func (c *comparison) namings(rc *runCosts) map[string]naming {
 	files := map[string]naming{}
-	for key, share := range s.shares {
+	for key := range rc.all {
 		file, named := c.describe(key)
+		share := rc.share(key)
 		n, known := files[file]
 		if !known {
 			n.named = map[string]float64{}
 		}
 		if named {
-			n.named[key] = share
+			n.named[key], n.namedShare = share, n.namedShare+share
 		} else {
 			n.unnamed, n.unnamedRows = n.unnamed+share, append(n.unnamedRows, key)
 		}
@@ -78,12 +81,16 @@ func (n naming) rowsUnnamedBeside(other naming) []string {
 
 // setAsideUnnamed keeps the functions that one run has no names for from
 // passing as new or vanished in the others.
-func (c *comparison) setAsideUnnamed(sheets []*sheet) {
-	files := map[string][]naming{} // each by sheet
-	for i, s := range sheets {
-		for file, n := range c.namings(s) {
+func (c *comparison) setAsideUnnamed(costs []*runCosts) {
+	groups := costs
+	if c.allowsShortRuns() { // in a short run, chance alone hides functions
+		groups = []*runCosts{sumCosts("the base", costs[:c.bases]), sumCosts("the head", costs[c.bases:])}
+	}
+	files := map[string][]naming{} // each by group
+	for i, rc := range groups {
+		for file, n := range c.namings(rc) {
 			if files[file] == nil {
-				files[file] = make([]naming, len(sheets))
+				files[file] = make([]naming, len(groups))
 			}
 			files[file][i] = n
 		}
@@ -92,17 +99,16 @@ func (c *comparison) setAsideUnnamed(sheets []*sheet) {
 	for _, file := range slices.Sorted(maps.Keys(files)) {
 		unknown := map[string]bool{}
 		var nameless []string
+		bestNamed := slices.MaxFunc(files[file], func(a, b naming) int { return cmp.Compare(a.namedShare, b.namedShare) })
 		for i, n := range files[file] {
-			for _, other := range files[file] {
-				for _, key := range n.rowsUnnamedBeside(other) {
-					unknown[key], nameless = true, slices.Compact(append(nameless, sheets[i].source.Name))
-				}
+			for _, key := range n.rowsUnnamedBeside(bestNamed) {
+				unknown[key], nameless = true, slices.Compact(append(nameless, groups[i].run.name))
 			}
 		}
-		if together, _ := c.setAside(sheets, unknown); together >= noticeable {
+		if together, _ := c.setAside(costs, unknown); together >= noticeable {
 			c.doubt("Other runs have names%s that are missing in %s, so those rows can't be compared.", inFile(file), listRuns(nameless))
 			doubted = true
-		} else if len(nameless) == 0 && !c.Children && files[file][len(sheets)-1].unnamed > 0.5 {
+		} else if len(nameless) == 0 && !c.Children && files[file][len(groups)-1].unnamed > 0.5 {
 			c.note("Most samples are in code without names%s, which can only be compared as a whole.", inFile(file))
 		}
 	}
@@ -110,6 +116,19 @@ func (c *comparison) setAsideUnnamed(sheets []*sheet) {
 		c.doubt("A recording needs the very binaries that ran: give --binary-path a folder with them, " +
 			"or keep each run by perfrep archive, or as JSON, before you rebuild.")
 	}
+}
+
+// sumCosts returns the rows of several runs as those of one.
+func sumCosts(name string, costs []*runCosts) *runCosts {
+	sum := &runCosts{run: &run{name: name}, all: rows{}}
+	for _, rc := range costs {
+		add(&sum.whole, rc.whole)
+		for key, w := range rc.all {
+			add(&w, sum.all[key])
+			sum.all[key] = w
+		}
+	}
+	return sum
 }
 
 func inFile(file string) string {

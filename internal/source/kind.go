@@ -35,7 +35,7 @@ func IsRunFolder(dir string) bool {
 
 // IsNamedAsRun reports whether a file that can't be read is a broken run, rather than something else.
 func IsNamedAsRun(name string) bool {
-	return slices.Contains([]string{".data", ".zip", ".folded"}, filepath.Ext(sniff.PlainName(name))) || strings.HasPrefix(name, "perf.data")
+	return slices.Contains([]string{".data", ".zip", ".folded", ".pprof", ".prof", ".pb"}, filepath.Ext(sniff.PlainName(name))) || strings.HasPrefix(name, "perf.data")
 }
 
 // IsRecording reports whether path is a recording or an archive, or is named as one and so is a broken one.

@@ -13,7 +13,7 @@ import (
 func (t *Table) Markdown() string {
 	cell := func(c Column, text string) string {
 		if c.Code {
-			return strings.ReplaceAll(codeSpan(text), "|", `\|`) // a table is split before its spans are read
+			return strings.ReplaceAll(CodeSpan(text), "|", `\|`) // a table is split before its spans are read
 		}
 		return EscapeMarkdown(text)
 	}
@@ -32,8 +32,8 @@ func EscapeMarkdown(text string) string {
 	return escaped.String()
 }
 
-// codeSpan fences text with more backticks than it holds in a row.
-func codeSpan(text string) string {
+// CodeSpan returns Markdown that shows text as code. Its fence has more backticks than it holds in a row.
+func CodeSpan(text string) string {
 	if text == "" {
 		return ""
 	}

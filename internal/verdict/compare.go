@@ -7,50 +7,55 @@ import (
 )
 
 const (
-	// The rows together, and the total, each get a part of the accepted chance of a
-	// false alarm. The rest is in reserve: real noise has longer tails than the model's.
-	rowsPart, totalPart = 0.25, 0.02
+	// The rows together, the total and the wall time each get a part of the accepted
+	// chance of a false alarm. The rest is in reserve: real noise has longer tails
+	// than the model's. Runs that aren't paired may have met different machines,
+	// so their total gets much less.
+	rowsPart, pairedTotalPart, totalPart = 0.25, 0.25, 0.02
 	// missChance is that of overlooking a change as large as Detectable.
 	missChance = 0.2
+	// ruleOutChance is that of ruling out an increase that is there.
+	ruleOutChance = 0.05
+	// shortfall is how far below the threshold the total of pairs may measure, and count.
+	// The default then lies halfway to the 2% by which builds of the same code differ.
+	shortfall = 0.015
 )
 
 // A comparison is the state of one call of Compare.
 type comparison struct {
-	Thresholds
+	Options
 	quantiles
 	total  *series
+	rows   []*row // by key
 	gauge  *gauge
 	noise  noise
 	chance float64 // of a false alarm, for each row
+	// slowdown is the machine's, from the base to the head, as a factor.
+	slowdown float64
+}
+
+// A row is a series with what became of it.
+type row struct {
+	*series
+	Change
+	estimate estimate
+	matched  float64 // how much of its change is that of other rows, the other way
 }
 
 // Compare judges the head's runs against the base's. Each side needs at least one.
-func Compare(base, head []Run, t Thresholds) Result {
-	runs := slices.Concat(base, head)
-	totals := make([]Weight, len(runs))
-	for i, run := range runs {
-		totals[i] = run.Total
+func Compare(base, head []Run, opts Options) Result {
+	c := newComparison(slices.Concat(base, head), newDesign(len(base), len(head), opts.Paired), opts)
+	result := Result{Total: c.judgeTotal()}
+	calls := newCalls(opts.Calls, c.rows)
+	if opts.Self == nil {
+		result.Moves = c.findMoves(calls)
+	} else {
+		result.Moves = c.adoptMoves(opts.Self)
 	}
-	rows := collect(runs, len(base), func(r Run) map[string]Weight { return r.Rows })
-	others := collect(runs, len(base), func(r Run) map[string]Weight { return r.Others })
-	c := &comparison{Thresholds: t, quantiles: quantiles{}, total: newSeries("", totals, len(base)), gauge: newGauge(slices.Concat(rows, others))}
-	tested := slices.DeleteFunc(slices.Clone(rows), func(s *series) bool { return !c.tests(s) })
-	c.noise, c.chance = learnNoise(c.gauge.anchors, c.gauge.without), t.Alpha*rowsPart/float64(max(len(tested), 1))
-
-	result := Result{Total: c.describe(c.total)}
-	if c.total.samples > 0 {
-		c.judge(&result.Total, estimateAlone(c.total), t.Alpha*totalPart)
-	}
-	onlyMoved := c.onlyMoved(rows)
-	for _, s := range rows {
-		change := c.describe(s)
-		if c.tests(s) {
-			change = c.judgeRow(s)
-			if s.isNewOrVanished() && onlyMoved[change.Outcome] {
-				change.Outcome = Unchanged
-			}
-		}
-		result.Rows = append(result.Rows, change)
+	c.allowForDrag()
+	result.Cause = c.findCause(calls, result.Total)
+	for _, r := range c.rows {
+		result.Rows = append(result.Rows, r.Change)
 	}
 	slices.SortStableFunc(result.Rows, func(a, b Change) int {
 		return cmp.Or(cmp.Compare(max(b.Outcome, Unchanged), max(a.Outcome, Unchanged)), cmp.Compare(b.size(), a.size()))
@@ -58,92 +63,160 @@ func Compare(base, head []Run, t Thresholds) Result {
 	return result
 }
 
-func (c *comparison) describe(s *series) Change {
-	change := Change{Key: s.key}
-	change.Before, change.After = s.costs()
-	before, after := c.total.costs()
-	if before > 0 {
-		change.ShareBefore = change.Before / before
+// CompareExact judges, like a total, a figure that is measured rather than sampled, such as wall time.
+func CompareExact(base, head []float64, opts Options) Change {
+	var weights []Weight
+	for _, value := range slices.Concat(base, head) {
+		weights = append(weights, Weight{value, math.Inf(1)})
 	}
-	if after > 0 {
-		change.ShareAfter = change.After / after
+	total := newSeries("", weights, newDesign(len(base), len(head), opts.Paired))
+	return (&comparison{Options: opts, quantiles: quantiles{}, total: total, slowdown: 1}).judgeTotal()
+}
+
+// newComparison judges each row by itself.
+func newComparison(runs []Run, d design, opts Options) *comparison {
+	totals := make([]Weight, len(runs))
+	for i, run := range runs {
+		totals[i] = run.Total
 	}
-	return change
+	rows := collect(runs, d, func(r Run) map[string]Weight { return r.Rows })
+	anchors := collect(runs, d, func(r Run) map[string]Weight { return r.Others })
+	if opts.Self == nil { // inclusive rows overlap, and one change is in many of them
+		anchors = slices.Concat(rows, anchors)
+	}
+	c := &comparison{Options: opts, quantiles: quantiles{}, total: newSeries("", totals, d), gauge: newGauge(anchors), slowdown: 1}
+	if slowness := c.gauge.without(nil); slowness != nil {
+		c.slowdown = math.Exp(d.shift(slowness.logs))
+	}
+	tested := slices.DeleteFunc(slices.Clone(rows), func(s *series) bool { return !c.tests(s) })
+	c.noise, c.chance = learnNoise(c.gauge.anchors, c.gauge.without), c.Alpha*rowsPart/float64(max(len(tested), 1))
+	for _, s := range rows {
+		if c.tests(s) {
+			c.rows = append(c.rows, c.judgeRow(s, c.chance))
+		} else {
+			c.rows = append(c.rows, c.describe(s))
+		}
+	}
+	return c
+}
+
+// describe returns a row as measured, and untested.
+func (c *comparison) describe(s *series) *row {
+	r := &row{series: s, Change: Change{Key: s.key, Before: s.before, After: s.after, Added: s.after/c.slowdown - s.before}}
+	if c.total.before > 0 {
+		r.ShareBefore = s.before / c.total.before
+	}
+	if c.total.after > 0 {
+		r.ShareAfter = s.after / c.total.after
+	}
+	return r
 }
 
 func (c *comparison) tests(s *series) bool {
-	change := c.describe(s)
-	return s.samples > 0 && max(change.ShareBefore, change.ShareAfter) >= c.MinShare
+	r := c.describe(s)
+	return s.samples > 0 && max(r.ShareBefore, r.ShareAfter) >= c.MinShare
 }
 
-func (c *comparison) judgeRow(s *series) Change {
-	change, slowness := c.describe(s), c.gauge.without(s)
-	if slowness == nil {
-		c.judge(&change, estimateAlone(s), c.chance)
-		return change
+// judgeTotal goes by the costs as measured, since the gauge would take a uniform slowdown for the machine.
+func (c *comparison) judgeTotal() Change {
+	s := c.total
+	if s.samples == 0 {
+		return c.describe(s).Change
 	}
-	c.judge(&change, c.noise.estimate(s, slowness), c.chance)
+	if !s.paired {
+		return c.judge(s, estimateAlone(s), c.Alpha*totalPart, c.MinIncrease).Change
+	}
+	// An increase of the threshold's size may measure less, and must still be found.
+	floor := max(c.MinIncrease-shortfall, c.MinIncrease/2)
+	return c.judge(s, estimateAlone(s), c.Alpha*pairedTotalPart, floor).Change
+}
+
+func (c *comparison) judgeRow(s *series, chance float64) *row {
+	slowness := c.gauge.without(s)
+	if slowness == nil {
+		return c.judge(s, estimateAlone(s), chance, c.MinIncrease)
+	}
+	r := c.judge(s, c.noise.estimate(s, slowness), chance, c.MinIncrease)
 
 	// When most rows really changed, the gauge takes that for the machine, and
 	// a row that stood still would seem to have gone the other way.
-	measured := shift(s.logs, s.split)
-	if change.Outcome == Regressed && measured < math.Log1p(c.MinIncrease) ||
-		change.Outcome == Improved && measured > -math.Log1p(c.MinIncrease) {
-		if c.isBeyondNoise(slowness, s.split) {
-			c.judge(&change, estimateAlone(s), c.chance)
-		}
+	measured, least := s.shift(s.logs), math.Log1p(c.MinIncrease)
+	stoodStill := r.Outcome == Regressed && measured < least || r.Outcome == Improved && measured > -least
+	if stoodStill && !c.Shares && c.isBeyondNoise(slowness.logs, s.design) {
+		return c.judge(s, estimateAlone(s), chance, c.MinIncrease)
 	}
-	return change
+	return r
 }
 
 // isBeyondNoise reports whether the sides differ in speed by more than their runs would.
-func (c *comparison) isBeyondNoise(slowness []float64, split int) bool {
-	e := estimateAlone(&series{logs: slowness, split: split, samples: math.Inf(1)})
+func (c *comparison) isBeyondNoise(slowness []float64, d design) bool {
+	e := estimateAlone(&series{design: d, logs: slowness, samples: math.Inf(1)})
 	return math.Abs(e.change) > min(c.margin(e, 0.005), 4*speedSpread)
 }
 
-func (c *comparison) judge(change *Change, e estimate, chance float64) {
-	margin := c.margin(e, chance)
-	change.Change, change.Low, change.High = math.Expm1(e.change), math.Expm1(e.change-margin), math.Expm1(e.change+margin)
-	difference := change.Before * change.Change
+// judge tests an estimate. A change counts if it is at least floor of the row, and MinImpact of the total.
+func (c *comparison) judge(s *series, e estimate, chance, floor float64) *row {
+	r, margin := c.describe(s), c.margin(e, chance)
+	r.estimate, r.Outcome = e, Unchanged
+	added := func(change float64) float64 { return (s.before + s.smoothing) * math.Expm1(change) }
 	switch {
-	case change.Before == 0:
-		change.Change, change.Low, change.High, difference = math.Inf(1), math.Inf(1), math.Inf(1), change.After
-	case change.After == 0:
-		change.Change, change.Low, change.High, difference = -1, -1, -1, -change.Before
-	}
-	total, _ := c.total.costs()
-	least := max(c.MinIncrease*change.Before, c.MinImpact*total)
-	switch {
-	case math.Abs(e.change) <= margin || math.Abs(difference) < least:
-		change.Outcome = Unchanged
-	case difference > 0:
-		change.Outcome = Regressed
+	case s.before == 0:
+		r.Change.Change, r.Low, r.High = math.Inf(1), math.Inf(1), math.Inf(1)
+	case s.after == 0:
+		r.Change.Change, r.Low, r.High = -1, -1, -1
 	default:
-		change.Outcome = Improved
+		r.Change.Change, r.Low, r.High = math.Expm1(e.change), math.Expm1(e.change-margin), math.Expm1(e.change+margin)
+		r.Added = added(e.change)
 	}
-	if change.Before > 0 {
-		change.Detectable = math.Expm1(max(margin, math.Log1p(least/change.Before)) + c.margin(e, missChance))
+	impact := c.MinImpact * c.total.before
+	least := max(floor*s.before, impact)
+	if math.Abs(e.change) > margin && math.Abs(r.Added) >= least {
+		r.Outcome = direction(r.Added)
 	}
+	if s.before > 0 {
+		r.Detectable = math.Expm1(max(margin, math.Log1p(least/s.before)) + c.margin(e, missChance))
+	}
+	r.RuledOut = added(e.change+c.margin(e, ruleOutChance)) < max(c.MinIncrease*s.before, impact)
+	return r
 }
 
-// onlyMoved returns the outcomes that new and vanished rows don't earn as a
-// whole: a function that was renamed is one of each, and costs nothing.
-func (c *comparison) onlyMoved(rows []*series) map[Outcome]bool {
-	oneSided := slices.DeleteFunc(slices.Clone(rows), func(s *series) bool { return !s.isNewOrVanished() || !c.tests(s) })
-	if len(oneSided) == 0 {
-		return nil
+// direction returns the outcome of a change that counts.
+func direction(added float64) Outcome {
+	if added > 0 {
+		return Regressed
 	}
-	together := c.judgeRow(pool(oneSided)).Outcome
-	return map[Outcome]bool{Regressed: together != Regressed, Improved: together != Improved}
+	return Improved
+}
+
+// allowForDrag asks more of the rows that went against the main change. A
+// change spreads to rows too small to stand out, which drags the gauge with it
+// and makes all others seem to go the other way.
+func (c *comparison) allowForDrag() {
+	const stricter = 10
+	var net float64
+	for _, r := range c.rows {
+		if r.Outcome >= Improved {
+			net += r.Added
+		}
+	}
+	for _, r := range c.rows {
+		if r.Outcome < Improved || r.Outcome == direction(net) || r.isOneSided() {
+			continue
+		}
+		again := c.judgeRow(r.series, c.chance/stricter)
+		if r.Outcome == Improved { // a missed improvement costs nothing, so it must show as measured
+			again = c.judge(r.series, estimateAlone(r.series), c.chance, c.MinIncrease)
+		}
+		if again.Outcome != r.Outcome || r.Outcome == Improved && c.Shares {
+			r.Outcome = Unchanged
+		}
+	}
 }
 
 // size orders changed rows by how much cost they gained or lost, and the others by their cost.
 func (c *Change) size() float64 {
-	switch {
-	case c.Outcome <= Unchanged || c.Before == 0:
+	if c.Outcome <= Unchanged {
 		return max(c.Before, c.After)
-	default:
-		return math.Abs(c.Before * c.Change)
 	}
+	return math.Abs(c.Added)
 }

@@ -40,16 +40,16 @@ func TestOutcomes(t *testing.T) {
 		"too small to matter":     {10, with(counts{"f": 40}), with(counts{"f": 70}), nil},
 		"the hottest gone":        {1, five, with(counts{"a": 0}), map[string]Outcome{"a": Improved, "": Improved}},
 		"a new function":          {1, five, with(counts{"f": 300}), map[string]Outcome{"f": Regressed}},
-		"a renamed function":      {5, five, with(counts{"c": 0, "f": 1000}), nil},
-		"renamed and slower":      {5, five, with(counts{"e": 0, "f": 800}), map[string]Outcome{"f": Regressed}},
+		"a renamed function":      {5, five, with(counts{"c": 0, "f": 1000}), map[string]Outcome{"c": Moved, "f": Moved}},
+		"renamed and slower":      {5, five, with(counts{"e": 0, "f": 800}), map[string]Outcome{"e": Moved, "f": Regressed}},
 		"all slower":              {5, five, counts{"a": 4400, "b": 2200, "c": 1100, "d": 1100, "e": 550}, map[string]Outcome{"": Regressed}},
 		"all but one faster":      {5, five, counts{"a": 2000, "b": 1000, "c": 500, "d": 500, "e": 500}, map[string]Outcome{"": Improved}},
 		"one of two faster":       {5, counts{"a": 900, "b": 900}, counts{"a": 900, "b": 450}, map[string]Outcome{"b": Improved, "": Improved}},
 		"the only row doubles":    {1, counts{"a": 3000}, counts{"a": 6000}, map[string]Outcome{"a": Regressed, "": Regressed}},
-		"a handful of samples":    {1, counts{"a": 3, "b": 2}, counts{"a": 7, "c": 4}, nil},
+		"a handful of samples":    {1, counts{"a": 3, "b": 2}, counts{"a": 7, "b": 1}, nil},
 		"a side without anything": {2, five, nil, map[string]Outcome{"a": Improved, "b": Improved, "c": Improved, "d": Improved, "e": Improved, "": Improved}},
 	} {
-		result, got := Compare(steady(1, c.runs, c.base), steady(2, c.runs, c.head), Defaults), map[string]Outcome{}
+		result, got := Compare(steady(1, c.runs, c.base), steady(2, c.runs, c.head), Options{Thresholds: Defaults}), map[string]Outcome{}
 		for _, change := range append(result.Rows, result.Total) {
 			if change.Outcome > Unchanged {
 				got[change.Key] = change.Outcome
@@ -64,13 +64,50 @@ func TestOutcomes(t *testing.T) {
 	}
 }
 
+func TestOneStraySampleDoesNotHideANewCost(t *testing.T) {
+	same := counts{"a": 4000, "b": 2000, "c": 1000}
+	base := steady(1, 5, same)
+	base[0].Rows["f"] = Weight{250_000, 1}
+	same["f"] = 250
+	if r := Compare(base, steady(2, 5, same), Options{Thresholds: Defaults}); !flags("f")(r) || math.Abs(r.Rows[0].Added/r.Rows[0].After-1) > 0.15 {
+		t.Errorf("got %+v", r.Rows)
+	}
+}
+
+func TestPairsSeeThroughADriftingMachine(t *testing.T) {
+	five := counts{"a": 4000, "b": 2000, "c": 1000, "d": 1000, "e": 500}
+	for _, c := range []struct {
+		factor float64
+		paired bool
+		want   Outcome
+	}{{1.05, true, Regressed}, {1.05, false, Unchanged}, {1.015, true, Unchanged}, {0.95, true, Improved}} {
+		base, head := steady(1, 30, five), steady(2, 30, five)
+		for i := range base {
+			slowness := 1 + float64(i%5)/4
+			base[i], head[i] = scaled(base[i:i+1], slowness, "a", "b", "c", "d", "e")[0], scaled(head[i:i+1], slowness*c.factor, "a", "b", "c", "d", "e")[0]
+		}
+		if r := Compare(base, head, Options{Thresholds: Defaults, Paired: c.paired}); r.Total.Outcome != c.want || r.Count(Regressed) > 0 {
+			t.Errorf("%+v: got %+v", c, r.Total)
+		}
+	}
+}
+
+// With the differences 0.10, 0.12, 0.08, 0.14 and 0.06, a paired t-test has a standard error of 0.01414.
+func TestPairedEstimateIsTheTextbookOne(t *testing.T) {
+	logs := []float64{1, 5, 2, 9, 3, 1.10, 5.12, 2.08, 9.14, 3.06}
+	e := estimateAlone(&series{design: newDesign(5, 5, true), logs: logs, samples: math.Inf(1)})
+	if math.Abs(e.change-0.1) > 1e-9 || math.Abs(e.stdErr-0.01414) > 1e-5 || e.freedom != 4 {
+		t.Errorf("got %+v", e)
+	}
+}
+
 func TestIntervalAndDetectableMeanWhatTheySay(t *testing.T) {
 	five := counts{"a": 4000, "b": 2000, "c": 1000, "d": 1000, "e": 1000}
 	row := func(r Result) Change {
 		return r.Rows[slices.IndexFunc(r.Rows, func(c Change) bool { return c.Key == "c" })]
 	}
 	base, head := steady(1, 200, five), steady(2, 200, five)
-	increase := row(Compare(base[:3], head[:3], Defaults)).Detectable
+	increase := row(Compare(base[:3], head[:3], Options{Thresholds: Defaults})).Detectable
 	head = scaled(head, 1+increase, "c")
 	covered := rate(base, head, 3, func(r Result) bool { return row(r).Low <= increase && increase <= row(r).High })
 	if found := rate(base, head, 3, flags("c")); covered < 98 || found < 70 || found > 97 {

@@ -40,13 +40,13 @@ const (
 type noise struct{ dispersion float64 }
 
 // learnNoise pools the rows' residuals.
-func learnNoise(rows []*series, slowness func(*series) []float64) noise {
+func learnNoise(rows []*series, slownessFor func(*series) *slowness) noise {
 	usual := noise{usualDispersion}
 	var dispersions []float64
 	var freedom float64
 	for _, s := range rows {
-		x := slowness(s)
-		if x == nil || s.isNewOrVanished() {
+		x := slownessFor(s)
+		if x == nil || s.isOneSided() {
 			continue
 		}
 		if f := usual.fit(s, x); f.freedom > 0.5 {
@@ -64,7 +64,7 @@ func learnNoise(rows []*series, slowness func(*series) []float64) noise {
 
 // variance returns the variance of a row's logarithm that its size leads one to expect.
 func (n noise) variance(s *series) float64 {
-	if len(s.logs) == 2 {
+	if s.runs() == 2 {
 		return unseenDispersion/s.samples + unseenDrift*unseenDrift
 	}
 	return n.dispersion/s.samples + drift*drift
@@ -76,44 +76,46 @@ type fit struct {
 	residual, freedom float64
 }
 
-// fit draws the slope towards 1 as far as the runs leave it open.
-func (n noise) fit(s *series, slowness []float64) fit {
-	xx, xy, yy := scatter(slowness, slowness, s.split), scatter(slowness, s.logs, s.split), scatter(s.logs, s.logs, s.split)
-	pull := n.variance(s) / (slopeSpread * slopeSpread)
-	slope := (xy + pull) / (xx + pull)
-	return fit{slope, xx, max(yy-2*slope*xy+slope*slope*xx, 0), float64(len(s.logs)-2) - xx/(xx+pull)}
+// fit draws the slope towards 1 as far as the runs leave it open. The gauge's
+// own error tells nothing of the slope, and would draw it towards 0.
+func (n noise) fit(s *series, x *slowness) fit {
+	all := s.unpaired() // the machine's speed differs most between pairs
+	xx, pull := all.scatter(x.logs, x.logs), n.variance(s)/(slopeSpread*slopeSpread)
+	var gaugeError float64
+	if s.paired { // else the sides' speeds differ mostly by the machine, not by the program
+		gaugeError = min(x.variance*all.freedom(), xx)
+	}
+	slope := (all.scatter(x.logs, s.logs) + gaugeError + pull) / (xx + pull)
+	inDesign := s.scatter(x.logs, x.logs)
+	residual := s.scatter(s.logs, s.logs) - 2*slope*s.scatter(x.logs, s.logs) + slope*slope*inDesign
+	return fit{slope, xx, max(residual, 0), s.freedom() - inDesign/(xx+pull)}
 }
 
 // estimate returns a row's change with the machine's slowness taken out.
-func (n noise) estimate(s *series, slowness []float64) estimate {
-	f, slower := n.fit(s, slowness), shift(slowness, s.split)
+func (n noise) estimate(s *series, x *slowness) estimate {
+	f, slower := n.fit(s, x), s.shift(x.logs)
 	variance := max((poolWeight*n.variance(s)+f.residual)/(poolWeight+f.freedom), 1/s.samples)
 	slopeVariance := min(1/(f.scatter/variance+1/(slopeSpread*slopeSpread)), slopeBound*slopeBound)
 	e := estimate{
-		change:  shift(s.logs, s.split) - f.slope*slower,
-		stdErr:  math.Sqrt(variance*s.sidesFactor() + slopeVariance*slower*slower),
+		change:  s.shift(s.logs) - f.slope*slower,
+		stdErr:  math.Sqrt(s.shiftVariance(variance) + slopeVariance*slower*slower),
 		freedom: poolWeight + f.freedom,
 	}
-	if len(s.logs) == 2 { // all is assumed, and with caution
+	if s.runs() == 2 { // all is assumed, and with caution
 		e.freedom = math.Inf(1)
 	}
 	e.freedom = max(e.freedom, leastFreedom)
 	return e
 }
 
-// sidesFactor turns the variance of a run into that of the difference of the sides' means.
-func (s *series) sidesFactor() float64 {
-	return 1/float64(s.split) + 1/float64(len(s.logs)-s.split)
-}
-
 // estimateAlone returns a change as measured, the machine's speed included.
 func estimateAlone(s *series) estimate {
-	freedom := float64(len(s.logs) - 2)
-	variance := max(scatter(s.logs, s.logs, s.split)/max(freedom, 1), 1/s.samples)
-	e := estimate{shift(s.logs, s.split), math.Sqrt(variance * s.sidesFactor()), freedom}
+	freedom := s.freedom()
+	variance := max(s.scatter(s.logs, s.logs)/max(freedom, 1), 1/s.samples)
+	e := estimate{s.shift(s.logs), math.Sqrt(s.shiftVariance(variance)), freedom}
 	if freedom < 2 { // too few runs to tell how steady the machine is
 		variance = max(variance, speedSpread*speedSpread+usualDispersion/s.samples)
-		e.stdErr, e.freedom = math.Sqrt(variance*s.sidesFactor()), math.Inf(1)
+		e.stdErr, e.freedom = math.Sqrt(s.shiftVariance(variance)), math.Inf(1)
 	}
 	return e
 }

@@ -26,7 +26,7 @@ const (
 )
 
 func newGauge(rows []*series) *gauge {
-	anchors := slices.DeleteFunc(slices.Clone(rows), func(s *series) bool { return s.samples < minAnchorSamples || s.isNewOrVanished() })
+	anchors := slices.DeleteFunc(slices.Clone(rows), func(s *series) bool { return s.samples < minAnchorSamples || s.isOneSided() })
 	if len(anchors) < minAnchors {
 		return &gauge{}
 	}
@@ -41,33 +41,39 @@ func newGauge(rows []*series) *gauge {
 		}
 		rough[run] = median(column)
 	}
-	noise := learnNoise(g.anchors, func(*series) []float64 { return rough })
+	noise := learnNoise(g.anchors, func(*series) *slowness { return &slowness{logs: rough} })
 	for _, s := range g.anchors {
-		e := noise.estimate(s, rough)
+		e := noise.estimate(s, &slowness{logs: rough})
 		distance := min(math.Abs(e.change/e.stdErr)/outlier, 1)
 		g.weights = append(g.weights, min(s.samples, maxAnchorWeight)*(1-distance*distance)*(1-distance*distance))
 	}
 	return g
 }
 
-// without returns the logarithm of each run's slowness as the rows but one
-// tell it, or nil if they can't.
-func (g *gauge) without(row *series) []float64 {
-	slowness := make([]float64, g.runs)
+// A slowness is how slow the machine was in each run.
+type slowness struct {
+	logs     []float64
+	variance float64 // of each, from counting samples alone
+}
+
+// without returns the slowness as all but a row, or a pool's rows, tell it. It is nil if they can't.
+func (g *gauge) without(row *series) *slowness {
+	x := &slowness{logs: make([]float64, g.runs)}
 	var total float64
 	for i, s := range g.anchors {
-		if s != row {
-			total += g.weights[i]
+		if weight := g.weights[i]; row == nil || s != row && !slices.Contains(row.parts, s) {
+			total, x.variance = total+weight, x.variance+weight*weight/s.samples
 			for run, log := range s.logs {
-				slowness[run] += g.weights[i] * log
+				x.logs[run] += weight * log
 			}
 		}
 	}
 	if total == 0 {
 		return nil
 	}
-	for run := range slowness {
-		slowness[run] /= total
+	for run := range x.logs {
+		x.logs[run] /= total
 	}
-	return slowness
+	x.variance /= total * total
+	return x
 }

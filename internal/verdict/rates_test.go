@@ -62,7 +62,7 @@ func rate(base, head []Run, n int, happened func(Result) bool) float64 {
 	}
 	count := 0
 	for range trials {
-		if happened(Compare(draw(base), draw(head), Defaults)) {
+		if happened(Compare(draw(base), draw(head), Options{Thresholds: Defaults})) {
 			count++
 		}
 	}
@@ -145,15 +145,22 @@ func TestRatesOnMeasuredRuns(t *testing.T) {
 // row feels in its own way. Rows are named 0, 1, ... from the hottest.
 func simulate(random *rand.Rand, slopes []float64, samples float64, count int) (runs []Run) {
 	for range count {
-		slowness := 0.3*float64(random.IntN(2)) + 0.06*random.NormFloat64()
-		counts := map[string]float64{}
-		for i, slope := range slopes {
-			expected := samples / 4 / float64(i+1) * math.Exp(slope*slowness+0.015*random.NormFloat64())
-			counts[strconv.Itoa(i)] = math.Round(expected + math.Sqrt(2*expected)*random.NormFloat64())
-		}
-		runs = append(runs, runOf(counts))
+		runs = append(runs, simulateRun(random, slopes, samples, randomSlowness(random)))
 	}
 	return runs
+}
+
+func randomSlowness(random *rand.Rand) float64 {
+	return 0.3*float64(random.IntN(2)) + 0.06*random.NormFloat64()
+}
+
+func simulateRun(random *rand.Rand, slopes []float64, samples, slowness float64) Run {
+	counts := map[string]float64{}
+	for i, slope := range slopes {
+		expected := samples / 4 / float64(i+1) * math.Exp(slope*slowness+0.015*random.NormFloat64())
+		counts[strconv.Itoa(i)] = math.Round(expected + math.Sqrt(2*expected)*random.NormFloat64())
+	}
+	return runOf(counts)
 }
 
 func TestRatesOnSimulatedRuns(t *testing.T) {

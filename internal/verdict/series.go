@@ -1,31 +1,37 @@
 package verdict
 
 import (
+	"maps"
 	"math"
 	"slices"
 )
 
 // A series is one row through all runs, the base's first.
 type series struct {
+	design
 	key     string
 	weights []Weight
-	split   int // the number of base runs
+	parts   []*series // what it is the sum of, if it is a pool
 
-	// logs are the logarithms of the costs, less their mean. Each cost has a
-	// sample's worth added, so that a run without the row has one too.
-	logs    []float64
-	samples float64 // in a mean run
+	before, after float64 // the mean cost on each side
+	samples       float64 // in a mean run
+	// logs are the logarithms of the costs, less their mean. Each cost has
+	// smoothing added, a sample's worth, so that a run without the row has one too.
+	logs      []float64
+	smoothing float64
 }
 
-func newSeries(key string, weights []Weight, split int) *series {
-	s := &series{key: key, weights: weights, split: split, logs: make([]float64, len(weights))}
-	sum := add(weights...)
+func newSeries(key string, weights []Weight, d design) *series {
+	s := &series{design: d, key: key, weights: weights, logs: make([]float64, len(weights))}
+	base, head := add(weights[:d.bases]...), add(weights[d.bases:]...)
+	s.before, s.after = base.Cost/float64(d.bases), head.Cost/float64(d.heads)
+	sum := add(base, head)
 	if sum.Samples <= 0 || sum.Cost <= 0 {
 		return s
 	}
-	s.samples = sum.Samples / float64(len(weights))
+	s.samples, s.smoothing = sum.Samples/float64(len(weights)), sum.Cost/sum.Samples
 	for i, w := range weights {
-		s.logs[i] = math.Log(w.Cost + sum.Cost/sum.Samples)
+		s.logs[i] = math.Log(w.Cost + s.smoothing)
 	}
 	centre := mean(s.logs)
 	for i := range s.logs {
@@ -34,15 +40,13 @@ func newSeries(key string, weights []Weight, split int) *series {
 	return s
 }
 
-// costs returns the mean cost on each side.
-func (s *series) costs() (before, after float64) {
-	base, head := s.weights[:s.split], s.weights[s.split:]
-	return add(base...).Cost / float64(len(base)), add(head...).Cost / float64(len(head))
-}
+func (s *series) isOneSided() bool { return isOneSided(s.before, s.after) }
 
-func (s *series) isNewOrVanished() bool {
-	before, after := s.costs()
-	return before == 0 || after == 0
+// isOneSided reports whether a cost is new or has vanished. A little may be
+// left on the other side, as of a function that is inlined in all but a cold caller.
+func isOneSided(before, after float64) bool {
+	const remnant = 0.1
+	return min(before, after) <= remnant*max(before, after)
 }
 
 // pool returns the sum of some series.
@@ -53,25 +57,25 @@ func pool(parts []*series) *series {
 			weights[i] = add(weights[i], w)
 		}
 	}
-	return newSeries("", weights, parts[0].split)
+	s := newSeries("", weights, parts[0].design)
+	s.parts = parts
+	return s
 }
 
 // collect returns a series for each key of the rows that pick takes from a run, sorted by key.
-func collect(runs []Run, split int, pick func(Run) map[string]Weight) []*series {
+func collect(runs []Run, d design, pick func(Run) map[string]Weight) []*series {
 	weights := map[string][]Weight{}
-	var keys []string
 	for i, run := range runs {
 		for key, w := range pick(run) {
 			if weights[key] == nil {
-				weights[key], keys = make([]Weight, len(runs)), append(keys, key)
+				weights[key] = make([]Weight, len(runs))
 			}
 			weights[key][i] = w
 		}
 	}
-	slices.Sort(keys)
-	all := make([]*series, len(keys))
-	for i, key := range keys {
-		all[i] = newSeries(key, weights[key], split)
+	all := make([]*series, 0, len(weights))
+	for _, key := range slices.Sorted(maps.Keys(weights)) {
+		all = append(all, newSeries(key, weights[key], d))
 	}
 	return all
 }
@@ -94,19 +98,4 @@ func mean(values []float64) (sum float64) {
 func median(values []float64) float64 {
 	sorted := slices.Sorted(slices.Values(values))
 	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
-}
-
-// shift returns how far the mean of the values after split is above that of those before.
-func shift(values []float64, split int) float64 { return mean(values[split:]) - mean(values[:split]) }
-
-// scatter returns the sum of the products of a's and b's distances from their own side's mean.
-func scatter(a, b []float64, split int) (sum float64) {
-	for _, side := range [][2]int{{0, split}, {split, len(a)}} {
-		a, b := a[side[0]:side[1]], b[side[0]:side[1]]
-		centreA, centreB := mean(a), mean(b)
-		for i := range a {
-			sum += (a[i] - centreA) * (b[i] - centreB)
-		}
-	}
-	return sum
 }

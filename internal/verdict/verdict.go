@@ -1,13 +1,13 @@
-// Package verdict tells real changes between two sets of profiles from noise.
-// docs/ci.md explains the method.
+// Package verdict tells real changes between two sets of profiles from noise,
+// and added cost from cost that only moved. docs/gate.md explains the method.
 package verdict
 
 // A Run is one profile of one event.
 type Run struct {
 	Rows  map[string]Weight // those to judge
 	Total Weight            // of the rows to judge, each sample counted once
-	// Others are the rest of the profile's rows, if a filter hid some. They
-	// aren't judged, but help to tell how fast the machine was.
+	// Others aren't judged, but help to tell how fast the machine was. They are
+	// the rows that a filter hid or, beside inclusive rows, each row's own cost.
 	Others map[string]Weight
 }
 
@@ -25,6 +25,21 @@ type Thresholds struct {
 // Defaults are the thresholds that the measured rates hold for.
 var Defaults = Thresholds{Alpha: 0.05, MinShare: 0.01, MinIncrease: 0.05, MinImpact: 0.005}
 
+// Options says how the runs were made, and how strictly to judge them.
+type Options struct {
+	Thresholds
+	// Paired tests each run of the head against the base's run of the same
+	// index. The sides must then have as many runs.
+	Paired bool
+	// Shares means that costs are shares of their run, so that a rise in one is a fall in all others.
+	Shares bool
+	// Calls is nil where the runs have no stacks.
+	Calls *CallGraph
+	// Self, unless nil, means that the rows include their callees. It is the
+	// comparison of the same runs by each row's own cost.
+	Self *Result
+}
+
 // An Outcome is the judgement of one row.
 type Outcome uint8
 
@@ -32,6 +47,7 @@ type Outcome uint8
 const (
 	Untested  Outcome = iota // too small
 	Unchanged                // as far as the runs can tell
+	Moved                    // it gained what related rows lost, or the reverse
 	Improved
 	Regressed
 )
@@ -50,12 +66,43 @@ type Change struct {
 	// taken out: 0.15 is 15% more. Low and High bound it at the test's
 	// confidence. For a new row all three are +Inf, and for a vanished one -1.
 	Change, Low, High float64
+	// Added is the same change as a cost, at the base's speed.
+	Added float64
 	// Detectable is the increase that these runs would have shown four times in five.
 	Detectable float64
+	// RuledOut means that the runs rule out an increase as large as the thresholds.
+	RuledOut bool
 }
 
 // A Result is the comparison of two sets of runs.
 type Result struct {
-	Rows  []Change // every row: regressions, then improvements, then the rest, each by size
+	Rows  []Change // every row: regressions, then improvements, then moves, then the rest, each by size
 	Total Change
+	Moves []Move // the largest first
+	Cause *Cause // nil unless something regressed, and one function stands out
+}
+
+// Has reports whether any row, or the total, has an outcome.
+func (r *Result) Has(outcome Outcome) bool {
+	return r.Total.Outcome == outcome || r.Count(outcome) > 0
+}
+
+// Count returns the number of rows that have an outcome.
+func (r *Result) Count(outcome Outcome) (rows int) {
+	for i := range r.Rows {
+		if r.Rows[i].Outcome == outcome {
+			rows++
+		}
+	}
+	return rows
+}
+
+// RuledOut reports whether the runs rule out a regression in the total and in each tested row.
+func (r *Result) RuledOut() bool {
+	for i := range r.Rows {
+		if row := &r.Rows[i]; row.Outcome != Untested && !row.RuledOut {
+			return false
+		}
+	}
+	return r.Total.Outcome == Untested || r.Total.RuledOut
 }

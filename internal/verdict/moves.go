@@ -1,0 +1,195 @@
+package verdict
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A Move is cost that went from some rows to others, as when a function is
+// renamed, split or inlined.
+type Move struct {
+	From, To []string // the rows' keys, by how much they lost or gained
+	Cost     float64  // how much moved
+	Together Change   // of the rows and their callers, as one
+}
+
+const (
+	// minorPart is the part of a function's cost, or of its change, that is too small to follow up.
+	minorPart = 0.1
+	// A row has visibly changed if it did by this many standard errors.
+	visibleChange = 2
+)
+
+// findMoves sets each row's gain against related rows' losses, and the reverse.
+// It pools the rows that traded, and lets a change stand only if its pool shows it too.
+func (c *comparison) findMoves(g *calls) (moves []Move) {
+	n, pools := newNeighbours(g), disjointSets{}
+	changed := slices.DeleteFunc(slices.Clone(c.rows), func(r *row) bool {
+		return r.Outcome < Improved && (r.Outcome == Untested || !r.isOneSided())
+	})
+	slices.SortStableFunc(changed, likeliestMoved)
+	for _, r := range changed {
+		for _, other := range n.partners(r) {
+			if r.hasUnmatched() && other.hasUnmatched() {
+				matched := min(r.unmatched(), other.unmatched())
+				r.matched, other.matched = r.matched+matched, other.matched+matched
+				pools.join(r, other)
+			}
+		}
+		for _, caller := range n.callerRows(r) {
+			if r.isOneSided() { // a large caller may hide its side of the trade in its noise
+				pools.join(r, caller)
+			}
+		}
+	}
+	for _, members := range pools.sets(c.rows) {
+		if move := c.judgePool(members); move != nil {
+			moves = append(moves, *move)
+		}
+	}
+	slices.SortStableFunc(moves, func(a, b Move) int { return cmp.Compare(b.Cost, a.Cost) })
+	return moves
+}
+
+func (r *row) unmatched() float64 { return math.Abs(r.Added) - r.matched }
+func (r *row) hasUnmatched() bool { return r.unmatched() > minorPart*math.Abs(r.Added) }
+
+// likeliestMoved puts new and vanished rows first, and then the largest changes.
+func likeliestMoved(a, b *row) int {
+	switch {
+	case a.isOneSided() == b.isOneSided():
+		return cmp.Compare(math.Abs(b.Added), math.Abs(a.Added))
+	case a.isOneSided():
+		return -1
+	}
+	return 1
+}
+
+// partners returns the rows that r may have traded cost with. Inlining and
+// splitting move cost between a caller and its callee. Renaming moves it between
+// siblings, and so does the rest where frame pointers skip a leaf's caller.
+func (n *neighbours) partners(r *row) []*row {
+	callers := n.callerRows(r)
+	related := slices.Concat(callers, n.calleeRows(r))
+	for _, caller := range n.callers[r] {
+		for _, sibling := range n.callees[caller] {
+			// Among many siblings, small ones come and go by chance.
+			if (r.isOneSided() || sibling.isOneSided()) && math.Abs(sibling.Added) >= minorPart*math.Abs(r.Added) {
+				related = append(related, sibling)
+			}
+		}
+	}
+	related = slices.DeleteFunc(related, func(other *row) bool {
+		switch {
+		case other.Added*r.Added >= 0:
+			return true
+		case other.isOneSided(), r.isOneSided() && (slices.Contains(callers, other) || math.Abs(other.Added) >= math.Abs(r.Added)/2):
+			return false
+		}
+		return other.Outcome == Untested || math.Abs(other.estimate.change) < visibleChange*other.estimate.stdErr
+	})
+	slices.SortStableFunc(related, likeliestMoved)
+	return related
+}
+
+// judgePool withdraws the outcomes that the pool doesn't bear out. It returns nil if no cost moved.
+func (c *comparison) judgePool(members []*row) *Move {
+	var parts []*series
+	var moved float64
+	var culprit *row // for what the pool adds
+	for _, r := range members {
+		parts, moved = append(parts, r.series), moved+r.matched/2
+		if r.Outcome == Regressed && (culprit == nil || r.unmatched() > culprit.unmatched()) {
+			culprit = r
+		}
+	}
+	// A pool that mostly adds cost counts however small a part of a large caller
+	// that is. One of its rows is proven already, so the chance isn't divided again.
+	together := c.judgeRow(pool(parts), c.chance)
+	if e := together.estimate; math.Abs(together.Added) > moved && math.Abs(e.change) > c.margin(e, c.Alpha*rowsPart) {
+		together.Outcome = direction(together.Added)
+	}
+	anyMoved := false
+	for _, r := range members {
+		r.RuledOut = together.RuledOut
+		switch {
+		case r.Outcome == Untested, r.Outcome == Unchanged && !r.isOneSided(), r == culprit && together.Outcome == Regressed:
+		case r.matched >= r.unmatched():
+			r.Outcome, anyMoved = Moved, true
+		case r.isOneSided() && r.Outcome != together.Outcome:
+			r.Outcome = Unchanged
+		}
+	}
+	if !anyMoved {
+		return nil
+	}
+	slices.SortStableFunc(members, func(a, b *row) int { return cmp.Compare(b.matched, a.matched) })
+	move := &Move{Cost: moved, Together: together.Change}
+	for _, r := range members {
+		keys := &move.From
+		if r.Added > 0 {
+			keys = &move.To
+		}
+		if r.matched > 0 && (len(*keys) == 0 || r.matched >= minorPart*moved) {
+			*keys = append(*keys, r.key)
+		}
+	}
+	return move
+}
+
+// adoptMoves is findMoves for inclusive rows, which can't be pooled. A new
+// function has all that it calls, so that alone proves nothing.
+func (c *comparison) adoptMoves(self *Result) []Move {
+	moved := map[string]bool{}
+	for _, r := range self.Rows {
+		moved[r.Key] = r.Outcome == Moved
+	}
+	for _, outcome := range []Outcome{Improved, Regressed} {
+		elsewhere := self.Has(outcome) ||
+			slices.ContainsFunc(c.rows, func(r *row) bool { return r.Outcome == outcome && !r.isOneSided() && !moved[r.key] })
+		for _, r := range c.rows {
+			switch {
+			case r.Outcome != outcome:
+			case moved[r.key]:
+				r.Outcome, r.RuledOut = Moved, self.RuledOut()
+			case r.isOneSided() && !elsewhere:
+				r.Outcome, r.RuledOut = Unchanged, self.RuledOut()
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(self.Moves), func(m Move) bool {
+		return !slices.ContainsFunc(c.rows, func(r *row) bool { return r.Outcome == Moved && slices.Contains(slices.Concat(m.From, m.To), r.key) })
+	})
+}
+
+// disjointSets is a union-find structure. It maps each row to its parent.
+type disjointSets map[*row]*row
+
+func (d disjointSets) find(r *row) *row {
+	if d[r] == nil {
+		d[r] = r
+	}
+	for d[r] != r {
+		r, d[r] = d[r], d[d[r]]
+	}
+	return r
+}
+
+func (d disjointSets) join(a, b *row) { d[d.find(b)] = d.find(a) }
+
+// sets returns the rows that were joined, set by set, in the order of all.
+func (d disjointSets) sets(all []*row) (sets [][]*row) {
+	indexes := map[*row]int{}
+	for _, r := range all {
+		if d[r] == nil {
+			continue
+		}
+		root := d.find(r)
+		if _, known := indexes[root]; !known {
+			indexes[root], sets = len(sets), append(sets, nil)
+		}
+		sets[indexes[root]] = append(sets[indexes[root]], r)
+	}
+	return sets
+}
