@@ -17,12 +17,12 @@ type graph struct {
 }
 
 // newGraph draws the calls if there are any, and else the rows.
-func (c *comparison) newGraph(e event, q query, judged *Event, calls *verdict.CallGraph) *graph {
+func (c *comparison) newGraph(e event, q query, judged *Event, calls func() *verdict.CallGraph) *graph {
 	g := &graph{Tree: flame.Tree{KeepSpikes: true}, flat: calls == nil} // a finding may lie in a spike
 	if g.flat {
 		c.addRows(g, e, q, judged.Unit)
 	} else {
-		c.addStacks(g, judged, calls)
+		c.addStacks(g, judged, calls())
 	}
 	return g
 }

@@ -21,7 +21,7 @@ func (c *comparison) judge(e event) error {
 	c.setAsideOverlapping(e, costs)
 
 	result := Event{Name: e.name, Unit: c.unit(e), withCallees: q.withCallees, lacksCallees: len(q.filter.DSOs) > 0 && !c.haveCallers()}
-	opts := verdict.Options{Thresholds: c.Thresholds, Paired: c.result.Paired, Shares: c.FixedTime, Calls: c.callGraph(e, q)}
+	opts := verdict.Options{Thresholds: c.Thresholds, Paired: c.result.Paired, Shares: c.FixedTime, Calls: c.calls(e, q)}
 	if c.Children {
 		if opts.Self, err = c.judgeSelf(e, costs, opts); err != nil {
 			return err
@@ -56,7 +56,7 @@ func (c *comparison) judgeSelf(e event, inclusive []*runCosts, opts verdict.Opti
 	for i := range own {
 		inclusive[i].Others = own[i].Rows
 	}
-	opts.Calls = c.callGraph(e, q)
+	opts.Calls = c.calls(e, q)
 	return new(c.judgeCosts(own, opts)), nil
 }
 

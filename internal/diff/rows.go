@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -116,8 +117,22 @@ func (c *comparison) rows(e event, q query) ([]rows, error) {
 	return all, err
 }
 
-// sumRows returns the rows of each set of samples.
-func (c *comparison) sumRows(sets [][]sample, q query) ([]rows, error) {
+// sumRows returns the rows of each set of samples. It fails only if the filters match in none.
+func (c *comparison) sumRows(sets [][]sample, q query) (all []rows, err error) {
+	const batch = 100 // a report takes much more memory than its rows do
+	var keys intern.Table[string]
+	matched := false
+	for some := range slices.Chunk(sets, batch) {
+		summed, failure := c.sumBatch(some, q, &keys)
+		all, matched, err = append(all, summed...), matched || failure == nil, cmp.Or(err, failure)
+	}
+	if matched {
+		return all, nil
+	}
+	return all, err
+}
+
+func (c *comparison) sumBatch(sets [][]sample, q query, keys *intern.Table[string]) ([]rows, error) {
 	all := make([]rows, len(sets))
 	built, err := report.Build(c.profile(sets, q, q.children), c.reportOptions(q))
 	switch {
@@ -126,7 +141,6 @@ func (c *comparison) sumRows(sets [][]sample, q query) ([]rows, error) {
 	case err != nil:
 		return all, err
 	}
-	var keys intern.Table[string]
 	for _, t := range built.Tables {
 		set := make(rows, len(t.Rows))
 		for i := range t.Rows {

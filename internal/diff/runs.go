@@ -33,12 +33,13 @@ func (s Side) String() string { return [...]string{Base: "base", Head: "head"}[s
 type Runs struct {
 	sides [2][]*run
 
-	files   intern.Table[fileName]
-	shared  []*dso.File // by index in files
-	comms   intern.Table[string]
-	threads intern.Table[profile.Thread]
-	frames  intern.Table[profile.Frame]
-	stacks  intern.Table[string] // of frame numbers as varints, innermost first
+	files       intern.Table[fileName]
+	shared      []*dso.File // by index in files
+	comms       intern.Table[string]
+	threads     intern.Table[profile.Thread]
+	frames      intern.Table[profile.Frame]
+	stacks      intern.Table[string] // of frame numbers as varints, innermost first
+	stackFrames int                  // in all of them
 }
 
 type fileName struct{ name, path string }
@@ -129,18 +130,18 @@ func (rs *Runs) pack(samples []profile.Sample, frames []int32) []sample {
 		for _, f := range s.Stack {
 			stack = binary.AppendUvarint(stack, uint64(frames[f]))
 		}
+		known := len(rs.stacks.Values)
 		packed[i] = sample{int32(s.Event), rs.threads.Number(*s.Thread), s.CPU, frames[s.Frame], rs.stacks.Number(string(stack)), s.Count, s.Period}
+		if len(rs.stacks.Values) > known {
+			rs.stackFrames += len(s.Stack)
+		}
 	}
 	return packed
 }
 
 // unpack returns the stacks by their numbers, with or without their inlined frames.
 func (rs *Runs) unpack(inlined bool) [][]profile.FrameID {
-	size := 0
-	for _, stack := range rs.stacks.Values {
-		size += len(stack)
-	}
-	stacks, all := make([][]profile.FrameID, len(rs.stacks.Values)), make([]profile.FrameID, 0, size)
+	stacks, all := make([][]profile.FrameID, len(rs.stacks.Values)), make([]profile.FrameID, 0, rs.stackFrames)
 	for i, stack := range rs.stacks.Values {
 		start := len(all)
 		for rest := []byte(stack); len(rest) > 0; {

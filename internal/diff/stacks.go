@@ -2,6 +2,7 @@ package diff
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/perfrep/perfrep/internal/intern"
 	"github.com/perfrep/perfrep/internal/verdict"
@@ -19,17 +20,21 @@ func (c *comparison) rowsAreFunctions() bool {
 	return slices.Contains(c.Keys, report.Symbol) && !slices.ContainsFunc(c.Keys, isFiner)
 }
 
-// callGraph returns the stacks of each side's mean run, whichever of their
-// frames the filters show. It is nil unless the runs have stacks of the rows.
-func (c *comparison) callGraph(e event, q query) *verdict.CallGraph {
+// calls returns the way to the call graph, or nil unless the runs have stacks of the rows.
+func (c *comparison) calls(e event, q query) func() *verdict.CallGraph {
 	if !c.haveCallers() || !c.rowsAreFunctions() {
 		return nil
 	}
+	return sync.OnceValue(func() *verdict.CallGraph { return c.callGraph(e, q) })
+}
+
+// callGraph returns the stacks of each side's mean run, whichever of their frames the filters show.
+func (c *comparison) callGraph(e event, q query) *verdict.CallGraph {
 	q.filter, q.dropUnresolved = report.Filter{Comms: q.filter.Comms, PIDs: q.filter.PIDs, TIDs: q.filter.TIDs}, false
 	sides, wholes := c.sumSides(e)
 	stacks, err := report.BuildStacks(c.profile(sides[:], q, true), c.reportOptions(q))
 	if err != nil { // the rows have shown that the filters match
-		return nil
+		return &verdict.CallGraph{}
 	}
 	inFilter := func(int32) bool { return true }
 	if q.withCallees {
@@ -78,15 +83,17 @@ func (c *comparison) sideOf(run int) Side {
 
 // sumSides returns the samples of each side's runs as those of one, and their whole weight.
 func (c *comparison) sumSides(e event) (sides [2][]sample, wholes [2]report.Weight) {
-	indexes := [2]map[sample]int{{}, {}}
+	type place struct{ thread, cpu, frame, stack int32 }
+	indexes := [2]map[place]int32{{}, {}}
 	for i, r := range c.runs {
 		side := c.sideOf(i)
 		add(&wholes[side], e.in(i).whole(r))
 		for _, s := range e.in(i).only(r.samples) {
-			key := sample{thread: s.thread, cpu: s.cpu, frame: s.frame, stack: s.stack}
+			key := place{s.thread, s.cpu, s.frame, s.stack}
 			at, known := indexes[side][key]
 			if !known {
-				at, indexes[side][key], sides[side] = len(sides[side]), len(sides[side]), append(sides[side], key)
+				indexes[side][key], sides[side] = int32(len(sides[side])), append(sides[side], s)
+				continue
 			}
 			sides[side][at].count += s.count
 			sides[side][at].period += s.period

@@ -31,9 +31,11 @@ type calls struct {
 }
 
 // newCalls gives each row a stack of its own where there is no graph, so that all are siblings.
-func newCalls(g *CallGraph, rows []*row) *calls {
-	if g == nil {
-		g = &CallGraph{}
+func newCalls(graph func() *CallGraph, rows []*row) *calls {
+	g := &CallGraph{}
+	if graph != nil {
+		g = graph()
+	} else {
 		for i, r := range rows {
 			g.Keys = append(g.Keys, r.key)
 			g.Stacks = append(g.Stacks, Stack{Frames: []function{function(i)}, Before: r.before, After: r.after})

@@ -38,7 +38,7 @@ func compareCommit(changes counts, opts Options) Result {
 			g.Stacks = append(g.Stacks, s)
 		}
 	}
-	opts.Thresholds, opts.Calls = Defaults, g
+	opts.Thresholds, opts.Calls = Defaults, func() *CallGraph { return g }
 	return Compare(steady(1, 5, own[0]), steady(2, 5, own[1]), opts)
 }
 

@@ -46,14 +46,16 @@ type row struct {
 func Compare(base, head []Run, opts Options) Result {
 	c := newComparison(slices.Concat(base, head), newDesign(len(base), len(head), opts.Paired), opts)
 	result := Result{Total: c.judgeTotal()}
-	calls := newCalls(opts.Calls, c.rows)
-	if opts.Self == nil {
-		result.Moves = c.findMoves(calls)
-	} else {
-		result.Moves = c.adoptMoves(opts.Self)
+	if result.Total.Outcome == Regressed || slices.ContainsFunc(c.rows, (*row).mayHaveMoved) {
+		calls := newCalls(opts.Calls, c.rows)
+		if opts.Self == nil {
+			result.Moves = c.findMoves(calls)
+		} else {
+			result.Moves = c.adoptMoves(opts.Self)
+		}
+		c.allowForDrag()
+		result.Cause = c.findCause(calls, result.Total)
 	}
-	c.allowForDrag()
-	result.Cause = c.findCause(calls, result.Total)
 	for _, r := range c.rows {
 		result.Rows = append(result.Rows, r.Change)
 	}
@@ -128,7 +130,8 @@ func (c *comparison) judgeTotal() Change {
 	}
 	// An increase of the threshold's size may measure less, and must still be found.
 	floor := max(c.MinIncrease-shortfall, c.MinIncrease/2)
-	return c.judge(s, estimateAlone(s), c.Alpha*pairedTotalPart, floor).Change
+	// Samples come at even steps, so a total may be exact to one of them.
+	return c.judge(s, estimateAbove(s, 1/(s.samples*s.samples)), c.Alpha*pairedTotalPart, floor).Change
 }
 
 func (c *comparison) judgeRow(s *series, chance float64) *row {

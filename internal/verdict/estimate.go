@@ -109,9 +109,12 @@ func (n noise) estimate(s *series, x *slowness) estimate {
 }
 
 // estimateAlone returns a change as measured, the machine's speed included.
-func estimateAlone(s *series) estimate {
+func estimateAlone(s *series) estimate { return estimateAbove(s, 1/s.samples) }
+
+// estimateAbove is estimateAlone for a series whose variance is at least so much.
+func estimateAbove(s *series, leastVariance float64) estimate {
 	freedom := s.freedom()
-	variance := max(s.scatter(s.logs, s.logs)/max(freedom, 1), 1/s.samples)
+	variance := max(s.scatter(s.logs, s.logs)/max(freedom, 1), leastVariance)
 	e := estimate{s.shift(s.logs), math.Sqrt(s.shiftVariance(variance)), freedom}
 	if freedom < 2 { // too few runs to tell how steady the machine is
 		variance = max(variance, speedSpread*speedSpread+usualDispersion/s.samples)

@@ -25,9 +25,7 @@ const (
 // It pools the rows that traded, and lets a change stand only if its pool shows it too.
 func (c *comparison) findMoves(g *calls) (moves []Move) {
 	n, pools := newNeighbours(g), disjointSets{}
-	changed := slices.DeleteFunc(slices.Clone(c.rows), func(r *row) bool {
-		return r.Outcome < Improved && (r.Outcome == Untested || !r.isOneSided())
-	})
+	changed := slices.DeleteFunc(slices.Clone(c.rows), func(r *row) bool { return !r.mayHaveMoved() })
 	slices.SortStableFunc(changed, likeliestMoved)
 	for _, r := range changed {
 		for _, other := range n.partners(r) {
@@ -50,6 +48,10 @@ func (c *comparison) findMoves(g *calls) (moves []Move) {
 	}
 	slices.SortStableFunc(moves, func(a, b Move) int { return cmp.Compare(b.Cost, a.Cost) })
 	return moves
+}
+
+func (r *row) mayHaveMoved() bool {
+	return r.Outcome >= Improved || r.Outcome == Unchanged && r.isOneSided()
 }
 
 func (r *row) unmatched() float64 { return math.Abs(r.Added) - r.matched }
