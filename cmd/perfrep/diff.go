@@ -68,7 +68,7 @@ func (d *diffCommand) describe() *cli.Command {
 			"With --run, each is a command, in quotes, which may start with VAR=value.",
 		Operands: "BASE HEAD",
 		Sections: []cli.Section{
-			{Title: "Running both sides (Linux only)", Options: cli.After(1, d.recording.options()...)},
+			{Title: "Running both sides (Linux only)", Options: d.recording.options()},
 			{Title: "Finding files", Options: r.input.searchOptions()},
 			{Title: "Filters (a LIST takes commas, * and ?, and file://PATH)", Options: slices.Concat(r.filterOptions(), r.input.dropOptions())},
 			{Title: "Rows", Options: []cli.Option{
@@ -80,18 +80,18 @@ func (d *diffCommand) describe() *cli.Command {
 				}),
 				cli.Bool("children", "weigh each function with all that it calls", &d.options.Children),
 				cli.Bool("inline", "with --children, count inlined code as its caller", &r.options.Inline),
-				cli.After(1, namesOption(&r.options.Names))[0],
+				namesOption(&r.options.Names).AddedIn(1),
 			}},
-			{Title: "Kinds of runs", Options: cli.After(1,
+			{Title: "Kinds of runs", Options: []cli.Option{
 				cli.Switch("paired", "test run N against run N; the default for runs recorded in turns", func(on bool) {
 					if d.options.Pairing = diff.Unpaired; on {
 						d.options.Pairing = diff.Paired
 					}
-				}),
-				cli.Bool("fixed-time", "the runs did unequal work, as benchmarks do: judge shares alone", &d.options.FixedTime),
-			)},
+				}).AddedIn(1),
+				cli.Bool("fixed-time", "the runs did unequal work, as benchmarks do: judge shares alone", &d.options.FixedTime).AddedIn(1),
+			}},
 			{Title: "The verdict (in percent)", Options: []cli.Option{
-				threshold("alpha", "the chance of a false alarm to accept, 1 with --run", &t.Alpha, 50).Noting(&d.alphaGiven),
+				threshold("alpha", "the chance of a false alarm to accept; --run lowers the default to 1", &t.Alpha, 50).SetsFlag(&d.alphaGiven),
 				threshold("min-share", "test only rows with this share on either side", &t.MinShare, 100),
 				threshold("min-increase", "a regression adds this much to its row", &t.MinIncrease, 10000),
 				threshold("min-impact", "and this much to the total", &t.MinImpact, 10000),
@@ -162,7 +162,7 @@ func (d *diffCommand) run(c *console, operands []string) (status, error) {
 // resolveOptions works out what the options mean together.
 func (d *diffCommand) resolveOptions(operands []string) error {
 	o := &d.options
-	if err := d.recording.check(operands, d.events); err != nil {
+	if err := d.recording.takeCommands(operands, d.events); err != nil {
 		return err
 	}
 	switch {
@@ -178,7 +178,7 @@ func (d *diffCommand) resolveOptions(operands []string) error {
 		return errors.New("--alpha: it must be above 0")
 	}
 	if d.recording.enabled {
-		if o.Pairing = diff.Paired; !d.alphaGiven {
+		if o.Pairing, o.Together = diff.Paired, d.recording.pairs.Together; !d.alphaGiven {
 			o.Thresholds.Alpha = verdict.SequentialAlpha
 		}
 	} else if len(d.events) > 0 {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/perfrep/perfrep/internal/atomicfile"
 	"github.com/perfrep/perfrep/internal/cli"
 	"github.com/perfrep/perfrep/internal/diff"
 	"github.com/perfrep/perfrep/internal/pairs"
@@ -33,7 +33,7 @@ func newDiffRecording() diffRecording { return diffRecording{maxTime: time.Minut
 func (r *diffRecording) options() []cli.Option {
 	options := []cli.Option{
 		cli.Bool("together", "run both at once on one CPU, so that noise hits them alike", &r.pairs.Together),
-		cli.Var("max-time", "SECONDS", "start no pair that would end later than this (60)", &r.maxTime, parseDuration),
+		cli.Var("max-time", "SECONDS", "start no pair that would end later than this (60); one that takes twice as long is killed", &r.maxTime, parseDuration),
 		cli.String("keep", "DIR", "keep the recordings, in DIR/base and DIR/head", &r.pairs.Keep),
 		r.sampling.frequencyOption("F,freq"),
 		r.sampling.periodOption("count"),
@@ -41,9 +41,9 @@ func (r *diffRecording) options() []cli.Option {
 		r.sampling.callGraphOption("call-graph"),
 	}
 	for i := range options {
-		options[i] = options[i].Noting(&r.needsRun)
+		options[i] = options[i].SetsFlag(&r.needsRun).AddedIn(1)
 	}
-	return append([]cli.Option{cli.Bool("run", "run the commands BASE and HEAD in pairs, with DWARF stacks, until there is a verdict", &r.enabled)}, options...)
+	return append([]cli.Option{cli.Bool("run", "run the commands BASE and HEAD in pairs, with DWARF stacks, until there is a verdict", &r.enabled).AddedIn(1)}, options...)
 }
 
 // parseDuration takes seconds, or a number with a unit.
@@ -59,8 +59,8 @@ func parseDuration(text string) (time.Duration, error) {
 	return d, nil
 }
 
-// check also takes in the commands, and the values of -e.
-func (r *diffRecording) check(commands, events []string) (err error) {
+// takeCommands parses the operands and the values of -e, if they are for --run.
+func (r *diffRecording) takeCommands(commands, events []string) (err error) {
 	switch {
 	case !r.enabled && r.needsRun:
 		return errors.New("--together, --max-time, --keep and the options for sampling need --run")
@@ -143,12 +143,14 @@ func (d *diffCommand) addRecorded(c *console, runs *diff.Runs, side diff.Side, p
 
 // checkOutput finds a mistyped -o before a minute of runs is lost to it.
 func (d *diffCommand) checkOutput() error {
-	if d.output == "-" {
-		return nil
+	if info, err := os.Stat(d.output); d.output == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		return nil // a pipe must be opened only once
 	}
-	if _, err := os.Stat(filepath.Dir(d.output)); err != nil {
+	file, err := atomicfile.Create(d.output)
+	if err != nil {
 		return fmt.Errorf("--output: %w", err)
 	}
+	file.Discard()
 	return nil
 }
 

@@ -71,6 +71,8 @@ func TestRunVerdictsAndFailures(t *testing.T) {
 		{[]string{"--run", "true", `sh -c 'echo one >&2; echo two >&2; exit 7'`}, statusNoResult, "exit status 7:\nperfrep: one\nperfrep: two\n"},
 		{[]string{"--run", "./absent", "true"}, statusNoResult, "the base command (./absent) can't start"},
 		{[]string{"--run", "true", "true | true"}, statusNoResult, "sh -c"},
+		{[]string{"--dsos", "libtypo.so", "--max-time", "1", "--run", "ls -R /proc/self/", "ls -R /proc/self/"}, statusNoResult, "libtypo.so"},
+		{[]string{"-o", ".", "--run", "false", "false"}, statusNoResult, "--output"},
 		{[]string{"--run", "true"}, statusNoResult, "two commands"},
 		{[]string{"--together", "a", "b"}, statusNoResult, "need --run"},
 		{[]string{"--max-time", "soon", "--run", "true", "true"}, statusNoResult, "not a time"},

@@ -52,7 +52,7 @@ func TestParse(t *testing.T) {
 		optional.Implied, optional.Negated = "graph", "none"
 		c := Command{Lacking: []string{"stitch-lbr", "D,dump"}, Sections: []Section{{Options: []Option{
 			Bool("n,show-nr", "", &show), String("s,sort", "KEYS", "", &sort), optional, Var("limit", "N", "", new(float64), Percent),
-			After(1, String("line", "KEYS", "", &sort))[0],
+			String("line", "KEYS", "", &sort).AddedIn(1),
 		}}}}
 		operands, err := c.Parse(strings.Fields(line))
 		got := fmt.Sprintf("%v %s %s %v", show, sort, graph, operands)

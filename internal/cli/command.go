@@ -77,8 +77,8 @@ type Option struct {
 	Negated string
 	// OnByDefault makes the help show the option as --no-NAME.
 	OnByDefault bool
-	// Release is the number of releases that lacked the option. An abbreviation
-	// goes to the oldest options that it starts, so a new one breaks no script.
+	// Release numbers the release that added the option, from 0. An abbreviation
+	// goes to the oldest option that it starts, so a new one breaks no script.
 	Release int
 
 	// Set is called for each use of the option, in order.
@@ -154,8 +154,8 @@ func (o Option) Offering(words func() []string) Option {
 	return o
 }
 
-// Noting returns an option that also sets given when it is used.
-func (o Option) Noting(given *bool) Option {
+// SetsFlag returns an option that also sets given when it is used.
+func (o Option) SetsFlag(given *bool) Option {
 	set := o.Set
 	o.Set = func(value string) error {
 		*given = true
@@ -164,12 +164,10 @@ func (o Option) Noting(given *bool) Option {
 	return o
 }
 
-// After marks options as newer than so many releases.
-func After(releases int, options ...Option) []Option {
-	for i := range options {
-		options[i].Release = releases
-	}
-	return options
+// AddedIn returns the option with its Release set.
+func (o Option) AddedIn(release int) Option {
+	o.Release = release
+	return o
 }
 
 func splitNames(names string) (short, name string) {

@@ -23,6 +23,7 @@ type Options struct {
 	Graphs   bool   // keep what [Result.HTML] draws
 
 	Pairing   Pairing
+	Together  bool // the runs of each pair shared a CPU
 	FixedTime bool // the runs did different amounts of work, so only shares are compared
 
 	Thresholds verdict.Thresholds
@@ -77,7 +78,7 @@ func compare(runs *Runs, opts Options) (*Result, error) {
 			return nil, err
 		}
 	}
-	c.judgeWallTime(events[0])
+	c.judgeWallTime(events)
 	return c.result, nil
 }
 

@@ -106,7 +106,7 @@ func TestFirstLine(t *testing.T) {
 		},
 		"a library's callee": {
 			trial{head: copiesMore, Options: inLibrary},
-			Regression, "Regression: foo spends 2.00 s more in memcpy (100% of the total)",
+			Regression, "Regression: foo spends 2.00 s more in memcpy (100% of the filtered total)",
 		},
 		"a library's callee, without stacks": {
 			trial{head: copiesMore, flat: true, Options: inLibrary},
@@ -119,9 +119,12 @@ func TestFirstLine(t *testing.T) {
 		"all slower":             {trial{head: slower}, Regression, "Regression: the total is up 10.0%, and no function stands out"},
 		"a sleep":                {trial{head: program, headWaits: 800}, Regression, "Regression: wall time is up 10.0%, from 8.01 s to 8.81 s."},
 		"a sleep, with a filter": {trial{head: program, headWaits: 800, Options: inLibrary}, Regression, "Regression: wall time is up 10.0%"},
-		"a sleep, not in turns":  {trial{head: program, headWaits: 800, baseFirst: true}, Pass, "No regression found."},
-		"a sleep, not paired":    {trial{head: program, headWaits: 800, Options: Options{Pairing: Unpaired}}, Pass, "No regression found."},
-		"only sleeps":            {trial{base: stacks{}, head: stacks{"app:main": 1}, headWaits: 800, Options: Options{Pairing: Paired}}, Regression, "Regression: wall time"},
+		"a sleep, beside a busier harness": {
+			trial{head: program.with(stacks{"app:main;app:read": 9000}), headWaits: 800, Options: inLibrary}, Regression, "Regression: wall time",
+		},
+		"a sleep, not in turns": {trial{head: program, headWaits: 800, baseFirst: true}, Pass, "No regression found."},
+		"a sleep, not paired":   {trial{head: program, headWaits: 800, Options: Options{Pairing: Unpaired}}, Pass, "No regression found."},
+		"only sleeps":           {trial{base: stacks{}, head: stacks{"app:main": 1}, headWaits: 800, Options: Options{Pairing: Paired}}, Regression, "Regression: wall time"},
 		"a split": {
 			trial{head: program.with(stacks{"app:main;app:plan": 500, "app:main;app:plan;app:walk": 1500})},
 			Pass, "No regression: cost moved from plan to walk.",
@@ -138,7 +141,7 @@ func TestFirstLine(t *testing.T) {
 			trial{head: program.with(stacks{"app:main;app:read;app:sum": 400}), Options: Options{Children: true}},
 			Regression, "Regression: sum is new and costs 400 ms",
 		},
-		"more rounds in a fixed time": {trial{head: twice, Options: Options{FixedTime: true}}, Pass, "No regression found."},
+		"more rounds in a fixed time": {trial{head: twice, Options: Options{FixedTime: true}}, Pass, "No regression found in any share."},
 		"a larger share of a fixed time": {
 			trial{head: program.with(stacks{"app:main;app:plan": 4000}), Options: Options{FixedTime: true}},
 			Regression, "Regression: plan costs 99.9% more",

@@ -72,6 +72,16 @@ type event struct {
 
 func (e event) in(run int) counter { return e.counters[run] }
 
+func (e event) isClock() bool {
+	id, _ := eventname.Identify(e.name)
+	return id.What == "cpu-clock" || id.What == "task-clock"
+}
+
+func (e event) measuresTime() bool {
+	id, _ := eventname.Identify(e.name)
+	return e.isClock() || id.What == "cycles"
+}
+
 // of returns the words that tie a sentence to the event.
 func (e event) of() string {
 	if e.name == "" {
@@ -169,11 +179,10 @@ func (c *comparison) unit(e event) Unit {
 	if len(bare) > 0 && len(bare) < len(c.runs) {
 		c.note("There are no periods in %s, so samples are compared: all runs must have been sampled at the same rate.", listRuns(bare))
 	}
-	id, _ := eventname.Identify(e.name)
 	switch {
 	case len(bare) > 0:
 		return Samples
-	case id.What == "cpu-clock" || id.What == "task-clock":
+	case e.isClock():
 		return Nanoseconds
 	}
 	return Events

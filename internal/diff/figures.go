@@ -15,17 +15,14 @@ var outcomeWords = map[verdict.Outcome]string{
 
 func isNew(r verdict.Change) bool      { return r.Before == 0 && r.After > 0 }
 func isVanished(r verdict.Change) bool { return r.After == 0 && r.Before > 0 }
-func isChanged(r verdict.Change) bool {
-	return r.Outcome == verdict.Regressed || r.Outcome == verdict.Improved
-}
 
-// isNews reports whether a row is worth showing unasked. Small rows come and go by chance.
-func isNews(r verdict.Change) bool {
+// isReportable reports whether a row is worth showing unasked. Small rows come and go by chance.
+func isReportable(r verdict.Change) bool {
 	return r.Outcome > verdict.Unchanged || r.Outcome == verdict.Unchanged && (isNew(r) || isVanished(r))
 }
 
 func resultText(r verdict.Change) string {
-	if r.Outcome == verdict.Unchanged && isNews(r) {
+	if r.Outcome == verdict.Unchanged && isReportable(r) {
 		return "unproven"
 	}
 	return outcomeWords[r.Outcome]
@@ -55,10 +52,13 @@ func changeText(r verdict.Change) string {
 // formatSize writes a change without its sign.
 func formatSize(fraction float64) string { return strings.TrimLeft(formatChange(fraction), "+-") }
 
+// largestChange is the limit of the changes that are written out.
+const largestChange = 1000
+
 func formatChange(fraction float64) string {
 	switch percent := 100 * fraction; {
-	case !(percent < 1e5): // or not a number
-		return "any"
+	case !(fraction < largestChange): // or not a number
+		return ">1000x"
 	case math.Abs(percent) >= 99.95:
 		return fmt.Sprintf("%+.0f%%", percent)
 	default:

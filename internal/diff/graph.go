@@ -83,7 +83,7 @@ func (r *Result) pictures(e *Event) []string {
 		return nil
 	}
 	pictures := []string{r.picture(e, false)}
-	if slices.ContainsFunc(e.Rows, func(row verdict.Change) bool { return isNews(row) && row.After < row.Before/2 }) {
+	if slices.ContainsFunc(e.Rows, func(row verdict.Change) bool { return isReportable(row) && row.After < row.Before/2 }) {
 		e.graph.Swap()
 		defer e.graph.Swap()
 		pictures = append(pictures, r.picture(e, true))
@@ -96,7 +96,7 @@ var outcomePaints = map[verdict.Outcome]flame.Paint{verdict.Regressed: flame.Reg
 func (r *Result) picture(e *Event, ofBase bool) string {
 	findings := map[string]verdict.Change{}
 	for _, row := range e.Rows {
-		if isChanged(row) && r.Verdict() != Inconclusive {
+		if row.Outcome.IsChange() && r.Verdict() != Inconclusive {
 			findings[row.Key] = row
 		}
 	}

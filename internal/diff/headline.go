@@ -28,15 +28,19 @@ func (r *Result) headline(quote func(string) string) string {
 	case len(r.Events) == 0 && r.Wall == nil:
 		return "Within budget"
 	}
-	text, found := "No regression found", h.harmlessChanges()
-	if r.Settled {
-		text = fmt.Sprintf("No regression: %s rule out one of %g%%", r.runsText(), 100*r.Thresholds.MinIncrease)
+	inShares := ""
+	if r.FixedTime {
+		inShares = " in any share"
+	}
+	text, found := "No regression found"+inShares, h.harmlessChanges()
+	if r.Conclusive {
+		text = "No regression" + inShares + ": " + r.runsText() + " rule out one as large as the thresholds"
 		return strings.TrimSuffix(text+"; "+found, "; ")
 	}
-	if r.Limit > 0 {
-		text = fmt.Sprintf("No regression found in %g s", r.Limit.Seconds())
+	if r.TimeLimit > 0 {
+		text += fmt.Sprintf(" in %g s", r.TimeLimit.Seconds())
 	} else if found != "" {
-		text = "No regression"
+		text = "No regression" + inShares
 	}
 	if found != "" {
 		text += ": " + found
@@ -60,7 +64,7 @@ func (h headline) regressions() string {
 		}
 	}
 	if e != nil && e.Total.Outcome == verdict.Regressed {
-		total := h.totalChange("the total", e, e.Total)
+		total := h.totalChange(e.totalName(), e, e.Total)
 		if e.Cause == nil {
 			total += ", and no " + h.rowNoun() + " stands out"
 		}
@@ -81,7 +85,7 @@ func (h headline) cause(e *Event) string {
 		if i := slices.IndexFunc(e.Rows, func(r verdict.Change) bool { return r.Key == last.Key }); i >= 0 && e.Rows[i].Outcome == verdict.Regressed {
 			text = h.rowChange(e, e.Rows[i])
 		}
-		if len(path) > 1 {
+		if path[0].Key != last.Key {
 			text += ", under " + h.name(path[0].Key)
 		}
 		return text
@@ -95,7 +99,7 @@ func (h headline) cause(e *Event) string {
 }
 
 func (h headline) rowChange(e *Event, row verdict.Change) string {
-	if i := slices.IndexFunc(e.Moves, func(m verdict.Move) bool { return m.To[0] == row.Key && m.Cost >= row.Added/2 }); i >= 0 {
+	if i := slices.IndexFunc(e.Moves, func(m verdict.Move) bool { return m.To[0] == row.Key && (len(m.To) == 1 || m.Cost >= row.Added/2) }); i >= 0 {
 		both := e.Moves[i].Together
 		return fmt.Sprintf("%s took cost from %s, and adds %s to it%s",
 			h.name(row.Key), h.name(e.Moves[i].From[0]), e.amount(both.Added), e.ofTotal(both.Added))
@@ -114,7 +118,14 @@ func (e *Event) ofTotal(added float64) string {
 	if e.Unit == Percent || e.Total.Before == 0 {
 		return ""
 	}
-	return " (" + formatSize(added/e.Total.Before) + " of the total)"
+	return " (" + formatSize(added/e.Total.Before) + " of " + e.totalName() + ")"
+}
+
+func (e *Event) totalName() string {
+	if e.filtered {
+		return "the filtered total"
+	}
+	return "the total"
 }
 
 func (h headline) totalChange(what string, e *Event, total verdict.Change) string {
@@ -150,14 +161,18 @@ func (h headline) harmlessChanges() string {
 			found = append(found, h.count(n, "less"))
 		}
 		if e.Total.Outcome == verdict.Improved {
-			found = append(found, h.totalChange("the total", e, e.Total))
+			found = append(found, h.totalChange(e.totalName(), e, e.Total))
 		}
 	}
 	if h.wallIs(verdict.Improved) {
 		found = append(found, h.wallChange())
 	}
 	if e := h.firstWith(verdict.Moved); e != nil && len(e.Moves) > 0 {
-		found = append(found, "cost moved from "+h.name(e.Moves[0].From[0])+" to "+h.name(e.Moves[0].To[0]))
+		verb := "moved"
+		if !e.hasStacks { // nothing shows that the two are related
+			verb = "may have moved"
+		}
+		found = append(found, "cost "+verb+" from "+h.names(e.Moves[0].From)+" to "+h.names(e.Moves[0].To))
 	}
 	return strings.Join(found, ", ")
 }
@@ -167,16 +182,16 @@ func (h headline) limits() string {
 	const large = 3 // times the threshold
 	var sizes []string
 	add := func(size float64, where string) {
-		if isPositive(size) && (size > large*max(h.Thresholds.MinIncrease, verdict.Defaults.MinIncrease) || h.Limit > 0) {
+		if size > 0 && (size > large*max(h.Thresholds.MinIncrease, verdict.Defaults.MinIncrease) || h.TimeLimit > 0) {
 			sizes = append(sizes, formatChange(size)+" in "+where)
 		}
 	}
 	if len(h.Events) > 0 {
 		e := &h.Events[0]
-		if rows := e.sized(); len(rows) > 0 {
+		if rows := e.rowsWithDetectable(); len(rows) > 0 {
 			add(hottest(rows).Detectable, "the hottest "+h.rowNoun())
 		}
-		if h.judgesTotal(e) {
+		if !h.FixedTime || e.filtered {
 			add(e.Total.Detectable, "the total")
 		}
 	}
@@ -189,6 +204,13 @@ func (h headline) limits() string {
 func (h headline) name(key string) string {
 	const width = 100
 	return h.quote(abbreviate(h.label(key), width))
+}
+
+func (h headline) names(keys []string) string {
+	if len(keys) == 1 {
+		return h.name(keys[0])
+	}
+	return h.name(keys[0]) + " and " + plural(len(keys)-1, "other")
 }
 
 // label returns what a sentence calls a row: its function or line if it has one, and else all of its names.

@@ -78,12 +78,12 @@ type jsonRow struct {
 }
 
 type jsonBudget struct {
-	Glob     string   `json:"glob"`
-	Event    string   `json:"event"`
-	Limit    float64  `json:"limit_percent"`
-	Share    *float64 `json:"share_percent"`
-	Matched  bool     `json:"matched"`
-	Exceeded bool     `json:"exceeded"`
+	Glob      string   `json:"glob"`
+	Event     string   `json:"event"`
+	TimeLimit float64  `json:"limit_percent"`
+	Share     *float64 `json:"share_percent"`
+	Matched   bool     `json:"matched"`
+	Exceeded  bool     `json:"exceeded"`
 }
 
 // JSON returns the result for programs; with all, its unchanged rows too.
@@ -120,7 +120,7 @@ func (r *Result) json(all bool) *jsonResult {
 func (r *Result) jsonEvent(e *Event, all bool) jsonEvent {
 	event := jsonEvent{Event: e.Name, Unit: e.Unit, Total: newJSONRow(nil, e.Total), Rows: []jsonRow{}}
 	for _, row := range e.Rows {
-		if all || isNews(row) {
+		if all || isReportable(row) {
 			event.Rows = append(event.Rows, newJSONRow(r.jsonKey(row.Key), row))
 		}
 	}

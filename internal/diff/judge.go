@@ -1,18 +1,19 @@
 package diff
 
 import (
+	"errors"
+
 	"github.com/perfrep/perfrep/internal/verdict"
 	"github.com/perfrep/perfrep/report"
 )
 
 // judge adds the verdict on one event.
 func (c *comparison) judge(e event) error {
-	if !c.hasEnoughSamples(e) {
+	q := c.rowQuery()
+	costs, err := c.costs(e, q)
+	if !c.hasEnoughSamples(e) && (err == nil || errors.Is(err, report.ErrNoSamples)) {
 		return nil
 	}
-	q := c.query(c.Keys)
-	q.withCallees = len(q.filter.DSOs) > 0 && !c.Children && c.haveCallers()
-	costs, err := c.costs(e, q)
 	if err != nil || c.bases == 0 {
 		return err
 	}
@@ -20,7 +21,7 @@ func (c *comparison) judge(e event) error {
 	c.setAsideOmitted(costs)
 	c.setAsideOverlapping(e, costs)
 
-	result := Event{Name: e.name, Unit: c.unit(e), withCallees: q.withCallees, lacksCallees: len(q.filter.DSOs) > 0 && !c.haveCallers()}
+	result := Event{Name: e.name, Unit: c.unit(e), withCallees: q.withCallees, hasStacks: c.haveCallers(), filtered: c.isFiltered()}
 	opts := verdict.Options{Thresholds: c.Thresholds, Paired: c.result.Paired, Shares: c.FixedTime, Calls: c.calls(e, q)}
 	if c.Children {
 		if opts.Self, err = c.judgeSelf(e, costs, opts); err != nil {
@@ -36,6 +37,13 @@ func (c *comparison) judge(e event) error {
 	}
 	c.result.Events = append(c.result.Events, result)
 	return nil
+}
+
+// rowQuery returns the query for the rows that are judged.
+func (c *comparison) rowQuery() query {
+	q := c.query(c.Keys)
+	q.withCallees = len(q.filter.DSOs) > 0 && !c.Children && c.haveCallers()
+	return q
 }
 
 func (c *comparison) judgeCosts(costs []*runCosts, opts verdict.Options) verdict.Result {
@@ -77,9 +85,16 @@ func (c *comparison) hasEnoughSamples(e event) bool {
 	switch {
 	case c.allowsShortRuns() && all.Samples < 2*minSamples:
 		c.note("There are too few samples%s to compare: %d in all runs.", e.of(), all.Samples)
+		if c.isFiltered() {
+			c.note("The filters don't apply to wall time.")
+		}
 		return false
 	case !c.allowsShortRuns() && len(short) > 0:
-		c.doubt("There are fewer than %d samples%s in %s: run for longer, or sample more often with -F.", minSamples, e.of(), listRuns(short))
+		advice := "run for longer, or sample more often"
+		if c.judgesWallTime() {
+			advice += "; or give --paired, to judge these pairs as they are"
+		}
+		c.doubt("There are fewer than %d samples%s in %s: %s.", minSamples, e.of(), listRuns(short), advice)
 	}
 	return true
 }

@@ -3,7 +3,6 @@ package diff
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -51,7 +50,7 @@ func (r *Result) page(all bool) page {
 
 func (r *Result) filterAdvice() string {
 	const advice = "What the filter hides doesn't fail the comparison: compare without it to see all of that."
-	if len(r.Events) > 0 && r.Events[0].lacksCallees {
+	if !r.Events[0].hasStacks {
 		return advice + " With stacks (--call-graph dwarf), --dsos also judges what its files call."
 	}
 	return advice
@@ -99,7 +98,7 @@ func (r *Result) keyColumns() (columns []table.Column) {
 func (r *Result) rowsSection(e *Event, all bool) section {
 	t := table.Table{Columns: slices.Concat(figureColumns(), []table.Column{{Title: "Share", Number: true}}, r.keyColumns())}
 	for _, row := range e.Rows {
-		if all || isNews(row) {
+		if all || isReportable(row) {
 			share := fmt.Sprintf("%.1f%%", 100*row.ShareAfter)
 			t.Add(slices.Concat([]string{resultText(row)}, figures(row, e.Unit), []string{share}, splitKey(row.Key, len(r.Keys)))...)
 		}
@@ -123,16 +122,22 @@ func (r *Result) rowsSection(e *Event, all bool) section {
 	} else if len(t.Rows) > 0 {
 		lead += " A row's change allows for the machine's speed."
 	}
-	addTotal(&t, "total", e.Total, e.Unit)
+	if !r.FixedTime || e.filtered {
+		addTotal(&t, "total", e.Total, e.Unit)
+	}
 	if r.Wall != nil && e == &r.Events[0] {
-		addTotal(&t, "wall time", *r.Wall, Nanoseconds)
+		name := "wall time"
+		if r.wallIsHidden {
+			name += ", up outside the filter"
+		}
+		addTotal(&t, name, *r.Wall, Nanoseconds)
 	}
 	return section{lead: lead, table: t, end: r.sensitivity(e), event: e}
 }
 
 // addTotal adds a row that has no share and no keys.
 func addTotal(t *table.Table, name string, total verdict.Change, unit Unit) {
-	if isChanged(total) {
+	if total.Outcome.IsChange() {
 		name += " " + outcomeWords[total.Outcome]
 	}
 	cells := append([]string{name}, figures(total, unit)...)
@@ -141,7 +146,7 @@ func addTotal(t *table.Table, name string, total verdict.Change, unit Unit) {
 
 // sensitivity says what size of change the runs could have shown.
 func (r *Result) sensitivity(e *Event) string {
-	rows := e.sized()
+	rows := e.rowsWithDetectable()
 	var sizes []string
 	if len(rows) > 0 {
 		sizes = append(sizes, formatChange(hottest(rows).Detectable)+" in the hottest")
@@ -150,7 +155,7 @@ func (r *Result) sensitivity(e *Event) string {
 		slices.SortFunc(rows, func(a, b verdict.Change) int { return cmp.Compare(a.Detectable, b.Detectable) })
 		sizes = append(sizes, formatChange(rows[len(rows)/2].Detectable)+" in a typical one")
 	}
-	if r.judgesTotal(e) {
+	if isBounded(e.Total.Detectable) {
 		sizes = append(sizes, formatChange(e.Total.Detectable)+" in the total")
 	}
 	text := "Tested " + plural(len(e.tested()), r.rowNoun()) + "."
@@ -160,21 +165,17 @@ func (r *Result) sensitivity(e *Event) string {
 	return text + " More runs sharpen this."
 }
 
-// sized returns the tested rows for which it is known what the runs could have shown.
-func (e *Event) sized() []verdict.Change {
-	return slices.DeleteFunc(e.tested(), func(row verdict.Change) bool { return !isPositive(row.Detectable) })
+// rowsWithDetectable returns the tested rows for which it is known what the runs could have shown.
+func (e *Event) rowsWithDetectable() []verdict.Change {
+	return slices.DeleteFunc(e.tested(), func(row verdict.Change) bool { return !isBounded(row.Detectable) })
 }
 
 func hottest(rows []verdict.Change) verdict.Change {
 	return slices.MaxFunc(rows, func(a, b verdict.Change) int { return cmp.Compare(a.Before, b.Before) })
 }
 
-// judgesTotal reports whether the total can change: all shares together can't.
-func (r *Result) judgesTotal(e *Event) bool {
-	return isPositive(e.Total.Detectable) && (!r.FixedTime || e.Total.Before < 100-1e-6)
-}
-
-func isPositive(x float64) bool { return x > 0 && !math.IsInf(x, 0) }
+// isBounded reports whether a size that could have been shown is one to speak of.
+func isBounded(size float64) bool { return size > 0 && size < largestChange }
 
 // causeSection shows the path from the cause to where the cost went, unless the first line says it all.
 func (r *Result) causeSection(e *Event) []section {

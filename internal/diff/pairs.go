@@ -2,9 +2,6 @@ package diff
 
 import (
 	"fmt"
-	"slices"
-
-	"github.com/perfrep/perfrep/internal/verdict"
 )
 
 // Pairing says whether each run of the head is tested against the base's of the same number.
@@ -38,34 +35,4 @@ func (c *comparison) tookTurns() bool {
 		ended = max(base.last, head.last)
 	}
 	return c.bases > 1
-}
-
-// judgesWallTime reports whether the runs' lengths can be compared. Outside
-// pairs, they say more about the machine's load than about the program.
-func (c *comparison) judgesWallTime() bool {
-	return c.result.Paired && !c.FixedTime && !slices.ContainsFunc(c.runs, func(r *run) bool { return r.wall == 0 })
-}
-
-// allowsShortRuns reports whether a run may have few samples or none, as that
-// of a program that mostly waits has: wall time gives a verdict all the same.
-func (c *comparison) allowsShortRuns() bool { return c.Pairing == Paired && c.judgesWallTime() }
-
-func (c *comparison) judgeWallTime(e event) {
-	if !c.judgesWallTime() {
-		return
-	}
-	walls, perCost := make([]float64, len(c.runs)), make([]float64, len(c.runs))
-	for i, r := range c.runs {
-		walls[i] = float64(r.wall)
-		perCost[i] = walls[i] / float64(max(e.in(i).whole(r).Period, 1))
-	}
-	opts := verdict.Options{Thresholds: c.result.Thresholds, Paired: true}
-	wall := verdict.CompareExact(walls[:c.bases], walls[c.bases:], opts)
-	// Wall time is that of all code. What the filters hide must not fail them, but added waiting does.
-	if wall.Outcome == verdict.Regressed && c.isFiltered() && len(c.result.Events) > 0 && c.result.Verdict() == Pass {
-		if waiting := verdict.CompareExact(perCost[:c.bases], perCost[c.bases:], opts); waiting.Outcome != verdict.Regressed {
-			wall.Outcome, wall.RuledOut = verdict.Unchanged, waiting.RuledOut
-		}
-	}
-	c.result.Wall = &wall
 }

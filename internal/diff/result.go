@@ -23,13 +23,15 @@ type Result struct {
 
 	// Unfiltered is the comparison without the filters, if only that shows a regression.
 	Unfiltered *Result
-	// Settled means that pairs were run until they settled the comparison.
-	Settled bool
-	// Limit is the time that pairs were run for, if it was up before they settled anything.
-	Limit time.Duration
+	// Conclusive means that pairs were run until they settled the comparison.
+	Conclusive bool
+	// TimeLimit is the time that pairs were run for, if it was up before they settled anything.
+	TimeLimit time.Duration
 
 	// Doubts are the reasons why the figures can't be trusted. Notes are only worth knowing.
 	Doubts, Notes []string
+
+	wallIsHidden bool // it rose, but by the code that the filters hide
 }
 
 // An Event is the comparison of one event's rows. Their keys are the values of
@@ -39,9 +41,9 @@ type Event struct {
 	Unit Unit
 	verdict.Result
 
-	withCallees  bool   // each row has what it calls outside the filter's files
-	lacksCallees bool   // they would have, with stacks
-	graph        *graph // nil without Options.Graphs
+	filtered, hasStacks bool
+	withCallees         bool   // each row has what it calls outside the filter's files
+	graph               *graph // nil without Options.Graphs
 }
 
 // A Unit is what costs are measured in.
@@ -70,10 +72,14 @@ func (r *Result) Verdict() Verdict {
 	switch {
 	case len(r.Doubts) > 0:
 		return Inconclusive
-	case r.firstWith(verdict.Regressed) != nil || r.wallIs(verdict.Regressed) || r.overBudget() > 0:
+	case r.hasRegressed() || r.overBudget() > 0:
 		return Regression
 	}
 	return Pass
+}
+
+func (r *Result) hasRegressed() bool {
+	return r.firstWith(verdict.Regressed) != nil || r.wallIs(verdict.Regressed)
 }
 
 // RuledOut reports whether the runs rule out any regression of the thresholds' size.

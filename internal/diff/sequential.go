@@ -22,10 +22,10 @@ func (s *Sequential) Look() (*Result, error) {
 		return nil, nil
 	}
 	r, err := s.compare(part)
-	if err != nil || r.Verdict() == Pass && !r.RuledOut() {
+	if err != nil || !r.hasRegressed() && !r.RuledOut() && len(r.Doubts) == 0 { // a budget waits for the mean of all runs
 		return nil, err
 	}
-	r.Settled = true
+	r.Conclusive = true
 	return r, nil
 }
 
@@ -35,8 +35,8 @@ func (s *Sequential) LastLook(limit time.Duration) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Settled = r.Verdict() != Pass || r.RuledOut(); !r.Settled {
-		r.Limit = limit
+	if r.Conclusive = r.Verdict() != Pass || r.RuledOut(); !r.Conclusive {
+		r.TimeLimit = limit
 	}
 	return r, nil
 }

@@ -69,6 +69,7 @@ func TestMovedCostIsNoRegression(t *testing.T) {
 		"split, and slower":          {counts{"main;plan": 500, "main;plan;walk": 1900}, "[plan] [walk]", "walk"},
 		"renamed, another slower":    {counts{"main;read": 0, "main;load": 1500, "main;check": 1250}, "[read] [load]", "check"},
 		"renamed, its caller slower": {counts{"main;parse;scan": 0, "main;parse;lex": 1000, "main;parse": 1900}, "[scan] [lex]", "parse"},
+		"inlined, and slower":        {counts{"main;parse": 2900, "main;parse;scan": 0}, "[scan] [parse]", "parse"},
 		"one up, its sibling down":   {counts{"main;read": 2000, "main;check": 500}, "", "read"},
 	} {
 		r := compareCommit(c.changes, Options{})

@@ -137,9 +137,9 @@ func (c *comparison) rankEdges(g *calls, isSuspect func(*Stack) bool) (edges []*
 }
 
 // eachEdge visits the edges that start at or above a stack's row, with the
-// depth of their caller. It passes over the functions that only one side has,
-// unless they regressed: renaming a function makes all of its edges new. Nor is
-// a root without a row a caller: it may be a command's name, above a stack that was cut.
+// depth of their caller. It skips two kinds of frame, whose edges come and go
+// for no cost: a function that only one side has, unless it regressed, and a
+// root without a row, which may be a command's name above a stack that was cut.
 func (c *calls) eachEdge(s *Stack, visit func(e edge, depth int)) {
 	caller, at := noFunction, 0
 	for depth, f := range s.Frames {

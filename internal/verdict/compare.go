@@ -16,9 +16,9 @@ const (
 	missChance = 0.2
 	// ruleOutChance is that of ruling out an increase that is there.
 	ruleOutChance = 0.05
-	// shortfall is how far below the threshold the total of pairs may measure, and count.
-	// The default then lies halfway to the 2% by which builds of the same code differ.
-	shortfall = 0.015
+	// totalTolerance lowers the threshold for the total of pairs. From 5%, that
+	// leaves 3.5%: halfway to the 2% by which two builds of the same code may differ.
+	totalTolerance = 0.015
 )
 
 // A comparison is the state of one call of Compare.
@@ -46,14 +46,14 @@ type row struct {
 func Compare(base, head []Run, opts Options) Result {
 	c := newComparison(slices.Concat(base, head), newDesign(len(base), len(head), opts.Paired), opts)
 	result := Result{Total: c.judgeTotal()}
-	if result.Total.Outcome == Regressed || slices.ContainsFunc(c.rows, (*row).mayHaveMoved) {
+	if result.Total.Outcome == Regressed || slices.ContainsFunc(c.rows, func(r *row) bool { return r.Outcome.IsChange() }) {
 		calls := newCalls(opts.Calls, c.rows)
 		if opts.Self == nil {
 			result.Moves = c.findMoves(calls)
 		} else {
 			result.Moves = c.adoptMoves(opts.Self)
 		}
-		c.allowForDrag()
+		c.retestOpposingRows()
 		result.Cause = c.findCause(calls, result.Total)
 	}
 	for _, r := range c.rows {
@@ -122,22 +122,22 @@ func (c *comparison) tests(s *series) bool {
 // judgeTotal goes by the costs as measured, since the gauge would take a uniform slowdown for the machine.
 func (c *comparison) judgeTotal() Change {
 	s := c.total
-	if s.samples == 0 {
+	if s.samples == 0 || c.Shares && s.before == s.after { // all shares together can't change
 		return c.describe(s).Change
 	}
 	if !s.paired {
-		return c.judge(s, estimateAlone(s), c.Alpha*totalPart, c.MinIncrease).Change
+		return c.judge(s, rawEstimate(s), c.Alpha*totalPart, c.MinIncrease).Change
 	}
 	// An increase of the threshold's size may measure less, and must still be found.
-	floor := max(c.MinIncrease-shortfall, c.MinIncrease/2)
+	floor := max(c.MinIncrease-totalTolerance, c.MinIncrease/2)
 	// Samples come at even steps, so a total may be exact to one of them.
-	return c.judge(s, estimateAbove(s, 1/(s.samples*s.samples)), c.Alpha*pairedTotalPart, floor).Change
+	return c.judge(s, rawEstimateWithMinVariance(s, 1/(s.samples*s.samples)), c.Alpha*pairedTotalPart, floor).Change
 }
 
 func (c *comparison) judgeRow(s *series, chance float64) *row {
 	slowness := c.gauge.without(s)
 	if slowness == nil {
-		return c.judge(s, estimateAlone(s), chance, c.MinIncrease)
+		return c.judge(s, rawEstimate(s), chance, c.MinIncrease)
 	}
 	r := c.judge(s, c.noise.estimate(s, slowness), chance, c.MinIncrease)
 
@@ -146,14 +146,14 @@ func (c *comparison) judgeRow(s *series, chance float64) *row {
 	measured, least := s.shift(s.logs), math.Log1p(c.MinIncrease)
 	stoodStill := r.Outcome == Regressed && measured < least || r.Outcome == Improved && measured > -least
 	if stoodStill && !c.Shares && c.isBeyondNoise(slowness.logs, s.design) {
-		return c.judge(s, estimateAlone(s), chance, c.MinIncrease)
+		return c.judge(s, rawEstimate(s), chance, c.MinIncrease)
 	}
 	return r
 }
 
 // isBeyondNoise reports whether the sides differ in speed by more than their runs would.
 func (c *comparison) isBeyondNoise(slowness []float64, d design) bool {
-	e := estimateAlone(&series{design: d, logs: slowness, samples: math.Inf(1)})
+	e := rawEstimate(&series{design: d, logs: slowness, samples: math.Inf(1)})
 	return math.Abs(e.change) > min(c.margin(e, 0.005), 4*speedSpread)
 }
 
@@ -191,27 +191,27 @@ func direction(added float64) Outcome {
 	return Improved
 }
 
-// allowForDrag asks more of the rows that went against the main change. A
+// retestOpposingRows asks more of the rows that went against the main change. A
 // change spreads to rows too small to stand out, which drags the gauge with it
 // and makes all others seem to go the other way.
-func (c *comparison) allowForDrag() {
+func (c *comparison) retestOpposingRows() {
 	const stricter = 10
 	var net float64
 	for _, r := range c.rows {
-		if r.Outcome >= Improved {
+		if r.Outcome.IsChange() {
 			net += r.Added
 		}
 	}
 	for _, r := range c.rows {
-		if r.Outcome < Improved || r.Outcome == direction(net) || r.isOneSided() {
+		if !r.Outcome.IsChange() || r.Outcome == direction(net) || r.isOneSided() {
 			continue
 		}
 		again := c.judgeRow(r.series, c.chance/stricter)
 		if r.Outcome == Improved { // a missed improvement costs nothing, so it must show as measured
-			again = c.judge(r.series, estimateAlone(r.series), c.chance, c.MinIncrease)
+			again = c.judge(r.series, rawEstimate(r.series), c.chance, c.MinIncrease)
 		}
 		if again.Outcome != r.Outcome || r.Outcome == Improved && c.Shares {
-			r.Outcome = Unchanged
+			r.Change, r.Outcome = again.Change, Unchanged
 		}
 	}
 }

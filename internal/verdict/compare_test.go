@@ -95,7 +95,7 @@ func TestPairsSeeThroughADriftingMachine(t *testing.T) {
 // With the differences 0.10, 0.12, 0.08, 0.14 and 0.06, a paired t-test has a standard error of 0.01414.
 func TestPairedEstimateIsTheTextbookOne(t *testing.T) {
 	logs := []float64{1, 5, 2, 9, 3, 1.10, 5.12, 2.08, 9.14, 3.06}
-	e := estimateAlone(&series{design: newDesign(5, 5, true), logs: logs, samples: math.Inf(1)})
+	e := rawEstimate(&series{design: newDesign(5, 5, true), logs: logs, samples: math.Inf(1)})
 	if math.Abs(e.change-0.1) > 1e-9 || math.Abs(e.stdErr-0.01414) > 1e-5 || e.freedom != 4 {
 		t.Errorf("got %+v", e)
 	}

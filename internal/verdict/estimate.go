@@ -108,11 +108,11 @@ func (n noise) estimate(s *series, x *slowness) estimate {
 	return e
 }
 
-// estimateAlone returns a change as measured, the machine's speed included.
-func estimateAlone(s *series) estimate { return estimateAbove(s, 1/s.samples) }
+// rawEstimate returns a change as measured, the machine's speed included.
+func rawEstimate(s *series) estimate { return rawEstimateWithMinVariance(s, 1/s.samples) }
 
-// estimateAbove is estimateAlone for a series whose variance is at least so much.
-func estimateAbove(s *series, leastVariance float64) estimate {
+// rawEstimateWithMinVariance is rawEstimate for a series whose variance is at least so much.
+func rawEstimateWithMinVariance(s *series, leastVariance float64) estimate {
 	freedom := s.freedom()
 	variance := max(s.scatter(s.logs, s.logs)/max(freedom, 1), leastVariance)
 	e := estimate{s.shift(s.logs), math.Sqrt(s.shiftVariance(variance)), freedom}

@@ -17,6 +17,8 @@ type Move struct {
 const (
 	// minorPart is the part of a function's cost, or of its change, that is too small to follow up.
 	minorPart = 0.1
+	// A move of less than this part of what its pool adds may well be noise.
+	slightMove = 0.25
 	// A row has visibly changed if it did by this many standard errors.
 	visibleChange = 2
 )
@@ -25,7 +27,7 @@ const (
 // It pools the rows that traded, and lets a change stand only if its pool shows it too.
 func (c *comparison) findMoves(g *calls) (moves []Move) {
 	n, pools := newNeighbours(g), disjointSets{}
-	changed := slices.DeleteFunc(slices.Clone(c.rows), func(r *row) bool { return !r.mayHaveMoved() })
+	changed := slices.DeleteFunc(slices.Clone(c.rows), func(r *row) bool { return !r.Outcome.IsChange() })
 	slices.SortStableFunc(changed, likeliestMoved)
 	for _, r := range changed {
 		for _, other := range n.partners(r) {
@@ -36,7 +38,7 @@ func (c *comparison) findMoves(g *calls) (moves []Move) {
 			}
 		}
 		for _, caller := range n.callerRows(r) {
-			if r.isOneSided() { // a large caller may hide its side of the trade in its noise
+			if r.isOneSided() && r.hasUnmatched() { // a large caller may hide its side of the trade in its noise
 				pools.join(r, caller)
 			}
 		}
@@ -48,10 +50,6 @@ func (c *comparison) findMoves(g *calls) (moves []Move) {
 	}
 	slices.SortStableFunc(moves, func(a, b Move) int { return cmp.Compare(b.Cost, a.Cost) })
 	return moves
-}
-
-func (r *row) mayHaveMoved() bool {
-	return r.Outcome >= Improved || r.Outcome == Unchanged && r.isOneSided()
 }
 
 func (r *row) unmatched() float64 { return math.Abs(r.Added) - r.matched }
@@ -106,10 +104,14 @@ func (c *comparison) judgePool(members []*row) *Move {
 			culprit = r
 		}
 	}
-	// A pool that mostly adds cost counts however small a part of a large caller
-	// that is. One of its rows is proven already, so the chance isn't divided again.
+	// The thresholds are of what moved, since a large caller in the pool is no excuse.
+	// Where little moved, a row has proven the change already: the chance isn't divided again.
 	together := c.judgeRow(pool(parts), c.chance)
-	if e := together.estimate; math.Abs(together.Added) > moved && math.Abs(e.change) > c.margin(e, c.Alpha*rowsPart) {
+	chance, e := c.chance, together.estimate
+	if moved < slightMove*math.Abs(together.Added) {
+		chance = c.Alpha * rowsPart
+	}
+	if math.Abs(e.change) > c.margin(e, chance) && math.Abs(together.Added) >= max(c.MinIncrease*moved, c.MinImpact*c.total.before) {
 		together.Outcome = direction(together.Added)
 	}
 	anyMoved := false
@@ -140,12 +142,14 @@ func (c *comparison) judgePool(members []*row) *Move {
 	return move
 }
 
-// adoptMoves is findMoves for inclusive rows, which can't be pooled. A new
-// function has all that it calls, so that alone proves nothing.
+// adoptMoves is findMoves for inclusive rows, which can't be pooled. A new row
+// may only wrap old functions, so it counts only if something else changed too.
 func (c *comparison) adoptMoves(self *Result) []Move {
 	moved := map[string]bool{}
-	for _, r := range self.Rows {
-		moved[r.Key] = r.Outcome == Moved
+	for _, m := range self.Moves {
+		for _, key := range slices.Concat(m.From, m.To) {
+			moved[key] = m.Together.Outcome != Regressed
+		}
 	}
 	for _, outcome := range []Outcome{Improved, Regressed} {
 		elsewhere := self.Has(outcome) ||

@@ -15,8 +15,8 @@ type Sequence struct {
 const (
 	// firstLook is the least number of pairs that tell how steady the machine is.
 	firstLook = 3
-	// halfLife is the number of looks that spend half of the chance.
-	halfLife = 4
+	// looksToSpendHalf is the number of looks that spend half of the chance.
+	looksToSpendHalf = 4
 )
 
 // Look returns the part to spend on a look at so many pairs, or 0 if none is
@@ -31,4 +31,4 @@ func (s *Sequence) Look(pairs int) float64 {
 }
 
 // LastLook returns the part that is left, for a look after which there is no other.
-func (s *Sequence) LastLook() float64 { return halfLife / float64(halfLife+s.looks) }
+func (s *Sequence) LastLook() float64 { return looksToSpendHalf / float64(looksToSpendHalf+s.looks) }

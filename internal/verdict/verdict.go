@@ -52,6 +52,9 @@ const (
 	Regressed
 )
 
+// IsChange reports whether the outcome is a proven change, either way.
+func (o Outcome) IsChange() bool { return o == Improved || o == Regressed }
+
 // A Change is what became of a row, or of the total.
 type Change struct {
 	Key     string
