@@ -2,6 +2,7 @@ package diff
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 	"time"
@@ -19,12 +20,8 @@ import (
 type stacks map[string]uint64
 
 func (s stacks) with(changes stacks) stacks {
-	changed := stacks{}
-	for _, from := range []stacks{s, changes} {
-		for stack, count := range from {
-			changed[stack] = count
-		}
-	}
+	changed := maps.Clone(s)
+	maps.Copy(changed, changes)
 	return changed
 }
 
