@@ -2,7 +2,7 @@ package dso
 
 import (
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/enum"
+	"github.com/perfrep/perfrep/internal/text/enum"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

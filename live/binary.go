@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/elffile"
-	"github.com/perfrep/perfrep/internal/mmap"
-	"github.com/perfrep/perfrep/internal/procmaps"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
 	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
+	"github.com/perfrep/perfrep/internal/sys/procmaps"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/unwind"
 )

@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
 	"github.com/perfrep/perfrep/live"
 	"github.com/perfrep/perfrep/unwind"
 )

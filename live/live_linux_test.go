@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/perfrep/perfrep/internal/procmaps"
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
+	"github.com/perfrep/perfrep/internal/sys/procmaps"
 	"github.com/perfrep/perfrep/live"
 	"github.com/perfrep/perfrep/unwind"
 )

@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/mmap"
-	"github.com/perfrep/perfrep/internal/procmaps"
 	"github.com/perfrep/perfrep/internal/resolve"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
+	"github.com/perfrep/perfrep/internal/sys/procmaps"
 	"github.com/perfrep/perfrep/unwind"
 )
 

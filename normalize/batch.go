@@ -3,7 +3,7 @@ package normalize
 import (
 	"errors"
 
-	"github.com/perfrep/perfrep/internal/procmaps"
+	"github.com/perfrep/perfrep/internal/sys/procmaps"
 )
 
 // A batch is one call's work. It holds the lock of its process.

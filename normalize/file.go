@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/perfrep/perfrep/internal/elffile"
-	"github.com/perfrep/perfrep/internal/procmaps"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
+	"github.com/perfrep/perfrep/internal/sys/procmaps"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/enum"
-	"github.com/perfrep/perfrep/internal/procmaps"
+	"github.com/perfrep/perfrep/internal/sys/procmaps"
+	"github.com/perfrep/perfrep/internal/text/enum"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

@@ -17,8 +17,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/sys/unix"
 
-	"github.com/perfrep/perfrep/internal/procmaps"
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
+	"github.com/perfrep/perfrep/internal/sys/procmaps"
 	. "github.com/perfrep/perfrep/normalize" //nolint:revive // the tables read better
 )
 

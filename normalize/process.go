@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/perfrep/perfrep/internal/procmaps"
+	"github.com/perfrep/perfrep/internal/sys/procmaps"
 )
 
 // A process is what is known of one's memory: for one call, or until it is forgotten.

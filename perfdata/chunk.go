@@ -1,6 +1,6 @@
 package perfdata
 
-import "github.com/perfrep/perfrep/internal/prefetch"
+import "github.com/perfrep/perfrep/internal/sys/prefetch"
 
 // A Chunk is a run of whole records. Different chunks may be used on different
 // goroutines, alongside their Reader, until it is closed.

@@ -3,7 +3,7 @@ package perfdata
 import (
 	"encoding/binary"
 
-	"github.com/perfrep/perfrep/internal/prefetch"
+	"github.com/perfrep/perfrep/internal/sys/prefetch"
 )
 
 // A Cursor steps through the samples of a [Chunk].

@@ -18,7 +18,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"pgregory.net/rapid"
 
-	"github.com/perfrep/perfrep/internal/property"
+	"github.com/perfrep/perfrep/internal/dev/property"
 )
 
 const smallSampleSize = 40

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/enum"
+	"github.com/perfrep/perfrep/internal/text/enum"
 )
 
 // An Address is a virtual address in a process or in the kernel: a uint64 with a

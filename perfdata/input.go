@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // An input is a window on a run of bytes: all of a mapped file's, or the part

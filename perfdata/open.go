@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/perfrep/perfrep/internal/mmap"
-	"github.com/perfrep/perfrep/internal/sniff"
-	"github.com/perfrep/perfrep/internal/tempfile"
+	"github.com/perfrep/perfrep/internal/input/sniff"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
+	"github.com/perfrep/perfrep/internal/sys/tempfile"
 )
 
 // Open opens a recording: a file in either mode, a FIFO, or a directory from

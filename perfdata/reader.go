@@ -3,8 +3,8 @@ package perfdata
 import (
 	"maps"
 
-	"github.com/perfrep/perfrep/internal/mmap"
-	"github.com/perfrep/perfrep/internal/sniff"
+	"github.com/perfrep/perfrep/internal/input/sniff"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // A Reader reads a recording from start to end, in constant memory. It is not

@@ -16,7 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
-	"github.com/perfrep/perfrep/internal/property"
+	"github.com/perfrep/perfrep/internal/dev/property"
 )
 
 type failer interface {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/perfrep/perfrep/internal/prefetch"
+	"github.com/perfrep/perfrep/internal/sys/prefetch"
 )
 
 // NextChunk returns the next chunk of records, or io.EOF after the last. A

@@ -5,7 +5,7 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/perfrep/perfrep/internal/tempfile"
+	"github.com/perfrep/perfrep/internal/sys/tempfile"
 )
 
 // A spill keeps parked chunks in temporary files. It starts a new file now and

@@ -5,10 +5,10 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/cfi"
-	"github.com/perfrep/perfrep/internal/elffile"
-	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/obj/cfi"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
 	"github.com/perfrep/perfrep/internal/resolve"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/unwind"
 )
 

@@ -4,7 +4,7 @@ import (
 	"sync"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/parallel"
+	"github.com/perfrep/perfrep/internal/sys/parallel"
 )
 
 // A frameKey is a frame but for its name in the symbol table.

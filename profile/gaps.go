@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/perfrep/perfrep/internal/capped"
+	"github.com/perfrep/perfrep/internal/number/capped"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

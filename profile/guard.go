@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // guard runs f, and turns a fault in the mapped recording into an error. Those

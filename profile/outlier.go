@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/demangle"
-	"github.com/perfrep/perfrep/internal/capped"
+	"github.com/perfrep/perfrep/internal/number/capped"
 	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/perfdata"
 )

@@ -3,7 +3,7 @@ package profile
 import (
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/capped"
+	"github.com/perfrep/perfrep/internal/number/capped"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

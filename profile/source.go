@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/mmap"
 	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // A source is a sampled file and its symbols.

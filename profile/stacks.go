@@ -3,8 +3,8 @@ package profile
 import (
 	"unsafe"
 
-	"github.com/perfrep/perfrep/internal/capped"
-	"github.com/perfrep/perfrep/internal/prefetch"
+	"github.com/perfrep/perfrep/internal/number/capped"
+	"github.com/perfrep/perfrep/internal/sys/prefetch"
 )
 
 // A stackTable sums samples by context, frame and stack.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/perfrep/perfrep/internal/capped"
+	"github.com/perfrep/perfrep/internal/number/capped"
 )
 
 // A grower works out the call graphs of a table, a row at a time and from the

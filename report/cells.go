@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/perfrep/perfrep/internal/printable"
+	"github.com/perfrep/perfrep/internal/text/printable"
 )
 
 // perf's widths, in bytes.

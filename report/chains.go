@@ -1,7 +1,7 @@
 package report
 
 import (
-	"github.com/perfrep/perfrep/internal/printable"
+	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/profile"
 )
 

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"github.com/perfrep/perfrep/internal/intern"
+	"github.com/perfrep/perfrep/internal/number/intern"
 	"github.com/perfrep/perfrep/profile"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/perfrep/perfrep/internal/parallel"
+	"github.com/perfrep/perfrep/internal/sys/parallel"
 	"github.com/perfrep/perfrep/profile"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/parallel"
-	"github.com/perfrep/perfrep/internal/printable"
+	"github.com/perfrep/perfrep/internal/sys/parallel"
+	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/perfrep/perfrep/internal/suggest"
+	"github.com/perfrep/perfrep/internal/text/suggest"
 )
 
 // A nameSet is the names that a filter's list stands for. An empty list stands for all.

@@ -3,7 +3,7 @@ package report
 import (
 	"errors"
 
-	"github.com/perfrep/perfrep/internal/capped"
+	"github.com/perfrep/perfrep/internal/number/capped"
 	"github.com/perfrep/perfrep/profile"
 )
 

@@ -3,7 +3,7 @@ package report
 import (
 	"runtime"
 
-	"github.com/perfrep/perfrep/internal/parallel"
+	"github.com/perfrep/perfrep/internal/sys/parallel"
 	"github.com/perfrep/perfrep/profile"
 )
 

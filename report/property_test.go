@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/perfrep/perfrep/internal/property"
+	"github.com/perfrep/perfrep/internal/dev/property"
 	"github.com/perfrep/perfrep/profile"
 )
 

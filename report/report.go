@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/capped"
+	"github.com/perfrep/perfrep/internal/number/capped"
 	"github.com/perfrep/perfrep/profile"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/intern"
+	"github.com/perfrep/perfrep/internal/number/intern"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )

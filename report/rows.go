@@ -3,8 +3,8 @@ package report
 import (
 	"slices"
 
-	"github.com/perfrep/perfrep/internal/capped"
-	"github.com/perfrep/perfrep/internal/printable"
+	"github.com/perfrep/perfrep/internal/number/capped"
+	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/profile"
 )
 

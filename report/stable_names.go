@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/demangle"
-	"github.com/perfrep/perfrep/internal/parallel"
-	"github.com/perfrep/perfrep/internal/printable"
-	"github.com/perfrep/perfrep/internal/stable"
+	"github.com/perfrep/perfrep/internal/sys/parallel"
+	"github.com/perfrep/perfrep/internal/text/printable"
+	"github.com/perfrep/perfrep/internal/text/stable"
 )
 
 // settled returns o with what [Options.Stable] implies.

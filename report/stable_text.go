@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/printable"
+	"github.com/perfrep/perfrep/internal/text/printable"
 )
 
 // stableVersion goes up with any change to the layout or to how names are

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/printable"
+	"github.com/perfrep/perfrep/internal/text/printable"
 )
 
 // TextOptions varies the layout of [Report.WriteText]. The zero value is perf's default.

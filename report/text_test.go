@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/perfrep/perfrep/internal/property"
+	"github.com/perfrep/perfrep/internal/dev/property"
 )
 
 func TestLayout(t *testing.T) {

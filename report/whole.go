@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/intern"
+	"github.com/perfrep/perfrep/internal/number/intern"
 	"github.com/perfrep/perfrep/profile"
 )
 

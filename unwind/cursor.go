@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"github.com/perfrep/perfrep/internal/cfi"
-	"github.com/perfrep/perfrep/internal/prefetch"
+	"github.com/perfrep/perfrep/internal/obj/cfi"
+	"github.com/perfrep/perfrep/internal/sys/prefetch"
 )
 
 // A cursor is the state of a walk: one frame, and its registers.

@@ -1,6 +1,6 @@
 package unwind
 
-import "github.com/perfrep/perfrep/internal/enum"
+import "github.com/perfrep/perfrep/internal/text/enum"
 
 // End tells why a walk ended.
 type End uint8

@@ -5,7 +5,7 @@ import (
 	"sort"
 
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/cfi"
+	"github.com/perfrep/perfrep/internal/obj/cfi"
 )
 
 // isGoCode reports whether pc is in a Go function.

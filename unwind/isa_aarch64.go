@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/cfi"
+	"github.com/perfrep/perfrep/internal/obj/cfi"
 )
 
 // DWARF's numbers for arm64, which perf and the signal context share.

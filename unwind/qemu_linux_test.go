@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
 // A guest is a program that qemu-user runs under its GDB stub. It has the same

@@ -5,8 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/cfi"
-	"github.com/perfrep/perfrep/internal/enum"
+	"github.com/perfrep/perfrep/internal/obj/cfi"
+	"github.com/perfrep/perfrep/internal/text/enum"
 )
 
 // An Arch is a processor architecture. The zero Arch is one that isn't supported.

@@ -3,7 +3,7 @@ package unwind
 import (
 	"math/bits"
 
-	"github.com/perfrep/perfrep/internal/cfi"
+	"github.com/perfrep/perfrep/internal/obj/cfi"
 )
 
 // A method is a way to get from a frame to its caller's.

@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/cfi"
-	"github.com/perfrep/perfrep/internal/elffile"
-	"github.com/perfrep/perfrep/internal/mmap"
-	"github.com/perfrep/perfrep/internal/pclntab"
+	"github.com/perfrep/perfrep/internal/obj/cfi"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
+	"github.com/perfrep/perfrep/internal/obj/pclntab"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // A Table holds the unwind rules of one ELF file. It reads them when they are

@@ -10,8 +10,8 @@ package unwind
 import (
 	"slices"
 
-	"github.com/perfrep/perfrep/internal/cfi"
-	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/obj/cfi"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // A Frame is one function's activation.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
 func check(t testing.TB, err error) {

@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/archive"
-	"github.com/perfrep/perfrep/internal/cli"
-	"github.com/perfrep/perfrep/internal/sniff"
-	"github.com/perfrep/perfrep/internal/source"
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/input/archive"
+	"github.com/perfrep/perfrep/internal/input/sniff"
+	"github.com/perfrep/perfrep/internal/input/source"
 	"github.com/perfrep/perfrep/profile"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
 // runWith runs perfrep in this process, and checks that it leaves no temporary file.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/cli"
+	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/report"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/cli"
-	"github.com/perfrep/perfrep/internal/suggest"
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/text/suggest"
 	"github.com/perfrep/perfrep/report"
 )
 

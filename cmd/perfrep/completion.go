@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/cli"
+	"github.com/perfrep/perfrep/internal/command/cli"
 )
 
 // completionCommand is perfrep completion.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
 // reportOnBytes saves data at path and reports on it, with no files but the fixtures' to be found.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/demangle"
-	"github.com/perfrep/perfrep/internal/cli"
+	"github.com/perfrep/perfrep/internal/command/cli"
 )
 
 // A demangleCommand is a filter like c++filt.

@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/cli"
-	"github.com/perfrep/perfrep/internal/diff"
-	"github.com/perfrep/perfrep/internal/pairs"
-	"github.com/perfrep/perfrep/internal/verdict"
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/gate/diff"
+	"github.com/perfrep/perfrep/internal/gate/pairs"
+	"github.com/perfrep/perfrep/internal/gate/verdict"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
 // diffPage returns the page of perfrep diff, and for each of its pictures the boxes' hovers.

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/diff"
-	"github.com/perfrep/perfrep/internal/saved"
-	"github.com/perfrep/perfrep/internal/sniff"
-	"github.com/perfrep/perfrep/internal/source"
+	"github.com/perfrep/perfrep/internal/format/saved"
+	"github.com/perfrep/perfrep/internal/gate/diff"
+	"github.com/perfrep/perfrep/internal/input/sniff"
+	"github.com/perfrep/perfrep/internal/input/source"
 )
 
 // compareRuns compares what is stored at the paths. A single one is the head.

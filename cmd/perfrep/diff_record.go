@@ -11,11 +11,11 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/perfrep/perfrep/internal/atomicfile"
-	"github.com/perfrep/perfrep/internal/cli"
-	"github.com/perfrep/perfrep/internal/diff"
-	"github.com/perfrep/perfrep/internal/pairs"
-	"github.com/perfrep/perfrep/internal/record"
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/gate/diff"
+	"github.com/perfrep/perfrep/internal/gate/pairs"
+	"github.com/perfrep/perfrep/internal/input/record"
+	"github.com/perfrep/perfrep/internal/sys/atomicfile"
 )
 
 // diffRecording holds the options of diff --run.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/cli"
-	"github.com/perfrep/perfrep/internal/eventname"
-	"github.com/perfrep/perfrep/internal/export"
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/format/export"
+	"github.com/perfrep/perfrep/internal/text/eventname"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
 )

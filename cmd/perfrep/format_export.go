@@ -3,7 +3,7 @@ package main
 import (
 	"io"
 
-	"github.com/perfrep/perfrep/internal/export"
+	"github.com/perfrep/perfrep/internal/format/export"
 )
 
 func writePprof(w io.Writer, r *results) error { return export.Pprof(w, r.profile.Header, r.stacks) }

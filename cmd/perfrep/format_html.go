@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/perfrep/perfrep/internal/webpage"
+	"github.com/perfrep/perfrep/internal/format/webpage"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/perfrep/perfrep/internal/testenv"
-	"github.com/perfrep/perfrep/internal/webpage"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
+	"github.com/perfrep/perfrep/internal/format/webpage"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

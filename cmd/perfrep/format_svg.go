@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/flame"
+	"github.com/perfrep/perfrep/internal/format/flame"
 	"github.com/perfrep/perfrep/report"
 )
 

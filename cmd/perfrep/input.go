@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/cli"
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/input/source"
 	"github.com/perfrep/perfrep/internal/resolve"
-	"github.com/perfrep/perfrep/internal/source"
 	"github.com/perfrep/perfrep/profile"
 )
 

@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/perfrep/perfrep/internal/source"
+	"github.com/perfrep/perfrep/internal/input/source"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"

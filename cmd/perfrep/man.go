@@ -3,7 +3,7 @@ package main
 import (
 	"time"
 
-	"github.com/perfrep/perfrep/internal/cli"
+	"github.com/perfrep/perfrep/internal/command/cli"
 )
 
 // manCommand is perfrep man.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/perfrep/perfrep/internal/cli"
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
 // A manualPage is a Markdown file, named by its path in the checkout.

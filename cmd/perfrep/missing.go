@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/printable"
-	"github.com/perfrep/perfrep/internal/table"
+	"github.com/perfrep/perfrep/internal/text/printable"
+	"github.com/perfrep/perfrep/internal/text/table"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
 )

@@ -4,8 +4,8 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/perfrep/perfrep/internal/atomicfile"
-	"github.com/perfrep/perfrep/internal/interrupt"
+	"github.com/perfrep/perfrep/internal/sys/atomicfile"
+	"github.com/perfrep/perfrep/internal/sys/interrupt"
 )
 
 // An output is a file that appears whole or not at all.

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/perfrep/perfrep/internal/record"
+	"github.com/perfrep/perfrep/internal/input/record"
 )
 
 // recordToFile keeps a file that is at path as .old, and puts it back if the

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"os"
 
-	"github.com/perfrep/perfrep/internal/cli"
-	"github.com/perfrep/perfrep/internal/record"
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/input/record"
 )
 
 // sampling holds the options of every command that records. Each command names

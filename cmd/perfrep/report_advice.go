@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/printable"
+	"github.com/perfrep/perfrep/internal/text/printable"
 )
 
 const warningPrefix = program + ": warning: "

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/overview"
-	"github.com/perfrep/perfrep/internal/printable"
-	"github.com/perfrep/perfrep/internal/source"
+	"github.com/perfrep/perfrep/internal/format/overview"
+	"github.com/perfrep/perfrep/internal/input/source"
+	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )

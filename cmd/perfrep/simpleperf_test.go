@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
 	"github.com/perfrep/perfrep/internal/resolve"
-	"github.com/perfrep/perfrep/internal/testenv"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

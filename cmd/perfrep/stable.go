@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/demangle"
-	"github.com/perfrep/perfrep/internal/cli"
+	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/report"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/demangle"
-	"github.com/perfrep/perfrep/internal/cli"
-	"github.com/perfrep/perfrep/internal/printable"
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/live"
 	"github.com/perfrep/perfrep/unwind"
 )

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/perfrep/perfrep/internal/ptrace"
+	"github.com/perfrep/perfrep/internal/sys/ptrace"
 	"github.com/perfrep/perfrep/live"
 	"github.com/perfrep/perfrep/unwind"
 )

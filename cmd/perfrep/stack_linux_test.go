@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/perfrep/perfrep/internal/ptrace"
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
+	"github.com/perfrep/perfrep/internal/sys/ptrace"
 	"github.com/perfrep/perfrep/unwind"
 )
 

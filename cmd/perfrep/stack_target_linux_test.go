@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
 // A stackLab is a folder of programs, and the user who runs them.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/cli"
-	"github.com/perfrep/perfrep/internal/printable"
-	"github.com/perfrep/perfrep/internal/textfile"
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/text/printable"
+	"github.com/perfrep/perfrep/internal/text/textfile"
 	"github.com/perfrep/perfrep/symbolize"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/perfrep/perfrep/internal/property"
+	"github.com/perfrep/perfrep/internal/dev/property"
 	"github.com/perfrep/perfrep/normalize"
 	"github.com/perfrep/perfrep/perfdata"
 )

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
 // startOnTerminal runs perfrep on a new terminal of 12 lines, whose screen the result reads.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/perfrep/perfrep/internal/table"
+	"github.com/perfrep/perfrep/internal/text/table"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/unwind"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/perfrep/perfrep/internal/cli"
+	"github.com/perfrep/perfrep/internal/command/cli"
 )
 
 // versionCommand is perfrep version.

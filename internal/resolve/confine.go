@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/sysroot"
+	"github.com/perfrep/perfrep/internal/sys/sysroot"
 )
 
 // This file turns the paths that recordings and binaries state into local ones.

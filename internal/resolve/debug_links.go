@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/debuginfod"
-	"github.com/perfrep/perfrep/internal/dwarf"
+	"github.com/perfrep/perfrep/internal/obj/dwarf"
 	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/internal/sys/debuginfod"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
 	"github.com/perfrep/perfrep/internal/symtab"
-	"github.com/perfrep/perfrep/internal/testenv"
 )
 
 // A probe is an instruction, and the calls that llvm-symbolizer finds there.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/perfrep/perfrep/internal/debuginfod"
+	"github.com/perfrep/perfrep/internal/sys/debuginfod"
 )
 
 // A downloadKey is something to ask the debuginfod servers for, once.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/mmap"
 	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // mostTelling picks the failure to report when two places were tried in turn:

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/debuginfod"
+	"github.com/perfrep/perfrep/internal/sys/debuginfod"
 )
 
 // deletedSuffix is what the kernel adds to the path of a file that has been removed.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

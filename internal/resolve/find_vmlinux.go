@@ -2,8 +2,8 @@ package resolve
 
 import (
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/debuginfod"
 	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/internal/sys/debuginfod"
 )
 
 // findKernelAnywhere returns the first of the usual sources, or else

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/perfrep/perfrep/internal/elffile"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

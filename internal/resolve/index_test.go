@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/sysroot"
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
+	"github.com/perfrep/perfrep/internal/sys/sysroot"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

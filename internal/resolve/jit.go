@@ -10,9 +10,9 @@ import (
 	"sync"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/jit"
-	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/obj/jit"
 	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // unsureSuffix ends the path of the File that stands for such addresses.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/perfrep/perfrep/internal/jit"
+	"github.com/perfrep/perfrep/internal/obj/jit"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/mmap"
-	"github.com/perfrep/perfrep/internal/sysroot"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
+	"github.com/perfrep/perfrep/internal/sys/sysroot"
 )
 
 // fileTimeSlack allows for the coarse clocks of file systems and of /proc.

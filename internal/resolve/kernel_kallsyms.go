@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/mmap"
 	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/textfile"
+	"github.com/perfrep/perfrep/internal/text/textfile"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/mmap"
-	"github.com/perfrep/perfrep/internal/sniff"
+	"github.com/perfrep/perfrep/internal/input/sniff"
 	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // maxModuleSize bounds a module once it is decompressed. The largest, GPU

@@ -4,7 +4,7 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/perfrep/perfrep/internal/sysroot"
+	"github.com/perfrep/perfrep/internal/sys/sysroot"
 )
 
 // rooted returns where recorded paths lead for those processes that mapped the

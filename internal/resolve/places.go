@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/debuginfod"
+	"github.com/perfrep/perfrep/internal/sys/debuginfod"
 )
 
 // debugRoot is where distributions install debug files.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/sysroot"
+	"github.com/perfrep/perfrep/internal/sys/sysroot"
 )
 
 // This file decides whether a local file is the one that was mapped, where the

@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/debuginfod"
 	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/internal/sys/debuginfod"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // Shortfall says why addresses of f may lack names. That is the error of

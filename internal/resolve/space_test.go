@@ -6,7 +6,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/property"
+	"github.com/perfrep/perfrep/internal/dev/property"
 	"github.com/perfrep/perfrep/perfdata"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // getGeneration is FS_IOC_GETVERSION, whose encoding varies by architecture as

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/jit"
+	"github.com/perfrep/perfrep/internal/obj/jit"
 	"github.com/perfrep/perfrep/internal/symtab"
 	"github.com/perfrep/perfrep/perfdata"
 )

@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/procmaps"
+	"github.com/perfrep/perfrep/internal/sys/procmaps"
 )
 
 // nativeVDSO is the path of the vdso that has the kernel's own word size.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/perfrep/perfrep/internal/elffile"
-	"github.com/perfrep/perfrep/internal/pclntab"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
+	"github.com/perfrep/perfrep/internal/obj/pclntab"
 )
 
 // ErrNoSymbols is the cause of an error for a sound file that can name nothing.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/perfrep/perfrep/internal/mmap"
-	"github.com/perfrep/perfrep/internal/testenv"
+	"github.com/perfrep/perfrep/internal/dev/testenv"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // rustcDriverPath finds the compiler's library, which has over 100,000 symbols.

@@ -16,8 +16,8 @@ import (
 
 	"github.com/ulikunitz/xz"
 
-	"github.com/perfrep/perfrep/internal/elffile"
-	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // A task does a piece of work, and returns what ends the life of its result.

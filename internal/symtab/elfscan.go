@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/elffile"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
 )
 
 // A placement gives the offset, in the table being built, of the first byte of

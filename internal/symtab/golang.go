@@ -4,8 +4,8 @@ import (
 	"bytes"
 
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/elffile"
-	"github.com/perfrep/perfrep/internal/pclntab"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
+	"github.com/perfrep/perfrep/internal/obj/pclntab"
 )
 
 // addGo adds the functions that the runtime of a Go program knows.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/perfrep/perfrep/internal/textfile"
+	"github.com/perfrep/perfrep/internal/text/textfile"
 )
 
 // ErrNoAddresses is the error for a list in which every address is zero, as

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/elffile"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
 )
 
 // Address is a virtual address in the kernel.

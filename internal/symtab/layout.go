@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/elffile"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
 )
 
 // fileLayout returns the segments of the file that ran.

@@ -3,7 +3,7 @@ package symtab
 import (
 	"sync"
 
-	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // Err returns an error if the table came from package resolve, and a file that it

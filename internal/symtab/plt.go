@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/elffile"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
 )
 
 // pltSections are the sections in which linkers put stubs.

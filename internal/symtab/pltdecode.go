@@ -7,7 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/elffile"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
 )
 
 // A stubFormat describes the PLT stubs of one machine.

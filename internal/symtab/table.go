@@ -8,7 +8,7 @@ import (
 	"math/bits"
 
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/mmap"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // Offset is a position in a mapped file, or the virtual address of code that

@@ -1,0 +1,96 @@
+package export
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	pprof "github.com/google/pprof/profile"
+
+	"github.com/perfrep/perfrep/internal/text/printable"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/report"
+)
+
+// Pprof writes the stacks of the recording that h describes as a gzipped profile.proto.
+func Pprof(w io.Writer, h *perfdata.Header, s *report.Stacks) error {
+	p := &pprof.Profile{DurationNanos: signed(h.LastSample - min(h.FirstSample, h.LastSample))}
+	if !h.ClockWall.IsZero() && h.FirstSample != 0 {
+		p.TimeNanos = h.ClockWall.UnixNano() + int64(h.FirstSample-h.ClockTime)
+	}
+	addSampleTypes(p, h, s.Events)
+
+	code := newPprofCode(p, h, s.Frames)
+	labels := each(s.Origins, pprofLabels)
+	unit := fitValues(p, s.Events)
+	p.Sample = each(s.Samples, func(stack report.Stack) *pprof.Sample {
+		values := make([]int64, len(s.Events))
+		values[stack.Event] = signed(stack.Period / unit[stack.Event])
+		return &pprof.Sample{Location: code.stack(stack.Frames), Value: values, Label: labels[stack.Origin]}
+	})
+	putProgramFirst(p)
+	return p.Write(w)
+}
+
+// fitValues returns what to divide each event's periods by, since pprof sums them with a sign.
+func fitValues(p *pprof.Profile, events []report.Event) []uint64 {
+	return each(events, func(e report.Event) uint64 {
+		if e.Total.Period <= math.MaxInt64 {
+			return 1
+		}
+		p.Comments = append(p.Comments, fmt.Sprintf("The values of %s are halved, to fit in 63 bits.", printable.String(e.Name)))
+		return 2
+	})
+}
+
+func addSampleTypes(p *pprof.Profile, h *perfdata.Header, events []report.Event) {
+	taken := make(map[string]int)
+	for _, event := range events {
+		// Pyroscope and Parca join a profile's types with colons.
+		name := strings.ReplaceAll(printable.String(event.Name), ":", "_")
+		if taken[name]++; taken[name] > 1 {
+			name = fmt.Sprintf("%s_%d", name, taken[name])
+		}
+		unit := "count"
+		if slices.ContainsFunc(h.Events, func(e *perfdata.Event) bool { return e.Name == event.Name && isClock(e) }) {
+			unit = "nanoseconds"
+		}
+		p.SampleType = append(p.SampleType, &pprof.ValueType{Type: name, Unit: unit})
+	}
+	// pprof would show the last. A value is a sum of periods already, so there is nothing to scale it by.
+	p.DefaultSampleType, p.PeriodType, p.Period = p.SampleType[0].Type, new(*p.SampleType[0]), 1
+}
+
+func isClock(e *perfdata.Event) bool {
+	const software, cpuClock, taskClock = 1, 0, 1
+	return e.Type == software && (e.Config == cpuClock || e.Config == taskClock)
+}
+
+// pprofLabels has the IDs as strings: they are names, not amounts.
+func pprofLabels(o report.Origin) map[string][]string {
+	return map[string][]string{
+		"comm": {printable.String(o.Comm)},
+		"pid":  {strconv.Itoa(int(o.PID))},
+		"tid":  {strconv.Itoa(int(o.TID))},
+	}
+}
+
+// putProgramFirst moves the busiest executable to where pprof expects the main binary.
+func putProgramFirst(p *pprof.Profile) {
+	stacks := make([]int, len(p.Mapping)+1) // by ID
+	for _, s := range p.Sample {
+		stacks[s.Location[0].Mapping.ID]++
+	}
+	rank := func(m *pprof.Mapping) int {
+		if !strings.HasPrefix(m.File, "/") || strings.HasSuffix(m.File, ".so") || strings.Contains(m.File, ".so.") {
+			return -1
+		}
+		return stacks[m.ID]
+	}
+	slices.SortStableFunc(p.Mapping, func(a, b *pprof.Mapping) int { return rank(b) - rank(a) })
+}
+
+func signed(n uint64) int64 { return int64(min(n, math.MaxInt64)) }

@@ -1,0 +1,128 @@
+package diff
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/report"
+)
+
+// A Budget limits the share of the head's rows whose symbol or file matches a glob.
+type Budget struct {
+	Glob    string
+	Percent float64
+	matches *regexp.Regexp
+}
+
+// ParseBudget reads GLOB=PERCENT. The glob may itself hold "=", as operator== does.
+func ParseBudget(text string) (b Budget, err error) {
+	i := strings.LastIndexByte(text, '=')
+	if i <= 0 {
+		return b, errors.New("it must be GLOB=PERCENT, such as 'libc.so*=20'")
+	}
+	b.Glob = text[:i]
+	if b.Percent, err = cli.Percent(text[i+1:]); err != nil {
+		return b, err
+	}
+	pattern := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(b.Glob))
+	b.matches, err = regexp.Compile("(?s)^" + pattern + "$")
+	return b, err
+}
+
+// A Spending is how much of a budget the head used.
+type Spending struct {
+	Budget
+	Event   string
+	Used    float64 // percent, the mean over the head's runs
+	Matched bool    // some row did
+}
+
+// Exceeded reports whether more was used than allowed, by more than an error of rounding.
+func (s Spending) Exceeded() bool { return s.Used > s.Percent+1e-9 }
+
+func (r *Result) overBudget() (budgets int) {
+	for _, s := range r.Budgets {
+		if s.Exceeded() {
+			budgets++
+		}
+	}
+	return budgets
+}
+
+func (c *comparison) checkBudgets(e event) error {
+	if len(c.Budgets) == 0 {
+		return nil
+	}
+	head := c.runs[c.bases:]
+	keys := common(head, defaultKeys...)
+	if len(keys) == 0 {
+		return fmt.Errorf("--budget needs the key dso or symbol, but the head's runs share only %s", joinKeys(c.Keys))
+	}
+	q := c.query(keys)
+	all, _ := c.rows(e, q) // judge has reported a filter that matches nothing
+	wholes := make([]report.Weight, len(c.runs))
+	for i, r := range c.runs {
+		wholes[i] = e.in(i).whole(r)
+	}
+	if c.Report.Relative && c.isFiltered() {
+		wholes = c.totals(e, q)
+	}
+	spendings := make([]Spending, len(c.Budgets))
+	for j, b := range c.Budgets {
+		s, spent := Spending{Budget: b, Event: e.name}, c.spend(b, e, q, all)
+		for i := c.bases; i < len(c.runs); i++ {
+			s.Used += spent[i].Percent(wholes[i]) / float64(len(head))
+			s.Matched = s.Matched || spent[i].Period > 0
+			if spent[i].Period == 0 && unnamedPercent(all[i], keys, wholes[i]) > max(s.Percent, maxUnnamedPercent) {
+				c.doubt("The budget %s matches nothing in %s, but it may be among the code without names there.", s.Glob, c.runs[i].name)
+			}
+		}
+		spendings[j] = s
+	}
+	for _, s := range spendings {
+		if !s.Matched {
+			c.note("The budget %s matches nothing%s in the head.", s.Glob, e.of())
+		}
+	}
+	c.result.Budgets = append(c.result.Budgets, spendings...)
+	return nil
+}
+
+// maxUnnamedPercent is how much of a run may lack names, as stripped system
+// libraries do, before a budget that matches nothing is in doubt.
+const maxUnnamedPercent = 25
+
+func unnamedPercent(rows rows, keys []report.Field, whole report.Weight) (percent float64) {
+	for key, w := range rows {
+		if i := slices.Index(keys, report.Symbol); i >= 0 && standsForFile(splitKey(key, len(keys))[i]) {
+			percent += w.Percent(whole)
+		}
+	}
+	return percent
+}
+
+// spend returns each run's weight of the rows that a budget matches.
+func (c *comparison) spend(b Budget, e event, q query, all []rows) []report.Weight {
+	spent, matching := make([]report.Weight, len(all)), map[report.Field]map[string]bool{report.DSO: {}, report.Symbol: {}}
+	for i := c.bases; i < len(all); i++ {
+		for key, w := range all[i] {
+			if names := splitKey(key, len(q.keys)); slices.ContainsFunc(names, b.matches.MatchString) {
+				add(&spent[i], w)
+				for j, name := range names {
+					matching[q.keys[j]][name] = true
+				}
+			}
+		}
+	}
+	if !q.children || len(matching[q.keys[0]]) == 0 {
+		return spent
+	}
+	// One stack may pass through several of the rows, and must count once.
+	q.filter.DSOs, q.filter.Symbols = slices.Sorted(maps.Keys(matching[report.DSO])), slices.Sorted(maps.Keys(matching[report.Symbol]))
+	return c.totals(e, q)
+}

@@ -1,0 +1,168 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/perfrep/perfrep/internal/gate/verdict"
+	"github.com/perfrep/perfrep/report"
+)
+
+// runCosts is one run's rows of one event, ready to be judged.
+type runCosts struct {
+	verdict.Run
+	run *run
+
+	all     rows // hidden or not
+	whole   report.Weight
+	omitted float64 // the share that a saved report has no rows for
+}
+
+// share returns a row's part of the whole run, hidden or not.
+func (rc *runCosts) share(key string) float64 { return rc.all[key].Percent(rc.whole) / 100 }
+
+// hiddenMark keeps the hidden part of a row apart from the part that is shown.
+const hiddenMark = keySeparator + "hidden"
+
+func (c *comparison) costs(e event, q query) ([]*runCosts, error) {
+	shown, err := c.rows(e, q)
+	if err != nil {
+		return nil, err
+	}
+	all, totals := shown, []report.Weight(nil)
+	if q.isFiltered() {
+		all, _ = c.rows(e, query{keys: q.keys, children: q.children, withCallees: q.withCallees})
+		totals = c.totals(e, q)
+	}
+	costs, unit := make([]*runCosts, len(c.runs)), c.unit(e)
+	for i, r := range c.runs {
+		whole := e.in(i).whole(r)
+		weight := func(w report.Weight) verdict.Weight {
+			return verdict.Weight{Cost: unit.cost(w, whole), Samples: float64(w.Samples)}
+		}
+		rc := &runCosts{run: r, all: all[i], whole: whole}
+		rc.Rows, rc.Others, rc.Total = make(map[string]verdict.Weight, len(shown[i])), map[string]verdict.Weight{}, weight(whole)
+		for key, w := range all[i] {
+			part, isShown := shown[i][key]
+			if isShown {
+				rc.Rows[key] = weight(part)
+			}
+			if w.Period > part.Period && w.Samples > part.Samples {
+				rc.Others[key+hiddenMark] = weight(report.Weight{Samples: w.Samples - part.Samples, Period: w.Period - part.Period})
+			}
+		}
+		if totals != nil {
+			rc.Total = weight(totals[i])
+		}
+		if whole.Period > 0 {
+			rc.omitted = 1 - e.in(i).sum(r.sums).Percent(whole)/100
+		}
+		costs[i] = rc
+	}
+	return costs, nil
+}
+
+// cost returns a weight in this unit, given that of its whole run.
+func (u Unit) cost(w, whole report.Weight) float64 {
+	switch u {
+	case Samples:
+		return float64(w.Samples)
+	case Percent:
+		return w.Percent(whole)
+	}
+	return float64(w.Period)
+}
+
+// setAside takes rows out of all runs. It returns the largest share that they
+// had of what a run shows, together and singly.
+func (c *comparison) setAside(costs []*runCosts, keys map[string]bool) (together, singly float64) {
+	for _, rc := range costs {
+		var sum verdict.Weight
+		var largest float64
+		for key := range keys {
+			w := rc.Rows[key]
+			sum.Cost, sum.Samples, largest = sum.Cost+w.Cost, sum.Samples+w.Samples, max(largest, w.Cost)
+			delete(rc.Rows, key)
+			delete(rc.Others, key+hiddenMark)
+		}
+		if rc.Total.Cost > 0 {
+			together, singly = max(together, sum.Cost/rc.Total.Cost), max(singly, largest/rc.Total.Cost)
+		}
+		if c.isFiltered() && !c.Children { // the total is then the sum of the rows
+			rc.Total = verdict.Weight{Cost: max(rc.Total.Cost-sum.Cost, 0), Samples: max(rc.Total.Samples-sum.Samples, 0)}
+		}
+	}
+	return together, singly
+}
+
+// noticeable is the share from which missing rows or names matter.
+const noticeable = 0.01
+
+// setAsideOmitted keeps the rows that a saved report may have left out, by a
+// filter or a limit, from passing as new or vanished.
+func (c *comparison) setAsideOmitted(costs []*runCosts) {
+	partial := slices.DeleteFunc(slices.Clone(costs), func(rc *runCosts) bool { return rc.omitted < noticeable })
+	if len(partial) == 0 {
+		return
+	}
+	least := map[string]float64{} // each row's smallest share, where it has one
+	for _, rc := range costs {
+		for key := range rc.all {
+			if share, known := least[key]; !known || rc.share(key) < share {
+				least[key] = rc.share(key)
+			}
+		}
+	}
+	unknown, names := map[string]bool{}, []string(nil)
+	for _, rc := range partial {
+		names = append(names, rc.run.name)
+		for key, share := range least {
+			// A caller needs no samples of its own, so any could be missing.
+			if rc.share(key) == 0 && (share < 2*rc.omitted || c.Children) {
+				unknown[key] = true
+			}
+		}
+	}
+	if _, singly := c.setAside(costs, unknown); singly >= max(c.Thresholds.MinShare, noticeable) {
+		c.doubt("Rows were left out when %s was saved, so some can't be compared: save whole reports, or give the same filter here.", listRuns(names))
+	} else if !c.isFiltered() {
+		c.note("Rows were left out when %s was saved; they count only in the total.", listRuns(names))
+	}
+}
+
+// setAsideOverlapping takes out each row that a saved report has in several
+// parts, such as a function and its clone, or unnamed addresses. One stack may
+// pass through several of those, so the sum of their Children is too large
+// beside a run that still has its stacks.
+func (c *comparison) setAsideOverlapping(e event, costs []*runCosts) {
+	hasStacks := func(r *run) bool { return r.inclusive == nil }
+	if !c.Children || !slices.ContainsFunc(c.runs, hasStacks) {
+		return
+	}
+	parts := make([][]sample, len(c.runs))
+	for i, r := range c.runs {
+		counted := map[int32]bool{}
+		for _, s := range e.in(i).only(r.inclusive) {
+			if s.count = 0; !counted[s.frame] {
+				s.count, counted[s.frame] = 1, true
+			}
+			parts[i] = append(parts[i], s)
+		}
+	}
+	counts, err := c.sumRows(parts, query{keys: c.Keys})
+	if err != nil { // no run is such a report
+		return
+	}
+	own, _ := c.rows(e, query{keys: c.Keys})
+	overlapping, names := map[string]bool{}, []string(nil)
+	for i, set := range counts {
+		for key, w := range set {
+			if w.Samples > 1 && w.Period > own[i][key].Period {
+				overlapping[key], names = true, slices.Compact(append(names, c.runs[i].name))
+			}
+		}
+	}
+	if _, singly := c.setAside(costs, overlapping); singly >= noticeable {
+		c.note("Left out: %s that %s has in several parts, whose Children can't be added up. Archives and folded stacks keep them.",
+			plural(len(overlapping), "row"), listRuns(names))
+	}
+}

@@ -1,0 +1,100 @@
+package diff
+
+import (
+	"errors"
+
+	"github.com/perfrep/perfrep/internal/gate/verdict"
+	"github.com/perfrep/perfrep/report"
+)
+
+// judge adds the verdict on one event.
+func (c *comparison) judge(e event) error {
+	q := c.rowQuery()
+	costs, err := c.costs(e, q)
+	if !c.hasEnoughSamples(e) && (err == nil || errors.Is(err, report.ErrNoSamples)) {
+		return nil
+	}
+	if err != nil || c.bases == 0 {
+		return err
+	}
+	c.setAsideUnnamed(costs)
+	c.setAsideOmitted(costs)
+	c.setAsideOverlapping(e, costs)
+
+	result := Event{Name: e.name, Unit: c.unit(e), withCallees: q.withCallees, hasStacks: c.haveCallers(), filtered: c.isFiltered()}
+	opts := verdict.Options{Thresholds: c.Thresholds, Paired: c.result.Paired, Shares: c.FixedTime, Calls: c.calls(e, q)}
+	if c.Children {
+		if opts.Self, err = c.judgeSelf(e, costs, opts); err != nil {
+			return err
+		}
+	}
+	result.Result = c.judgeCosts(costs, opts)
+	if result.Total.Outcome == verdict.Untested && len(result.tested()) == 0 {
+		c.doubt("Too few samples%s pass the filters for anything to be tested.", e.of())
+	}
+	if c.Graphs {
+		result.graph = c.newGraph(e, q, &result, opts.Calls)
+	}
+	c.result.Events = append(c.result.Events, result)
+	return nil
+}
+
+// rowQuery returns the query for the rows that are judged.
+func (c *comparison) rowQuery() query {
+	q := c.query(c.Keys)
+	q.withCallees = len(q.filter.DSOs) > 0 && !c.Children && c.haveCallers()
+	return q
+}
+
+func (c *comparison) judgeCosts(costs []*runCosts, opts verdict.Options) verdict.Result {
+	runs := make([]verdict.Run, len(costs))
+	for i, rc := range costs {
+		runs[i] = rc.Run
+	}
+	return verdict.Compare(runs[:c.bases], runs[c.bases:], opts)
+}
+
+// judgeSelf compares all rows by their own cost, and gives those costs to the inclusive ones as their gauge.
+func (c *comparison) judgeSelf(e event, inclusive []*runCosts, opts verdict.Options) (*verdict.Result, error) {
+	q := query{keys: c.Keys}
+	own, err := c.costs(e, q)
+	if err != nil {
+		return nil, err
+	}
+	for i := range own {
+		inclusive[i].Others = own[i].Rows
+	}
+	opts.Calls = c.calls(e, q)
+	return new(c.judgeCosts(own, opts)), nil
+}
+
+// minSamples is the size of a run below which a row of 1% is less than one sample.
+const minSamples = 100
+
+// hasEnoughSamples doubts the runs that are too short to tell anything. It
+// reports false only where wall time can take the event's place.
+func (c *comparison) hasEnoughSamples(e event) bool {
+	var short []string
+	var all report.Weight
+	for i, r := range c.runs {
+		whole := e.in(i).whole(r)
+		if add(&all, whole); r.saved.Uncounted == nil && whole.Samples < minSamples {
+			short = append(short, r.name)
+		}
+	}
+	switch {
+	case c.allowsShortRuns() && all.Samples < 2*minSamples:
+		c.note("There are too few samples%s to compare: %d in all runs.", e.of(), all.Samples)
+		if c.isFiltered() {
+			c.note("The filters don't apply to wall time.")
+		}
+		return false
+	case !c.allowsShortRuns() && len(short) > 0:
+		advice := "run for longer, or sample more often"
+		if c.judgesWallTime() {
+			advice += "; or give --paired, to judge these pairs as they are"
+		}
+		c.doubt("There are fewer than %d samples%s in %s: %s.", minSamples, e.of(), listRuns(short), advice)
+	}
+	return true
+}

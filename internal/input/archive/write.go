@@ -1,0 +1,182 @@
+package archive
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/perfrep/perfrep/internal/resolve"
+	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+// Totals says how much an archive holds.
+type Totals struct {
+	Members  int   // beside the recording and the manifest
+	Unpacked int64 // bytes, of all members
+	Packed   int64 // bytes of the archive
+}
+
+type writer struct {
+	out    io.Writer
+	zip    *zip.Writer
+	date   time.Time
+	stored map[[sha256.Size]byte]string // members by content
+	totals Totals
+}
+
+// Write writes the archive of a recording whose header is h. One that is a folder
+// is read from there instead. Equal inputs give equal bytes.
+func Write(out io.Writer, recording io.Reader, h *perfdata.Header, files []Found) (Totals, error) {
+	w := &writer{out: out, date: h.Modified.UTC(), stored: map[[sha256.Size]byte]string{}}
+	w.zip = zip.NewWriter(w)
+	w.zip.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) {
+		return flate.NewWriter(out, flate.DefaultCompression)
+	})
+	w.zip.RegisterCompressor(zstd.ZipMethodWinZip, zstd.ZipCompressor())
+	if err := w.addRecording(recording, h.Dir); err != nil {
+		return Totals{}, err
+	}
+	m := manifest{Version: version, Folder: h.Dir != "", Modified: w.date}
+	for _, found := range files {
+		e, err := w.addFound(found)
+		if err != nil {
+			return Totals{}, err
+		}
+		m.Files = append(m.Files, e)
+	}
+	text, err := json.MarshalIndent(m, "", "  ")
+	if err == nil {
+		err = w.add(manifestName, zip.Deflate, bytes.NewReader(text))
+	}
+	if err == nil {
+		err = w.zip.Close()
+	}
+	return w.totals, err
+}
+
+// Write counts the archive's bytes on their way out.
+func (w *writer) Write(p []byte) (int, error) {
+	n, err := w.out.Write(p)
+	w.totals.Packed += int64(n)
+	return n, err
+}
+
+func (w *writer) addRecording(recording io.Reader, folder string) error {
+	if folder == "" {
+		return w.add(recordingFolder+"data", zip.Deflate, recording)
+	}
+	parts, err := os.ReadDir(folder)
+	for _, part := range parts {
+		if err == nil && isRecordingPart(part.Name()) {
+			err = w.addFile(recordingFolder+part.Name(), filepath.Join(folder, part.Name()))
+		}
+	}
+	return err
+}
+
+func (w *writer) addFile(name, path string) error {
+	f, err := mmap.OpenRegular(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return w.add(name, zip.Deflate, f) // which any unzip can give back
+}
+
+func (w *writer) addFound(found Found) (e entry, err error) {
+	e.key, e.Instance = keyOf(found.File), resolve.Instance(found.File)
+	if e.Instance != "" {
+		e.FoundID = found.actualID.String()
+	}
+	if !utf8.ValidString(e.Path) {
+		e.RawPath = []byte(e.Path)
+	}
+	if found.Err != nil {
+		e.setMissing(found.Err)
+		return e, nil
+	}
+	add := func(img resolve.Image, suffix string) (member string) {
+		if img.Path != "" && err == nil {
+			member, err = mmap.Guarded(func() (string, error) { return w.addOnce(plainName(found.File.Path)+suffix, img.Data) })
+			err = cmp.Or(err, mmap.Check(img.Data))
+		}
+		return member
+	}
+	e.Binary, e.Symbols = add(found.Binary, ""), add(found.Symbols, ".debug")
+	e.DWARF, e.Kallsyms = add(found.DWARF, ".dwarf"), add(found.Kallsyms, ".txt")
+	for _, linked := range found.Linked {
+		l := linkOf(linked.Link, found.actualID)
+		l.Member = add(linked.Image, "."+l.Kind)
+		e.Linked = append(e.Linked, l)
+	}
+	return e, err
+}
+
+func linkOf(l symtab.Link, binary perfdata.BuildID) link {
+	switch l.Kind {
+	case symtab.LinkSupplement:
+		return link{Kind: linkSupplement, ID: hex.EncodeToString(l.ID)}
+	case symtab.LinkObject:
+		return link{Kind: linkObject, ID: hex.EncodeToString(l.ID)}
+	default:
+		return link{Kind: linkPackage, ID: binary.String()}
+	}
+}
+
+// addOnce returns the name of the member that holds data, adding it if it is new.
+func (w *writer) addOnce(base string, data []byte) (string, error) {
+	sum := sha256.Sum256(data)
+	if name, ok := w.stored[sum]; ok {
+		return name, nil
+	}
+	w.totals.Members++
+	name := fmt.Sprintf("files/%d/%s", w.totals.Members, base)
+	w.stored[sum] = name
+	// Reports wait for these, and zstd decodes machine code several times as fast.
+	return name, w.add(name, zstd.ZipMethodWinZip, bytes.NewReader(data))
+}
+
+// plainName returns a name like the recorded one that any file system takes.
+func plainName(recorded string) string {
+	const maxLength = 100
+	name := strings.Map(func(r rune) rune {
+		if r <= ' ' || r > '~' || strings.ContainsRune(`"*/:<>?[\]|`, r) {
+			return '_'
+		}
+		return r
+	}, path.Base(recorded))
+	if name = strings.Trim(name[:min(len(name), maxLength)], "._"); name == "" {
+		return "file"
+	}
+	return name
+}
+
+func (w *writer) add(name string, method uint16, content io.Reader) error {
+	header := &zip.FileHeader{Name: name, Method: method, Modified: w.date}
+	header.SetMode(0o644)
+	member, err := w.zip.CreateHeader(header)
+	if err != nil {
+		return err
+	}
+	n, err := io.Copy(member, content)
+	if w.totals.Unpacked += n; w.totals.Unpacked > maxTotalSize {
+		return fmt.Errorf("an archive can't hold more than %d GB", maxTotalSize>>30)
+	}
+	return err
+}

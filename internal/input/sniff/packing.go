@@ -1,0 +1,119 @@
+package sniff
+
+import (
+	"bytes"
+	"compress/bzip2"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/perfrep/perfrep/internal/obj/xz"
+)
+
+// A packing is a compressed format.
+type packing struct {
+	name, suffix string
+	begins       func(start []byte) bool
+	open         func(*unpacker) (io.Reader, error)
+}
+
+// magicSize is how many bytes tell any packing.
+const magicSize = 10
+
+// maxWindow bounds what a decoder remembers. It is enough for xz -9, zstd --ultra -22 and zstd --long.
+const maxWindow = 128 << 20
+
+var packings = [...]packing{
+	{"gzip", ".gz", func(start []byte) bool { return hasAt(start, 0, "\x1f\x8b\x08") }, openGzip},
+	{"zstd", ".zst", beginsZstd, openZstd},
+	{"xz", ".xz", func(start []byte) bool { return hasAt(start, 0, xz.Magic) }, openXZ},
+	{"bzip2", ".bz2", beginsBzip2, func(u *unpacker) (io.Reader, error) { return bzip2.NewReader(u.packed), nil }},
+}
+
+func packingOf(start []byte) *packing {
+	for i := range packings {
+		if packings[i].begins(start) {
+			return &packings[i]
+		}
+	}
+	return nil
+}
+
+// PlainName returns a file's name without the suffix that a packer adds.
+func PlainName(name string) string {
+	for _, p := range packings {
+		if plain, ok := strings.CutSuffix(name, p.suffix); ok {
+			return plain
+		}
+	}
+	return name
+}
+
+// PackedNames returns the names that the packers would give a file.
+func PackedNames(name string) (names []string) {
+	for _, p := range packings {
+		names = append(names, name+p.suffix)
+	}
+	return names
+}
+
+func hasAt(data []byte, offset int, magic string) bool {
+	return offset <= len(data) && bytes.HasPrefix(data[offset:], []byte(magic))
+}
+
+// beginsZstd also knows the skippable frame that pzstd starts with.
+func beginsZstd(start []byte) bool {
+	return hasAt(start, 0, "\x28\xb5\x2f\xfd") || hasAt(start, 1, "\x2a\x4d\x18") && start[0]>>4 == 5
+}
+
+// beginsBzip2 wants the mark of a block or of the end too, since text can start with BZh.
+func beginsBzip2(start []byte) bool {
+	return hasAt(start, 0, "BZh") && (hasAt(start, 4, "1AY&SY") || hasAt(start, 4, "\x17\x72\x45\x38\x50\x90"))
+}
+
+// openGzip takes the date of the file that was packed, which outlasts copies and
+// downloads. Without that file's name, the date may be when a pipe was started.
+func openGzip(u *unpacker) (io.Reader, error) {
+	z, err := gzip.NewReader(u.packed)
+	if err != nil {
+		return nil, err
+	}
+	// The header has whole seconds, so the file's own date is better where they agree.
+	if date := &u.owner.Modified; z.Name != "" && z.ModTime.Unix() > 0 && z.ModTime.Unix() != date.Unix() {
+		*date = z.ModTime.Add(time.Second - time.Nanosecond)
+	}
+	return z, nil
+}
+
+// openZstd starts no goroutine, so there is nothing to close.
+func openZstd(u *unpacker) (io.Reader, error) {
+	return zstd.NewReader(u.packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxWindow))
+}
+
+func openXZ(u *unpacker) (io.Reader, error) {
+	return xz.NewReader(u.packed, u.offset, func(window int64) (int, error) {
+		if window > maxWindow {
+			return 0, errWindow
+		}
+		u.scratch += window
+		return int(window), nil
+	})
+}
+
+var errWindow = errors.New("the window is too large")
+
+// asLimit turns a decoder's refusal of a large window or a filter into a [limitError].
+func asLimit(err error) error {
+	if errors.Is(err, xz.ErrFilters) {
+		return limitError(err.Error())
+	}
+	if errors.Is(err, errWindow) || errors.Is(err, zstd.ErrDecoderSizeExceeded) || errors.Is(err, zstd.ErrWindowSizeExceeded) {
+		return limitError(fmt.Sprintf("needs a window of more than %d MB", maxWindow>>20))
+	}
+	return err
+}

@@ -1,0 +1,140 @@
+package sniff
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/perfrep/perfrep/internal/dev/testenv"
+)
+
+var packers = []string{
+	"gzip", "bzip2", "zstd", "zstd --no-check", "pzstd -q", "xz", "xz -T1 --check=none", "xz --check=crc32",
+	"xz --check=sha256", "xz -T1 --block-size=9999", "xz -T2 --block-size=9999",
+}
+
+func pack(t testing.TB, packer string, plain []byte) []byte {
+	t.Helper()
+	dir, words := t.TempDir(), strings.Fields(packer)
+	if err := os.WriteFile(filepath.Join(dir, "plain"), plain, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return []byte(testenv.Run(t, dir, words[0], append(words[1:], "-c", "plain")...))
+}
+
+func recording(t testing.TB) []byte {
+	t.Helper()
+	data, err := os.ReadFile(testenv.Fixture("c.data"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func unpack(packed []byte) (plain []byte, damage, err error) {
+	r := Open(bytes.NewReader(packed))
+	plain, err = io.ReadAll(r)
+	return plain, r.Damage(), err
+}
+
+func TestWhatRealPackersWrite(t *testing.T) {
+	plain := recording(t)
+	for _, packer := range packers {
+		packed := pack(t, packer, plain)
+		joined := slices.Concat(packed, pack(t, packer, nil), packed)
+		if got, damage, err := unpack(joined); !bytes.Equal(got, slices.Concat(plain, plain)) || damage != nil || err != nil {
+			t.Errorf("%s: %d bytes, damage %v, error %v", packer, len(got), damage, err)
+		}
+	}
+}
+
+func TestEveryCutShowsAndGivesAPrefix(t *testing.T) {
+	plain := recording(t)[:600]
+	for _, packer := range []string{"gzip", "bzip2 -1", "zstd", "xz -0 --block-size=300"} {
+		packed := pack(t, packer, plain)
+		for size := magicSize; size < len(packed); size++ {
+			got, damage, err := unpack(packed[:size])
+			if !bytes.HasPrefix(plain, got) || damage == nil || !strings.Contains(damage.Error(), "cut short") || err != nil {
+				t.Fatalf("%s, %d of %d: %d bytes, damage %v, error %v", packer, size, len(packed), len(got), damage, err)
+			}
+		}
+	}
+}
+
+func TestNoChangedByteAltersTheContentUnnoticed(t *testing.T) {
+	plain := recording(t)[:600]
+	for _, packer := range []string{"gzip", "bzip2 -1", "zstd", "xz -0"} {
+		packed := pack(t, packer, plain)
+		for at := magicSize; at < len(packed); at++ {
+			changed := slices.Clone(packed)
+			changed[at] ^= 0x14
+			if got, damage, err := unpack(changed); !bytes.Equal(got, plain) && damage == nil && err == nil {
+				t.Errorf("%s: a change at %d went unnoticed", packer, at)
+			}
+		}
+	}
+}
+
+func TestFailingSourceIsAnErrorAndNoDamage(t *testing.T) {
+	failure, packed := errors.New("the disk has failed"), pack(t, "xz", recording(t))
+	r := Open(io.MultiReader(bytes.NewReader(packed[:len(packed)/2]), iotest.ErrReader(failure)))
+	if _, err := io.ReadAll(r); !errors.Is(err, failure) || r.Damage() != nil {
+		t.Errorf("error %v, damage %v", err, r.Damage())
+	}
+}
+
+func TestBombIsRefused(t *testing.T) {
+	bomb := bytes.Repeat(pack(t, "zstd", make([]byte, 16<<20)), 4096) // 64 GiB
+	size, err := io.Copy(io.Discard, Open(bytes.NewReader(bomb)))
+	if err == nil || !strings.Contains(err.Error(), "times its size") || size > 2*freeSize {
+		t.Errorf("%d bytes, error %v", size, err)
+	}
+}
+
+func TestHugeWindowIsRefused(t *testing.T) {
+	xz := pack(t, "xz -T1", []byte("text"))
+	header := xz[12:24] // of the first block: its size, flags, filter, and the dictionary
+	header[4] = 40      // 4 GiB
+	binary.LittleEndian.PutUint32(header[8:], crc32.ChecksumIEEE(header[:8]))
+	zstd := []byte("\x28\xb5\x2f\xfd\x00\xa8\x09\x00\x00x") // 2 GiB
+	for _, packed := range [][]byte{xz, zstd} {
+		testenv.AllocatesAtMost(t, 1<<20, func() {
+			if _, _, err := unpack(packed); err == nil || !strings.Contains(err.Error(), "window of more than 128 MB") {
+				t.Errorf("%q: %v", packed[:4], err)
+			}
+		})
+	}
+}
+
+func FuzzReader(f *testing.F) {
+	for _, packer := range []string{"gzip", "bzip2", "zstd", "xz -0"} {
+		f.Add(pack(f, packer, recording(f)[:300]))
+	}
+	f.Fuzz(func(t *testing.T, input []byte) {
+		r := Open(bytes.NewReader(input))
+		if message := r.Refusal("wanted").Error(); strings.Contains(message, "\n") {
+			t.Errorf("more than one line: %q", message)
+		}
+		if got, _ := io.ReadAll(io.LimitReader(r, 1<<24)); r.Packing() == "" && !bytes.Equal(got, input) {
+			t.Errorf("plain input became %q", got)
+		}
+	})
+}
+
+func TestDiffIsSuggestedOnlyToOthers(t *testing.T) {
+	for _, text := range []string{"# Samples: 1 of event 'x'", `{"a": 1}`, "a;b 1\n"} {
+		for wanted, suggested := range map[Wanted]bool{Recording: true, Run: false} {
+			if got := Open(strings.NewReader(text)).Refusal(wanted).Error(); strings.Contains(got, "perfrep diff") != suggested {
+				t.Errorf("%q as %s: %s", text, wanted, got)
+			}
+		}
+	}
+}

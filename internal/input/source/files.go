@@ -1,0 +1,79 @@
+package source
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/input/archive"
+	"github.com/perfrep/perfrep/internal/sys/tempfile"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// Files is where a Source's binaries and symbols can be found.
+type Files struct {
+	Search dso.Search
+	tree   *archive.Tree // nil unless they are in an archive
+}
+
+// Files makes the recorded files available until release is called.
+func (s *Source) Files() (found Files, release func(), err error) {
+	if s.archive == nil {
+		return Files{Search: s.search}, func() {}, nil
+	}
+	dir, remove, err := tempDir()
+	if err != nil {
+		return Files{}, nil, err
+	}
+	tree, err := s.archive.NewTree(dir, s.search)
+	if err != nil {
+		remove()
+		return Files{}, nil, tempfile.Explain(err)
+	}
+	return Files{tree.Search, tree}, remove, nil
+}
+
+// Read is [profile.Read], but leaves damage to be found in the profile. Of an
+// archive it unpacks only the files whose symbols are wanted.
+func (found Files) Read(r *perfdata.Reader, opts profile.Options) (*profile.Profile, error) {
+	if opts.Search = found.Search; found.tree == nil {
+		return despiteDamage(profile.Read(r, opts))
+	}
+	named := opts.Named
+	opts.Named = func(f *dso.File) bool {
+		wanted := named == nil || named(f)
+		if opts.Stacks || wanted && opts.ByLine { // any file may have to be unwound through
+			found.tree.Unpack(f, archive.DWARF)
+		} else if wanted {
+			found.tree.Unpack(f, archive.Symbols)
+		}
+		return wanted
+	}
+	p, err := despiteDamage(profile.Read(r, opts))
+	if err = cmp.Or(err, tempfile.Explain(found.tree.Err())); err != nil {
+		return nil, err
+	}
+	for f, why := range p.Unnamed {
+		p.Unnamed[f] = found.tree.Explain(f, why)
+	}
+	for i, damage := range p.PassedOver {
+		p.PassedOver[i] = errors.New(found.Describe(damage.Error()))
+	}
+	return p, nil
+}
+
+func despiteDamage(p *profile.Profile, err error) (*profile.Profile, error) {
+	if errors.Is(err, profile.ErrDamaged) {
+		return p, nil
+	}
+	return p, err
+}
+
+// Describe rewrites the temporary paths in a text as the archive's own.
+func (found Files) Describe(text string) string {
+	if found.tree == nil {
+		return text
+	}
+	return found.tree.Describe(text)
+}

@@ -1,0 +1,110 @@
+package source
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"os"
+
+	"github.com/perfrep/perfrep/internal/input/archive"
+	"github.com/perfrep/perfrep/internal/input/sniff"
+	"github.com/perfrep/perfrep/internal/sys/interrupt"
+	"github.com/perfrep/perfrep/internal/sys/tempfile"
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+// openStream opens an input that has no path to come back to. With twice, the source can be reopened.
+func (s *Source) openStream(content *sniff.Reader, twice bool) (err error) {
+	s.Stream = true
+	switch {
+	case isArchive(content):
+		return s.openArchive(content)
+	case !twice || !content.IsRecording():
+		s.Reader, err = perfdata.NewReader(content)
+		return err
+	}
+	if err := s.save(content); err != nil {
+		return err
+	}
+	s.reopen = func() (*perfdata.Reader, error) {
+		if _, err := s.saved.Seek(0, io.SeekStart); err != nil {
+			return nil, err
+		}
+		r, err := perfdata.NewReader(s.saved)
+		if err == nil {
+			r.Header().Modified = content.Modified // not the copy's date
+		}
+		return r, err
+	}
+	s.Reader, err = s.reopen()
+	return WithDamage(err, s.Damage)
+}
+
+// save puts the content in a file, unless it is one.
+func (s *Source) save(content *sniff.Reader) error {
+	if s.saved = content.File(); s.saved != nil {
+		return nil
+	}
+	f, remove, err := tempfile.Copy(content)
+	if err != nil {
+		return err
+	}
+	s.saved, s.Damage, s.cleanups = f, content.Damage(), append(s.cleanups, remove)
+	return nil
+}
+
+// WithDamage adds to an error its likely cause, a flaw in the input's packing, if there is one.
+func WithDamage(err, damage error) error {
+	if err == nil || damage == nil {
+		return err
+	}
+	return fmt.Errorf("%w; %w", err, damage)
+}
+
+func (s *Source) openArchive(content *sniff.Reader) error {
+	if err := s.save(content); err != nil { // its list of members is at its end
+		return err
+	}
+	info, err := s.saved.Stat()
+	if err != nil {
+		return err
+	}
+	if s.archive, err = archive.Open(s.saved, info.Size()); err != nil {
+		return WithDamage(err, s.Damage)
+	}
+	s.reopen = func() (*perfdata.Reader, error) {
+		dir, remove, err := tempDir()
+		if err != nil {
+			return nil, err
+		}
+		defer remove()
+		r, err := s.archive.OpenRecording(dir)
+		return r, tempfile.Explain(err)
+	}
+	s.Reader, err = s.reopen()
+	return err
+}
+
+// Bytes returns the file of a recording that can be reopened. If it isn't to be
+// unpacked, any damage to its packing stays part of it.
+func (s *Source) Bytes(unpack bool) (content io.Reader, err error) {
+	f := s.saved
+	if f == nil {
+		if f, err = os.Open(s.Path); err != nil {
+			return nil, err
+		}
+		s.own(f)
+	}
+	if content = io.NewSectionReader(f, 0, math.MaxInt64); unpack {
+		content = sniff.Open(content)
+	}
+	return content, nil
+}
+
+// tempDir makes a private folder.
+func tempDir() (dir string, remove func(), err error) {
+	if dir, err = os.MkdirTemp("", tempfile.Prefix); err != nil {
+		return "", nil, fmt.Errorf("can't make a temporary folder: %w: set TMPDIR to a folder with room", err)
+	}
+	return dir, interrupt.Cleanup(func() { os.RemoveAll(dir) }), nil
+}

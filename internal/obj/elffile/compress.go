@@ -1,0 +1,257 @@
+package elffile
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/perfrep/perfrep/internal/obj/inflate"
+)
+
+// MaxInflated is the size of the largest compressed section that is inflated.
+const MaxInflated = 1<<31 - 1
+
+// A section may inflate to inflatedAllowance, plus maxFileRatio times the size of
+// the whole file. Real debug files reach about 10 times, but zstd can make
+// gigabytes of a file of 64 KB.
+const (
+	inflatedAllowance = 1 << 20
+	maxFileRatio      = 64
+)
+
+// inflatedLimit returns the most that a section of f may inflate to.
+func (f *File) inflatedLimit() uint64 {
+	return min(inflatedAllowance+maxFileRatio*uint64(len(f.image)), MaxInflated)
+}
+
+// The most that one byte of input can yield.
+const (
+	maxZlibRatio = 1032    // 258 bytes for two bits
+	maxZstdRatio = 1 << 15 // a block of 128 KiB for four bytes
+)
+
+// ErrCompressed is a cause of the error for any section that can't be inflated.
+var ErrCompressed = errors.New("compressed section")
+
+var errWrongSize = errors.New("content is not of the stated size")
+
+// DebugSection is like [File.Section] for a name such as ".debug_info", but
+// also finds it under the name that older tools gave it once compressed.
+func (f *File) DebugSection(name string) *Section {
+	if s := f.Section(name); s != nil {
+		return s
+	}
+	if rest, ok := strings.CutPrefix(name, ".debug"); ok {
+		return f.Section(".zdebug" + rest)
+	}
+	return nil
+}
+
+// Content is like [Section.Data], but inflates a compressed section. That is
+// done on the first call, and all callers share the result.
+func (s *Section) Content() ([]byte, error) {
+	if !s.isCompressed() {
+		return s.Data(), nil
+	}
+	once, ok := s.file.inflated.Load(s)
+	if !ok {
+		once, _ = s.file.inflated.LoadOrStore(s, sync.OnceValues(s.inflate))
+	}
+	data, err := once.(func() ([]byte, error))()
+	return data, s.explain(err)
+}
+
+// Check returns why s, which may be nil, would not be inflated at all.
+func (s *Section) Check() error {
+	if !s.isCompressed() {
+		return nil
+	}
+	_, _, _, err := s.checkedHeader()
+	return s.explain(err)
+}
+
+func (s *Section) explain(err error) error {
+	if err != nil {
+		return fmt.Errorf("%w %s: %w", ErrCompressed, s.Name(), err)
+	}
+	return nil
+}
+
+func (s *Section) isCompressed() bool {
+	return s.Data() != nil && (s.Flags&elf.SHF_COMPRESSED != 0 || s.isZdebug())
+}
+
+func (s *Section) isZdebug() bool {
+	return bytes.HasPrefix(s.name(), []byte(".zdebug")) && bytes.HasPrefix(s.Data(), []byte("ZLIB"))
+}
+
+func (s *Section) inflate() ([]byte, error) {
+	method, size, input, err := s.checkedHeader()
+	switch {
+	case err != nil:
+		return nil, err
+	case method == elf.COMPRESS_ZSTD:
+		return inflateZstd(input, size)
+	}
+	return inflateZlib(input, size)
+}
+
+// checkedHeader is like compressionHeader, but vouches for the method and the size.
+func (s *Section) checkedHeader() (method elf.CompressionType, size uint64, input []byte, err error) {
+	method, size, input, ok := s.compressionHeader()
+	switch {
+	case !ok:
+		err = errors.New("header is cut short")
+	case size > s.file.inflatedLimit():
+		err = fmt.Errorf("states a size of %d bytes; the limit for this file is %d", size, s.file.inflatedLimit())
+	case method != elf.COMPRESS_ZLIB && method != elf.COMPRESS_ZSTD:
+		err = fmt.Errorf("unknown method %d", method)
+	case method == elf.COMPRESS_ZLIB && size/maxZlibRatio > uint64(len(input)), size/maxZstdRatio > uint64(len(input)):
+		err = fmt.Errorf("states a size of %d bytes, more than its %d can yield", size, len(input))
+	}
+	return method, size, input, err
+}
+
+func (s *Section) compressionHeader() (method elf.CompressionType, size uint64, input []byte, ok bool) {
+	data, f := s.Data(), s.file
+	if s.Flags&elf.SHF_COMPRESSED == 0 { // "ZLIB", then the size
+		if len(data) < 12 {
+			return 0, 0, nil, false
+		}
+		return elf.COMPRESS_ZLIB, binary.BigEndian.Uint64(data[4:]), data[12:], true
+	}
+	word := f.wordSize() // ch_type with its padding, ch_size and ch_addralign take one each
+	if len(data) < 3*word {
+		return 0, 0, nil, false
+	}
+	return elf.CompressionType(f.uint32(data)), f.cursor(data[word:]).word(), data[3*word:], true
+}
+
+func inflateZlib(input []byte, size uint64) ([]byte, error) {
+	r, err := zlib.NewReader(bytes.NewReader(input))
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, size)
+	if _, err := io.ReadFull(r, data); err != nil {
+		return nil, err
+	}
+	// The checksum is verified on reading the end.
+	switch extra, err := io.CopyN(io.Discard, r, 1); {
+	case extra != 0:
+		return nil, errWrongSize
+	case !errors.Is(err, io.EOF):
+		return nil, err
+	}
+	return data, nil
+}
+
+func inflateZstd(input []byte, size uint64) ([]byte, error) {
+	d, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true))
+	if err != nil {
+		return nil, err
+	}
+	defer d.Close()
+	data, err := d.DecodeAll(input, make([]byte, 0, size))
+	if err != nil {
+		return nil, err
+	}
+	if uint64(len(data)) != size {
+		return nil, errWrongSize
+	}
+	return data, nil
+}
+
+// A Lazy is the content of a section, inflated only as far as it is read. It
+// is safe for concurrent use. A nil *Lazy is empty.
+type Lazy struct {
+	data  []byte
+	size  uint64
+	ready atomic.Uint64 // how much of data may be read
+
+	mu      sync.Mutex
+	section *Section // until the first read
+	stream  *inflate.Decoder
+}
+
+// Inflated returns a Lazy for content that needs no work.
+func Inflated(data []byte) *Lazy {
+	l := &Lazy{data: data, size: uint64(len(data))}
+	l.ready.Store(l.size)
+	return l
+}
+
+// Lazy returns the content of s, which may be nil, without inflating any yet.
+// All callers share what is inflated.
+func (s *Section) Lazy() *Lazy {
+	if !s.isCompressed() {
+		return Inflated(s.Data())
+	}
+	_, size, _, err := s.checkedHeader()
+	if err != nil {
+		return nil
+	}
+	l, _ := s.file.lazy.LoadOrStore(s, &Lazy{size: size, section: s})
+	return l.(*Lazy)
+}
+
+// Size returns the length of the whole content.
+func (l *Lazy) Size() uint64 {
+	if l == nil {
+		return 0
+	}
+	return l.size
+}
+
+// Pending reports whether some of the content has yet to be inflated.
+func (l *Lazy) Pending() bool { return l != nil && l.ready.Load() < l.size }
+
+// All returns the whole content, or as much as comes before any damage.
+func (l *Lazy) All() []byte { return l.Prefix(l.Size()) }
+
+// Prefix returns at least the first n bytes, unless the content is shorter or damaged.
+func (l *Lazy) Prefix(n uint64) []byte {
+	if l.Size() == 0 {
+		return nil
+	}
+	if n = min(max(n, 1), l.size); l.ready.Load() < n {
+		l.inflateTo(n)
+	}
+	if ready := l.ready.Load(); ready > 0 {
+		return l.data[:ready]
+	}
+	return nil
+}
+
+func (l *Lazy) inflateTo(n uint64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.section != nil {
+		l.start()
+	}
+	if l.stream != nil {
+		ready, _ := l.stream.Fill(int(n)) // after damage there is no more
+		l.ready.Store(uint64(ready))
+	}
+}
+
+// start opens a zlib stream. zstd is fast enough to be inflated all at once.
+func (l *Lazy) start() {
+	method, size, input, _ := l.section.compressionHeader()
+	if l.section = nil; method == elf.COMPRESS_ZSTD {
+		l.data, _ = inflateZstd(input, size)
+		l.ready.Store(uint64(len(l.data)))
+		return
+	}
+	l.data = make([]byte, size)
+	l.stream = inflate.New(l.data, input)
+}
