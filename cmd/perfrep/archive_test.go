@@ -13,16 +13,18 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/perfrep/perfrep/internal/command"
+	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
 // runWith runs perfrep in this process, and checks that it leaves no temporary file.
-func runWith(t *testing.T, stdin []byte, args ...string) (stdout, stderr string, result status) {
+func runWith(t *testing.T, stdin []byte, args ...string) (stdout, stderr string, result console.Status) {
 	t.Helper()
 	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)
 	var out, messages strings.Builder
-	result = run(&console{bytes.NewReader(stdin), &out, &messages}, args)
+	result = command.Run(&console.Console{Stdin: bytes.NewReader(stdin), Stdout: &out, Stderr: &messages}, args)
 	if left, _ := os.ReadDir(temp); len(left) > 0 {
 		t.Errorf("%v left %v", args, left)
 	}
@@ -32,7 +34,7 @@ func runWith(t *testing.T, stdin []byte, args ...string) (stdout, stderr string,
 func archiveOf(t *testing.T, stdin []byte, args ...string) []byte {
 	t.Helper()
 	out, messages, result := runWith(t, stdin, append([]string{"archive", "-o", "-"}, args...)...)
-	if result != statusDone {
+	if result != console.Done {
 		t.Fatal(messages)
 	}
 	return []byte(out)
@@ -42,7 +44,7 @@ func archiveOf(t *testing.T, stdin []byte, args ...string) []byte {
 func checkArchiveGives(t *testing.T, packed []byte, want string, args ...string) {
 	t.Helper()
 	got, messages, result := runWith(t, packed, append([]string{"-i", "-"}, args...)...)
-	if diff := cmp.Diff(want, got); diff != "" || result != statusDone {
+	if diff := cmp.Diff(want, got); diff != "" || result != console.Done {
 		t.Errorf("status %d, %s-recording +archive:\n%s", result, messages, diff)
 	}
 }
@@ -230,7 +232,7 @@ func TestDamagedArchives(t *testing.T) {
 		"is missing":                       rewritten(t, `"files/`, `"../files/`),
 		"not from perfrep archive":         bytes.ReplaceAll(sound, []byte("archive.json"), []byte("archive.html")),
 	} {
-		if out, messages, result := runWith(t, packed, "-i", "-"); result != statusNoResult || out != "" || !strings.Contains(messages, want) {
+		if out, messages, result := runWith(t, packed, "-i", "-"); result != console.NoResult || out != "" || !strings.Contains(messages, want) {
 			t.Errorf("want %q, got status %d and %s", want, result, messages)
 		}
 	}
@@ -242,7 +244,7 @@ func TestDamagedArchives(t *testing.T) {
 func TestArchiveKeepsItsInput(t *testing.T) {
 	data := filepath.Join(t.TempDir(), "perf.data")
 	testenv.Run(t, "", "cp", testenv.Fixture("c.data"), data)
-	if _, messages, result := runWith(t, nil, "archive", "-i", data, "-o", data); result != statusNoResult || !strings.Contains(messages, "is an input") {
+	if _, messages, result := runWith(t, nil, "archive", "-i", data, "-o", data); result != console.NoResult || !strings.Contains(messages, "is an input") {
 		t.Errorf("status %d: %s", result, messages)
 	}
 }

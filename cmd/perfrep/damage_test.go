@@ -13,17 +13,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/perfrep/perfrep/internal/command"
+	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
 // reportOnBytes saves data at path and reports on it, with no files but the fixtures' to be found.
-func reportOnBytes(t testing.TB, path string, data []byte, args ...string) (result status, stdout, stderr string) {
+func reportOnBytes(t testing.TB, path string, data []byte, args ...string) (result console.Status, stdout, stderr string) {
 	if err := os.WriteFile(path, data, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	var out, messages strings.Builder
 	args = append([]string{"-i", path, "--symfs", testenv.Fixture("bin") + ",flat"}, args...)
-	return run(&console{nil, &out, &messages}, args), out.String(), messages.String()
+	return command.Run(&console.Console{Stdout: &out, Stderr: &messages}, args), out.String(), messages.String()
 }
 
 var sharesBySymbol = []string{"--sort", "sym", "--no-children", "-g", "none"}
@@ -53,7 +55,7 @@ func TestKilledRecorderLosesNoSample(t *testing.T) {
 		killed := whole[:end]
 		clear(killed[48:56])
 		result, got, messages := reportOnBytes(t, path, killed, sharesBySymbol...)
-		if result != statusDamaged || !maps.Equal(parseShares(got), parseShares(want)) || !strings.Contains(messages, "the recorder didn't finish") {
+		if result != console.Damaged || !maps.Equal(parseShares(got), parseShares(want)) || !strings.Contains(messages, "the recorder didn't finish") {
 			t.Errorf("%s: status %d, %s\n%s\nwant\n%s", name, result, messages, got, want)
 		}
 	}
@@ -73,7 +75,7 @@ func TestChangedByteNeverMisleadsInSilence(t *testing.T) {
 			data[at] ^= byte(1 + random.IntN(255))
 			result, report, messages := reportOnBytes(t, path, data, sharesBySymbol...)
 			got := parseShares(report)
-			if result == statusNoResult || len(got) == 0 {
+			if result == console.NoResult || len(got) == 0 {
 				t.Errorf("%s, byte %d: no report: %s", name, at, messages)
 			}
 			for symbol, share := range got {
@@ -116,7 +118,7 @@ func FuzzReport(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "perf.data")
 	f.Fuzz(func(t *testing.T, data []byte, view byte) {
 		result, report, messages := reportOnBytes(t, path, data, views[int(view)%len(views)]...)
-		if result != statusDone && messages == "" || result == statusRegressed {
+		if result != console.Done && messages == "" || result == console.Regressed {
 			t.Errorf("status %d, with %q and %d bytes of report", result, messages, len(report))
 		}
 	})

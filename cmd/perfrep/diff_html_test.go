@@ -7,14 +7,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/perfrep/perfrep/internal/command"
+	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
 // diffPage returns the page of perfrep diff, and for each of its pictures the boxes' hovers.
-func diffPage(t *testing.T, want status, args ...string) (page string, pictures [][]string) {
+func diffPage(t *testing.T, want console.Status, args ...string) (page string, pictures [][]string) {
 	t.Helper()
 	var stderr strings.Builder
-	if got := run(&console{stdout: &stderr, stderr: &stderr}, append([]string{"diff", "-o", "diff.html"}, args...)); got != want {
+	if got := command.Run(&console.Console{Stdout: &stderr, Stderr: &stderr}, append([]string{"diff", "-o", "diff.html"}, args...)); got != want {
 		t.Fatalf("status %d, want %d: %s", got, want, &stderr)
 	}
 	html, err := os.ReadFile("diff.html")
@@ -43,7 +45,7 @@ func TestDiffPageColoursOnlyFindings(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	page, pictures := diffPage(t, statusRegressed, "base.folded", "head.folded")
+	page, pictures := diffPage(t, console.Regressed, "base.folded", "head.folded")
 	if len(pictures) != 2 || !strings.Contains(page, "<h1>Regression") {
 		t.Fatalf("want a verdict and two pictures:\n%s", page)
 	}
@@ -59,13 +61,13 @@ func TestDiffPageColoursOnlyFindings(t *testing.T) {
 			t.Errorf("no %q in %q", neutral, pictures[0])
 		}
 	}
-	if page, _ = diffPage(t, statusRegressed, "--all", "base.folded", "head.folded"); strings.Contains(page, "<script") {
+	if page, _ = diffPage(t, console.Regressed, "--all", "base.folded", "head.folded"); strings.Contains(page, "<script") {
 		t.Error("a name became markup")
 	}
-	if page, _ = diffPage(t, statusDamaged, "base.folded", "short.folded"); strings.Contains(page, "over all its places") {
+	if page, _ = diffPage(t, console.Damaged, "base.folded", "short.folded"); strings.Contains(page, "over all its places") {
 		t.Error("there are findings without a verdict")
 	}
-	if _, pictures = diffPage(t, statusRegressed, "--budget", "parse=1", "head.folded"); len(pictures) > 0 {
+	if _, pictures = diffPage(t, console.Regressed, "--budget", "parse=1", "head.folded"); len(pictures) > 0 {
 		t.Error("there is a picture without a base")
 	}
 }
@@ -78,7 +80,7 @@ func TestDiffPageOfRecordings(t *testing.T) {
 		{chains, "all|before 886 ms, after 886 ms", "main|workers|"},
 		{flat, "all|before 658 ms, after 658 ms", "workers-lld|before"},
 	} {
-		_, pictures := diffPage(t, statusDone, symfs, c.path, c.path)
+		_, pictures := diffPage(t, console.Done, symfs, c.path, c.path)
 		if boxes := pictures[0]; boxes[0] != c.root || !slices.ContainsFunc(boxes, func(box string) bool { return strings.HasPrefix(box, c.box) }) {
 			t.Errorf("want %q and %q in %q", c.root, c.box, boxes)
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/perfrep/perfrep/internal/command"
+	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
@@ -20,9 +22,9 @@ unsigned long digest(void) {
 	return h;
 }`
 
-func diffRun(args ...string) (result status, stdout, stderr string) {
+func diffRun(args ...string) (result console.Status, stdout, stderr string) {
 	var out, messages strings.Builder
-	result = run(&console{stdout: &out, stderr: &messages}, append([]string{"diff"}, args...))
+	result = command.Run(&console.Console{Stdout: &out, Stderr: &messages}, append([]string{"diff"}, args...))
 	return result, out.String(), messages.String()
 }
 
@@ -44,14 +46,14 @@ func TestRunBlamesALibraryForWhatItCalls(t *testing.T) {
 	testenv.Run(t, dir, "gcc", "main.c", "-Lold", "-lfoo", "-o", "bench")
 
 	got, stdout, stderr := diffRun("--dsos", "libfoo.so", "--keep", "runs", "--run", "LD_LIBRARY_PATH=old ./bench", "LD_LIBRARY_PATH=new ./bench")
-	if got != statusRegressed || !strings.HasPrefix(stdout, "Regression: digest spends ") {
+	if got != console.Regressed || !strings.HasPrefix(stdout, "Regression: digest spends ") {
 		t.Errorf("status %d:\n%s%s", got, stdout, stderr)
 	}
-	if got, stdout, stderr = diffRun("--dsos", "libfoo.so", "runs/base", "runs/head"); got != statusRegressed || !strings.Contains(stdout, "pairs of runs") {
+	if got, stdout, stderr = diffRun("--dsos", "libfoo.so", "runs/base", "runs/head"); got != console.Regressed || !strings.Contains(stdout, "pairs of runs") {
 		t.Errorf("the kept runs: status %d:\n%s%s", got, stdout, stderr)
 	}
 	got, stdout, stderr = diffRun("--together", "--max-time", "2", "--min-increase", "50", "--run", "LD_LIBRARY_PATH=old ./bench", "LD_LIBRARY_PATH=old ./bench")
-	if got != statusDone || !strings.HasPrefix(stdout, "No regression") {
+	if got != console.Done || !strings.HasPrefix(stdout, "No regression") {
 		t.Errorf("one build twice: status %d:\n%s%s", got, stdout, stderr)
 	}
 }
@@ -63,23 +65,23 @@ func TestRunVerdictsAndFailures(t *testing.T) {
 	t.Setenv("TMPDIR", temporary)
 	for _, c := range []struct {
 		args []string
-		want status
+		want console.Status
 		text string
 	}{
-		{[]string{"--run", "sleep 0.01", "sleep 0.2"}, statusRegressed, "wall time is up"},
-		{[]string{"--max-time", "0.01", "--run", "sleep 0.1", "sleep 0.1"}, statusDone, "No regression found in 0.01 s; these runs could only have shown +"},
-		{[]string{"--run", "true", `sh -c 'echo one >&2; echo two >&2; exit 7'`}, statusNoResult, "exit status 7:\nperfrep: one\nperfrep: two\n"},
-		{[]string{"--run", "./absent", "true"}, statusNoResult, "the base command (./absent) can't start"},
-		{[]string{"--run", "true", "true | true"}, statusNoResult, "sh -c"},
-		{[]string{"--dsos", "libtypo.so", "--max-time", "1", "--run", "ls -R /proc/self/", "ls -R /proc/self/"}, statusNoResult, "libtypo.so"},
-		{[]string{"-o", ".", "--run", "false", "false"}, statusNoResult, "--output"},
-		{[]string{"--run", "true"}, statusNoResult, "two commands"},
-		{[]string{"--together", "a", "b"}, statusNoResult, "need --run"},
-		{[]string{"--max-time", "soon", "--run", "true", "true"}, statusNoResult, "not a time"},
-		{[]string{"-o", "absent/out.md", "--run", "false", "false"}, statusNoResult, "--output"},
+		{[]string{"--run", "sleep 0.01", "sleep 0.2"}, console.Regressed, "wall time is up"},
+		{[]string{"--max-time", "0.01", "--run", "sleep 0.1", "sleep 0.1"}, console.Done, "No regression found in 0.01 s; these runs could only have shown +"},
+		{[]string{"--run", "true", `sh -c 'echo one >&2; echo two >&2; exit 7'`}, console.NoResult, "exit status 7:\nperfrep: one\nperfrep: two\n"},
+		{[]string{"--run", "./absent", "true"}, console.NoResult, "the base command (./absent) can't start"},
+		{[]string{"--run", "true", "true | true"}, console.NoResult, "sh -c"},
+		{[]string{"--dsos", "libtypo.so", "--max-time", "1", "--run", "ls -R /proc/self/", "ls -R /proc/self/"}, console.NoResult, "libtypo.so"},
+		{[]string{"-o", ".", "--run", "false", "false"}, console.NoResult, "--output"},
+		{[]string{"--run", "true"}, console.NoResult, "two commands"},
+		{[]string{"--together", "a", "b"}, console.NoResult, "need --run"},
+		{[]string{"--max-time", "soon", "--run", "true", "true"}, console.NoResult, "not a time"},
+		{[]string{"-o", "absent/out.md", "--run", "false", "false"}, console.NoResult, "--output"},
 	} {
 		if got, stdout, stderr := diffRun(c.args...); got != c.want || !strings.Contains(stdout+stderr, c.text) {
-			t.Errorf("%q: want status %d and %q, got %d:\n%s%s", c.args, c.want, c.text, got, stdout, stderr)
+			t.Errorf("%q: want console.Status %d and %q, got %d:\n%s%s", c.args, c.want, c.text, got, stdout, stderr)
 		}
 	}
 	if left, _ := filepath.Glob(filepath.Join(temporary, "*")); len(left) > 0 {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/perfrep/perfrep/internal/command"
+	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
@@ -65,7 +67,7 @@ func TestDiffOfRustBuilds(t *testing.T) {
 				"-o", fmt.Sprintf("%s/%d.data", side, i), programs[0])
 		}
 	}
-	expect := func(head string, want status, wantRows string) {
+	expect := func(head string, want console.Status, wantRows string) {
 		t.Helper()
 		// A test can't afford the default's one false alarm in fifty.
 		got, rows, text := diffRows(t, "--min-increase", "60", "--min-impact", "5", "base", head)
@@ -73,19 +75,19 @@ func TestDiffOfRustBuilds(t *testing.T) {
 			t.Errorf("base against %s: status %d and rows %q, want %d and %q:\n%s", head, got, rows, want, wantRows, text)
 		}
 	}
-	expect("same", statusDone, "")
-	expect("rebuilt", statusDone, "")
-	expect("slower", statusRegressed, "stages::parse")
+	expect("same", console.Done, "")
+	expect("rebuilt", console.Done, "")
+	expect("slower", console.Regressed, "stages::parse")
 
 	build("base", "-Cmetadata=c", "-Cextra-filename=-0123456789abcdef") // the base's names are now lost
-	expect("rebuilt", statusDamaged, "")
+	expect("rebuilt", console.Damaged, "")
 }
 
 // diffRows returns the status of perfrep diff, the symbols that regressed, and all its output.
-func diffRows(t *testing.T, args ...string) (result status, regressed, text string) {
+func diffRows(t *testing.T, args ...string) (result console.Status, regressed, text string) {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	result = run(&console{stdout: &stdout, stderr: &stderr}, append([]string{"diff", "--format", "json"}, args...))
+	result = command.Run(&console.Console{Stdout: &stdout, Stderr: &stderr}, append([]string{"diff", "--format", "json"}, args...))
 	var parsed struct {
 		Events []struct {
 			Rows []struct {
@@ -116,7 +118,7 @@ func TestRegressionSurvivesClosedPipe(t *testing.T) {
 	defer writer.Close()
 	cmd := exec.Command(program, "diff", "--budget", "f=10", "-")
 	cmd.Stdin, cmd.Stdout = strings.NewReader("main;f 500\nmain;g 500\n"), writer
-	if err := cmd.Run(); cmd.ProcessState.ExitCode() != int(statusRegressed) {
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() != int(console.Regressed) {
 		t.Errorf("got %v, want exit status 1", err)
 	}
 }
@@ -138,7 +140,7 @@ func TestARunEqualsItselfInEverySavedForm(t *testing.T) {
 		} {
 			var stderr strings.Builder
 			save := slices.Concat([]string{input[0], "-i", input[1], "-o", form}, strings.Fields(options))
-			if run(&console{stdout: &stderr, stderr: &stderr}, save) != statusDone {
+			if command.Run(&console.Console{Stdout: &stderr, Stderr: &stderr}, save) != console.Done {
 				t.Fatal(&stderr)
 			}
 			if name == "kernel" && (form == "run.folded" || form == "run.pprof") {
@@ -147,7 +149,7 @@ func TestARunEqualsItselfInEverySavedForm(t *testing.T) {
 			for _, mode := range []string{"--no-children", "--children"} {
 				for _, sides := range [][]string{{input[1], form}, {form, input[1]}} {
 					got, _, text := diffRows(t, slices.Concat([]string{input[0], mode}, sides)...)
-					if got != statusDone || strings.Contains(text, `"outcome": "improved"`) {
+					if got != console.Done || strings.Contains(text, `"outcome": "improved"`) {
 						t.Errorf("%s, %s %s: status %d:\n%s", name, mode, sides, got, text)
 					}
 				}

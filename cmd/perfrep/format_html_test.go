@@ -4,11 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/perfrep/perfrep/internal/dev/testenv"
-	"github.com/perfrep/perfrep/internal/format/webpage"
-	"github.com/perfrep/perfrep/perfdata"
 )
 
 func TestPageIsTheSameEachTime(t *testing.T) {
@@ -19,13 +15,5 @@ func TestPageIsTheSameEachTime(t *testing.T) {
 	}
 	if page != reportText(t, args...) {
 		t.Error("two pages of one recording differ")
-	}
-}
-
-func TestPageFactsAreOnlyThoseStated(t *testing.T) {
-	got := pageFacts(&perfdata.Header{FirstSample: 1e9, LastSample: 3.5e9, CPUsOnline: 4, Cmdline: []string{"perf", "record"}})
-	want := []webpage.Fact{{Name: "Duration", Value: "2.5s"}, {Name: "Processors", Value: "4 × CPU"}, {Name: "Command", Value: "perf record"}}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/perfrep/perfrep/internal/command/reportcmd"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
@@ -66,7 +67,7 @@ func TestEveryPerfOptionIsKnown(t *testing.T) {
 	}
 	for _, forms := range options {
 		for _, form := range forms[1:] {
-			_, err := newReportCommand().describe().Parse([]string{form})
+			_, err := reportcmd.New().Describe().Parse([]string{form})
 			if err != nil && regexp.MustCompile(`unknown|ambiguous`).MatchString(err.Error()) {
 				t.Error(err)
 			}

@@ -11,8 +11,12 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/perfrep/perfrep/internal/command"
+	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
+
+const program = console.Program
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){program: main})
@@ -71,8 +75,8 @@ func TestManualHasEveryOption(t *testing.T) {
 		t.Fatal(err)
 	}
 	words := strings.FieldsFunc(string(manual), func(r rune) bool { return strings.ContainsRune("` \n", r) })
-	for _, cmd := range commands() {
-		for o := range cmd.describe().Options() {
+	for _, cmd := range command.Describe().Commands {
+		for o := range cmd.Options() {
 			if !slices.Contains(words, "--"+o.Name) && !slices.Contains(words, "--no-"+o.Name) {
 				t.Errorf("docs/options.md lacks --%s", o.Name)
 			}
@@ -84,7 +88,7 @@ func TestManualHasEveryOption(t *testing.T) {
 func reportText(t *testing.T, args ...string) string {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	if result := run(&console{stdout: &stdout, stderr: &stderr}, args); result != statusDone {
+	if result := command.Run(&console.Console{Stdout: &stdout, Stderr: &stderr}, args); result != console.Done {
 		t.Fatalf("status %d: %s", result, &stderr)
 	}
 	return stdout.String()

@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/perfrep/perfrep/internal/command/flags"
+	"github.com/perfrep/perfrep/internal/command/reportcmd"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
@@ -30,7 +32,7 @@ func fromPerf(t *testing.T, headings ...string) (names []string) {
 }
 
 func TestManualFromPerfMatchesOptionTable(t *testing.T) {
-	table := newReportCommand().describe()
+	table := reportcmd.New().Describe()
 	var have, lacking []string
 	for o := range table.Options() {
 		have = append(have, "--"+o.Name, "-"+o.Short)
@@ -55,16 +57,16 @@ func TestManualFromPerfMatchesOptionTable(t *testing.T) {
 
 func TestManualFromPerfMatchesKeys(t *testing.T) {
 	for _, key := range fromPerf(t, "Keys") {
-		if _, err := parseField(key); err != nil {
+		if _, err := flags.ParseFieldList(key); err != nil {
 			t.Error(err)
 		}
 	}
 	absent := fromPerf(t, "Absent keys")
-	if diff := cmp.Diff(slices.Sorted(strings.FieldsSeq(lackingFields)), absent); diff != "" {
+	if diff := cmp.Diff(slices.Sorted(strings.FieldsSeq(flags.LackingFields)), absent); diff != "" {
 		t.Errorf("absent keys (-table +manual):\n%s", diff)
 	}
 	for _, key := range absent {
-		if _, err := parseField(key); err == nil || !strings.Contains(err.Error(), "not supported") {
+		if _, err := flags.ParseFieldList(key); err == nil || !strings.Contains(err.Error(), "not supported") {
 			t.Errorf("%s: got %v, want a refusal by name", key, err)
 		}
 	}

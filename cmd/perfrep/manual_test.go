@@ -10,7 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/perfrep/perfrep/internal/command"
 	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/command/reportcmd"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
@@ -147,12 +149,12 @@ func TestManualCommandsParse(t *testing.T) {
 
 // tableFor returns the option table of the command that args start with, or else the report's, and its arguments.
 func tableFor(args []string) (*cli.Command, []string) {
-	for _, cmd := range commands() {
-		if table := cmd.describe(); len(args) > 0 && table.Name == args[0] {
+	for _, table := range command.Describe().Commands {
+		if len(args) > 0 && table.Name == args[0] {
 			return table, args[1:]
 		}
 	}
-	return newReportCommand().describe(), args
+	return reportcmd.New().Describe(), args
 }
 
 // isRequest reports whether Parse stopped at an option that asks for information.

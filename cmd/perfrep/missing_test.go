@@ -11,6 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/perfrep/perfrep/internal/command"
+	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
@@ -80,11 +82,11 @@ func TestMissingNamesAreExplained(t *testing.T) {
 	} {
 		row := regexp.MustCompile(fmt.Sprintf(`(?m)^  shapes +(9\d|100)\.\d\d%%  %s  +\w.*--binary-path`, cause))
 		for options, want := range map[string]struct {
-			status status
+			status console.Status
 			warned bool
-		}{"--stdio": {statusDone, true}, "-q": {statusDone, false}, "--strict -q": {statusDamaged, true}, "--strict -s dso": {statusDone, false}} {
+		}{"--stdio": {console.Done, true}, "-q": {console.Done, false}, "--strict -q": {console.Damaged, true}, "--strict -s dso": {console.Done, false}} {
 			var stdout, stderr strings.Builder
-			got := run(&console{stdout: &stdout, stderr: &stderr}, shapesIn(dir, strings.Fields(options)...))
+			got := command.Run(&console.Console{Stdout: &stdout, Stderr: &stderr}, shapesIn(dir, strings.Fields(options)...))
 			if got != want.status || row.MatchString(stderr.String()) != want.warned || !strings.Contains(stdout.String(), "%") {
 				t.Errorf("%s, %s: status %d, and on stderr:\n%s", cause, options, got, &stderr)
 			}
@@ -94,7 +96,7 @@ func TestMissingNamesAreExplained(t *testing.T) {
 
 func TestStrictPassesWhenAllHasNames(t *testing.T) {
 	var stdout, stderr strings.Builder
-	if got := run(&console{stdout: &stdout, stderr: &stderr}, shapesIn(testenv.Fixture("bin"), "--strict")); got != statusDone || stderr.Len() > 0 {
+	if got := command.Run(&console.Console{Stdout: &stdout, Stderr: &stderr}, shapesIn(testenv.Fixture("bin"), "--strict")); got != console.Done || stderr.Len() > 0 {
 		t.Errorf("status %d, and on stderr:\n%s", got, &stderr)
 	}
 }

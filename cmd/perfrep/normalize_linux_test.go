@@ -13,6 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/perfrep/perfrep/internal/command"
+	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
@@ -93,8 +95,8 @@ func TestNormalizeThenSymbolize(t *testing.T) {
 	path, elsewhere := filepath.Join(t.TempDir(), "my  program"), t.TempDir()
 	expect := func(name, lines, want, warning string, args ...string) {
 		t.Helper()
-		got, stderr, result := symbolized(lines, append(args, "--names=full")...)
-		if diff := cmp.Diff(want, got); diff != "" || result != statusDone || !strings.Contains(stderr, warning) || (stderr == "") != (warning == "") {
+		got, stderr, result := runWith(t, []byte(lines), append([]string{"symbolize", "--names=full"}, args...)...)
+		if diff := cmp.Diff(want, got); diff != "" || result != console.Done || !strings.Contains(stderr, warning) || (stderr == "") != (warning == "") {
 			t.Errorf("%s: status %d, %q; (-want +got):\n%s", name, result, stderr, diff)
 		}
 	}
@@ -125,8 +127,8 @@ func TestNormalizeRefuses(t *testing.T) {
 		"2147483647 1": "no such process", "2147483647 0x": "not a hexadecimal",
 	} {
 		var stdout, stderr strings.Builder
-		result := run(&console{stdout: &stdout, stderr: &stderr}, strings.Fields("normalize "+args))
-		if result != statusNoResult || stdout.Len() > 0 || !strings.Contains(stderr.String(), want) {
+		result := command.Run(&console.Console{Stdout: &stdout, Stderr: &stderr}, strings.Fields("normalize "+args))
+		if result != console.NoResult || stdout.Len() > 0 || !strings.Contains(stderr.String(), want) {
 			t.Errorf("%q: status %d, %q", args, result, &stderr)
 		}
 	}

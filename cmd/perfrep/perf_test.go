@@ -12,6 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/perfrep/perfrep/internal/command"
+	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
@@ -132,7 +134,7 @@ func byDSO(tables []eventTable) []eventTable {
 func perfrepTables(t *testing.T, args ...string) []eventTable {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
-	if result := run(&console{stdout: &stdout, stderr: &stderr}, slices.Concat(args, rawReport)); result != statusDone {
+	if result := command.Run(&console.Console{Stdout: &stdout, Stderr: &stderr}, slices.Concat(args, rawReport)); result != console.Done {
 		t.Fatalf("perfrep %v: exit status %d\n%s", args, result, &stderr)
 	}
 	return parseRawReport(t, stdout.String())

@@ -105,7 +105,7 @@ func (s studio) exits(want int, cmd *exec.Cmd) string {
 		wait = cmd.Run
 	}
 	if err := wait(); cmd.ProcessState.ExitCode() != want {
-		s.Fatalf("%v: got %v, want status %d\n%s", cmd, err, want, cmd.Stderr)
+		s.Fatalf("%v: got %v, want console.Status %d\n%s", cmd, err, want, cmd.Stderr)
 	}
 	return fmt.Sprint(cmd.Stderr)
 }

@@ -9,6 +9,8 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
+	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/command/reportcmd"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -43,24 +45,36 @@ func clockSample(time uint64, tid int32, period uint64) perfdata.Record {
 }
 
 // expectWarning returns the standard output.
-func expectWarning(t *testing.T, want status, warning string, args ...string) string {
+func expectWarning(t *testing.T, want console.Status, warning string, args ...string) string {
 	t.Helper()
 	stdout, stderr, got := runWith(t, nil, args...)
 	if got != want || strings.Count(stderr, warning) != 1 {
-		t.Errorf("%q: want status %d and %q once, got %d and:\n%s", args, want, warning, got, stderr)
+		t.Errorf("%q: want console.Status %d and %q once, got %d and:\n%s", args, want, warning, got, stderr)
 	}
 	return stdout
+}
+
+// formatNames lists the values of the report's --format.
+func formatNames(t *testing.T) []string {
+	t.Helper()
+	for o := range reportcmd.New().Describe().Options() {
+		if o.Name == "format" && len(o.Choices) > 0 {
+			return o.Choices
+		}
+	}
+	t.Fatal("--format has no choices")
+	return nil
 }
 
 func TestOutsizePeriodIsNeverSilent(t *testing.T) {
 	sound, odd := clockRecording(t), clockRecording(t, clockSample(2e9, 2, 9e9))
 	const warning = "one sample of cpu-clock has a period of 9000000000, 90.00% of the total"
-	for _, f := range formats {
-		expectWarning(t, statusDone, warning, "-q", "-i", odd, "--format", f.name)
+	for _, format := range formatNames(t) {
+		expectWarning(t, console.Done, warning, "-q", "-i", odd, "--format", format)
 	}
-	expectWarning(t, statusDone, odd+": "+warning, "-i", sound, "-i", odd)
+	expectWarning(t, console.Done, odd+": "+warning, "-i", sound, "-i", odd)
 	for _, sides := range [][]string{{sound, odd}, {odd, sound}, {"--budget", "*=100", odd}} {
-		if text := expectWarning(t, statusDamaged, warning, append([]string{"diff"}, sides...)...); !strings.Contains(text, warning) {
+		if text := expectWarning(t, console.Damaged, warning, append([]string{"diff"}, sides...)...); !strings.Contains(text, warning) {
 			t.Errorf("the verdict doesn't tell of it:\n%s", text)
 		}
 	}
@@ -73,15 +87,15 @@ func TestSumsPast64BitsAreDamage(t *testing.T) {
 		"99.01% :1 0.99% :2": {"-i", whole},
 		"99.50% :1 0.50% :2": {"-i", half, "-i", clockRecording(t, giant)},
 	} {
-		text := expectWarning(t, statusDamaged, "past 64 bits", append(inputs, "-q", "-s", "comm")...)
+		text := expectWarning(t, console.Damaged, "past 64 bits", append(inputs, "-q", "-s", "comm")...)
 		if strings.Join(strings.Fields(text), " ") != want {
 			t.Errorf("the shares aren't those of the counts:\n%s", text)
 		}
 	}
-	expectWarning(t, statusDamaged, "past 64 bits", "diff", half, whole)
+	expectWarning(t, console.Damaged, "past 64 bits", "diff", half, whole)
 
 	saved := strings.ReplaceAll(reportText(t, "-i", half, "-s", "comm", "--format", "json"), "1000000000", "10000000000000000000")
-	expectWarning(t, statusNoResult, "more than 64 bits", "diff", "-s", "comm", half, saveExport(t, saved))
+	expectWarning(t, console.NoResult, "more than 64 bits", "diff", "-s", "comm", half, saveExport(t, saved))
 }
 
 func TestPprofTotalKeepsItsSign(t *testing.T) {
@@ -101,10 +115,10 @@ func TestPprofTotalKeepsItsSign(t *testing.T) {
 func TestLossIsToldOnceWithItsShare(t *testing.T) {
 	inBuffer, atEnd := &perfdata.Lost{Count: 40}, &perfdata.Lost{Count: 50, Samples: true}
 	old, both := clockRecording(t, inBuffer, inBuffer), clockRecording(t, inBuffer, atEnd, &perfdata.Lost{Count: 999, Samples: true, Filtered: true})
-	expectWarning(t, statusDone, "28.57% of the samples were lost", "-i", old)
-	expectWarning(t, statusDone, "20.00% of the samples were lost", "-i", both)
-	expectWarning(t, statusDone, "(130 lost, 400 kept)", "-i", old, "-i", both)
-	expectWarning(t, statusDone, both+": 20.00% of the samples were lost", "diff", clockRecording(t), both)
+	expectWarning(t, console.Done, "28.57% of the samples were lost", "-i", old)
+	expectWarning(t, console.Done, "20.00% of the samples were lost", "-i", both)
+	expectWarning(t, console.Done, "(130 lost, 400 kept)", "-i", old, "-i", both)
+	expectWarning(t, console.Done, both+": 20.00% of the samples were lost", "diff", clockRecording(t), both)
 }
 
 func TestThrottlingIsToldWithItsShareOfTime(t *testing.T) {
@@ -115,7 +129,7 @@ func TestThrottlingIsToldWithItsShareOfTime(t *testing.T) {
 		throttle(1, 1100, false), throttle(2, 1102, false), throttle(1, 1104, true), throttle(2, 1105, true), // 5 ms together
 		throttle(1, 1200, false), throttle(1, 1900, true), // the thread slept: one tick
 		throttle(3, 1950, true), throttle(2, 1960, false))
-	expectWarning(t, statusDone, "throttled sampling 4 times, for 1.50% of the time", "-i", path)
-	expectWarning(t, statusDone, "throttled sampling 4 times, for 0.75% of the time", "-i", path, "-i", clockRecording(t))
-	expectWarning(t, statusDone, "throttled sampling once:", "diff", clockRecording(t), clockRecording(t, throttle(1, 1100, false)))
+	expectWarning(t, console.Done, "throttled sampling 4 times, for 1.50% of the time", "-i", path)
+	expectWarning(t, console.Done, "throttled sampling 4 times, for 0.75% of the time", "-i", path, "-i", clockRecording(t))
+	expectWarning(t, console.Done, "throttled sampling once:", "diff", clockRecording(t), clockRecording(t, throttle(1, 1100, false)))
 }

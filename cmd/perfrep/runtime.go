@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
+
+	"github.com/perfrep/perfrep/internal/command/console"
 )
 
 // delayFirstCollection lets the heap reach 96 MB, not Go's 4 MB, before the
@@ -19,7 +21,7 @@ func delayFirstCollection() {
 }
 
 // startCPUProfile profiles perfrep itself into the file that PERFREP_CPUPROFILE names, if any.
-func startCPUProfile(c *console) (stop func()) {
+func startCPUProfile(c *console.Console) (stop func()) {
 	const variable = "PERFREP_CPUPROFILE"
 	path := os.Getenv(variable)
 	if path == "" {
@@ -27,7 +29,7 @@ func startCPUProfile(c *console) (stop func()) {
 	}
 	warn := func(err error) {
 		if err != nil {
-			c.say("warning: %s: %v", variable, err)
+			c.Say("warning: %s: %v", variable, err)
 		}
 	}
 	file, err := os.Create(path)

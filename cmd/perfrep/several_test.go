@@ -13,6 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/perfrep/perfrep/internal/command"
+	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
@@ -112,23 +114,23 @@ func TestSeveralStatusesAndMessages(t *testing.T) {
 	}))
 	for _, test := range []struct {
 		args string
-		want status
+		want console.Status
 		says string
 	}{
-		{"-i a.data -i cut.data", statusDamaged, "warning: cut.data: "},
-		{"-i a.data -i junk.data", statusNoResult, "junk.data: "},
-		{"-i a.data -i gone.data", statusNoResult, "gone.data"},
-		{"-i a.data -i *.gone", statusNoResult, "*.gone: no file matches"},
-		{"-i a.data -i - -i -", statusDone, "Samples"},
-		{"-i a.data b.data -C 0", statusNoResult, "a.data: --cpu"},
-		{"-i a.data b.data -d nosuch", statusNoResult, "nosuch"},
-		{"-i a.data b.data -o b.data", statusNoResult, "b.data"},
-		{"-i a.data b.data --header-only", statusDone, "# b.data\n# ========"},
-		{"archive -i a.data -i b.data", statusNoResult, "only one recording"},
-		{"buildid-list -i a.data b.data", statusNoResult, "only one recording"},
+		{"-i a.data -i cut.data", console.Damaged, "warning: cut.data: "},
+		{"-i a.data -i junk.data", console.NoResult, "junk.data: "},
+		{"-i a.data -i gone.data", console.NoResult, "gone.data"},
+		{"-i a.data -i *.gone", console.NoResult, "*.gone: no file matches"},
+		{"-i a.data -i - -i -", console.Done, "Samples"},
+		{"-i a.data b.data -C 0", console.NoResult, "a.data: --cpu"},
+		{"-i a.data b.data -d nosuch", console.NoResult, "nosuch"},
+		{"-i a.data b.data -o b.data", console.NoResult, "b.data"},
+		{"-i a.data b.data --header-only", console.Done, "# b.data\n# ========"},
+		{"archive -i a.data -i b.data", console.NoResult, "only one recording"},
+		{"buildid-list -i a.data b.data", console.NoResult, "only one recording"},
 	} {
 		var out strings.Builder
-		got := run(&console{bytes.NewReader(pipe), &out, &out}, strings.Fields(test.args))
+		got := command.Run(&console.Console{Stdin: bytes.NewReader(pipe), Stdout: &out, Stderr: &out}, strings.Fields(test.args))
 		if got != test.want || !strings.Contains(out.String(), test.says) {
 			t.Errorf("%s: status %d, want %d and %q in:\n%s", test.args, got, test.want, test.says, &out)
 		}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/perfrep/perfrep/internal/command"
+	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
@@ -57,8 +59,8 @@ func TestStableRefusesRunDetails(t *testing.T) {
 		"--stable-limit 1":             "need --stable",
 	} {
 		var stdout, stderr strings.Builder
-		result := run(&console{stdout: &stdout, stderr: &stderr}, append([]string{"-i", testenv.Fixture("callchains.data")}, strings.Fields(options)...))
-		if result != statusNoResult || !strings.Contains(stderr.String(), want) {
+		result := command.Run(&console.Console{Stdout: &stdout, Stderr: &stderr}, append([]string{"-i", testenv.Fixture("callchains.data")}, strings.Fields(options)...))
+		if result != console.NoResult || !strings.Contains(stderr.String(), want) {
 			t.Errorf("%s: status %d, and %q lacks %q", options, result, &stderr, want)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 	"github.com/perfrep/perfrep/internal/sys/ptrace"
 	"github.com/perfrep/perfrep/unwind"
@@ -83,9 +84,9 @@ func stackLikeElfutils(t *testing.T, lab stackLab, name, mode string) {
 	}
 	for _, lab := range labs {
 		target := lab.start(t, "S+", name, mode)
-		ours := lab.run(t, statusDone, program, "stack", "--no-demangle", target.id)
+		ours := lab.run(t, console.Done, program, "stack", "--no-demangle", target.id)
 		target.await(t, "S+")
-		theirs := lab.run(t, statusDone, euStack, "-i", "--raw", "-n0", "-p", target.id)
+		theirs := lab.run(t, console.Done, euStack, "-i", "--raw", "-n0", "-p", target.id)
 		got, want := listedCalls(ours), listedCalls(theirs)
 		if len(want) < 6 || strings.Contains(ours, "ends early") || !slices.EqualFunc(got, want, func(got, want listedCall) bool {
 			if name == "parked" && len(want.names) == 1 { // eu-stack finds no inlined call in Rust's namespaces
@@ -99,7 +100,7 @@ func stackLikeElfutils(t *testing.T, lab stackLab, name, mode string) {
 			t.Errorf("got\n%s\neu-stack has\n%s", ours, theirs)
 		}
 		if mode == "" {
-			stackMatches(t, lab.run(t, statusDone, program, "stack", target.id), map[string]string{
+			stackMatches(t, lab.run(t, console.Done, program, "stack", target.id), map[string]string{
 				"threads": `\nThread \d+ \(odd\\x0a\\x1bname\)\n`,
 				"queue":   ` shop::Queue<long>::pop in queue\n.* shop::Queue<long>::drain \(inlined\)\n`,
 				"parked":  ` parked::wait\S* in parked\n.* parked::main::\{.*closure.* \(inlined\)\n`,
@@ -119,7 +120,7 @@ func sameFunction(ours, theirs string) bool {
 func stackWithOptions(t *testing.T, lab stackLab) {
 	target := lab.start(t, "S+", "threads")
 	stack := func(args ...string) string {
-		return lab.run(t, statusDone, program, append([]string{"stack", target.id}, args...)...)
+		return lab.run(t, console.Done, program, append([]string{"stack", target.id}, args...)...)
 	}
 	stackMatches(t, stack("--lines"), `inner \(inlined\) at \S*threads.c:20\n.* outer \(inlined\) at \S*threads.c:21\n.* work in threads at \S*threads.c:22\n`)
 	stackMatches(t, stack("--no-inline"), ` rest in threads\n.* work in threads\n`)
@@ -135,7 +136,7 @@ func stackOfStopped(t *testing.T, lab stackLab) {
 	target := lab.start(t, "SSS", "threads")
 	_ = target.Signal(syscall.SIGSTOP)
 	target.await(t, "TTT")
-	stackMatches(t, lab.run(t, statusDone, program, "stack", "--no-inline", target.id), " main in threads")
+	stackMatches(t, lab.run(t, console.Done, program, "stack", "--no-inline", target.id), " main in threads")
 	target.await(t, "TTT")
 	_ = target.Signal(syscall.SIGCONT)
 	target.await(t, "SSS")
@@ -143,10 +144,10 @@ func stackOfStopped(t *testing.T, lab stackLab) {
 
 func stackOfExited(t *testing.T, lab stackLab) {
 	target := lab.start(t, "ZSS|SSZ|SZS", "threads", "leaderless")
-	stackMatches(t, lab.run(t, statusDone, program, "stack", target.id), `^Thread \d+ \(threads\)\n +no stack: it has exited\n`, " worker in threads")
+	stackMatches(t, lab.run(t, console.Done, program, "stack", target.id), `^Thread \d+ \(threads\)\n +no stack: it has exited\n`, " worker in threads")
 	_ = target.Kill()
 	target.await(t, "Z")
-	stackMatches(t, lab.run(t, statusNoResult, program, "stack", target.id), `process \d+: it has exited`)
+	stackMatches(t, lab.run(t, console.NoResult, program, "stack", target.id), `process \d+: it has exited`)
 }
 
 func stackOfUninterruptible(t *testing.T, lab stackLab) {
@@ -155,18 +156,18 @@ func stackOfUninterruptible(t *testing.T, lab stackLab) {
 		t.Error("it stopped")
 	}
 	target.await(t, "S*DS*") // untraced, though the process that tried lives on
-	stackMatches(t, lab.run(t, statusDamaged, program, "stack", target.id), "no stack: .*uninterruptible sleep", " worker in threads")
+	stackMatches(t, lab.run(t, console.Damaged, program, "stack", target.id), "no stack: .*uninterruptible sleep", " worker in threads")
 	target.input.Close()
 	target.await(t, "SSS")
 }
 
 func stackRefusals(t *testing.T, lab stackLab) {
-	stackMatches(t, lab.run(t, statusNoResult, program, "stack", "2147483647"), "process 2147483647: no such process")
-	stackMatches(t, lab.run(t, statusNoResult, program, "stack", "0"), `"0" is not a number from 1`)
-	stackMatches(t, lab.run(t, statusNoResult, program, "stack"), "takes one process ID")
+	stackMatches(t, lab.run(t, console.NoResult, program, "stack", "2147483647"), "process 2147483647: no such process")
+	stackMatches(t, lab.run(t, console.NoResult, program, "stack", "0"), `"0" is not a number from 1`)
+	stackMatches(t, lab.run(t, console.NoResult, program, "stack"), "takes one process ID")
 	target := lab.start(t, "S", "threads", "deep")
 	if os.Getuid() == 0 {
-		stackMatches(t, lab.asNobody().run(t, statusNoResult, program, "stack", target.id), "permission denied: it belongs to user 0: .*CAP_SYS_PTRACE")
+		stackMatches(t, lab.asNobody().run(t, console.NoResult, program, "stack", target.id), "permission denied: it belongs to user 0: .*CAP_SYS_PTRACE")
 	}
 	var out []byte
 	if err := ptrace.WhileStopped(target.Pid, 10*time.Second, func(*unwind.Registers) {
@@ -183,14 +184,14 @@ func stackOf32Bit(t *testing.T, lab stackLab) {
 	}
 	lab.build(t, "i386")
 	target := lab.start(t, "S", "i386")
-	stackMatches(t, lab.run(t, statusNoResult, program, "stack", target.id), "it is a 32-bit process")
+	stackMatches(t, lab.run(t, console.NoResult, program, "stack", target.id), "it is a 32-bit process")
 	target.await(t, "S")
 }
 
 func stackOfChurn(t *testing.T, lab stackLab) {
 	target := lab.start(t, ".+", "threads", "churn")
 	for range 5 {
-		stackMatches(t, lab.run(t, statusDone, program, "stack", "--no-inline", target.id), " churn in threads| clone3? in ")
+		stackMatches(t, lab.run(t, console.Done, program, "stack", "--no-inline", target.id), " churn in threads| clone3? in ")
 	}
 }
 

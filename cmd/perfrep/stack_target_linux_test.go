@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
@@ -61,12 +62,12 @@ func (l stackLab) command(path string, args ...string) *exec.Cmd {
 }
 
 // run returns all that a program prints, and checks its exit status.
-func (l stackLab) run(t testing.TB, want status, path string, args ...string) string {
+func (l stackLab) run(t testing.TB, want console.Status, path string, args ...string) string {
 	t.Helper()
 	cmd := l.command(path, args...)
 	out, err := cmd.CombinedOutput()
 	if cmd.ProcessState.ExitCode() != int(want) {
-		t.Fatalf("%s %v: got %v, want status %d:\n%s", path, args, err, want, out)
+		t.Fatalf("%s %v: got %v, want console.Status %d:\n%s", path, args, err, want, out)
 	}
 	return string(out)
 }
@@ -138,9 +139,9 @@ func BenchmarkStack(b *testing.B) {
 			var ours, theirs time.Duration
 			for b.Loop() {
 				start := time.Now()
-				lab.run(b, statusDone, program, "stack", target.id)
+				lab.run(b, console.Done, program, "stack", target.id)
 				middle := time.Now()
-				lab.run(b, statusDone, euStack, "-i", "-p", target.id)
+				lab.run(b, console.Done, euStack, "-i", "-p", target.id)
 				ours, theirs = ours+middle.Sub(start), theirs+time.Since(middle)
 			}
 			b.ReportMetric(0, "ns/op")

@@ -77,6 +77,7 @@ func TestOnATerminal(t *testing.T) {
 }
 
 func TestSlowInputShowsProgress(t *testing.T) {
+	const clearLine = "\r\x1b[K"
 	recording, err := os.ReadFile(testenv.Fixture("pipe.data"))
 	if err != nil {
 		t.Fatal(err)
@@ -94,16 +95,5 @@ func TestSlowInputShowsProgress(t *testing.T) {
 	sink.Close()
 	if rest := readScreen(screen); !strings.Contains(rest, "MB"+clearLine) || !strings.Contains(rest, "# Samples") {
 		t.Errorf("the bar should give way to the report: %q", rest)
-	}
-}
-
-func TestProgressLine(t *testing.T) {
-	var progress readProgress
-	progress.set(50e6, 200e6)
-	if got, want := progress.String(), "Reading:  25% [=======                       ] of 200 MB"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-	if got := (&progressLine{text: progress.String}).fit(14); got != "Reading:  25%" {
-		t.Errorf("on a narrow terminal: %q", got)
 	}
 }

@@ -189,3 +189,8 @@ func (c *Command) Options() iter.Seq[*Option] {
 		}
 	}
 }
+
+// Words returns a function for [Option.Offering] that lists the words of a text.
+func Words(words string) func() []string {
+	return func() []string { return strings.Fields(words) }
+}

@@ -140,3 +140,14 @@ func Percent(text string) (float64, error) {
 	}
 	return 0, fmt.Errorf("%q is not a percentage from 0 to 100", text)
 }
+
+// Positive returns a parser of numbers from 1 up that fit in so many bits.
+func Positive(bits int) func(string) (uint64, error) {
+	return func(text string) (uint64, error) {
+		n, err := strconv.ParseUint(text, 10, bits)
+		if err != nil || n == 0 {
+			return 0, fmt.Errorf("%q is not a number from 1 to %d", text, uint64(1)<<bits-1)
+		}
+		return n, nil
+	}
+}

@@ -1,0 +1,36 @@
+package console
+
+import (
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// A Status is the program's exit status.
+type Status int
+
+// The statuses that all commands share.
+const (
+	Done      Status = 0
+	Regressed Status = 1
+	NoResult  Status = 2
+	Damaged   Status = 3 // a result was printed, but from damaged input
+)
+
+// SignalStatus returns a shell's status for a death by a signal.
+func SignalStatus(signal os.Signal) Status {
+	number, _ := signal.(syscall.Signal)
+	return 128 + Status(number)
+}
+
+// CatchSignals diverts the signals that would end the program, until release is called.
+func CatchSignals() (caught <-chan os.Signal, release func()) {
+	// The command would inherit an ignored SIGPIPE, but not a caught one.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM) // also in a script's background job, which ignores SIGINT
+	if !signal.Ignored(syscall.SIGHUP) {                    // as under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	return signals, func() { signal.Stop(signals) }
+}

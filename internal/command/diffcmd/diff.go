@@ -1,0 +1,232 @@
+// Package diffcmd is perfrep diff, the CI gate.
+package diffcmd
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/command/flags"
+	"github.com/perfrep/perfrep/internal/command/input"
+	"github.com/perfrep/perfrep/internal/gate/diff"
+	"github.com/perfrep/perfrep/internal/gate/pairs"
+	"github.com/perfrep/perfrep/internal/gate/verdict"
+	"github.com/perfrep/perfrep/profile"
+	"github.com/perfrep/perfrep/report"
+)
+
+// Command is perfrep diff.
+type Command struct {
+	input   input.Recordings
+	sort    flags.FieldList
+	options diff.Options
+
+	events     []string // the values of -e
+	alphaGiven bool
+	recording  recordOptions
+
+	format *format // nil until the options are resolved, unless given
+	all    bool
+	output string
+
+	inputs []fs.FileInfo // which output must not replace
+}
+
+// A format is a value of diff's --format.
+type format struct {
+	name       string
+	extensions []string
+	write      func(r *diff.Result, all bool) string
+	graphs     bool // it needs the runs' stacks
+}
+
+// formats lists the default first.
+var formats = []format{
+	{name: "text", write: (*diff.Result).Text},
+	{name: "markdown", extensions: []string{".md", ".markdown"}, write: (*diff.Result).Markdown},
+	{name: "json", extensions: []string{".json"}, write: (*diff.Result).JSON},
+	{name: "html", extensions: []string{".html", ".htm"}, write: (*diff.Result).HTML, graphs: true},
+}
+
+// New returns the command with its defaults.
+func New() *Command {
+	return &Command{
+		input:     input.New(),
+		options:   diff.Options{Report: report.Options{Inline: true}, Thresholds: verdict.Defaults},
+		recording: recordOptions{maxTime: time.Minute},
+		output:    "-",
+	}
+}
+
+// Describe returns the option table.
+func (d *Command) Describe() *cli.Command {
+	t := &d.options.Thresholds
+	choices := make([]cli.Choice[*format], len(formats))
+	for i := range formats {
+		choices[i] = cli.Choice[*format]{Word: formats[i].name, Value: &formats[i]}
+	}
+	return &cli.Command{
+		Name:  "diff",
+		Brief: "tell whether a program got slower, and where",
+		Summary: "Tell whether HEAD is slower than BASE, and where; exit with status 1 if it is.\n" +
+			"Each is a run or a folder of runs: recordings, archives, pprof files, folded stacks or saved reports.\n" +
+			"With --run, each is a command, in quotes, which may start with VAR=value.",
+		Operands: "BASE HEAD",
+		Sections: []cli.Section{
+			{Title: "Running both sides (Linux only)", Options: d.recording.options()},
+			{Title: "Finding files", Options: input.SearchOptions(&d.input.Search)},
+			{Title: flags.FiltersTitle, Options: slices.Concat(flags.RowFilters(&d.options.Report, nil), d.input.CPUAndTimeOptions())},
+			{Title: "Rows", Options: []cli.Option{
+				cli.Var("s,sort", "KEYS", "of comm, dso, sym, cpu, srcline, srcfile (dso,sym)", &d.sort, flags.ParseFieldList).
+					Offering(cli.Words("comm dso symbol cpu srcline srcfile")),
+				cli.Func("e,event", "NAME", "compare only this event; with --run, the events to record", func(name string) error {
+					d.events = append(d.events, name)
+					return nil
+				}),
+				cli.Bool("children", "weigh each function with all that it calls", &d.options.Children),
+				cli.Bool("inline", "with --children, count inlined code as its caller", &d.options.Report.Inline),
+				flags.Names(&d.options.Report.Names).AddedIn(1),
+			}},
+			{Title: "Kinds of runs", Options: []cli.Option{
+				cli.Switch("paired", "test run N against run N; the default for runs recorded in turns", func(on bool) {
+					if d.options.Pairing = diff.Unpaired; on {
+						d.options.Pairing = diff.Paired
+					}
+				}).AddedIn(1),
+				cli.Bool("fixed-time", "the runs did unequal work, as benchmarks do: judge shares alone", &d.options.FixedTime).AddedIn(1),
+			}},
+			{Title: "The verdict (in percent)", Options: []cli.Option{
+				threshold("alpha", "the chance of a false alarm to accept; --run lowers the default to 1", &t.Alpha, 50).SetsFlag(&d.alphaGiven),
+				threshold("min-share", "test only rows with this share on either side", &t.MinShare, 100),
+				threshold("min-increase", "a regression adds this much to its row", &t.MinIncrease, 10000),
+				threshold("min-impact", "and this much to the total", &t.MinImpact, 10000),
+				cli.Func("budget", "GLOB=N", "fail if matching symbols or files pass this share; repeatable, and needs no BASE", d.addBudget),
+			}},
+			{Title: "Output", Options: []cli.Option{
+				cli.OneOf("format", "what to write; by default, as -o's extension says", &d.format, choices),
+				cli.Bool("all", "show unchanged rows too", &d.all),
+				cli.String("o,output", "FILE", "write to FILE", &d.output),
+			}},
+		},
+		Common: []string{"run", "together", "max-time", "fixed-time", "binary-path", "dsos", "sort", "children", "alpha", "min-share", "min-increase", "min-impact", "budget", "format", "output"},
+		Examples: []string{
+			"perfrep diff --run 'old/app input.txt' 'new/app input.txt'",
+			"perfrep diff --dsos libfoo.so --run 'LD_LIBRARY_PATH=old ./bench' 'LD_LIBRARY_PATH=new ./bench'",
+			"perfrep diff old.zip perf.data",
+			"perfrep diff --format markdown --dsos 'libfoo-*.so' runs/base runs/head",
+			"perfrep diff --budget '*alloc*=10' perf.data",
+		},
+	}
+}
+
+// threshold returns an option that is given in percent and sets a fraction.
+func threshold(name, help string, fraction *float64, limit float64) cli.Option {
+	return cli.Var(name, "N", fmt.Sprintf("%s (%g)", help, *fraction*100), fraction, func(text string) (float64, error) {
+		percent, err := strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)
+		if err != nil || !(percent >= 0 && percent <= limit) {
+			return 0, fmt.Errorf("%q is not a percentage from 0 to %g", text, limit)
+		}
+		return percent / 100, nil
+	})
+}
+
+func (d *Command) addBudget(text string) error {
+	budget, err := diff.ParseBudget(text)
+	d.options.Budgets = append(d.options.Budgets, budget)
+	return err
+}
+
+var verdictStatus = map[diff.Verdict]console.Status{diff.Pass: console.Done, diff.Regression: console.Regressed, diff.Inconclusive: console.Damaged}
+
+// Run carries out the command.
+func (d *Command) Run(c *console.Console, operands []string) (console.Status, error) {
+	if err := d.resolveOptions(operands); err != nil {
+		return console.NoResult, err
+	}
+	d.input.Cache = new(profile.Cache)
+	defer d.input.Cache.Close()
+	compare := d.compareRuns
+	if d.recording.enabled {
+		compare = d.compareCommands
+	}
+	result, err := compare(c, operands)
+	if stopped, ok := errors.AsType[*pairs.SignalError](err); ok {
+		return console.SignalStatus(stopped.Signal), nil
+	}
+	if err != nil && d.recording.enabled { // it may end with a command's own output
+		for line := range strings.SplitSeq(strings.ReplaceAll(err.Error(), "\t", "    "), "\n") {
+			c.Say("%s", line)
+		}
+		return console.NoResult, nil
+	}
+	if err != nil {
+		return console.NoResult, err
+	}
+	return verdictStatus[result.Verdict()], d.write(c, d.format.write(result, d.all))
+}
+
+// resolveOptions works out what the options mean together.
+func (d *Command) resolveOptions(operands []string) error {
+	o := &d.options
+	if err := d.recording.takeCommands(operands, d.events); err != nil {
+		return err
+	}
+	switch {
+	case d.recording.enabled && o.Pairing == diff.Unpaired:
+		return errors.New("--run always compares pairs, so --no-paired can't apply")
+	case len(operands) > 2:
+		return fmt.Errorf("unexpected argument %q: put each side's runs in a folder, and give the two folders", operands[2])
+	case len(operands) == 0 || len(operands) == 1 && len(o.Budgets) == 0:
+		return errors.New("diff needs BASE and HEAD, or HEAD and a --budget")
+	case slices.Equal(operands, []string{"-", "-"}):
+		return errors.New("only one side can be standard input")
+	case o.Thresholds.Alpha == 0:
+		return errors.New("--alpha: it must be above 0")
+	}
+	if d.recording.enabled {
+		if o.Pairing, o.Together = diff.Paired, d.recording.pairs.Together; !d.alphaGiven {
+			o.Thresholds.Alpha = verdict.SequentialAlpha
+		}
+	} else if len(d.events) > 0 {
+		o.Event = d.events[len(d.events)-1]
+	}
+	if d.format == nil {
+		extension := strings.ToLower(filepath.Ext(d.output))
+		i := slices.IndexFunc(formats, func(f format) bool { return slices.Contains(f.extensions, extension) })
+		d.format = &formats[max(i, 0)]
+	}
+	o.Graphs = d.format.graphs && len(operands) == 2
+	o.Thresholds.MinShare = max(o.Thresholds.MinShare, o.Report.MinPercent/100)
+	keys := d.sort.Flat()
+	if d.sort.Adds {
+		keys = append([]report.Field{report.DSO, report.Symbol}, keys...)
+	}
+	for _, key := range keys {
+		if key.IsKey() && !slices.Contains(o.Keys, key) {
+			o.Keys = append(o.Keys, key)
+		}
+	}
+	return nil
+}
+
+func (d *Command) write(c *console.Console, text string) error {
+	if d.output == "-" {
+		return c.Print(text)
+	}
+	out, err := console.CreateOutput(d.output, d.inputs)
+	if err != nil {
+		return err
+	}
+	return out.WriteAll(func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+}

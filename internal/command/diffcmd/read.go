@@ -1,0 +1,163 @@
+package diffcmd
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/perfrep/perfrep/internal/command/advice"
+	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/command/input"
+	"github.com/perfrep/perfrep/internal/format/saved"
+	"github.com/perfrep/perfrep/internal/gate/diff"
+	"github.com/perfrep/perfrep/internal/input/sniff"
+	"github.com/perfrep/perfrep/internal/input/source"
+)
+
+// compareRuns compares what is stored at the paths. A single one is the head.
+func (d *Command) compareRuns(c *console.Console, paths []string) (*diff.Result, error) {
+	var runs diff.Runs
+	sides := []diff.Side{diff.Base, diff.Head}
+	for i, side := range sides[len(sides)-len(paths):] {
+		if err := d.readSide(c, paths[i], func(name string, run *saved.Input) { runs.Add(side, name, run) }); err != nil {
+			return nil, err
+		}
+	}
+	return diff.Compare(&runs, d.options)
+}
+
+// readSide reads one run, or a folder of them in the order of their names.
+func (d *Command) readSide(c *console.Console, path string, add func(name string, run *saved.Input)) error {
+	read := func(path string) error {
+		in := d.inputAt(path)
+		run, err := d.readRun(c, in)
+		if err == nil {
+			add(in.Name(), run)
+		}
+		return err
+	}
+	if path == "-" || !source.IsFolder(path) || source.IsRunFolder(path) {
+		return read(path)
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return source.ExplainOpen(path, err)
+	}
+	found := false
+	for _, entry := range entries {
+		name, member := entry.Name(), filepath.Join(path, entry.Name())
+		if source.IsLeftOver(member) {
+			continue
+		}
+		err := saved.ErrUnknown
+		if !isProse(name) && (!source.IsFolder(member) || source.IsRunFolder(member)) {
+			err = read(member)
+		}
+		switch {
+		case err == nil:
+			found = true
+		case errors.Is(err, saved.ErrUnknown) && !source.IsNamedAsRun(name):
+			c.Say("note: skipping %s, which is not a run", member)
+		default:
+			return d.inputAt(member).Explain(err)
+		}
+	}
+	if !found {
+		return fmt.Errorf("%s: this folder holds no runs: give one that has recordings or saved reports directly in it", path)
+	}
+	return nil
+}
+
+func isProse(name string) bool {
+	return filepath.Ext(name) == ".md" || strings.HasPrefix(strings.ToUpper(name), "README")
+}
+
+// inputAt returns the input options, for one run.
+func (d *Command) inputAt(path string) *input.Recordings {
+	in := d.input
+	in.Path = path
+	return &in
+}
+
+func (d *Command) readRun(c *console.Console, in *input.Recordings) (*saved.Input, error) {
+	path, stream := in.Path, c.Stdin
+	if path != "-" {
+		f, err := os.Open(path)
+		if err != nil {
+			return nil, source.ExplainOpen(path, err)
+		}
+		defer f.Close()
+		stream = f
+	}
+	reopenable := false
+	if f, ok := stream.(*os.File); ok {
+		info, err := f.Stat()
+		if err != nil {
+			return nil, err
+		}
+		if d.inputs = append(d.inputs, info); info.IsDir() {
+			return d.readRecording(c, in, path, nil)
+		}
+		reopenable = path != "-" && info.Mode().IsRegular()
+	}
+	content := sniff.Open(stream)
+	switch {
+	case !source.StartsAsRecording(content):
+		return readSaved(c, in, content)
+	case reopenable:
+		return d.readRecording(c, in, path, nil)
+	}
+	return d.readRecording(c, in, "-", content)
+}
+
+// readRecording reads what is at path, or for "-" in stream.
+func (d *Command) readRecording(c *console.Console, in *input.Recordings, path string, stream io.Reader) (*saved.Input, error) {
+	if err := in.OpenSource(path, stream); err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	p, _, err := in.Read(c, in.Source.Reader, d.options.ProfileOptions())
+	if err == nil && d.options.Pairing != diff.Paired { // pairs are judged by wall time too
+		err = input.CheckSamples(p)
+	}
+	if err != nil {
+		return nil, in.Explain(err)
+	}
+	for _, gap := range advice.Gaps(&p.Stats) {
+		c.Say("warning: %s: %s", in.Name(), gap)
+	}
+	for _, outlier := range p.Outliers {
+		c.Say("warning: %v", in.Explain(outlier))
+	}
+	if in.Times.Text != "" {
+		p.Stats.Duration = 0 // that of the whole run would be judged
+	}
+	return &saved.Input{Profile: p}, nil
+}
+
+// An unknownKindError is a [saved.ErrUnknown] that says what the input is instead.
+type unknownKindError struct{ error }
+
+func (unknownKindError) Is(target error) bool { return target == saved.ErrUnknown }
+
+func readSaved(c *console.Console, in *input.Recordings, content *sniff.Reader) (*saved.Input, error) {
+	refusal := content.Refusal(sniff.Run)
+	s, err := saved.Read(content)
+	if errors.Is(err, saved.ErrUnknown) {
+		return nil, in.Explain(unknownKindError{refusal})
+	}
+	if err != nil {
+		return nil, in.Explain(source.WithDamage(err, content.Damage()))
+	}
+	if damage := content.Damage(); damage != nil {
+		c.Say("warning: %v", in.Explain(damage))
+		s.Profile.Damage = append(s.Profile.Damage, damage)
+	}
+	if len(in.CPUs) > 0 || in.Times.Text != "" {
+		return nil, fmt.Errorf("--cpu and --time need recordings, but %s is %s", in.Name(), s.Kind)
+	}
+	return s, nil
+}

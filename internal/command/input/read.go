@@ -1,0 +1,132 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/input/source"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
+	"github.com/perfrep/perfrep/report"
+)
+
+// Open returns the reader whose header stands for the input. Unless it fails, Close must follow.
+func (in *Recordings) Open(c *console.Console) (r *perfdata.Reader, err error) {
+	if in.merged != nil {
+		return in.openMerged(c)
+	}
+	if err := in.OpenSource(in.Path, c.Stdin); err != nil {
+		return nil, err
+	}
+	return in.Source.Reader, nil
+}
+
+// Close frees what Open has opened.
+func (in *Recordings) Close() {
+	if in.merged == nil {
+		in.Source.Close()
+		return
+	}
+	for _, s := range in.merged.streams {
+		s.Close()
+	}
+}
+
+// OpenSource opens the one recording. The path "-" is stdin.
+func (in *Recordings) OpenSource(path string, stdin io.Reader) (err error) {
+	if f, ok := stdin.(*os.File); ok && path == "-" && console.IsTerminal(f) {
+		return in.Explain(errors.New("it is a terminal: pipe a recording into it, or name one with -i"))
+	}
+	in.Source, err = source.Open(path, stdin, in.Search, in.Reread || in.Times.IsRelative())
+	return in.Explain(err)
+}
+
+// Read returns the profile that opts describes, and warns of any damage.
+func (in *Recordings) Read(c *console.Console, r *perfdata.Reader, opts profile.Options) (*profile.Profile, console.Status, error) {
+	if in.merged != nil {
+		return in.readMerged(c, opts)
+	}
+	return in.ReadWithFiles(c, r, opts, func(*profile.Profile, source.Files) error { return nil })
+}
+
+// ReadWithFiles is like Read, and calls use while the recorded files can still be found.
+func (in *Recordings) ReadWithFiles(c *console.Console, r *perfdata.Reader, opts profile.Options, use func(*profile.Profile, source.Files) error) (*profile.Profile, console.Status, error) {
+	if err := CheckSearch(in.Search); err != nil {
+		return nil, console.NoResult, err
+	}
+	h := r.Header()
+	hasCPU := func(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleCPU != 0 }
+	if len(in.CPUs) > 0 && !slices.ContainsFunc(h.Events, hasCPU) {
+		return nil, console.NoResult, errors.New("--cpu: the samples don't say their CPU: record with --sample-cpu")
+	}
+	times, err := in.timeRanges(h)
+	if err != nil {
+		return nil, console.NoResult, fmt.Errorf("--time: %w", err)
+	}
+	found, release, err := in.Source.Files()
+	if err != nil {
+		return nil, console.NoResult, err
+	}
+	defer release()
+	opts.CPUs, opts.Times, opts.Cache = in.CPUs, times, in.Cache
+	p, err := found.Read(r, opts)
+	if err != nil {
+		return nil, console.NoResult, in.Explain(err)
+	}
+	if in.Source.Damage != nil {
+		p.Damage = slices.Insert(p.Damage, 0, in.Source.Damage)
+	}
+	err = use(p, found)
+	return p, in.reportDamage(c, r, p), err
+}
+
+// reportDamage tells what was left unread, and returns the status that this calls for.
+func (in *Recordings) reportDamage(c *console.Console, r *perfdata.Reader, p *profile.Profile) console.Status {
+	for _, note := range r.Notes() {
+		c.Say("note: %s: %s", in.Name(), note)
+	}
+	if len(p.Damage) == 0 {
+		return console.Done
+	}
+	for _, damage := range p.Damage {
+		c.Say("warning: %v", in.Explain(damage))
+	}
+	return console.Damaged
+}
+
+// timeRanges resolves --time. Percentages need the times of the first and last
+// samples, which cost a pass over the recording where its header lacks them.
+func (in *Recordings) timeRanges(h *perfdata.Header) ([]profile.TimeRange, error) {
+	if !in.Times.IsRelative() || h.FirstSample < h.LastSample {
+		return in.Times.Ranges(h.FirstSample, h.LastSample), nil
+	}
+	first, last, err := in.Source.SampleSpan()
+	return in.Times.Ranges(first, last), err
+}
+
+// CheckSamples says why a recording has no samples at all, if that is so.
+func CheckSamples(p *profile.Profile) error {
+	var why string
+	switch records := p.Stats.Records; {
+	case records[perfdata.TypeSample] > 0:
+		return nil
+	case records[perfdata.TypeStatConfig] > 0:
+		why = "it holds the counts of perf stat record: read it with perf stat report, or sample with perf record"
+	case records[perfdata.TypeAuxtraceInfo] > 0 || records[perfdata.TypeAuxtrace] > 0:
+		why = "it holds only a hardware trace: turn that into samples with perf inject --itrace=i100us -i FILE -o NEW"
+	case len(p.Damage) > 0:
+		why = "none is left in what could be read: record again, or get a whole copy"
+	default:
+		why = "the event never fired while recording: record for longer, or with a higher -F"
+	}
+	return fmt.Errorf("%w: %s", report.ErrNoSamples, why)
+}
+
+// HasStacks reports whether an event's samples have call chains or stack dumps.
+func HasStacks(e *perfdata.Event) bool {
+	return e.SampleFields&(perfdata.SampleCallchain|perfdata.SampleUserStack) != 0
+}

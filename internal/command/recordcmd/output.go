@@ -1,0 +1,101 @@
+package recordcmd
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/input/record"
+)
+
+// recordToFile keeps a file that is at path as .old, and puts it back if the
+// recording fails before its first sample. A device or a FIFO gets a stream.
+func recordToFile(recorder *record.Recorder, run record.Run, path string) (record.Result, error) {
+	info, err := os.Stat(path)
+	run.Pipe = err == nil && !info.Mode().IsRegular()
+	undo := func() error { return nil }
+	switch {
+	case err != nil:
+		undo = func() error { return os.Remove(path) }
+	case !run.Pipe && info.Size() > 0:
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return record.Result{}, err
+		}
+		if err := os.Rename(path, path+".old"); err != nil {
+			return record.Result{}, err
+		}
+		undo = func() error { return os.Rename(path+".old", path) }
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600) // stacks may hold secrets
+	if err != nil {
+		_ = undo() // there may be nothing to remove
+		return record.Result{}, err
+	}
+	run.Output = file
+	result, err := recorder.Record(run)
+	if err = cmp.Or(err, file.Close()); err != nil && result.Samples == 0 {
+		err = errors.Join(err, undo())
+	}
+	return result, err
+}
+
+// recordRuns is --repeat. It stops at a run that fails or is interrupted, since that did other work than the rest.
+func (r *Command) recordRuns(c *console.Console, command []string) (console.Status, error) {
+	folder := cmp.Or(r.output, "runs")
+	folders, commands := []string{folder}, [][]string{command}
+	if r.base != "" {
+		folders = []string{filepath.Join(folder, "base"), filepath.Join(folder, "head")}
+		commands = [][]string{slices.Concat([]string{r.base}, command[1:]), command}
+	}
+	for _, command := range commands {
+		if _, err := exec.LookPath(command[0]); err != nil {
+			return console.NoResult, &record.StartError{Err: err}
+		}
+	}
+	var all []*record.Series
+	for _, folder := range folders {
+		s, err := record.OpenSeries(folder, r.append)
+		if err != nil {
+			return console.NoResult, err
+		}
+		for _, warning := range s.Warnings {
+			c.Say("warning: %s", warning)
+		}
+		all = append(all, s)
+	}
+	for range r.repeat {
+		for i, s := range all {
+			if result, err := r.recordNext(c, s, commands[i]); result != console.Done || err != nil {
+				return result, err
+			}
+		}
+	}
+	return console.Done, nil
+}
+
+// recordNext adds a run to the series if it succeeds.
+func (r *Command) recordNext(c *console.Console, s *record.Series, command []string) (console.Status, error) {
+	s.Discard()
+	result, err := r.recordOnce(c, s.Unfinished(), command)
+	if err != nil {
+		return console.NoResult, err
+	}
+	if signal, ok := result.Signal.(syscall.Signal); ok && result.Status == 0 {
+		result.Status = 128 + int(signal)
+	}
+	if result.Status != 0 {
+		c.Say("%s ended with status %d, so this run is left as %s", command[0], result.Status, s.Unfinished())
+		return console.Status(result.Status), nil
+	}
+	path, err := s.Commit()
+	if err != nil {
+		return console.NoResult, err
+	}
+	r.tell(c, "wrote %d samples to %s", result.Samples, path)
+	return console.Done, nil
+}

@@ -1,0 +1,58 @@
+package reportcmd
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/perfrep/perfrep/internal/command/advice"
+	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/text/printable"
+)
+
+const warningPrefix = console.Program + ": warning: "
+
+// gatherAdvice finds what makes a sound recording's report less than it seems.
+func (r *Command) gatherAdvice(built *results) {
+	p := built.profile
+	var events string
+	for _, gap := range advice.Gaps(&p.Stats) {
+		built.advice = append(built.advice, warningPrefix+gap+"\n")
+	}
+	for _, damage := range p.PassedOver {
+		built.advice = append(built.advice, warningPrefix+"names or inlined calls may be missing: "+printable.String(damage.Error())+"\n")
+	}
+	if r.output.format.single && len(built.stacks.Events) > 1 {
+		events = fmt.Sprintf("%sonly %s is shown, of %d events: pick another with --event\n",
+			warningPrefix, printable.String(built.stacks.Events[0].Name), len(built.stacks.Events))
+	}
+	built.missing = advice.MissingNames(p, built.tables.Unnamed)
+	built.advice = slices.DeleteFunc(append(built.advice, events, advice.ShortStacks(p), built.missing), func(warning string) bool { return warning == "" })
+}
+
+// warnings returns the damage and the advice, for a format that shows them itself.
+func (r *results) warnings() (all []string) {
+	for _, damage := range slices.Concat(r.profile.Damage, r.profile.Outliers) {
+		all = append(all, damage.Error())
+	}
+	for _, warning := range r.advice {
+		all = append(all, strings.TrimSpace(strings.TrimPrefix(warning, warningPrefix)))
+	}
+	return all
+}
+
+// advise prints the advice, and returns the status that it calls for.
+func (r *Command) advise(c *console.Console, built *results) console.Status {
+	if !r.text.Quiet {
+		fmt.Fprint(c.Stderr, strings.Join(built.advice, ""))
+	} else if r.strict {
+		fmt.Fprint(c.Stderr, built.missing)
+	}
+	for _, outlier := range built.profile.Outliers { // like damage, even under --quiet
+		c.Say("warning: %v", outlier)
+	}
+	if r.strict && built.missing != "" {
+		return console.Damaged
+	}
+	return console.Done
+}

@@ -1,0 +1,60 @@
+package reportcmd
+
+import (
+	"slices"
+
+	"github.com/perfrep/perfrep/internal/command/flags"
+	"github.com/perfrep/perfrep/report"
+)
+
+// columnOptions holds the options that together decide a report's columns and order.
+type columnOptions struct {
+	sort, fields            flags.FieldList
+	samples, period, nested bool
+	widths                  []int
+}
+
+// apply follows perf. --fields alone decides the columns, the keys and the
+// order. Without it, the shares come first, in the order too unless --sort
+// gives one a place. Without children, that column is dropped wherever it is named.
+func (c *columnOptions) apply(opts *report.Options, text *report.TextOptions, children bool) {
+	levels := c.sort.Levels
+	if c.sort.Adds || len(levels) == 0 && !c.fields.Replaces() {
+		levels = append([][]report.Field{{report.Comm}, {report.DSO}, {report.Symbol}}, levels...)
+	}
+	available := func(lists ...[]report.Field) []report.Field {
+		return slices.DeleteFunc(slices.Concat(lists...), func(f report.Field) bool { return f == report.Children && !children })
+	}
+	opts.Sort = available(levels...)
+	opts.Graph.OmitTop = len(c.fields.Levels) == 0 && len(opts.Sort) > 0 && opts.Sort[0] == report.Symbol
+
+	var columns []report.Field
+	if !c.fields.Replaces() {
+		shares := available([]report.Field{report.Children, report.Overhead})
+		columns = slices.Clone(shares)
+		if c.samples {
+			columns = append(columns, report.Samples)
+		}
+		if c.period {
+			columns = append(columns, report.Period)
+		}
+		if !slices.ContainsFunc(shares, func(f report.Field) bool { return slices.Contains(opts.Sort, f) }) {
+			opts.Sort = append(shares, opts.Sort...)
+		}
+	}
+	text.Widths = make(map[report.Field]int)
+	for _, f := range available(columns, c.fields.Flat(), opts.Sort) {
+		if slices.Contains(opts.Columns, f) {
+			continue
+		}
+		if i := len(opts.Columns); i < len(c.widths) {
+			text.Widths[f] = c.widths[i]
+		}
+		opts.Columns = append(opts.Columns, f)
+	}
+	if c.nested {
+		for _, level := range slices.Concat(levels, c.fields.Levels) {
+			opts.Levels = append(opts.Levels, available(level))
+		}
+	}
+}

@@ -1,0 +1,135 @@
+package reportcmd
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/format/export"
+	"github.com/perfrep/perfrep/internal/text/eventname"
+	"github.com/perfrep/perfrep/profile"
+	"github.com/perfrep/perfrep/report"
+)
+
+// A format is a value of --format.
+type format struct {
+	name       string
+	extensions []string
+	write      func(w io.Writer, r *results) error
+
+	stacks  bool // it shows whole stacks, not rows
+	threads bool // it tells threads apart
+	lines   bool // it has source lines
+	single  bool // it shows only the first event
+	binary  bool // it is not for a terminal
+}
+
+// formats lists the default first.
+var formats = []format{
+	{name: "text", extensions: []string{".txt"}, write: writeText},
+	{name: "html", extensions: []string{".html", ".htm"}, write: writeHTML, stacks: true, threads: true},
+	{name: "json", extensions: []string{".json"}, write: writeJSON},
+	{name: "pprof", extensions: []string{".pprof", ".pb.gz"}, write: writePprof, stacks: true, threads: true, lines: true, binary: true},
+	{name: "folded", extensions: []string{".folded", ".collapsed"}, write: writeFolded, stacks: true, single: true},
+	{name: "csv", extensions: []string{".csv"}, write: writeCSV},
+	{name: "markdown", extensions: []string{".md", ".markdown"}, write: writeMarkdown},
+	{name: "svg", extensions: []string{".svg"}, write: writeSVG, stacks: true, single: true},
+}
+
+// results is what the formats are made from.
+type results struct {
+	command *Command
+	profile *profile.Profile
+	tables  *report.Report
+	stacks  *report.Stacks // if the format shows them
+	title   string         // names the input
+
+	// advice is the warnings for standard error, and missing the one of them that --strict minds.
+	advice  []string
+	missing string
+}
+
+func writeText(w io.Writer, r *results) error {
+	if _, err := io.WriteString(w, r.command.headerText(r.profile)); err != nil {
+		return err
+	}
+	if r.command.options.Stable {
+		return r.tables.WriteStable(w, r.command.stable.layout())
+	}
+	return r.tables.WriteText(w, r.command.text)
+}
+
+func writeJSON(w io.Writer, r *results) error { return export.JSON(w, r.profile.Header, r.tables) }
+
+// outputOptions says what to write, and where.
+type outputOptions struct {
+	format *format // nil until chooseFormat, unless given
+	path   string
+	event  string
+	color  console.ColorMode
+}
+
+func (o *outputOptions) options() []cli.Option {
+	choices := make([]cli.Choice[*format], len(formats))
+	for i := range formats {
+		choices[i] = cli.Choice[*format]{Word: formats[i].name, Value: &formats[i]}
+	}
+	color := cli.OneOf("stdio-color", "colour hot rows; by default on a terminal", &o.color, []cli.Choice[console.ColorMode]{
+		{Word: "auto", Value: console.ColorAuto}, {Word: "always", Value: console.ColorAlways}, {Word: "never", Value: console.ColorNever},
+	})
+	color.Implied, color.Negated = "always", "never"
+	return []cli.Option{
+		cli.OneOf("format", "what to write; by default, as -o's extension says", &o.format, choices),
+		cli.String("o,output", "FILE", "write to FILE, whole or not at all", &o.path),
+		cli.String("event", "NAME", "show only this event", &o.event),
+		color,
+	}
+}
+
+// chooseFormat picks the format by the output's name, if none was given.
+func (o *outputOptions) chooseFormat() {
+	if o.path == "-" {
+		o.path = ""
+	}
+	if o.format != nil {
+		return
+	}
+	name := strings.ToLower(filepath.Base(o.path))
+	hasExtension := func(f format) bool {
+		return slices.ContainsFunc(f.extensions, func(extension string) bool { return strings.HasSuffix(name, extension) })
+	}
+	o.format = &formats[max(slices.IndexFunc(formats, hasExtension), 0)]
+}
+
+func (o *outputOptions) isText() bool { return o.format == &formats[0] }
+
+// needs returns what must be read for the format.
+func (f *format) needs(opts report.Options) profile.Options {
+	if !f.stacks {
+		return opts.ProfileOptions()
+	}
+	needs := opts.StackProfileOptions()
+	needs.ByThread, needs.ByLine = needs.ByThread || f.threads, needs.ByLine || f.lines
+	return needs
+}
+
+// keepEvent drops the samples of all events but the one that --event picks.
+func keepEvent(p *profile.Profile, wanted string) error {
+	var names []string
+	for _, event := range p.Header.Events {
+		names = append(names, event.Name)
+	}
+	name, ok := eventname.Pick(names, wanted)
+	if !ok {
+		return fmt.Errorf("--event: %q isn't one of the recording's events, which are %s", wanted, strings.Join(names, ", "))
+	}
+	p.Samples = slices.DeleteFunc(p.Samples, func(s profile.Sample) bool { return names[s.Event] != name })
+	if len(p.Samples) == 0 {
+		return fmt.Errorf("--event: %s has no samples", name)
+	}
+	return nil
+}

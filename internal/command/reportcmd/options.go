@@ -1,0 +1,101 @@
+package reportcmd
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/command/flags"
+	"github.com/perfrep/perfrep/report"
+)
+
+// Describe returns the option table.
+func (r *Command) Describe() *cli.Command {
+	return &cli.Command{
+		Name:     "report",
+		Brief:    "show where a recording's samples fell",
+		Summary:  "Show where a perf recording's samples fell. With TEXT, show only the symbols that hold it.",
+		Operands: "[TEXT]",
+		Sections: []cli.Section{
+			{Title: "Input", Options: r.input.MergeOptions()},
+			{Title: flags.FiltersTitle, Options: slices.Concat(flags.RowFilters(&r.options, &r.stacks.graph), r.input.CPUAndTimeOptions())},
+			{Title: "Rows and columns", Options: r.rowOptions()},
+			{Title: "Call graphs", Options: r.callGraphOptions()},
+			{Title: "Output", Options: r.output.options()},
+			{Title: "Text", Options: r.textOptions()},
+			{Title: "Reports to diff", Options: r.stableOptions()},
+			{Title: "Accepted for perf's sake; always so", Options: r.fixedOptions()},
+		},
+		Examples: []string{
+			"perfrep --dsos 'libfoo-*.so'",
+			"perfrep -i app.data --sort dso,sym --percent-limit 1",
+			"perfrep --no-children -g fractal,5,callee",
+			"perf record -o - ./app | perfrep -i - --hierarchy",
+		},
+		Common:  []string{"input", "binary-path", "dsos", "percent-limit", "sort", "children", "format", "output"},
+		Lacking: strings.Fields(lackingReportOptions),
+	}
+}
+
+func (r *Command) rowOptions() []cli.Option {
+	return []cli.Option{
+		cli.Var("s,sort", "KEYS", "of comm, pid, tid, tgid, dso, sym, cpu, srcline, srcfile (comm,dso,sym)", &r.columns.sort, flags.ParseFieldList).Offering(flags.FieldNames),
+		cli.Var("F,fields", "KEYS", "the columns: also overhead, overhead_children, sample, period", &r.columns.fields, flags.ParseFieldList).Offering(flags.FieldNames),
+		cli.Bool("n,show-nr-samples", "add each row's number of samples", &r.columns.samples),
+		cli.Bool("show-total-period", "add each row's period", &r.columns.period),
+		cli.Bool("H,hierarchy", "nest the rows, a level for each key", &r.columns.nested),
+		cli.Switch("group", "events side by side; --no-group for a table each", func(on bool) {
+			r.options.Grouping = report.GroupNone
+			if on {
+				r.options.Grouping = report.GroupAll
+			}
+		}),
+		flags.Names(&r.options.Names),
+		cli.OneOf("unresolved", "what code without a name gets a row for", &r.options.Unresolved, []cli.Choice[report.Unresolved]{
+			{Word: "address", Value: report.UnresolvedByAddress}, {Word: "function", Value: report.UnresolvedByFunction},
+			{Word: "dso", Value: report.UnresolvedByFile},
+		}),
+		cli.Bool("demangle", "show symbols as their files spell them", &r.demangle),
+		cli.Bool("full-source-path", "show source files by their paths", &r.options.FullSourcePath),
+		cli.Bool("v,verbose", "show files' paths and symbols' addresses", &r.options.Verbose),
+	}
+}
+
+func (r *Command) textOptions() []cli.Option {
+	return []cli.Option{
+		cli.Var("t,field-separator", "SEP", "put SEP between the columns", &r.text.Separator, parseSeparator),
+		cli.Var("w,column-widths", "N,...", "fix the columns' widths; 0 leaves one free", &r.columns.widths, cli.Widths),
+		cli.Bool("q,quiet", "leave out headings and advice", &r.text.Quiet),
+		cli.Bool("strict", "exit with status 3 if 1% or more has no name", &r.strict),
+		cli.Bool("header", "describe the recording first", &r.header),
+		cli.Bool("header-only", "describe the recording, and stop", &r.headerOnly),
+		cli.Bool("stats", "count the recording's records, and stop", &r.stats),
+	}
+}
+
+func parseSeparator(separator string) (string, error) {
+	if strings.HasPrefix(separator, ".") {
+		return "", errors.New("it can't start with a dot, which is what replaces it in names")
+	}
+	return separator, nil
+}
+
+// fixedOptions returns the options of which only one setting is supported.
+func (r *Command) fixedOptions() []cli.Option {
+	branchStack := cli.Bool("b,branch-stack", "ignore branch records", &r.branchStack)
+	branchStack.OnByDefault = true
+	return []cli.Option{
+		cli.Switch("stdio", "write text", func(bool) {}),
+		cli.Switch("f,force", "read the recording whoever owns it", func(bool) {}),
+		branchStack,
+	}
+}
+
+// lackingReportOptions lists the rest of perf report's options.
+const lackingReportOptions = `D,dump-raw-trace I,show-info M,disassembler-style m,modules
+	p,parent T,threads x,exclude-other addr2line addr2line-style asm-raw branch-history demangle-kernel disable-order
+	group-sort-idx gtk ignore-vmlinux itrace latency mem-mode mmaps ns objdump
+	parallelism percent-type prefix prefix-strip pretty raw-trace samples show-cpu-utilization show-on-off-events
+	show-ref-call-graph skip-empty socket-filter source stitch-lbr switch-off switch-on tasks time-quantum
+	total-cycles tui unwind-style`

@@ -1,0 +1,52 @@
+package reportcmd
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// openOutput finds out whether the output can be written, before the work is done.
+func (r *Command) openOutput(c *console.Console) (err error) {
+	destination := c.Stdout
+	if r.output.path != "" {
+		if r.file, err = console.CreateOutput(r.output.path, r.input.FileInfos(c)); err != nil {
+			return err
+		}
+		destination = r.file.File.File
+	}
+	if r.output.format.binary && console.IsTerminal(destination) {
+		return fmt.Errorf("%s is binary, and isn't written to a terminal: give -o a file", r.output.format.name)
+	}
+	r.text.Color = r.output.color.AppliesTo(destination)
+	return nil
+}
+
+func (r *Command) write(c *console.Console, content func(io.Writer) error) error {
+	if r.file != nil {
+		return r.file.WriteAll(content)
+	}
+	return c.Page(content)
+}
+
+func (r *Command) print(c *console.Console, text string) error {
+	return r.write(c, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+}
+
+// read is [input.Recordings.Read], with a progress bar if someone is watching.
+func (r *Command) read(c *console.Console, recording *perfdata.Reader, opts profile.Options) (*profile.Profile, console.Status, error) {
+	if !r.text.Quiet && console.IsCapableTerminal(c.Stderr) && (r.file != nil || console.IsTerminal(c.Stdout)) {
+		var progress console.ReadProgress
+		var end func()
+		c, end = c.StartProgress(progress.String)
+		defer end()
+		opts.Progress = progress.Set
+	}
+	return r.input.Read(c, recording, opts)
+}

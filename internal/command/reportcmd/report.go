@@ -1,0 +1,174 @@
+// Package reportcmd is perfrep report, the default command.
+package reportcmd
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/perfrep/perfrep/demangle"
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/command/input"
+	"github.com/perfrep/perfrep/internal/format/overview"
+	"github.com/perfrep/perfrep/internal/input/source"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
+	"github.com/perfrep/perfrep/report"
+)
+
+// Command is perfrep report.
+type Command struct {
+	input   input.Recordings
+	columns columnOptions
+	stacks  stackOptions
+	stable  stableOptions
+	options report.Options
+	text    report.TextOptions
+	output  outputOptions
+	file    *console.Output // nil when writing to standard output
+
+	demangle, strict          bool
+	header, headerOnly, stats bool
+	branchStack               bool
+}
+
+// New returns the command with its defaults.
+func New() *Command {
+	return &Command{input: input.New(), stacks: newStackOptions(), options: report.Options{Inline: true}, demangle: true}
+}
+
+// Run carries out the command.
+func (r *Command) Run(c *console.Console, operands []string) (console.Status, error) {
+	if err := r.resolveOptions(operands); err != nil {
+		return console.NoResult, err
+	}
+	recording, err := r.input.Open(c)
+	if err != nil {
+		return console.NoResult, err
+	}
+	defer r.input.Close()
+	if err := r.openOutput(c); err != nil {
+		return console.NoResult, err
+	}
+	if r.file != nil {
+		defer r.file.Discard()
+	}
+	switch {
+	case r.headerOnly:
+		text, err := r.input.HeaderText(c, recording)
+		if err != nil {
+			return console.NoResult, err
+		}
+		return console.Done, r.print(c, text)
+	case r.stats:
+		return r.printStats(c, recording)
+	}
+	return r.printReport(c, recording)
+}
+
+// resolveOptions works out what the options mean together.
+func (r *Command) resolveOptions(operands []string) error {
+	operands, err := r.input.TakeRecordings(operands)
+	if err != nil {
+		return err
+	}
+	switch len(operands) {
+	case 0:
+	case 1:
+		if source.IsRecording(operands[0]) {
+			return fmt.Errorf("%[1]s would be taken as a symbol filter; to read it, say -i %[1]s", operands[0])
+		}
+		r.options.Filter.SymbolPart = operands[0]
+	default:
+		return fmt.Errorf("unexpected argument %q: only one symbol filter may be given", operands[1])
+	}
+	if !r.demangle {
+		r.options.Names = demangle.Raw
+	}
+	r.text.TimeSlices = r.input.Times.Text
+	if r.branchStack {
+		return cli.Unsupported("--branch-stack (-b)")
+	}
+	if r.output.chooseFormat(); !r.output.isText() && (r.headerOnly || r.stats) {
+		return fmt.Errorf("--header-only and --stats write only text, not %s", r.output.format.name)
+	}
+	return r.checkStable()
+}
+
+// resolveForHeader works out the options that depend on what was recorded.
+func (r *Command) resolveForHeader(h *perfdata.Header) error {
+	children, err := r.stacks.apply(&r.options, h)
+	r.columns.apply(&r.options, &r.text, children)
+	if !r.output.isText() { // only the text has graphs under its rows
+		r.options.Graph = report.Graph{}
+	}
+	return r.input.Explain(err)
+}
+
+func (r *Command) printStats(c *console.Console, recording *perfdata.Reader) (console.Status, error) {
+	r.input.CPUs, r.input.Times = nil, cli.Times{} // as in perf, no filter applies
+	p, result, err := r.read(c, recording, profile.Options{Named: func(*dso.File) bool { return false }})
+	if err != nil {
+		return result, err
+	}
+	return result, r.print(c, r.headerText(p)+overview.Stats(p))
+}
+
+func (r *Command) printReport(c *console.Console, recording *perfdata.Reader) (console.Status, error) {
+	if err := r.resolveForHeader(recording.Header()); err != nil {
+		return console.NoResult, err
+	}
+	p, result, err := r.read(c, recording, r.output.format.needs(r.options))
+	if err != nil {
+		return result, err
+	}
+	results, err := r.build(p)
+	if err != nil {
+		return console.NoResult, r.explain(err, p)
+	}
+	// Advice comes last, where a terminal still shows it, and even if the reader has gone.
+	err = r.write(c, func(w io.Writer) error { return r.output.format.write(w, results) })
+	return max(result, r.advise(c, results)), err
+}
+
+func (r *Command) build(p *profile.Profile) (built *results, err error) {
+	if r.output.event != "" {
+		if err := keepEvent(p, r.output.event); err != nil {
+			return nil, err
+		}
+	}
+	built = &results{command: r, profile: p, title: r.input.Name()}
+	if built.tables, err = report.Build(p, r.options); err != nil {
+		return nil, err
+	}
+	if r.output.format.stacks {
+		if built.stacks, err = report.BuildStacks(p, r.options); err != nil {
+			return nil, err
+		}
+	}
+	r.gatherAdvice(built)
+	return built, nil
+}
+
+func (r *Command) headerText(p *profile.Profile) string {
+	if !r.header || r.text.Quiet {
+		return ""
+	}
+	return overview.Header(p.Header)
+}
+
+// explain says which option, if any, left a recording with no samples.
+func (r *Command) explain(err error, p *profile.Profile) error {
+	switch {
+	case !errors.Is(err, report.ErrNoSamples):
+	case input.CheckSamples(p) != nil:
+		err = input.CheckSamples(p)
+	case len(p.Samples) > 0:
+		err = fmt.Errorf("%w have a symbol, which --hide-unresolved asks for", err)
+	case len(r.input.CPUs) > 0 || r.input.Times.Text != "":
+		err = fmt.Errorf("%w are within --cpu and --time", err)
+	}
+	return r.input.Explain(err)
+}
