@@ -6,9 +6,10 @@ import "github.com/perfrep/perfrep/internal/sys/prefetch"
 // goroutines, alongside their Reader, until it is closed.
 type Chunk struct {
 	// Side holds the records that bear on the meaning of samples, decoded: all
-	// but samples, rounds and those that would be an [Other].
+	// but samples, rounds and those that would be an [Other]. For [Switch] records,
+	// see [Reader.IncludeSwitches].
 	Side []Record
-	// Samples counts the samples, and Newest is the latest time of any record.
+	// Samples counts the samples, and Newest is the latest time of them and of Side.
 	Samples int
 	Newest  uint64
 	// EndsRound means that the last record is a [Round].

@@ -15,6 +15,8 @@ type Cursor struct {
 	ahead   prefetch.Walk
 	// primed is set once s holds the fields that are the same in all samples of the usual layout.
 	primed bool
+	// chainOnly is set once Expand has cleared the fields of s that no event has.
+	chainOnly bool
 }
 
 // The usual layout is perf record's for one event on a little-endian machine:
@@ -24,7 +26,7 @@ const (
 	usualSize   = 32
 )
 
-// Next decodes the next sample into s, but for its slices, and reports whether
+// Next decodes the next sample into s, as far as Addr, and reports whether
 // there was one. All calls must be given the same s, unchanged.
 func (c *Cursor) Next(s *Sample) bool {
 	le, raw := binary.LittleEndian, c.rest
@@ -63,9 +65,13 @@ func (c *Cursor) nextOfAnyLayout(s *Sample) bool {
 	return false
 }
 
-// Expand decodes the slices of the sample that Next just put in s. It reports
-// false if they don't fit in the record.
-func (c *Cursor) Expand(s *Sample) bool { return c.decoder.decodeVariable(s, c.current) }
+// Expand decodes the rest of the sample that Next just put in s. It reports
+// false if the record is too short for it.
+func (c *Cursor) Expand(s *Sample) bool {
+	chainOnly := c.chainOnly
+	c.chainOnly = c.decoder.chainOnly
+	return c.decoder.decodeRest(s, c.current, chainOnly)
+}
 
 // step makes the next record the current one.
 func (c *Cursor) step() (kind RecordType, position uint64) {

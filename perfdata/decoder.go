@@ -12,6 +12,8 @@ type decoder struct {
 	// usual is set when all samples have the layout that [Cursor] is quickest at.
 	usual       bool
 	usualPeriod int
+	// chainOnly is set when no event has a variable field other than a call chain.
+	chainOnly bool
 
 	// The kernel hands out IDs in sequence, so most fit a table that starts at firstID.
 	firstID uint64
@@ -23,10 +25,10 @@ type decoder struct {
 // start of the record. An offset of 0 means that the field is absent.
 type layout struct {
 	Event
-	id, ip, tid, time, addr, cpu, period int
-	fixedSize                            int
-	onlySize                             int // of all samples; -1 if they differ
-	branchCounters                       bool
+	id, streamID, ip, tid, time, addr, cpu, period int
+	fixedSize                                      int
+	onlySize                                       int // of all samples; -1 if they differ
+	branchCounters                                 bool
 }
 
 // fixedFields are the fields that a layout locates.
@@ -41,9 +43,10 @@ const (
 )
 
 func newDecoder(h *Header) *decoder {
-	d := &decoder{order: byteOrder{h.BigEndian}, firstID: math.MaxUint64, farIDs: map[uint64]int32{}}
+	d := &decoder{order: byteOrder{h.BigEndian}, firstID: math.MaxUint64, farIDs: map[uint64]int32{}, chainOnly: true}
 	for _, event := range h.Events {
 		d.layouts = append(d.layouts, newLayout(event))
+		d.chainOnly = d.chainOnly && !event.has(^(fixedFields | SampleCallchain))
 		for _, id := range event.IDs {
 			d.firstID = min(d.firstID, id)
 		}
@@ -86,8 +89,7 @@ func newLayout(event *Event) layout {
 	if id := place(SampleID); l.id == 0 {
 		l.id = id
 	}
-	place(SampleStreamID)
-	l.cpu, l.period = place(SampleCPU), place(SamplePeriod)
+	l.streamID, l.cpu, l.period = place(SampleStreamID), place(SampleCPU), place(SamplePeriod)
 	if l.onlySize = l.fixedSize; event.SampleFields&^fixedFields != 0 {
 		l.onlySize = -1
 	}
@@ -144,16 +146,16 @@ func (d *decoder) identifySample(raw []byte) int {
 
 // A trailer is what sample_id_all appends to the kernel's records other than samples.
 type trailer struct {
-	event    int
-	pid, tid int32
-	time     uint64
+	event         int
+	pid, tid, cpu int32
+	time          uint64
 }
 
 // trailerFields are the fields that a trailer may have, last first.
 var trailerFields = [...]SampleField{SampleIdentifier, SampleCPU, SampleStreamID, SampleID, SampleTime, SampleTID}
 
 func (d *decoder) decodeTrailer(body []byte) trailer {
-	t := trailer{pid: -1, tid: -1}
+	t := trailer{pid: -1, tid: -1, cpu: -1}
 	if len(d.layouts) == 0 || d.layouts[0].Flags&FlagSampleIDAll == 0 {
 		return t
 	}
@@ -172,6 +174,8 @@ func (d *decoder) decodeTrailer(body []byte) trailer {
 			}
 		case SampleTime:
 			t.time = knownTime(d.order.u64(word))
+		case SampleCPU:
+			t.cpu = int32(d.order.u32(word))
 		case SampleTID:
 			t.pid, t.tid = int32(d.order.u32(word)), int32(d.order.u32(word[4:]))
 		}

@@ -3,7 +3,6 @@ package perfdata
 import (
 	"encoding/binary"
 	"fmt"
-	"math/bits"
 )
 
 // An encoder is the inverse of [fields]: it appends values in a byte order.
@@ -102,10 +101,11 @@ func firstID(event *Event) uint64 {
 
 // side appends a record other than a sample, with the trailer that event asks for.
 func (e *encoder) side(record Record, event *Event) error {
+	var cpu int32
 	write := func(kind RecordType, misc uint16, pid, tid int32, body func()) error {
 		return e.record(kind, misc, func() {
 			body()
-			e.trailer(event, pid, tid, record.When().Time)
+			e.trailer(event, pid, tid, cpu, record.When().Time)
 		})
 	}
 	switch r := record.(type) {
@@ -124,6 +124,22 @@ func (e *encoder) side(record Record, event *Event) error {
 		return write(TypeFork, bitIf[uint16](r.Existing, miscForkExisting), r.ParentPID, r.ParentTID, func() {
 			e.i32(r.PID, r.ParentPID, r.TID, r.ParentTID)
 			e.u64(r.Time)
+		})
+	case *Exit:
+		return write(TypeExit, 0, r.PID, r.TID, func() {
+			e.i32(r.PID, r.ParentPID, r.TID, r.ParentTID)
+			e.u64(r.Time)
+		})
+	case *Switch:
+		misc := bitIf[uint16](r.Out, miscSwitchOut) | bitIf[uint16](r.Preempted, miscPreempted)
+		if cpu = r.CPU; r.CPUWide {
+			return write(TypeSwitchCPUWide, misc, r.PID, r.TID, func() { e.i32(r.OtherPID, r.OtherTID) })
+		}
+		return write(TypeSwitch, misc, r.PID, r.TID, func() {})
+	case *Cgroup:
+		return write(TypeCgroup, 0, 0, 0, func() {
+			e.u64(r.ID)
+			e.name(r.Path)
 		})
 	case *KSymbol:
 		const kindBPF = 1
@@ -172,7 +188,7 @@ func (e *encoder) mmap(m *Mmap) {
 	e.name(m.Path)
 }
 
-func (e *encoder) trailer(event *Event, pid, tid int32, time uint64) {
+func (e *encoder) trailer(event *Event, pid, tid, cpu int32, time uint64) {
 	if event.Flags&FlagSampleIDAll == 0 {
 		return
 	}
@@ -183,98 +199,8 @@ func (e *encoder) trailer(event *Event, pid, tid int32, time uint64) {
 	e.u64If(has(SampleTime), time)
 	e.u64If(has(SampleID), firstID(event))
 	e.u64If(has(SampleStreamID), firstID(event))
-	e.u64If(has(SampleCPU), 0)
-	e.u64If(has(SampleIdentifier), firstID(event))
-}
-
-func (e *Event) has(field SampleField) bool { return e.SampleFields&field != 0 }
-
-// sample appends the body of a sample. Fields that a [Sample] lacks are written as zeros.
-func (e *encoder) sample(s *Sample, l *layout) {
-	has, id := l.has, firstID(&l.Event)
-	e.u64If(has(SampleIdentifier), id)
-	e.u64If(has(SampleIP), uint64(s.IP))
-	if has(SampleTID) {
-		e.i32(s.PID, s.TID)
-	}
-	e.u64If(has(SampleTime), s.Time)
-	e.u64If(has(SampleAddr), uint64(s.Addr))
-	e.u64If(has(SampleID), id)
-	e.u64If(has(SampleStreamID), id)
 	if has(SampleCPU) {
-		e.i32(s.CPU, 0)
+		e.i32(cpu, 0)
 	}
-	e.u64If(has(SamplePeriod), s.Period)
-	if has(SampleRead) {
-		e.counters(s.Counters, l.ReadFields)
-	}
-	if has(SampleCallchain) {
-		e.addresses(s.Callchain)
-	}
-	if has(SampleRaw) {
-		size := roundUp(4+len(s.Raw), 8) - 4
-		e.u32(uint32(size))
-		e.padded(s.Raw, size)
-	}
-	if has(SampleBranchStack) {
-		e.branches(s.Branches, l)
-	}
-	e.userState(s, l)
-	const beforeStack = SampleUserStack<<1 - 1
-	for range bits.OnesCount64(uint64(l.SampleFields &^ beforeStack &^ SampleIdentifier)) {
-		e.u64(0)
-	}
-}
-
-func (e *encoder) counters(counters []Counter, present ReadField) {
-	times := func() {
-		e.u64If(present&ReadTimeEnabled != 0, 0)
-		e.u64If(present&ReadTimeRunning != 0, 0)
-	}
-	grouped := present&ReadGroup != 0
-	if grouped {
-		e.u64(uint64(len(counters)))
-		times()
-	} else {
-		var only [1]Counter
-		copy(only[:], counters)
-		counters = only[:]
-	}
-	for _, c := range counters {
-		if e.u64(c.Value); !grouped {
-			times()
-		}
-		e.u64If(present&ReadID != 0, c.ID)
-		e.u64If(present&ReadLost != 0, 0)
-	}
-}
-
-func (e *encoder) branches(branches []Branch, l *layout) {
-	e.u64(uint64(len(branches)))
-	e.u64If(l.BranchFields&branchHardwareIndex != 0, 0)
-	for _, b := range branches {
-		e.u64(uint64(b.From), uint64(b.To), 0)
-	}
-	for range branches {
-		e.u64If(l.branchCounters, 0)
-	}
-}
-
-func (e *encoder) userState(s *Sample, l *layout) {
-	switch {
-	case !l.has(SampleUserRegs):
-	case len(s.UserRegs) == 0:
-		e.u64(regsABINone)
-	default:
-		regs := make([]uint64, bits.OnesCount64(l.UserRegs))
-		copy(regs, s.UserRegs)
-		e.u64(uint64(regsABI64 - bitIf[uint32](s.User32, regsABI64-regsABI32)))
-		e.u64(regs...)
-	}
-	if l.has(SampleUserStack) {
-		size := roundUp(len(s.UserStack), 8)
-		e.u64(uint64(size))
-		e.padded(s.UserStack, size)
-		e.u64If(size > 0, uint64(len(s.UserStack)))
-	}
+	e.u64If(has(SampleIdentifier), firstID(event))
 }

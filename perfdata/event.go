@@ -19,6 +19,9 @@ type Event struct {
 	ClockID      int32 // meaningful under [FlagUseClockID]
 }
 
+// has reports whether the event's samples carry any of the fields.
+func (e *Event) has(fields SampleField) bool { return e.SampleFields&fields != 0 }
+
 // SampleField is a set of the fields that an event's samples carry.
 type SampleField uint64
 
@@ -78,4 +81,6 @@ const (
 	FlagExcludeGuest     EventFlag = 1 << 20
 	FlagExcludeUserChain EventFlag = 1 << 22
 	FlagUseClockID       EventFlag = 1 << 25
+	FlagContextSwitch    EventFlag = 1 << 26 // the recording has [Switch] records
+	FlagCgroup           EventFlag = 1 << 32 // the recording has [Cgroup] records
 )

@@ -7,7 +7,6 @@ package perfdata
 // All its methods take data that starts where a record is supposed to.
 type judge struct {
 	*decoder
-	scratch Sample
 }
 
 // maxType is above the types of perf, of simpleperf, and of their likely futures.
@@ -86,8 +85,8 @@ func (j *judge) makesSense(raw []byte) bool {
 	if RecordType(j.order.u32(raw)) != TypeSample {
 		return true
 	}
-	j.scratch.Event = j.eventOfSample(raw)
-	return j.scratch.Event >= 0 && j.decodeVariable(&j.scratch, raw)
+	event := j.eventOfSample(raw)
+	return event >= 0 && j.measure(raw, &j.layouts[event]) != fitShort
 }
 
 // isUnharmed judges a record that has damage right after it. Noise that began
@@ -180,17 +179,5 @@ func (j *judge) isExactSample(raw []byte) bool {
 
 // isExact reports whether a sample's fields fill it to the byte.
 func (j *judge) isExact(raw []byte, event int) bool {
-	l := &j.layouts[event]
-	switch l.SampleFields &^ fixedFields {
-	case 0:
-		return len(raw) == l.fixedSize
-	case SampleCallchain:
-		chain := raw[l.fixedSize:]
-		return len(chain) >= 8 && len(chain)%8 == 0 && j.order.u64(chain) == uint64(len(chain)/8-1)
-	}
-	f := &fields{order: j.order, rest: raw[l.fixedSize:]}
-	j.scratch.Event = event
-	j.readVariable(&j.scratch, f)
-	skipUnused(f, l)
-	return !f.short && len(f.rest) == 0
+	return j.measure(raw, &j.layouts[event]) == fitExact
 }

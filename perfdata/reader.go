@@ -16,6 +16,7 @@ type Reader struct {
 	groups      []Group        // as stated, perhaps before their events
 	tracepoints map[uint64]string
 	directory   bool
+	switches    bool              // chunks list them
 	simpleperf  *simpleperfExtras // only while one of its files is being opened
 	decoder     *decoder
 	stale       bool // the header has changed since the decoder was made
@@ -75,6 +76,7 @@ func (r *Reader) next() (Record, error) {
 }
 
 func (r *Reader) advanceChunk() (err error) {
+	r.IncludeSwitches()
 	if r.chunk != nil {
 		r.chunk.Release()
 	}
@@ -96,7 +98,7 @@ func (r *Reader) decodeNext() Record {
 			return nil
 		}
 		r.sample.Position = position
-		if d.decodeFixed(&r.sample, raw, event); !d.decodeVariable(&r.sample, raw) {
+		if d.decodeFixed(&r.sample, raw, event); !d.decodeRest(&r.sample, raw, false) {
 			r.flaws.strays++
 			return nil
 		}

@@ -2,8 +2,9 @@ package perfdata
 
 import "cmp"
 
-// A Record is one of [*Sample], [*Mmap], [*Comm], [*Fork], [*KSymbol], [*Lost],
-// [*Throttle], [*DeferredCallchain], [*Round] and [*Other]. Later versions may decode more types.
+// A Record is one of [*Sample], [*Mmap], [*Comm], [*Fork], [*Exit], [*Switch],
+// [*Cgroup], [*KSymbol], [*Lost], [*Throttle], [*DeferredCallchain], [*Round] and
+// [*Other]. Later versions may decode more types.
 type Record interface {
 	// When returns the record's place in time and in the input.
 	When() Moment
@@ -64,6 +65,34 @@ type Fork struct {
 	Existing bool
 }
 
+// An Exit says that a thread ended. A few of its samples may still follow.
+type Exit struct {
+	Moment
+	PID, TID             int32
+	ParentPID, ParentTID int32
+}
+
+// A Switch says that a thread began or ceased to run on a CPU.
+type Switch struct {
+	Moment
+	Event     int   // index in [Header.Events]
+	PID, TID  int32 // -1 when not recorded
+	CPU       int32 // -1 when not recorded
+	Out       bool  // the thread ceased to run
+	Preempted bool  // it could have run on; kernels before 4.17 don't tell
+
+	// A recording of whole CPUs also names the thread that runs next, if Out, or that ran before.
+	CPUWide            bool
+	OtherPID, OtherTID int32
+}
+
+// A Cgroup gives the path of the control group that [Sample.Cgroup] refers to.
+type Cgroup struct {
+	Moment
+	ID   uint64
+	Path string // from the root of the hierarchy
+}
+
 // A KSymbol says that the kernel added or removed code, such as a BPF program.
 type KSymbol struct {
 	Moment
@@ -122,6 +151,8 @@ const (
 	miscMmapData     = 1 << 13
 	miscCommExec     = 1 << 13
 	miscForkExisting = 1 << 13
+	miscSwitchOut    = 1 << 13
+	miscPreempted    = 1 << 14
 	miscMmapBuildID  = 1 << 14
 	miscLostFiltered = 1 << 15
 	miscBuildIDSized = 1 << 15
@@ -138,7 +169,8 @@ const (
 // isSide reports whether records of a type bear on the meaning of samples.
 func (t RecordType) isSide() bool {
 	switch t {
-	case TypeMmap, TypeMmap2, TypeComm, TypeFork, TypeKSymbol, TypeLost, TypeLostSamples, TypeThrottle, typeUnthrottle, TypeCallchainDeferred:
+	case TypeMmap, TypeMmap2, TypeComm, TypeFork, TypeExit, TypeSwitch, TypeSwitchCPUWide, TypeCgroup,
+		TypeKSymbol, TypeLost, TypeLostSamples, TypeThrottle, typeUnthrottle, TypeCallchainDeferred:
 		return true
 	}
 	return false
@@ -162,6 +194,19 @@ func (d *decoder) decodeSide(raw []byte, position uint64) Record {
 			Moment: at, PID: f.i32(), ParentPID: f.i32(), TID: f.i32(), ParentTID: f.i32(),
 			Existing: misc&miscForkExisting != 0,
 		}
+	case TypeExit:
+		record = &Exit{Moment: at, PID: f.i32(), ParentPID: f.i32(), TID: f.i32(), ParentTID: f.i32()}
+	case TypeSwitch, TypeSwitchCPUWide:
+		s := &Switch{
+			Moment: at, Event: id.event, PID: id.pid, TID: id.tid, CPU: id.cpu,
+			Out: misc&miscSwitchOut != 0, Preempted: misc&miscPreempted != 0, CPUWide: kind == TypeSwitchCPUWide,
+		}
+		if s.CPUWide {
+			s.OtherPID, s.OtherTID = f.i32(), f.i32()
+		}
+		record = s
+	case TypeCgroup:
+		record = &Cgroup{Moment: at, ID: f.u64(), Path: untilNUL(f.rest)}
 	case TypeKSymbol:
 		symbol := &KSymbol{Moment: at, Start: Address(f.u64()), Size: f.u32()}
 		f.u16() // the kind of code

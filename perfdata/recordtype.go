@@ -17,7 +17,10 @@ const (
 	TypeSample            RecordType = 9
 	TypeMmap2             RecordType = 10
 	TypeLostSamples       RecordType = 13
+	TypeSwitch            RecordType = 14
+	TypeSwitchCPUWide     RecordType = 15
 	TypeKSymbol           RecordType = 17
+	TypeCgroup            RecordType = 19
 	TypeCallchainDeferred RecordType = 22
 	TypeFinishedRound     RecordType = 68
 	TypeAuxtraceInfo      RecordType = 70
@@ -55,6 +58,8 @@ func (t RecordType) String() string {
 func (t RecordType) known() bool { return t < RecordType(len(typeNames)) && typeNames[t] != "" }
 
 func (t RecordType) isCompressed() bool { return t == typeCompressed || t == typeCompressed2 }
+
+func (t RecordType) isSwitch() bool { return t == TypeSwitch || t == TypeSwitchCPUWide }
 
 // isSimpleperf reports whether a type is in the range that simpleperf takes its own from.
 func (t RecordType) isSimpleperf() bool { return t >= 1<<15 && t < 1<<15+64 }

@@ -63,6 +63,8 @@ func readAll(t failer, r *Reader) []Record {
 			s := *reused
 			s.Counters, s.Callchain, s.Branches = slices.Clone(s.Counters), slices.Clone(s.Callchain), slices.Clone(s.Branches)
 			s.Raw, s.UserRegs, s.UserStack = slices.Clone(s.Raw), slices.Clone(s.UserRegs), slices.Clone(s.UserStack)
+			s.CounterLost, s.BranchFlags, s.BranchCounters = slices.Clone(s.CounterLost), slices.Clone(s.BranchFlags), slices.Clone(s.BranchCounters)
+			s.IntrRegs, s.Aux = slices.Clone(s.IntrRegs), slices.Clone(s.Aux)
 			record = &s
 		case *Other:
 			record = &Other{Moment: reused.Moment, Type: reused.Type, Misc: reused.Misc, Body: slices.Clone(reused.Body)}
@@ -94,11 +96,12 @@ func drawHeader(t *rapid.T) *Header {
 		const always = SampleIdentifier | SampleTID | SampleTime
 		h.Events = append(h.Events, &Event{
 			Name: anyName.Draw(t, "event"), IDs: []uint64{uint64(i + 1), uint64(i+1) << 40}, Config: uint64(i), Period: 9,
-			SampleFields: SampleField(rapid.Uint64Range(0, 1<<24-1).Draw(t, "fields")) | always,
+			SampleFields: SampleField(rapid.Uint64Range(0, 1<<25-1).Draw(t, "fields")) | always,
 			ReadFields:   ReadField(rapid.Uint64Range(0, 31).Draw(t, "read")) | ReadID,
 			Flags:        EventFlag(rapid.Uint64().Draw(t, "flags")) | FlagSampleIDAll,
 			BranchFields: rapid.SampledFrom([]uint64{0, branchHardwareIndex, branchCounters}).Draw(t, "branch"),
 			UserRegs:     rapid.Uint64Range(1, 1<<33).Draw(t, "regs"),
+			IntrRegs:     rapid.Uint64Range(1, 1<<33).Draw(t, "intr"),
 		})
 	}
 	if len(h.Events) > 1 {
@@ -110,20 +113,43 @@ func drawHeader(t *rapid.T) *Header {
 func drawSample(t *rapid.T, h *Header, at Moment, pid, tid int32) *Sample {
 	index := rapid.IntRange(0, len(h.Events)-1).Draw(t, "event")
 	e := h.Events[index]
-	s := &Sample{Moment: at, Event: index, Mode: ModeKernel, PID: pid, TID: tid, CPU: -1, Period: e.Period}
+	s := &Sample{Moment: at, Event: index, Mode: ModeKernel, PID: pid, TID: tid, CPU: -1, Period: e.Period, ID: e.IDs[1]}
 	counter := Counter{Event: index, ID: e.IDs[1], Value: 12}
 	for field, set := range map[SampleField]func(){
-		SampleIP:          func() { s.IP = 0xffffffff81000000 },
-		SampleAddr:        func() { s.Addr = 0x7f0000001000 },
-		SampleCPU:         func() { s.CPU = 3 },
-		SamplePeriod:      func() { s.Period = 1 << 35 },
-		SampleRead:        func() { s.Counters = slices.Repeat([]Counter{counter}, 1+int(e.ReadFields&ReadGroup)) },
-		SampleRaw:         func() { s.Raw = []byte("twelve bytes") },
-		SampleBranchStack: func() { s.Branches = []Branch{{1, 2}, {3, 4}} },
-		SampleUserRegs:    func() { s.UserRegs, s.User32 = slices.Repeat([]uint64{7}, bits.OnesCount64(e.UserRegs)), tid%2 == 0 },
+		SampleIP:           func() { s.IP = 0xffffffff81000000 },
+		SampleAddr:         func() { s.Addr = 0x7f0000001000 },
+		SampleCPU:          func() { s.CPU = 3 },
+		SamplePeriod:       func() { s.Period = 1 << 35 },
+		SampleRead:         func() { s.Counters = slices.Repeat([]Counter{counter}, 1+int(e.ReadFields&ReadGroup)) },
+		SampleRaw:          func() { s.Raw = []byte("twelve bytes") },
+		SampleBranchStack:  func() { s.Branches = []Branch{{1, 2}, {3, 4}} },
+		SampleUserRegs:     func() { s.UserRegs, s.User32 = slices.Repeat([]uint64{7}, bits.OnesCount64(e.UserRegs)), tid%2 == 0 },
+		SampleIntrRegs:     func() { s.IntrRegs, s.Intr32 = slices.Repeat([]uint64{8}, bits.OnesCount64(e.IntrRegs)), pid%2 == 0 },
+		SampleStreamID:     func() { s.StreamID = 21 },
+		SampleWeight:       func() { s.Weight = 22 },
+		SampleWeightStruct: func() { s.Weight, s.Weight2, s.Weight3 = 22, 23, 24 },
+		SampleDataSrc:      func() { s.DataSource = 25 },
+		SampleTransaction:  func() { s.Transaction = 26 },
+		SamplePhysAddr:     func() { s.PhysAddr = 27 },
+		SampleCgroup:       func() { s.Cgroup = 28 },
+		SampleDataPageSize: func() { s.DataPageSize = 29 },
+		SampleCodePageSize: func() { s.CodePageSize = 30 },
+		SampleAux:          func() { s.Aux = []byte("a trace.") },
 	} {
 		if e.has(field) {
 			set()
+		}
+	}
+	if e.has(SampleRead) {
+		s.TimeEnabled, s.TimeRunning = 31*uint64(e.ReadFields&ReadTimeEnabled), 32*uint64(e.ReadFields&ReadTimeRunning)
+		if e.ReadFields&ReadLost != 0 {
+			s.CounterLost = slices.Repeat([]uint64{33}, len(s.Counters))
+		}
+	}
+	if e.has(SampleBranchStack) {
+		s.BranchFlags, s.BranchIndex = []BranchFlag{BranchPredicted, BranchFlag(rapid.Uint64().Draw(t, "flags"))}, e.BranchFields&branchHardwareIndex
+		if newDecoder(h).layouts[index].branchCounters {
+			s.BranchCounters = []uint64{34, 35}
 		}
 	}
 	if e.has(SampleCallchain) {
@@ -138,7 +164,7 @@ func drawSample(t *rapid.T, h *Header, at Moment, pid, tid int32) *Sample {
 func drawRecord(t *rapid.T, h *Header) Record {
 	at := Moment{Time: rapid.Uint64Range(0, 1<<62).Draw(t, "time")}
 	pid, tid, flag := anyID.Draw(t, "pid"), anyID.Draw(t, "tid"), rapid.Bool().Draw(t, "flag")
-	switch rapid.IntRange(0, 12).Draw(t, "kind") {
+	switch rapid.IntRange(0, 17).Draw(t, "kind") {
 	case 0:
 		return &Mmap{Moment: at, Mode: ModeUser, PID: pid, TID: tid, Start: anyAddress.Draw(t, "start"), Size: 4096, Offset: 8192,
 			Path: anyName.Draw(t, "path"), Executable: flag, Device: 8<<32 | 1, Inode: 99, Generation: 2}
@@ -158,6 +184,19 @@ func drawRecord(t *rapid.T, h *Header) Record {
 		return &Round{}
 	case 8:
 		return &Throttle{Moment: at, Event: len(h.Events) - 1, Stream: 6, Ended: flag}
+	case 10:
+		return &Exit{Moment: at, PID: pid, TID: tid, ParentPID: 1, ParentTID: 2}
+	case 11:
+		return &Cgroup{Moment: at, ID: 1 << 40, Path: anyName.Draw(t, "path")}
+	case 12:
+		s := &Switch{Moment: at, Event: len(h.Events) - 1, PID: pid, TID: tid, CPU: -1, Out: flag, Preempted: flag && pid%2 == 0}
+		if h.Events[s.Event].has(SampleCPU) {
+			s.CPU = 3
+		}
+		if tid%2 == 0 {
+			s.CPUWide, s.OtherPID, s.OtherTID = true, 5, 6
+		}
+		return s
 	case 9:
 		return &Other{Type: 4321, Misc: 9, Body: []byte("from the future!")}
 	}
@@ -180,6 +219,9 @@ func TestReaderReadsWhatWriterWrites(t *testing.T) {
 			must(t, err)
 			got := readAll(t, r)
 			must(t, errors.Join(append(r.Damage(), r.Close())...))
+			if r.flaws.inexact > 0 {
+				t.Fatal(r.Notes())
+			}
 			if diff := cmp.Diff(records, got, sameContent) + cmp.Diff(h, r.Header(), sameContent); diff != "" {
 				t.Fatalf("as a %s (-wrote +read):\n%s", name, diff)
 			}

@@ -1,9 +1,8 @@
 package perfdata
 
-import "math/bits"
-
 // A Sample is the state of a thread when its event's counter overflowed.
 // Fields that the event doesn't record are zero unless said otherwise.
+// perf_event_open(2) describes each.
 type Sample struct {
 	Moment
 	Event    int // index in [Header.Events]
@@ -14,7 +13,9 @@ type Sample struct {
 	Period   uint64  // the event's own when not recorded
 	Addr     Address // of the data
 
+	// [Cursor.Next] leaves the fields from here on to [Cursor.Expand].
 	// The slices are reused for the next sample.
+
 	Counters  []Counter
 	Callchain []Address // innermost first, with markers such as [ContextUser]
 	Raw       []byte
@@ -22,6 +23,32 @@ type Sample struct {
 	UserRegs  []uint64 // one for each bit of [Event.UserRegs]; empty in a kernel thread
 	User32    bool     // UserRegs are those of a 32-bit process
 	UserStack []byte   // memory from the user stack pointer upward
+
+	ID       uint64 // one of [Event.IDs]
+	StreamID uint64 // differs from ID for a counter that a child task inherited
+
+	TimeEnabled, TimeRunning uint64   // of the Counters, in nanoseconds
+	CounterLost              []uint64 // for each of Counters, its lost samples so far
+
+	BranchFlags    []BranchFlag // one for each of Branches
+	BranchCounters []uint64     // one for each of Branches, packed as the PMU defines
+	BranchIndex    uint64       // the hardware's index of the newest branch
+
+	// Weight is a cost that the PMU defines, usually a load's latency in cycles.
+	// [SampleWeightStruct] adds two more, such as the instruction's latency.
+	Weight           uint64
+	Weight2, Weight3 uint16
+
+	DataSource  uint64   // perf_mem_data_src: the kind of access, and where it hit
+	Transaction uint64   // PERF_TXN flags, with the abort code in the upper half
+	IntrRegs    []uint64 // at the interrupt, one for each bit of [Event.IntrRegs]
+	Intr32      bool     // IntrRegs are those of a 32-bit process
+	PhysAddr    uint64   // of the data
+	Cgroup      uint64   // the ID of a [Cgroup]
+
+	DataPageSize, CodePageSize uint64 // at Addr and at IP, in bytes
+
+	Aux []byte // the end of the hardware trace
 }
 
 // A Counter is the running total of an event, read when a sample was taken.
@@ -34,6 +61,24 @@ type Counter struct {
 // A Branch is an entry of the CPU's record of recent jumps.
 type Branch struct{ From, To Address }
 
+// BranchFlag holds the bit-fields of perf_branch_entry. Whatever the recording's
+// byte order, they are laid out as on a little-endian machine.
+type BranchFlag uint64
+
+// The one-bit members of BranchFlag. A CPU that doesn't report predictions sets neither of the first two.
+const (
+	BranchMispredicted BranchFlag = 1 << iota
+	BranchPredicted
+	BranchInTransaction
+	BranchAborted
+)
+
+// Cycles returns the cycles since the previous branch, or 0 if the CPU doesn't count them.
+func (f BranchFlag) Cycles() int { return int(f >> 4 & 0xffff) }
+
+// Type returns the kind of branch as a PERF_BR value, or 0 if that wasn't recorded.
+func (f BranchFlag) Type() int { return int(f >> 20 & 0xf) }
+
 // Markers in a call chain, which tell whose the following addresses are. Every
 // value from ContextLowest up is a marker.
 const (
@@ -43,119 +88,3 @@ const (
 	ContextUserDeferred Address = 1<<64 - 640 // followed by a [DeferredCallchain]'s cookie
 	ContextLowest       Address = 1<<64 - 4095
 )
-
-// The register ABIs of a sample.
-const (
-	regsABINone = iota
-	regsABI32
-	regsABI64
-)
-
-// decodeFixed fills in the fields of s that aren't slices.
-func (d *decoder) decodeFixed(s *Sample, raw []byte, event int) {
-	l, order := &d.layouts[event], d.order
-	s.Event, s.Mode = event, CPUMode(order.u16(raw[4:])&miscModeMask)
-	s.IP, s.PID, s.TID, s.Time, s.Addr, s.CPU, s.Period = 0, -1, -1, 0, 0, -1, l.Period
-	if l.ip != 0 {
-		s.IP = Address(order.u64(raw[l.ip:]))
-	}
-	if l.tid != 0 {
-		s.PID, s.TID = int32(order.u32(raw[l.tid:])), int32(order.u32(raw[l.tid+4:]))
-	}
-	if l.time != 0 {
-		s.Time = knownTime(order.u64(raw[l.time:]))
-	}
-	if l.addr != 0 {
-		s.Addr = Address(order.u64(raw[l.addr:]))
-	}
-	if l.cpu != 0 {
-		s.CPU = int32(order.u32(raw[l.cpu:]))
-	}
-	if l.period != 0 {
-		s.Period = order.u64(raw[l.period:])
-	}
-}
-
-// decodeVariable fills in the slices of s, and reports whether the record held
-// them whole. Fields after the user stack have no use here and are left unread.
-func (d *decoder) decodeVariable(s *Sample, raw []byte) bool {
-	f := &fields{order: d.order, rest: raw[d.layouts[s.Event].fixedSize:]}
-	d.readVariable(s, f)
-	return !f.short
-}
-
-func (d *decoder) readVariable(s *Sample, f *fields) {
-	l := &d.layouts[s.Event]
-	s.Counters, s.Callchain, s.Branches, s.UserRegs = s.Counters[:0], s.Callchain[:0], s.Branches[:0], s.UserRegs[:0]
-	s.Raw, s.UserStack, s.User32 = nil, nil, false
-	if l.SampleFields&SampleRead != 0 {
-		d.decodeCounters(s, f, l.ReadFields)
-	}
-	if l.SampleFields&SampleCallchain != 0 {
-		s.Callchain = appendWords(s.Callchain, f, f.u64())
-	}
-	if l.SampleFields&SampleRaw != 0 {
-		s.Raw = f.bytes(uint64(f.u32()))
-	}
-	if l.SampleFields&SampleBranchStack != 0 {
-		decodeBranches(s, f, l)
-	}
-	if abi := f.u64If(l.SampleFields&SampleUserRegs != 0); abi != regsABINone {
-		s.UserRegs, s.User32 = appendWords(s.UserRegs, f, uint64(bits.OnesCount64(l.UserRegs))), abi == regsABI32
-	}
-	if size := f.u64If(l.SampleFields&SampleUserStack != 0); size != 0 {
-		stack, used := f.bytes(size), f.u64()
-		f.short = f.short || used > uint64(len(stack))
-		s.UserStack = stack[:min(used, uint64(len(stack)))]
-	}
-}
-
-// skipUnused steps over the fields after the user stack.
-func skipUnused(f *fields, l *layout) {
-	skip := func(words SampleField) { f.array(uint64(bits.OnesCount64(uint64(l.SampleFields&words))), 8) }
-	f.u64If(l.SampleFields&(SampleWeight|SampleWeightStruct) != 0)
-	skip(SampleDataSrc | SampleTransaction)
-	if abi := f.u64If(l.SampleFields&SampleIntrRegs != 0); abi != regsABINone {
-		f.array(uint64(bits.OnesCount64(l.IntrRegs)), 8)
-	}
-	skip(SamplePhysAddr | SampleCgroup | SampleDataPageSize | SampleCodePageSize)
-	f.bytes(f.u64If(l.SampleFields&SampleAux != 0))
-}
-
-func (d *decoder) decodeCounters(s *Sample, f *fields, present ReadField) {
-	times := uint64(bits.OnesCount64(uint64(present & (ReadTimeEnabled | ReadTimeRunning))))
-	grouped, count := present&ReadGroup != 0, uint64(1)
-	if grouped {
-		count = f.u64()
-		f.array(times, 8)
-	}
-	for i := uint64(0); i < count && !f.short; i++ {
-		c := Counter{Event: s.Event, Value: f.u64()}
-		if !grouped {
-			f.array(times, 8)
-		}
-		if present&ReadID != 0 {
-			var known bool
-			c.ID = f.u64()
-			if c.Event, known = d.eventByID(c.ID); !known {
-				c.Event = -1
-			}
-		} else if i > 0 {
-			c.Event = -1
-		}
-		f.u64If(present&ReadLost != 0)
-		s.Counters = append(s.Counters, c)
-	}
-}
-
-func decodeBranches(s *Sample, f *fields, l *layout) {
-	const entrySize = 24 // from, to, flags
-	count := f.u64()
-	f.u64If(l.BranchFields&branchHardwareIndex != 0)
-	for b := f.array(count, entrySize); len(b) > 0; b = b[entrySize:] {
-		s.Branches = append(s.Branches, Branch{Address(f.order.u64(b)), Address(f.order.u64(b[8:]))})
-	}
-	if l.branchCounters {
-		f.array(count, 8)
-	}
-}

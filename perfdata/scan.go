@@ -35,6 +35,11 @@ func (r *Reader) NextChunk(size int) (*Chunk, error) {
 	return nil, io.EOF
 }
 
+// IncludeSwitches makes later chunks list [Switch] records in [Chunk.Side]. They are
+// left out by default, since a recording may have many more of them than of samples.
+// [Reader.Next] always returns them.
+func (r *Reader) IncludeSwitches() { r.switches = true }
+
 // cut makes a chunk of the ordinary records at the start of the window. The first has been judged.
 func (r *Reader) cut(in *input, limit int) *Chunk {
 	c := &Chunk{decoder: r.decoder, spill: &r.spill}
@@ -112,7 +117,7 @@ func (r *Reader) addOther(c *Chunk, kind RecordType, raw []byte, position uint64
 	r.records[kind]++
 	// The members of a directory were written at once, so one's rounds say nothing of the others.
 	c.EndsRound = kind == TypeFinishedRound && !r.directory
-	if !kind.isSide() {
+	if !kind.isSide() || kind.isSwitch() && !r.switches {
 		return
 	}
 	record := c.decoder.decodeSide(raw, position)

@@ -15,8 +15,8 @@ import (
 type Writer struct {
 	out     io.Writer
 	header  *Header
-	layouts []layout
-	pending encoder // records not yet written
+	decoder *decoder // for its layouts and IDs
+	pending encoder  // records not yet written
 	written uint64
 	err     error
 
@@ -42,7 +42,7 @@ func NewWriter(out io.Writer, header *Header) (*Writer, error) {
 			return nil, fmt.Errorf("group %q isn't within the %d events", group.Name, len(header.Events))
 		}
 	}
-	w := &Writer{out: out, header: header, layouts: newDecoder(header).layouts, pending: encoder{order: byteOrder{header.BigEndian}}}
+	w := &Writer{out: out, header: header, decoder: newDecoder(header), pending: encoder{order: byteOrder{header.BigEndian}}}
 	if header.ZstdLevel != 0 {
 		level := zstd.WithEncoderLevel(zstd.EncoderLevelFromZstd(header.ZstdLevel))
 		w.zstd, w.err = zstd.NewWriter(&w.compressed, level, zstd.WithEncoderConcurrency(1))
@@ -66,6 +66,8 @@ func (w *Writer) Write(record Record) error {
 		event = r.Event
 	case *Lost:
 		event = r.Event
+	case *Switch:
+		event = r.Event
 	case *Throttle:
 		event = r.Event
 	case *Round:
@@ -76,14 +78,15 @@ func (w *Writer) Write(record Record) error {
 		w.emit(e.data)
 		return w.err
 	}
-	if event < 0 || event >= len(w.layouts) {
-		return fmt.Errorf("a record of event %d, but there are only %d", event, len(w.layouts))
+	layouts := w.decoder.layouts
+	if event < 0 || event >= len(layouts) {
+		return fmt.Errorf("a record of event %d, but there are only %d", event, len(layouts))
 	}
 	var err error
 	if s, ok := record.(*Sample); ok {
-		err = w.pending.record(TypeSample, uint16(s.Mode), func() { w.pending.sample(s, &w.layouts[event]) })
+		err = w.pending.record(TypeSample, uint16(s.Mode), func() { w.pending.sample(s, w.decoder) })
 	} else {
-		err = w.pending.side(record, &w.layouts[event].Event)
+		err = w.pending.side(record, &layouts[event].Event)
 	}
 	if len(w.pending.data) >= flushSize {
 		w.flush()

@@ -9,8 +9,9 @@ import (
 
 // A process has one thread.
 type process struct {
-	pid  int32
-	comm string
+	pid    int32
+	comm   string
+	cgroup cgroup
 }
 
 const (
@@ -33,7 +34,7 @@ func (r *Recorder) launch(count int) (process, []function) {
 
 func (r *Recorder) fork(parent process, pid int32) process {
 	r.write(&perfdata.Fork{Moment: r.now(), PID: pid, TID: pid, ParentPID: parent.pid, ParentTID: parent.pid})
-	return process{pid, parent.comm}
+	return process{pid, parent.comm, parent.cgroup}
 }
 
 func (r *Recorder) exec(p process, prog program) process {
@@ -44,9 +45,7 @@ func (r *Recorder) exec(p process, prog program) process {
 }
 
 func (r *Recorder) exit(p, parent process) {
-	time := r.now().Time
-	fields, trailer := []int32{p.pid, parent.pid, p.pid, parent.pid}, []int32{p.pid, p.pid}
-	r.write(&perfdata.Other{Type: perfdata.TypeExit, Body: pack(fields, time, trailer, time)})
+	r.write(&perfdata.Exit{Moment: r.now(), PID: p.pid, TID: p.pid, ParentPID: parent.pid, ParentTID: parent.pid})
 }
 
 func (r *Recorder) load(p process, prog program) {

@@ -23,9 +23,10 @@ type Input struct {
 
 // A Sample is the truth about one recorded sample.
 type Sample struct {
-	PID   int32
-	Comm  string
-	Stack []string // innermost first; just the sampled function if chains aren't recorded
+	PID    int32
+	Comm   string
+	Cgroup string   // empty if cgroups aren't recorded
+	Stack  []string // innermost first; just the sampled function if chains aren't recorded
 }
 
 // Write records a workload into an empty folder, the same way each time.
@@ -53,7 +54,7 @@ type Recorder struct {
 	random  *rand.Rand
 
 	// These take effect if set before the first record.
-	chains, pipe, roundless bool
+	chains, cgroups, pipe, roundless bool
 
 	writer  *perfdata.Writer
 	records uint64
@@ -80,6 +81,10 @@ func (r *Recorder) header() *perfdata.Header {
 	}
 	if r.chains {
 		event.SampleFields |= perfdata.SampleCallchain
+	}
+	if r.cgroups {
+		event.SampleFields |= perfdata.SampleCgroup
+		event.Flags |= perfdata.FlagCgroup
 	}
 	return &perfdata.Header{Arch: "x86_64", Pipe: r.pipe, Events: []*perfdata.Event{event}}
 }
@@ -121,10 +126,10 @@ func (r *Recorder) sample(p process, stack ...function) {
 			chain = append(chain, caller.start+functionSize/2)
 		}
 	}
-	r.scratch = perfdata.Sample{Moment: r.now(), Mode: perfdata.ModeUser, PID: p.pid, TID: p.pid, IP: ip, Period: 1, Callchain: chain}
+	r.scratch = perfdata.Sample{Moment: r.now(), Mode: perfdata.ModeUser, PID: p.pid, TID: p.pid, IP: ip, Period: 1, Callchain: chain, Cgroup: p.cgroup.id}
 	r.write(&r.scratch)
 	if r.observe != nil {
-		truth := Sample{PID: p.pid, Comm: p.comm}
+		truth := Sample{PID: p.pid, Comm: p.comm, Cgroup: p.cgroup.path}
 		for _, f := range stack {
 			truth.Stack = append(truth.Stack, f.name())
 		}

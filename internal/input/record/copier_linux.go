@@ -23,7 +23,6 @@ type copier struct {
 	record perfdata.Other
 	result Result
 	lost   uint64
-	newest uint64 // the time of any record but a sample
 
 	lastRound time.Time
 	unmarked  bool // records were written since then
@@ -83,19 +82,9 @@ func (c *copier) copy(raw *perf.RawRecord) error {
 	case unix.PERF_RECORD_THROTTLE:
 		c.result.Throttled = true
 	}
-	if raw.Header.Type != unix.PERF_RECORD_SAMPLE {
-		c.newest = max(c.newest, c.trailerTime(raw.Data))
-	}
 	c.unmarked = true
 	c.record = perfdata.Other{Type: perfdata.RecordType(raw.Header.Type), Misc: raw.Header.Misc, Body: raw.Data}
 	return c.out.Write(&c.record)
-}
-
-func (c *copier) trailerTime(body []byte) uint64 {
-	if len(c.events) > 1 {
-		body = body[:len(body)-8] // the identifier
-	}
-	return binary.NativeEndian.Uint64(body[len(body)-8:])
 }
 
 func lostCount(body []byte) uint64 { return binary.NativeEndian.Uint64(body[8:]) }
@@ -149,9 +138,9 @@ func (c *copier) sumUpLosses() error {
 	for _, t := range c.trackers {
 		c.result.LostOthers += t.lost()
 	}
-	c.result.LostSamples = c.lost - min(c.lost, c.result.LostOthers)
-	// The reader skips EXIT records. This one is written even for a count of 0,
-	// with the time of the last, so that a final sleep counts in the duration.
-	end := perfdata.Moment{Time: max(c.newest, c.header.LastSample)}
-	return c.out.Write(&perfdata.Lost{Moment: end, Count: c.result.LostSamples, Samples: true})
+	if c.lost <= c.result.LostOthers {
+		return nil
+	}
+	c.result.LostSamples = c.lost - c.result.LostOthers
+	return c.out.Write(&perfdata.Lost{Count: c.result.LostSamples, Samples: true})
 }
