@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/perfrep/perfrep/internal/input/sniff"
+	"github.com/perfrep/perfrep/internal/obj/sniff"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
-	"github.com/perfrep/perfrep/internal/sys/tempfile"
+	"github.com/perfrep/perfrep/internal/sys/safefile"
 )
 
 // Open opens a recording: a file in either mode, a FIFO, or a directory from
@@ -165,7 +165,7 @@ func (r *Reader) openStream(source io.Reader) error {
 		s.plain.advance(pipeHeaderSize)
 		return nil
 	}
-	f, remove, err := tempfile.Copy(content)
+	f, remove, err := safefile.CopyToTemp(content)
 	if err != nil {
 		return err
 	}

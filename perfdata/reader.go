@@ -3,7 +3,7 @@ package perfdata
 import (
 	"maps"
 
-	"github.com/perfrep/perfrep/internal/input/sniff"
+	"github.com/perfrep/perfrep/internal/obj/sniff"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 

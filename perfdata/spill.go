@@ -5,7 +5,7 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/perfrep/perfrep/internal/sys/tempfile"
+	"github.com/perfrep/perfrep/internal/sys/safefile"
 )
 
 // A spill keeps parked chunks in temporary files. It starts a new file now and
@@ -49,7 +49,7 @@ func (s *spill) current() (*spillFile, error) {
 			return full, nil
 		}
 	}
-	f, remove, err := tempfile.Create()
+	f, remove, err := safefile.CreateTemp()
 	if err != nil {
 		return nil, err
 	}

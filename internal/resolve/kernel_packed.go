@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/input/sniff"
+	"github.com/perfrep/perfrep/internal/obj/sniff"
 	"github.com/perfrep/perfrep/internal/symtab"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 )

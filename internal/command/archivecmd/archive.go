@@ -14,8 +14,8 @@ import (
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/command/input"
 	"github.com/perfrep/perfrep/internal/input/archive"
-	"github.com/perfrep/perfrep/internal/input/sniff"
 	"github.com/perfrep/perfrep/internal/input/source"
+	"github.com/perfrep/perfrep/internal/obj/sniff"
 	"github.com/perfrep/perfrep/profile"
 )
 

@@ -4,23 +4,22 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/perfrep/perfrep/internal/sys/atomicfile"
-	"github.com/perfrep/perfrep/internal/sys/interrupt"
+	"github.com/perfrep/perfrep/internal/sys/safefile"
 )
 
 // An Output is a file that appears whole or not at all, even if a signal ends the program.
 type Output struct {
-	*atomicfile.File
+	*safefile.File
 	discard func()
 }
 
 // CreateOutput starts the file at path, which must not be one of the inputs.
 func CreateOutput(path string, inputs []fs.FileInfo) (*Output, error) {
-	file, err := atomicfile.Create(path, inputs...)
+	file, err := safefile.Create(path, inputs...)
 	if err != nil {
 		return nil, err
 	}
-	return &Output{file, interrupt.Cleanup(file.Discard)}, nil
+	return &Output{file, safefile.CleanupOnSignal(file.Discard)}, nil
 }
 
 // Discard removes the file, unless WriteAll has succeeded.

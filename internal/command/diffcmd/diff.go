@@ -138,8 +138,17 @@ func threshold(name, help string, fraction *float64, limit float64) cli.Option {
 	})
 }
 
+// addBudget reads GLOB=PERCENT. The glob may itself hold "=", as operator== does.
 func (d *Command) addBudget(text string) error {
-	budget, err := diff.ParseBudget(text)
+	i := strings.LastIndexByte(text, '=')
+	if i <= 0 {
+		return errors.New("it must be GLOB=PERCENT, such as 'libc.so*=20'")
+	}
+	percent, err := cli.Percent(text[i+1:])
+	if err != nil {
+		return err
+	}
+	budget, err := diff.NewBudget(text[:i], percent)
 	d.options.Budgets = append(d.options.Budgets, budget)
 	return err
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/perfrep/perfrep/internal/command/input"
 	"github.com/perfrep/perfrep/internal/format/saved"
 	"github.com/perfrep/perfrep/internal/gate/diff"
-	"github.com/perfrep/perfrep/internal/input/sniff"
 	"github.com/perfrep/perfrep/internal/input/source"
+	"github.com/perfrep/perfrep/internal/obj/sniff"
 )
 
 // compareRuns compares what is stored at the paths. A single one is the head.

@@ -16,7 +16,7 @@ import (
 	"github.com/perfrep/perfrep/internal/gate/diff"
 	"github.com/perfrep/perfrep/internal/gate/pairs"
 	"github.com/perfrep/perfrep/internal/input/record"
-	"github.com/perfrep/perfrep/internal/sys/atomicfile"
+	"github.com/perfrep/perfrep/internal/sys/safefile"
 )
 
 // recordOptions holds the options of diff --run.
@@ -145,7 +145,7 @@ func (d *Command) checkOutput() error {
 	if info, err := os.Stat(d.output); d.output == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
 		return nil // a pipe must be opened only once
 	}
-	file, err := atomicfile.Create(d.output)
+	file, err := safefile.Create(d.output)
 	if err != nil {
 		return fmt.Errorf("--output: %w", err)
 	}

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/perfrep/perfrep/internal/input/sniff"
+	"github.com/perfrep/perfrep/internal/obj/sniff"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
 )

@@ -1,14 +1,12 @@
 package diff
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/report"
 )
 
@@ -19,19 +17,11 @@ type Budget struct {
 	matches *regexp.Regexp
 }
 
-// ParseBudget reads GLOB=PERCENT. The glob may itself hold "=", as operator== does.
-func ParseBudget(text string) (b Budget, err error) {
-	i := strings.LastIndexByte(text, '=')
-	if i <= 0 {
-		return b, errors.New("it must be GLOB=PERCENT, such as 'libc.so*=20'")
-	}
-	b.Glob = text[:i]
-	if b.Percent, err = cli.Percent(text[i+1:]); err != nil {
-		return b, err
-	}
-	pattern := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(b.Glob))
-	b.matches, err = regexp.Compile("(?s)^" + pattern + "$")
-	return b, err
+// NewBudget returns a budget of percent for the rows that match glob, which takes * and ?.
+func NewBudget(glob string, percent float64) (Budget, error) {
+	pattern := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(glob))
+	matches, err := regexp.Compile("(?s)^" + pattern + "$")
+	return Budget{glob, percent, matches}, err
 }
 
 // A Spending is how much of a budget the head used.

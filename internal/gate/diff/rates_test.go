@@ -13,7 +13,7 @@ import (
 
 	"github.com/perfrep/perfrep/internal/format/saved"
 	"github.com/perfrep/perfrep/internal/gate/verdict"
-	"github.com/perfrep/perfrep/internal/input/sniff"
+	"github.com/perfrep/perfrep/internal/obj/sniff"
 )
 
 var draws = flag.Int("draws", 0, "measure the rates on PERFREP_COMMITS with so many draws of each commit")

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/perfrep/perfrep/internal/input/record"
-	"github.com/perfrep/perfrep/internal/sys/tempfile"
+	"github.com/perfrep/perfrep/internal/sys/safefile"
 )
 
 // Options says what to record, and how.
@@ -71,14 +71,14 @@ func New(recorder *record.Recorder, o Options) (_ *Recorder, err error) {
 		}
 	}
 	if o.Keep == "" {
-		if r.temporary, err = os.MkdirTemp("", tempfile.Prefix); err != nil {
+		if r.temporary, err = os.MkdirTemp("", safefile.TempPrefix); err != nil {
 			return nil, fmt.Errorf("can't make a temporary folder: %w: set TMPDIR to a folder with room", err)
 		}
 	}
 	for _, s := range r.sides() {
 		if s.series, err = record.OpenSeries(filepath.Join(cmp.Or(o.Keep, r.temporary), s.name), false); err != nil {
 			r.Close()
-			return nil, tempfile.Explain(err)
+			return nil, safefile.ExplainTemp(err)
 		}
 		r.Warnings = append(r.Warnings, s.series.Warnings...)
 	}
@@ -105,7 +105,7 @@ func (r *Recorder) Next(deadline time.Time) (base, head string, err error) {
 	defer r.base.series.Discard()
 	defer r.head.series.Discard()
 	if err := r.recordPair(deadline); err != nil {
-		return "", "", tempfile.Explain(err)
+		return "", "", safefile.ExplainTemp(err)
 	}
 	if base, err = r.base.series.Commit(); err != nil {
 		return "", "", err

@@ -15,8 +15,8 @@ import (
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/perfrep/perfrep/internal/sys/atomicfile"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
+	"github.com/perfrep/perfrep/internal/sys/safefile"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -159,7 +159,7 @@ func create(path string, write func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	f, err := atomicfile.Create(path)
+	f, err := safefile.Create(path)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/input/sniff"
+	"github.com/perfrep/perfrep/internal/obj/sniff"
 )
 
 // Expand returns the distinct recordings that paths, globs and folders of runs stand for.

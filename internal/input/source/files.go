@@ -6,7 +6,7 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/input/archive"
-	"github.com/perfrep/perfrep/internal/sys/tempfile"
+	"github.com/perfrep/perfrep/internal/sys/safefile"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -22,14 +22,14 @@ func (s *Source) Files() (found Files, release func(), err error) {
 	if s.archive == nil {
 		return Files{Search: s.search}, func() {}, nil
 	}
-	dir, remove, err := tempDir()
+	dir, remove, err := safefile.TempDir()
 	if err != nil {
 		return Files{}, nil, err
 	}
 	tree, err := s.archive.NewTree(dir, s.search)
 	if err != nil {
 		remove()
-		return Files{}, nil, tempfile.Explain(err)
+		return Files{}, nil, safefile.ExplainTemp(err)
 	}
 	return Files{tree.Search, tree}, remove, nil
 }
@@ -51,7 +51,7 @@ func (found Files) Read(r *perfdata.Reader, opts profile.Options) (*profile.Prof
 		return wanted
 	}
 	p, err := despiteDamage(profile.Read(r, opts))
-	if err = cmp.Or(err, tempfile.Explain(found.tree.Err())); err != nil {
+	if err = cmp.Or(err, safefile.ExplainTemp(found.tree.Err())); err != nil {
 		return nil, err
 	}
 	for f, why := range p.Unnamed {

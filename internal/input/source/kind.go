@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/internal/input/archive"
-	"github.com/perfrep/perfrep/internal/input/sniff"
+	"github.com/perfrep/perfrep/internal/obj/sniff"
 )
 
 // isPerfCache reports whether dir is laid out as perf's build-ID cache, as what perf archive packs is.

@@ -7,9 +7,8 @@ import (
 	"os"
 
 	"github.com/perfrep/perfrep/internal/input/archive"
-	"github.com/perfrep/perfrep/internal/input/sniff"
-	"github.com/perfrep/perfrep/internal/sys/interrupt"
-	"github.com/perfrep/perfrep/internal/sys/tempfile"
+	"github.com/perfrep/perfrep/internal/obj/sniff"
+	"github.com/perfrep/perfrep/internal/sys/safefile"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -45,7 +44,7 @@ func (s *Source) save(content *sniff.Reader) error {
 	if s.saved = content.File(); s.saved != nil {
 		return nil
 	}
-	f, remove, err := tempfile.Copy(content)
+	f, remove, err := safefile.CopyToTemp(content)
 	if err != nil {
 		return err
 	}
@@ -73,13 +72,13 @@ func (s *Source) openArchive(content *sniff.Reader) error {
 		return WithDamage(err, s.Damage)
 	}
 	s.reopen = func() (*perfdata.Reader, error) {
-		dir, remove, err := tempDir()
+		dir, remove, err := safefile.TempDir()
 		if err != nil {
 			return nil, err
 		}
 		defer remove()
 		r, err := s.archive.OpenRecording(dir)
-		return r, tempfile.Explain(err)
+		return r, safefile.ExplainTemp(err)
 	}
 	s.Reader, err = s.reopen()
 	return err
@@ -99,12 +98,4 @@ func (s *Source) Bytes(unpack bool) (content io.Reader, err error) {
 		content = sniff.Open(content)
 	}
 	return content, nil
-}
-
-// tempDir makes a private folder.
-func tempDir() (dir string, remove func(), err error) {
-	if dir, err = os.MkdirTemp("", tempfile.Prefix); err != nil {
-		return "", nil, fmt.Errorf("can't make a temporary folder: %w: set TMPDIR to a folder with room", err)
-	}
-	return dir, interrupt.Cleanup(func() { os.RemoveAll(dir) }), nil
 }

@@ -1,5 +1,4 @@
-// Package interrupt cleans up after a program that a signal ends.
-package interrupt
+package safefile
 
 import (
 	"os"
@@ -8,21 +7,21 @@ import (
 	"syscall"
 )
 
-// unfinished holds the cleanups that are due if a signal ends the program.
-var unfinished struct {
+// pending holds the cleanups that are due if a signal ends the program.
+var pending struct {
 	watch sync.Once
 	sync.Mutex
 	cleanups []func()
 }
 
-// Cleanup returns a function that runs cleanup. If a signal ends the
+// CleanupOnSignal returns a function that runs cleanup. If a signal ends the
 // program before it is called, cleanup runs then.
-func Cleanup(cleanup func()) func() {
+func CleanupOnSignal(cleanup func()) func() {
 	cleanup = sync.OnceFunc(cleanup)
-	unfinished.Lock()
-	defer unfinished.Unlock()
-	unfinished.cleanups = append(unfinished.cleanups, cleanup)
-	unfinished.watch.Do(func() {
+	pending.Lock()
+	defer pending.Unlock()
+	pending.cleanups = append(pending.cleanups, cleanup)
+	pending.watch.Do(func() {
 		signals := make(chan os.Signal, 1)
 		for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 			if !signal.Ignored(s) { // as under nohup
@@ -35,8 +34,8 @@ func Cleanup(cleanup func()) func() {
 }
 
 func cleanUpAndExit(cause syscall.Signal) {
-	unfinished.Lock()
-	for _, cleanup := range unfinished.cleanups {
+	pending.Lock()
+	for _, cleanup := range pending.cleanups {
 		cleanup()
 	}
 	os.Exit(128 + int(cause)) // as a shell reports a death by signal

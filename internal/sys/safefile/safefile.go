@@ -1,11 +1,13 @@
-// Package atomicfile writes an output so that its path never holds a part of it.
-package atomicfile
+// Package safefile writes files so that a failure or a signal leaves nothing
+// behind: an output appears whole or not at all, and a temporary file doesn't
+// outlive the program.
+package safefile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 )
@@ -51,7 +53,7 @@ func Create(path string, inputs ...fs.FileInfo) (*File, error) {
 }
 
 func createBeside(path string, mode fs.FileMode) (*File, error) {
-	name := filepath.Join(filepath.Dir(path), ".perfrep-"+rand.Text())
+	name := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s%016x", TempPrefix, rand.Uint64()))
 	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return nil, &fs.PathError{Op: "create", Path: path, Err: errors.Unwrap(err)}
@@ -69,19 +71,19 @@ func (f *File) KeepPrivate() {
 // Write adds to the file.
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.File.Write(p)
-	return n, f.named("write", err)
+	return n, f.pathError("write", err)
 }
 
 // Commit closes the file and gives it its name.
 func (f *File) Commit() error {
 	if err := f.File.Close(); err != nil || f.target == "" {
-		return f.named("write", err)
+		return f.pathError("write", err)
 	}
-	return f.named("replace", os.Rename(f.File.Name(), f.target))
+	return f.pathError("replace", os.Rename(f.File.Name(), f.target))
 }
 
-// named has an error speak of the output, and not of the file that stands in for it.
-func (f *File) named(op string, err error) error {
+// pathError names the output in an error, in place of the temporary file.
+func (f *File) pathError(op string, err error) error {
 	if err == nil || f.target == "" {
 		return err
 	}
