@@ -1,3 +1,4 @@
-// Package apitest holds the tests of the public packages as a whole: the names
-// that they promise, their documentation, and their use from another module.
+// Package apitest holds the tests of the module as a whole: the names that the
+// public packages promise, their documentation, their use from another module,
+// and which way imports point.
 package apitest
