@@ -52,12 +52,7 @@ func appendCXX(dst []byte, symbol string, style Style) ([]byte, bool) {
 
 // appendAnyCXX decodes with the library.
 func appendAnyCXX(dst []byte, symbol string, style Style) ([]byte, bool) {
-	var name string
-	if needsWatching(symbol) {
-		name = watched(func() string { return libraryName(symbol, style) })
-	} else {
-		name = libraryName(symbol, style)
-	}
+	name := libraryName(symbol, style)
 	return append(dst, name...), name != ""
 }
 
@@ -65,32 +60,38 @@ func appendAnyCXX(dst []byte, symbol string, style Style) ([]byte, bool) {
 func libraryName(symbol string, style Style) string {
 	defer func() { _ = recover() }() // a name that trips the library must not cost the whole report
 	options := cxxOptions(style)
+	if !isAffordable(symbol, options) {
+		return ""
+	}
 	name, err := itanium.ToString(symbol, options...)
-	if err != nil || len(name) >= MaxLength || libraryMiscounts(symbol, options) {
+	// The library takes the template in a dependent name such as "is_same<T, U>::value" for a
+	// substitution, which the ABI does not, and so prints the wrong type for every later one.
+	if err != nil || len(name) >= MaxLength || mayRead(symbol, startsDependentTemplate, options) {
 		return ""
 	}
 	return name
 }
 
-// libraryMiscounts reports whether the library may have misread symbol. It
-// takes the template in a dependent name such as "is_same<T, U>::value" for a
-// substitution, which the ABI does not, and so prints the wrong type for every
-// substitution after it.
-func libraryMiscounts(symbol string, options []itanium.Option) bool {
-	var spoiled []byte
+// mayRead reports whether the library may meet a construct while it parses symbol.
+// It makes each place that starts like one invalid, and parses again: that does
+// no harm inside an identifier, or in parameters that the options leave unread.
+func mayRead(symbol string, startsConstruct func(string) bool, options []itanium.Option) bool {
+	var probe []byte
 	for i := range len(symbol) {
-		if startsDependentTemplate(symbol[i:]) {
-			if spoiled == nil {
-				spoiled = []byte(symbol)
+		if startsConstruct(symbol[i:]) {
+			if probe == nil {
+				probe = []byte(symbol)
 			}
-			spoiled[i] = '?'
+			probe[i] = '?'
+			if strings.HasPrefix(symbol[i:], "T_") {
+				probe[i] = 'B' // as invalid, unless this is the end of a substitution such as "ST_"
+			}
 		}
 	}
-	if spoiled == nil {
+	if probe == nil {
 		return false
 	}
-	// Spoiling does no harm inside an identifier, or in parameters left unread.
-	_, err := itanium.ToAST(string(spoiled), options...)
+	_, err := itanium.ToAST(string(probe), options...)
 	return err != nil
 }
 

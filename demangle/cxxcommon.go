@@ -38,8 +38,8 @@ func (d *cxxDecoder) print(s string) { d.out = append(d.out, s...) }
 
 func (d *cxxDecoder) endsWith(c byte) bool { return len(d.out) > 0 && d.out[len(d.out)-1] == c }
 
-// remember makes the output since start the next substitution.
-func (d *cxxDecoder) remember(start int) {
+// addSubstitution makes the output since start the next substitution.
+func (d *cxxDecoder) addSubstitution(start int) {
 	if d.candidates < maxSubstitutions {
 		d.substitutions[d.candidates] = textRange{start, len(d.out)}
 		d.candidates++
@@ -109,7 +109,7 @@ func (d *cxxDecoder) unscopedName() {
 	}
 	d.unqualifiedName("")
 	if d.eat('I') {
-		d.remember(start)
+		d.addSubstitution(start)
 		d.templateArgs()
 	}
 }
@@ -126,7 +126,7 @@ func (d *cxxDecoder) nestedName() {
 		d.substitution()
 	default:
 		class = d.unqualifiedName("")
-		d.rememberPrefix(start)
+		d.addPrefixSubstitution(start)
 	}
 	for d.before('E') {
 		if d.eat('I') {
@@ -135,13 +135,13 @@ func (d *cxxDecoder) nestedName() {
 			d.print("::")
 			class = d.unqualifiedName(class)
 		}
-		d.rememberPrefix(start)
+		d.addPrefixSubstitution(start)
 	}
 }
 
-func (d *cxxDecoder) rememberPrefix(start int) {
+func (d *cxxDecoder) addPrefixSubstitution(start int) {
 	if d.peek() != 'E' {
-		d.remember(start)
+		d.addSubstitution(start)
 	}
 }
 

@@ -118,7 +118,7 @@ func (d *cxxDecoder) compoundType() {
 	default:
 		d.fail()
 	}
-	d.remember(start)
+	d.addSubstitution(start)
 }
 
 // modifiedType prints a type and then modifier, if that is all there is to do.

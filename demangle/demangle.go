@@ -32,8 +32,8 @@ const (
 const (
 	// MaxLength is the length in bytes at which a name, mangled or demangled,
 	// is too long to decode. [Name] returns such a name as it is. So it does
-	// a C++ symbol of a quarter of this length or that takes two seconds to
-	// decode, and a Rust symbol whose parts nest more than 500 deep.
+	// a C++ symbol of a quarter of this length or whose template parameters
+	// may expand to a million parts, and a Rust symbol whose parts nest more than 500 deep.
 	MaxLength = 1 << maxLengthLog2
 
 	maxLengthLog2 = 16
@@ -100,5 +100,5 @@ func appendRust(dst []byte, symbol string, style Style) ([]byte, bool) {
 	case strings.HasPrefix(symbol, "_ZN"):
 		return appendRustLegacy(dst, symbol, style)
 	}
-	return appendRustHalfDone(dst, symbol, style)
+	return appendRustEscaped(dst, symbol, style)
 }

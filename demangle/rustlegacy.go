@@ -44,9 +44,9 @@ func appendRustLegacy(dst []byte, symbol string, style Style) ([]byte, bool) {
 	return finishRustLegacy(dst, start, last, rest[len("E"):], style)
 }
 
-// appendRustHalfDone decodes what a C++ demangler makes of a legacy name:
+// appendRustEscaped decodes what a C++ demangler makes of a legacy name:
 // components joined by "::", with their escapes and the hash still in place.
-func appendRustHalfDone(dst []byte, symbol string, style Style) ([]byte, bool) {
+func appendRustEscaped(dst []byte, symbol string, style Style) ([]byte, bool) {
 	end := strings.LastIndex(symbol, "::h")
 	if end < 0 {
 		return nil, false

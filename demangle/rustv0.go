@@ -56,8 +56,8 @@ func (d *v0Decoder) printNumber(n uint64, base int) {
 	}
 }
 
-// mutedly parses without printing.
-func (d *v0Decoder) mutedly(parse func()) {
+// withoutPrinting parses without printing.
+func (d *v0Decoder) withoutPrinting(parse func()) {
 	was := d.muted
 	d.muted = true
 	parse()
@@ -186,7 +186,7 @@ func (d *v0Decoder) path(at position) {
 }
 
 func (d *v0Decoder) skipPath() {
-	d.mutedly(func() { d.path(inType) })
+	d.withoutPrinting(func() { d.path(inType) })
 }
 
 // skipImplPath skips the module that an impl block is in.
@@ -252,7 +252,7 @@ func (d *v0Decoder) typeAsTrait() {
 // generics parses generic arguments, and prints them if the style has them.
 func (d *v0Decoder) generics(parse func()) {
 	if d.style == Short {
-		d.mutedly(parse)
+		d.withoutPrinting(parse)
 	} else {
 		parse()
 	}
