@@ -34,7 +34,7 @@ func (r *Reader) readFileHeader(file *mmap.File) (input, error) {
 		return input{}, errors.New("the file ends inside its header")
 	}
 	if room := data.offset - attrs.offset; attrs.offset < data.offset && attrs.size > room {
-		r.noteDamage(errors.New("the header is damaged: its table of events overlaps its records"))
+		r.damage.add(errors.New("the header is damaged: its table of events overlaps its records"))
 		attrs.size = room
 	}
 	if err := r.readAttrs(file.Data, attrs, entrySize); err != nil {
@@ -44,9 +44,9 @@ func (r *Reader) readFileHeader(file *mmap.File) (input, error) {
 	switch {
 	case data.size == 0 && data.offset < uint64(len(file.Data)):
 		records = file.Data[data.offset:]
-		r.noteDamage(errors.New("the recorder didn't finish this file; its build IDs and last records are missing"))
+		r.damage.add(errors.New("the recorder didn't finish this file; its build IDs and last records are missing"))
 	case !whole:
-		r.noteDamage(fmt.Errorf("the file is cut short: it holds %d of its %d bytes of records, and no table of build IDs", len(records), data.size))
+		r.damage.add(fmt.Errorf("the file is cut short: it holds %d of its %d bytes of records, and no table of build IDs", len(records), data.size))
 	default:
 		r.readFeatures(file.Data, bitmap, data.offset+data.size)
 	}
@@ -68,7 +68,7 @@ func (r *Reader) readAttrs(file []byte, attrs section, entrySize uint64) error {
 	idBytes := 0
 	for f := (&fields{order: r.order, rest: table}); uint64(len(f.rest)) >= entrySize; {
 		event := decodeAttr(r.order, f.bytes(entrySize-idsSize))
-		// Sound lists don't overlap, so together they fit in the file.
+		// Valid lists don't overlap, so together they fit in the file.
 		if ids, whole := f.section().in(file); whole && idBytes+len(ids) <= len(file) {
 			idBytes += len(ids)
 			event.IDs = appendWords(event.IDs, &fields{order: r.order, rest: ids}, uint64(len(ids)/8))
@@ -98,7 +98,7 @@ func (r *Reader) readFeatures(file, bitmap []byte, offset uint64) {
 		}
 	}
 	if len(lost) > 0 {
-		r.noteDamage(fmt.Errorf("the file is cut short or damaged after its records: %d of the %d sections that describe them are lost%s",
+		r.damage.add(fmt.Errorf("the file is cut short or damaged after its records: %d of the %d sections that describe them are lost%s",
 			len(lost), len(listed), notableLoss(lost)))
 	}
 }

@@ -13,8 +13,8 @@ type Cursor struct {
 	rest    []byte
 	end     uint64
 	ahead   prefetch.Walk
-	// primed is set once s holds the fields that are the same in all samples of the usual layout.
-	primed bool
+	// fastPath is set once s holds the fields that are the same in all samples of the usual layout.
+	fastPath bool
 	// chainOnly is set once Expand has cleared the fields of s that no event has.
 	chainOnly bool
 }
@@ -30,11 +30,11 @@ const (
 // there was one. All calls must be given the same s, unchanged.
 func (c *Cursor) Next(s *Sample) bool {
 	le, raw := binary.LittleEndian, c.rest
-	if !c.primed || len(raw) < usualSize || RecordType(le.Uint32(raw)) != TypeSample {
+	if !c.fastPath || len(raw) < usualSize || RecordType(le.Uint32(raw)) != TypeSample {
 		return c.nextOfAnyLayout(s)
 	}
 	size := int(le.Uint16(raw[6:]))
-	if size < c.decoder.soleSize || size > len(raw) {
+	if size < c.decoder.singleEventSize || size > len(raw) {
 		return c.nextOfAnyLayout(s)
 	}
 	s.Position, s.Mode = c.end-uint64(len(raw)), CPUMode(raw[4]&miscModeMask)
@@ -58,7 +58,7 @@ func (c *Cursor) nextOfAnyLayout(s *Sample) bool {
 		if event := d.eventOfSample(c.current); event >= 0 {
 			s.Position = position
 			d.decodeFixed(s, c.current, event)
-			c.primed = d.usual
+			c.fastPath = d.usual
 			return true
 		}
 	}
@@ -77,7 +77,7 @@ func (c *Cursor) Expand(s *Sample) bool {
 func (c *Cursor) step() (kind RecordType, position uint64) {
 	c.ahead.At(c.rest)
 	order := c.decoder.order
-	kind, position = RecordType(order.u32(c.rest)), c.end-uint64(len(c.rest))
+	kind, position = order.kind(c.rest), c.end-uint64(len(c.rest))
 	c.current = order.record(c.rest)
 	c.rest = c.rest[len(c.current):]
 	return kind, position

@@ -7,9 +7,9 @@ import "math"
 type decoder struct {
 	order   byteOrder
 	layouts []layout
-	// soleSize is the fixed size of the only event's samples; with several events no record reaches it.
-	soleSize int
-	// usual is set when all samples have the layout that [Cursor] is quickest at.
+	// singleEventSize is the fixed size of the only event's samples; with several events no record reaches it.
+	singleEventSize int
+	// usual is set when all samples can take the fast path of [Cursor.Next].
 	usual       bool
 	usualPeriod int
 	// chainOnly is set when no event has a variable field other than a call chain.
@@ -27,7 +27,7 @@ type layout struct {
 	Event
 	id, streamID, ip, tid, time, addr, cpu, period int
 	fixedSize                                      int
-	onlySize                                       int // of all samples; -1 if they differ
+	exactSize                                      int // of all samples; -1 if they differ
 	branchCounters                                 bool
 }
 
@@ -51,9 +51,9 @@ func newDecoder(h *Header) *decoder {
 			d.firstID = min(d.firstID, id)
 		}
 	}
-	if d.soleSize = math.MaxInt; len(d.layouts) == 1 {
+	if d.singleEventSize = math.MaxInt; len(d.layouts) == 1 {
 		l := &d.layouts[0]
-		d.soleSize, d.usualPeriod = l.fixedSize, l.period
+		d.singleEventSize, d.usualPeriod = l.fixedSize, l.period
 		d.usual = !d.order.big && l.SampleFields&(usualFields|SampleIdentifier|SampleAddr|SampleCPU) == usualFields
 	}
 	for i, event := range h.Events {
@@ -90,8 +90,8 @@ func newLayout(event *Event) layout {
 		l.id = id
 	}
 	l.streamID, l.cpu, l.period = place(SampleStreamID), place(SampleCPU), place(SamplePeriod)
-	if l.onlySize = l.fixedSize; event.SampleFields&^fixedFields != 0 {
-		l.onlySize = -1
+	if l.exactSize = l.fixedSize; event.SampleFields&^fixedFields != 0 {
+		l.exactSize = -1
 	}
 	return l
 }
@@ -121,7 +121,7 @@ func (d *decoder) eventByID(id uint64) (event int, ok bool) {
 // eventOfSample returns the index of a sample's event, or -1 if it has none or
 // is too short for it. All events keep the ID in the same place.
 func (d *decoder) eventOfSample(raw []byte) int {
-	if len(raw) >= d.soleSize {
+	if len(raw) >= d.singleEventSize {
 		return 0
 	}
 	return d.identifySample(raw)
@@ -142,45 +142,6 @@ func (d *decoder) identifySample(raw []byte) int {
 		return -1
 	}
 	return event
-}
-
-// A trailer is what sample_id_all appends to the kernel's records other than samples.
-type trailer struct {
-	event         int
-	pid, tid, cpu int32
-	time          uint64
-}
-
-// trailerFields are the fields that a trailer may have, last first.
-var trailerFields = [...]SampleField{SampleIdentifier, SampleCPU, SampleStreamID, SampleID, SampleTime, SampleTID}
-
-func (d *decoder) decodeTrailer(body []byte) trailer {
-	t := trailer{pid: -1, tid: -1, cpu: -1}
-	if len(d.layouts) == 0 || d.layouts[0].Flags&FlagSampleIDAll == 0 {
-		return t
-	}
-	present := d.layouts[0].SampleFields
-	for _, field := range trailerFields {
-		if present&field == 0 || len(body) < 8 {
-			continue
-		}
-		word := body[len(body)-8:]
-		body = body[:len(body)-8]
-		switch field {
-		case SampleIdentifier, SampleID:
-			t.event, _ = d.eventByID(d.order.u64(word))
-			if field == SampleIdentifier {
-				present = d.layouts[t.event].SampleFields
-			}
-		case SampleTime:
-			t.time = knownTime(d.order.u64(word))
-		case SampleCPU:
-			t.cpu = int32(d.order.u32(word))
-		case SampleTID:
-			t.pid, t.tid = int32(d.order.u32(word)), int32(d.order.u32(word[4:]))
-		}
-	}
-	return t
 }
 
 // knownTime maps all ones, perf's other way to say "no time", to 0.

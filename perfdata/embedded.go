@@ -79,22 +79,22 @@ func decodeFile(f *fields) simpleperfFile {
 func decodeFile2(f *fields) simpleperfFile {
 	const path, kind, minVaddr, symbol, elfFile, kernelModule = 1, 2, 3, 4, 6, 7
 	file := simpleperfFile{codeOffset: unknownOffset}
-	for field := range f.protoFields() {
-		switch field.number {
+	for number, field := range f.protoFields(f.rest) {
+		switch number {
 		case path:
-			file.Path = string(field.data)
+			file.Path = string(field.bytes)
 		case kind:
-			file.kind = field.value
+			file.kind = field.integer
 		case minVaddr:
-			file.codeAddress = field.value
+			file.codeAddress = field.integer
 		case symbol:
-			file.Symbols = append(file.Symbols, decodeSymbol2(f, field.data))
+			file.Symbols = append(file.Symbols, decodeSymbol2(f, field.bytes))
 		case elfFile, kernelModule:
 			const offsetOfMinVaddr = 1
 			file.codeOffset = 0
-			for inner := range f.nestedProtoFields(field.data) {
-				if inner.number == offsetOfMinVaddr {
-					file.codeOffset = inner.value
+			for number, inner := range f.protoFields(field.bytes) {
+				if number == offsetOfMinVaddr {
+					file.codeOffset = inner.integer
 				}
 			}
 		}
@@ -104,14 +104,14 @@ func decodeFile2(f *fields) simpleperfFile {
 
 func decodeSymbol2(f *fields, message []byte) (symbol EmbeddedSymbol) {
 	const vaddr, length, name = 1, 2, 3
-	for field := range f.nestedProtoFields(message) {
-		switch field.number {
+	for number, field := range f.protoFields(message) {
+		switch number {
 		case vaddr:
-			symbol.Start = field.value
+			symbol.Start = field.integer
 		case length:
-			symbol.Size = field.value
+			symbol.Size = field.integer
 		case name:
-			symbol.Name = string(field.data)
+			symbol.Name = string(field.bytes)
 		}
 	}
 	return symbol

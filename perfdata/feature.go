@@ -50,7 +50,7 @@ func (r *Reader) readFeature(bit feature, data []byte) {
 		r.tracepoints, r.stale = tracepointNames(data), true
 	case featureBuildID:
 		if !r.addBuildIDs(data) {
-			r.noteDamage(errors.New("the table of build IDs has a broken entry; the IDs from there on are lost"))
+			r.damage.add(errors.New("the table of build IDs has a broken entry; the IDs from there on are lost"))
 		}
 	case featureEventDesc:
 		r.readEventNames(f)
@@ -71,14 +71,14 @@ func (r *Reader) readFeature(bit feature, data []byte) {
 		r.directory = true
 	default:
 		changed := r.header
-		if readFact(&changed, bit, f); !f.short {
+		if readInfoFeature(&changed, bit, f); !f.short {
 			r.header = changed
 		}
 	}
 }
 
-// readFact reads a feature that only describes the recording.
-func readFact(h *Header, bit feature, f *fields) {
+// readInfoFeature reads a feature that only describes the recording.
+func readInfoFeature(h *Header, bit feature, f *fields) {
 	switch bit {
 	case featureCPUCount:
 		h.CPUsPresent, h.CPUsOnline = int(f.i32()), int(f.i32())
@@ -127,7 +127,7 @@ func (r *Reader) readEventNames(f *fields) {
 	}
 }
 
-// addBuildIDs reads a run of BUILD_ID records, and reports whether all were sound.
+// addBuildIDs reads a run of BUILD_ID records, and reports whether all were valid.
 func (r *Reader) addBuildIDs(data []byte) bool {
 	const idAt, pathAt = recordHeaderSize + 4, recordHeaderSize + 4 + 24
 	for len(data) >= pathAt {

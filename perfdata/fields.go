@@ -35,7 +35,10 @@ func (o byteOrder) u64(b []byte) uint64 {
 	return v
 }
 
-// record returns the record that data starts with. Its size has been judged, but a mapped file can change.
+// kind returns the type of the record that data starts with.
+func (o byteOrder) kind(data []byte) RecordType { return RecordType(o.u32(data)) }
+
+// record returns the record that data starts with. Its size has been validated, but a mapped file can change.
 func (o byteOrder) record(data []byte) []byte {
 	return data[:min(max(int(o.u16(data[6:])), recordHeaderSize), len(data))]
 }

@@ -11,12 +11,23 @@ import (
 // maxZstdWindow is twice what the highest compression level asks for.
 const maxZstdWindow = 256 << 20
 
-// Compressed records may inflate to maxRatio times their size, and inflatedGrant
+// Compressed records may inflate to maxRatio times their size, and inflatedAllowance
 // more. Samples shrink about 5 times, and stack dumps up to some hundred times.
 const (
-	maxRatio      = 4096
-	inflatedGrant = 256 << 20
+	maxRatio          = 4096
+	inflatedAllowance = 256 << 20
 )
+
+// compressedPayload returns as much of a compressed record's zstd data as raw
+// holds, and whether that is all. COMPRESSED2 states the size, since it is padded.
+func (o byteOrder) compressedPayload(raw []byte) (payload []byte, whole bool) {
+	f := &fields{order: o, rest: raw[recordHeaderSize:]}
+	if o.kind(raw) == typeCompressed {
+		return f.rest, true
+	}
+	size := f.u64()
+	return section{size: size}.in(f.rest)
+}
 
 // An inflater decodes the one zstd stream that the payloads of a file's
 // compressed records make up. The stream is never finished, and plain records
@@ -33,7 +44,7 @@ type inflater struct {
 }
 
 func newInflater() *inflater {
-	z := &inflater{allowed: inflatedGrant}
+	z := &inflater{allowed: inflatedAllowance}
 	z.resume, z.stop = iter.Pull(z.run)
 	return z
 }
@@ -60,7 +71,7 @@ func (z *inflater) Read(p []byte) (int, error) {
 
 // run yields each decoded block, and nil when it needs a payload.
 func (z *inflater) run(yield func([]byte) bool) {
-	ends := &coroutineEnds{inflater: z, yield: yield}
+	ends := &coroutineIO{inflater: z, yield: yield}
 	decoder, err := zstd.NewReader(ends,
 		zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxZstdWindow))
 	if err == nil {
@@ -72,19 +83,19 @@ func (z *inflater) run(yield func([]byte) bool) {
 	}
 }
 
-// coroutineEnds is the zstd decoder's source and sink.
-type coroutineEnds struct {
+// A coroutineIO is the zstd decoder's source and sink.
+type coroutineIO struct {
 	inflater *inflater
 	yield    func([]byte) bool
 	stopped  bool
 }
 
-func (c *coroutineEnds) pause(decoded []byte) bool {
+func (c *coroutineIO) pause(decoded []byte) bool {
 	c.stopped = c.stopped || !c.yield(decoded)
 	return !c.stopped
 }
 
-func (c *coroutineEnds) Read(p []byte) (int, error) {
+func (c *coroutineIO) Read(p []byte) (int, error) {
 	z := c.inflater
 	for len(z.payload) == 0 {
 		if !c.pause(nil) {
@@ -96,7 +107,7 @@ func (c *coroutineEnds) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-func (c *coroutineEnds) Write(p []byte) (int, error) {
+func (c *coroutineIO) Write(p []byte) (int, error) {
 	z := c.inflater
 	if z.inBlock, z.allowed = false, z.allowed-int64(len(p)); z.allowed < 0 {
 		return 0, fmt.Errorf("it grows to more than %d times its size, which is the limit", maxRatio)

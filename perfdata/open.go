@@ -30,7 +30,7 @@ func NewReader(stream io.Reader) (*Reader, error) {
 	return r.start("", func() error {
 		err := r.openStream(stream)
 		if err == nil && r.directory {
-			r.noteDamage(errors.New(noMembers))
+			r.damage.add(errors.New(noMembers))
 		}
 		return err
 	})
@@ -48,8 +48,8 @@ func (r *Reader) start(path string, open func() error) (*Reader, error) {
 		return r, nil
 	}
 	_ = r.Close()
-	if r.packing != nil && r.packing.Damage() != nil && !errors.Is(err, r.packing.Damage()) {
-		err = fmt.Errorf("%w; %w", err, r.packing.Damage())
+	if r.source != nil && r.source.Damage() != nil && !errors.Is(err, r.source.Damage()) {
+		err = fmt.Errorf("%w; %w", err, r.source.Damage())
 	}
 	if pathError := (*fs.PathError)(nil); path != "" && !errors.As(err, &pathError) {
 		err = fmt.Errorf("%s: %w", path, err)
@@ -102,7 +102,7 @@ func (r *Reader) addMembers(dir string) error {
 		file, err := r.own(mmap.Open(filepath.Join(dir, name)))
 		if errors.Is(err, fs.ErrNotExist) {
 			if i == 0 && r.directory {
-				r.noteDamage(errors.New(noMembers))
+				r.damage.add(errors.New(noMembers))
 			}
 			return nil
 		}
@@ -151,7 +151,7 @@ func (r *Reader) openMapped(f *os.File) error {
 
 func (r *Reader) openStream(source io.Reader) error {
 	content := sniff.Open(source)
-	r.header.Modified, r.packing = content.Modified, content
+	r.header.Modified, r.source = content.Modified, content
 	if !content.IsRecording() {
 		return content.Refusal(sniff.Recording)
 	}
@@ -177,10 +177,10 @@ func (r *Reader) openStream(source io.Reader) error {
 func (r *Reader) readPipeHeader() error {
 	in := &r.streams[0].plain
 	for {
-		if !r.align(in, false) {
+		if !r.seekRecord(in, false) {
 			return in.err
 		}
-		kind := RecordType(r.order.u32(in.window))
+		kind := r.order.kind(in.window)
 		if !kind.isStructural() || kind.isCompressed() {
 			return nil
 		}

@@ -1,58 +1,37 @@
 package perfdata
 
 import (
-	"encoding/binary"
 	"iter"
+
+	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// A protoField is a field of a protocol buffer message.
-type protoField struct {
-	number uint64
-	value  uint64 // of a varint
-	data   []byte // of any other type
+// A protoValue is a varint, or the bytes of a string or nested message.
+type protoValue struct {
+	integer uint64
+	bytes   []byte
 }
 
-// protoFields reads all the rest as a message, up to any flaw.
-func (f *fields) protoFields() iter.Seq[protoField] {
-	const varint, fixed64, delimited, fixed32 = 0, 1, 2, 5
-	return func(yield func(protoField) bool) {
-		for len(f.rest) > 0 {
-			tag := f.varint()
-			field := protoField{number: tag >> 3}
-			switch tag & 7 {
-			case varint:
-				field.value = f.varint()
-			case fixed64:
-				field.data = f.bytes(8)
-			case delimited:
-				field.data = f.bytes(f.varint())
-			case fixed32:
-				field.data = f.bytes(4)
-			default:
+// protoFields yields the fields of a protocol buffer message that is part of f.
+// If the message is malformed, it sets f.short.
+func (f *fields) protoFields(message []byte) iter.Seq2[protowire.Number, protoValue] {
+	return func(yield func(protowire.Number, protoValue) bool) {
+		for len(message) > 0 {
+			number, kind, size := protowire.ConsumeField(message)
+			if size < 0 {
 				f.short = true
+				return
 			}
-			if f.short || !yield(field) {
+			var value protoValue
+			switch _, _, tagSize := protowire.ConsumeTag(message); kind {
+			case protowire.VarintType:
+				value.integer, _ = protowire.ConsumeVarint(message[tagSize:])
+			case protowire.BytesType:
+				value.bytes, _ = protowire.ConsumeBytes(message[tagSize:])
+			}
+			if message = message[size:]; !yield(number, value) {
 				return
 			}
 		}
 	}
-}
-
-// nestedProtoFields reads a message inside f's. A flaw in it is one in f.
-func (f *fields) nestedProtoFields(message []byte) iter.Seq[protoField] {
-	return func(yield func(protoField) bool) {
-		inner := fields{rest: message}
-		inner.protoFields()(yield)
-		f.short = f.short || inner.short
-	}
-}
-
-func (f *fields) varint() uint64 {
-	value, size := binary.Uvarint(f.rest)
-	if size <= 0 {
-		f.rest, f.short = nil, true
-		return 0
-	}
-	f.rest = f.rest[size:]
-	return value
 }

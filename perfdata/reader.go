@@ -28,11 +28,10 @@ type Reader struct {
 	spill    spill
 	mapped   []*mmap.File
 	cleanups []func()
-	packing  *sniff.Reader // the input, which knows of any damage to its packing
+	source   *sniff.Reader // the input, which knows of damage to a gzip or other wrapper
 
 	records map[RecordType]uint64
-	judge   judge
-	flaws   flaws
+	damage  damageLog
 
 	// The state of Next.
 	chunk  *Chunk
@@ -86,7 +85,7 @@ func (r *Reader) advanceChunk() (err error) {
 	return err
 }
 
-// decodeNext returns the cursor's next record, or nil if that makes no sense.
+// decodeNext returns the cursor's next record, or nil if that is malformed.
 func (r *Reader) decodeNext() Record {
 	kind, position := r.cursor.step()
 	r.copied = append(r.copied[:0], r.cursor.current...)
@@ -99,7 +98,7 @@ func (r *Reader) decodeNext() Record {
 		}
 		r.sample.Position = position
 		if d.decodeFixed(&r.sample, raw, event); !d.decodeRest(&r.sample, raw, false) {
-			r.flaws.strays++
+			r.damage.malformed++
 			return nil
 		}
 		return &r.sample

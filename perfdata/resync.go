@@ -6,22 +6,22 @@ import (
 	"slices"
 )
 
-// reach is how many bytes it takes to judge a record: its own and the next header.
-const reach = maxRecordSize + recordHeaderSize
+// lookahead is how many bytes it takes to validate a record: its own and the next header.
+const lookahead = maxRecordSize + recordHeaderSize
 
 var errNoEvents = errors.New("samples come before any description of their events: the start of the stream is damaged, " +
 	"or it is from perf record --overwrite or --tail-synthesize, which need a file to write to")
 
-// align skips what is broken at the start of in's window, and reports whether a
+// seekRecord skips what is broken at the start of in's window, and reports whether a
 // record starts it then. With more, the input may go on after its present end.
-func (r *Reader) align(in *input, more bool) bool {
+func (r *Reader) seekRecord(in *input, more bool) bool {
 	for r.fillRecord(in); len(in.window) > 0; r.fillRecord(in) {
-		r.prepareJudge(in.window)
-		sound := r.judge.isSound(in.window)
-		if !sound && more && r.judge.isPartial(in.window) {
+		r.prepareDecoder(in.window)
+		valid := r.decoder.validate(in.window) != fitNone
+		if !valid && more && r.decoder.isPartial(in.window) {
 			return false
 		}
-		if sound || r.settleDoubt(in) {
+		if valid || r.resync(in) {
 			r.closeGap(in)
 			return true
 		}
@@ -32,31 +32,31 @@ func (r *Reader) align(in *input, more bool) bool {
 	return false
 }
 
-// settleDoubt reports true if the record at the start of the window is intact, and
-// it is the next one that is broken. Otherwise it consumes some of the window.
-func (r *Reader) settleDoubt(in *input) (intact bool) {
-	in.fill(2 * reach)
-	j := &r.judge
-	size := j.wholeSize(in.window)
+// resync deals with a record that failed validation. It reports true if that record
+// is intact and the next one is broken. Otherwise it consumes some of the window.
+func (r *Reader) resync(in *input) (intact bool) {
+	in.fill(2 * lookahead)
+	d := r.decoder
+	size := d.wholeSize(in.window)
 	if size == 0 {
-		if r.isCut(in) {
+		if r.isTruncated(in) {
 			r.closeGap(in)
-			r.endInsideRecord(in)
+			r.consumeTruncated(in)
 		} else {
-			r.skipToLandmark(in)
+			r.skipToResyncPoint(in)
 		}
 		return false
 	}
-	switch kind := RecordType(r.order.u32(in.window)); {
+	switch kind := r.order.kind(in.window); {
 	case kind.isCompressed(): // only the inflater can tell
 		return true
 	case kind == TypeSample && len(r.header.Events) == 0:
 		in.window, in.err = in.window[:0], errNoEvents
-	case j.findLandmark(in.window, 1, size) < size:
-		r.skipToLandmark(in)
+	case d.findResyncPoint(in.window, 1, size) < size:
+		r.skipToResyncPoint(in)
 	case kind == TypeSample && r.records[typeCompressed]+r.records[typeCompressed2] > 0 && !in.isInflated():
-		r.skipToLandmark(in) // these are literals in a payload
-	case j.isUnharmed(in.window[:size]):
+		r.skipToResyncPoint(in) // these are literals in a payload
+	case d.fitOf(in.window[:size]) != fitNone && d.hasPlausiblePeriod(in.window[:size]):
 		return true
 	default:
 		r.skip(in, size)
@@ -64,69 +64,63 @@ func (r *Reader) settleDoubt(in *input) (intact bool) {
 	return false
 }
 
-// fillRecord tries to get enough into the window to judge the next record.
+// fillRecord tries to get enough into the window to validate the next record.
 func (r *Reader) fillRecord(in *input) {
 	// A live recorder pauses after a round, which needs no look at what follows.
-	if in.fill(recordHeaderSize) && RecordType(r.order.u32(in.window)) != TypeFinishedRound {
+	if in.fill(recordHeaderSize) && r.order.kind(in.window) != TypeFinishedRound {
 		in.fill(int(r.order.u16(in.window[6:])) + recordHeaderSize)
 	}
 }
 
-// prepareJudge makes sure that the judge knows enough for the record that data starts with.
+// prepareDecoder brings the decoder up to date if the record that data starts with needs that.
 // A pipe's header comes in many records, and none of those needs a new decoder.
-func (r *Reader) prepareJudge(data []byte) {
-	if r.decoder == nil || len(data) < recordHeaderSize || !RecordType(r.order.u32(data)).isStructural() {
+func (r *Reader) prepareDecoder(data []byte) {
+	if r.decoder == nil || len(data) < recordHeaderSize || !r.order.kind(data).isStructural() {
 		r.refreshDecoder()
 	}
 }
 
-// isCut reports whether all that is left of the input is the start of one record.
-func (r *Reader) isCut(in *input) bool {
+// isTruncated reports whether all that is left of the input is the start of one record.
+func (r *Reader) isTruncated(in *input) bool {
 	switch rest := in.window; {
-	case !r.judge.isPartial(rest):
+	case !r.decoder.isPartial(rest):
 		return false
 	case len(rest) < recordHeaderSize: // a lone line feed is also how an MMAP2 begins
 		return !r.header.Pipe || len(rest) == 1 || !isText(rest) || rest[len(rest)-1] != '\n'
 	default:
-		return RecordType(r.order.u32(rest)).isCompressed() || r.judge.findLandmark(rest, 1, len(rest)) == len(rest)
+		return r.order.kind(rest).isCompressed() || r.decoder.findResyncPoint(rest, 1, len(rest)) == len(rest)
 	}
 }
 
-// endInsideRecord consumes a record that was cut. Of a compressed one, the whole blocks are still of use.
-func (r *Reader) endInsideRecord(in *input) {
+// consumeTruncated consumes a record that was cut. Of a compressed one, the whole blocks are still of use.
+func (r *Reader) consumeTruncated(in *input) {
 	s := r.streams[0]
-	if !s.cut {
+	if !s.truncated {
 		r.damaged(in, "the input ends inside a record, of which %d bytes are left; that record and any after it are lost", len(in.window))
 	}
-	s.cut = true
-	raw := in.advance(len(in.window))
-	if len(raw) <= 2*recordHeaderSize {
-		return
-	}
-	switch RecordType(r.order.u32(raw)) {
-	case typeCompressed:
-		r.feed(in, raw[recordHeaderSize:])
-	case typeCompressed2:
-		r.feed(in, raw[2*recordHeaderSize:])
+	s.truncated = true
+	if raw := in.advance(len(in.window)); len(raw) > 2*recordHeaderSize && r.order.kind(raw).isCompressed() {
+		payload, _ := r.order.compressedPayload(raw)
+		r.feed(in, payload)
 	}
 }
 
-// maxInflatedGap is how much inflated noise is searched. A few bytes can inflate to gigabytes of it.
+// maxInflatedGap is how much inflated data is searched for a record, since a few bytes can inflate to gigabytes.
 const maxInflatedGap = 16 << 20
 
-func (r *Reader) skipToLandmark(in *input) {
+func (r *Reader) skipToResyncPoint(in *input) {
 	r.refreshDecoder()
 	for from := 1; ; from = 0 {
 		if in.isInflated() && in.gap.size > maxInflatedGap {
 			in.window, in.err = in.window[:0], errors.New("it holds no records")
 			return
 		}
-		ended := !in.fill(2 * reach)
+		ended := !in.fill(2 * lookahead)
 		to := len(in.window)
 		if !ended {
-			to = min(to-reach, blockSize)
+			to = min(to-lookahead, blockSize)
 		}
-		found := r.judge.findLandmark(in.window, from, to)
+		found := r.decoder.findResyncPoint(in.window, from, to)
 		if r.skip(in, found); found < to || ended {
 			return
 		}
@@ -138,7 +132,7 @@ type gap struct {
 	where  string
 	size   int64
 	binary bool   // it isn't all text
-	first  string // line, or the start of that
+	first  string // the start of its first line
 	last   byte
 }
 
@@ -169,11 +163,11 @@ func (r *Reader) closeGap(in *input) {
 	in.gap = gap{}
 	// Saved with 2>&1, a pipe has the recorder's and the workload's messages among its records.
 	if r.header.Pipe && !in.isInflated() && !g.binary && g.last == '\n' {
-		r.flaws.addText(g)
+		r.damage.addText(g)
 		return
 	}
-	r.flaws.addGap(g, len(in.window) == 0)
-	// Only the mark of a round is sure not to have been a piece of the compressed data.
+	r.damage.addGap(g, len(in.window) == 0)
+	// Any gap but one the size of a FINISHED_ROUND may have held compressed data.
 	if s := r.streams[0]; s.inflater != nil && !in.isInflated() && g.size != recordHeaderSize {
 		s.stopInflating(g.where)
 	}

@@ -219,7 +219,7 @@ func TestReaderReadsWhatWriterWrites(t *testing.T) {
 			must(t, err)
 			got := readAll(t, r)
 			must(t, errors.Join(append(r.Damage(), r.Close())...))
-			if r.flaws.inexact > 0 {
+			if r.damage.inexact > 0 {
 				t.Fatal(r.Notes())
 			}
 			if diff := cmp.Diff(records, got, sameContent) + cmp.Diff(h, r.Header(), sameContent); diff != "" {

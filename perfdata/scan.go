@@ -1,7 +1,6 @@
 package perfdata
 
 import (
-	"bytes"
 	"io"
 
 	"github.com/perfrep/perfrep/internal/sys/prefetch"
@@ -24,12 +23,12 @@ func (r *Reader) NextChunk(size int) (*Chunk, error) {
 			r.streams = r.streams[1:]
 			continue
 		}
-		if kind := RecordType(r.order.u32(in.window)); kind.isStructural() {
+		if kind := r.order.kind(in.window); kind.isStructural() {
 			r.readStructural(in, kind)
 			continue
 		}
 		r.refreshDecoder()
-		return r.cut(in, size), nil
+		return r.makeChunk(in, size), nil
 	}
 	r.refreshDecoder()
 	return nil, io.EOF
@@ -40,17 +39,26 @@ func (r *Reader) NextChunk(size int) (*Chunk, error) {
 // [Reader.Next] always returns them.
 func (r *Reader) IncludeSwitches() { r.switches = true }
 
-// cut makes a chunk of the ordinary records at the start of the window. The first has been judged.
-func (r *Reader) cut(in *input, limit int) *Chunk {
+// makeChunk takes the ordinary records at the start of the window, of which the first is valid.
+func (r *Reader) makeChunk(in *input, limit int) *Chunk {
 	c := &Chunk{decoder: r.decoder, spill: &r.spill}
 	end := 0
-	for more := true; more; more = !c.EndsRound && end < limit && r.joinsChunk(in.window[end:]) {
+	for next := r.decoder.fitOf(r.order.record(in.window)); ; {
+		if next == fitInexact {
+			r.damage.inexact++
+		}
 		rest := in.window[end:]
-		if kind, raw := RecordType(r.order.u32(rest)), r.order.record(rest); kind == TypeSample {
+		if kind, raw := r.order.kind(rest), r.order.record(rest); kind == TypeSample {
 			end += r.addSamples(c, rest, limit-end)
 		} else {
 			r.addOther(c, kind, raw, r.position+uint64(end))
 			end += len(raw)
+		}
+		if c.EndsRound || end >= limit {
+			break
+		}
+		if next = r.validateOrdinary(in.window[end:]); next == fitNone {
+			break
 		}
 	}
 	if c.Samples > 0 {
@@ -63,48 +71,48 @@ func (r *Reader) cut(in *input, limit int) *Chunk {
 	return c
 }
 
-// joinsChunk reports whether data starts with an ordinary record that can be judged sound as it is.
-func (r *Reader) joinsChunk(data []byte) bool {
-	size := r.judge.wholeSize(data)
+// validateOrdinary is validate for a record that can join a chunk: it isn't
+// structural, and the header after it has arrived.
+func (r *Reader) validateOrdinary(data []byte) fit {
+	size := r.decoder.wholeSize(data)
 	if size == 0 {
-		return false
+		return fitNone
 	}
-	kind := RecordType(r.order.u32(data))
-	return kind == TypeFinishedRound || !kind.isStructural() && size+recordHeaderSize <= len(data) && r.judge.isSound(data)
+	if kind := r.order.kind(data); kind.isStructural() || kind != TypeFinishedRound && size+recordHeaderSize > len(data) {
+		return fitNone
+	}
+	return r.decoder.validate(data)
 }
 
-// longSample is a size at which fetching ahead would bring in only what is skipped.
+// longSample is the size from which prefetching would fetch only bytes that are skipped.
 const longSample = 2048
 
-// addSamples accounts for the sound sample that data starts with, and for the run
-// after it, up to about limit bytes. It returns their length. The run is of those
-// samples that need no closer look: they are exact, and another follows.
+// addSamples counts the valid sample that data starts with, and those after it
+// that fit exactly and are followed by another, up to about limit bytes. It
+// returns their length. This is the Reader's hot loop.
 func (r *Reader) addSamples(c *Chunk, data []byte, limit int) int {
-	j, order, rest, newest := &r.judge, r.order, data, c.Newest
+	d, order, rest, newest := r.decoder, r.order, data, c.Newest
 	ahead, stop := prefetch.Start(data), len(data)-limit
 	size := len(order.record(rest))
-	event := j.eventOfSample(rest[:size])
+	event := d.eventOfSample(rest[:size])
 	if event < 0 { // a mapped file can change
 		return size
 	}
-	if !j.isExact(rest[:size], event) {
-		r.flaws.inexact++
-	}
 	for {
 		c.Samples++
-		if at := j.layouts[event].time; at != 0 {
+		if at := d.layouts[event].time; at != 0 {
 			newest = max(newest, knownTime(order.u64(rest[at:])))
 		}
-		if rest = rest[size:]; len(rest) <= stop || len(rest) < recordHeaderSize || RecordType(order.u32(rest)) != TypeSample {
+		if rest = rest[size:]; len(rest) <= stop || len(rest) < recordHeaderSize || order.kind(rest) != TypeSample {
 			break
 		}
 		if size < longSample {
 			ahead.At(rest)
 		}
-		if size = int(order.u16(rest[6:])); size+recordHeaderSize > len(rest) || RecordType(order.u32(rest[size:])) != TypeSample {
+		if size = int(order.u16(rest[6:])); size+recordHeaderSize > len(rest) || order.kind(rest[size:]) != TypeSample {
 			break
 		}
-		if event = j.eventOfSample(rest[:size]); event < 0 || size != j.layouts[event].onlySize && !j.isExact(rest[:size], event) {
+		if event = d.eventOfSample(rest[:size]); event < 0 || d.fitOfSample(rest[:size], &d.layouts[event]) != fitExact {
 			break
 		}
 	}
@@ -112,7 +120,7 @@ func (r *Reader) addSamples(c *Chunk, data []byte, limit int) int {
 	return len(data) - len(rest)
 }
 
-// addOther accounts for a record of c that isn't a sample.
+// addOther counts a record of c that isn't a sample.
 func (r *Reader) addOther(c *Chunk, kind RecordType, raw []byte, position uint64) {
 	r.records[kind]++
 	// The members of a directory were written at once, so one's rounds say nothing of the others.
@@ -122,51 +130,12 @@ func (r *Reader) addOther(c *Chunk, kind RecordType, raw []byte, position uint64
 	}
 	record := c.decoder.decodeSide(raw, position)
 	if record == nil {
-		r.flaws.strays++
+		r.damage.malformed++
 		return
 	}
-	if m, ok := record.(*Mmap); ok && kind == TypeMmap2 && m.isShifted() {
-		r.flaws.shifted = m.Path
+	if m, ok := record.(*Mmap); ok && kind == TypeMmap2 && m.isMisaligned() {
+		r.damage.misaligned = m.Path
 	}
 	c.Side = append(c.Side, record)
 	c.Newest = max(c.Newest, record.When().Time)
-}
-
-// isStructural reports whether records of a type change how the rest is read.
-func (t RecordType) isStructural() bool {
-	switch t {
-	case typeAttr, typeTracingData, typeBuildID, TypeAuxtrace, typeEventUpdate, typeFeature,
-		typeCompressed, typeCompressed2, typeSimpleperfEventID:
-		return true
-	}
-	return false
-}
-
-// maxTracingData is how much is kept of the text that names tracepoints. All of a kernel's take 3 MB.
-const maxTracingData = 64 << 20
-
-// readStructural consumes the record at the start of the window, and any payload after it.
-func (r *Reader) readStructural(in *input, kind RecordType) {
-	r.records[kind]++
-	raw := in.advance(len(r.order.record(in.window)))
-	f := &fields{order: r.order, rest: raw[recordHeaderSize:]}
-	switch kind {
-	case typeCompressed:
-		r.feed(in, f.rest)
-	case typeCompressed2:
-		r.feed(in, f.bytes(f.u64()))
-	case TypeAuxtrace:
-		f.short = !in.skip(f.u64(), io.Discard)
-	case typeTracingData:
-		var data bytes.Buffer
-		size := uint64(f.u32())
-		kept := min(size, maxTracingData)
-		f.short = !in.skip(kept, &data) || !in.skip(size-kept, io.Discard)
-		r.tracepoints, r.stale = tracepointNames(data.Bytes()), true
-	default:
-		r.updateHeader(kind, raw, f)
-	}
-	if f.short {
-		r.damaged(in, "the %v record before this is cut short", kind)
-	}
 }

@@ -94,7 +94,7 @@ func (r *Reader) nameSimpleperfEvents(list string) {
 func (r *Reader) isSimpleperf(records []byte) bool {
 	cmdline := r.header.Cmdline
 	return r.simpleperf != nil || len(cmdline) > 0 && strings.HasPrefix(path.Base(cmdline[0]), "simpleperf") ||
-		len(records) >= recordHeaderSize && RecordType(r.order.u32(records)) >= typeSimpleperfKallsyms
+		len(records) >= recordHeaderSize && r.order.kind(records) >= typeSimpleperfKallsyms
 }
 
 // readEmbeddedSymbols completes the header of a file whose features have been
@@ -116,7 +116,7 @@ func (r *Reader) readEmbeddedSymbols(records []byte) {
 	}
 	r.header.Kallsyms = s.kallsyms
 	if s.damaged {
-		r.noteDamage(errEmbeddedSymbols)
+		r.damage.add(errEmbeddedSymbols)
 	}
 }
 
@@ -125,7 +125,7 @@ func (s *simpleperfExtras) scan(order byteOrder, records []byte) {
 	s.byID, s.mapped = map[uint64]int{}, map[string]uint64{}
 	old := !s.listed || slices.ContainsFunc(s.files, func(f simpleperfFile) bool { return f.needsMapping() })
 	for len(records) >= recordHeaderSize {
-		kind, size := RecordType(order.u32(records)), int(order.u16(records[6:]))
+		kind, size := order.kind(records), int(order.u16(records[6:]))
 		if size < recordHeaderSize || size > len(records) || kind == TypeAuxtrace || kind == TypeSample && !old {
 			return // the Reader reports any damage when it gets here
 		}
@@ -138,7 +138,7 @@ func (s *simpleperfExtras) scan(order byteOrder, records []byte) {
 
 func (s *simpleperfExtras) add(order byteOrder, raw []byte) {
 	f := &fields{order: order, rest: raw[recordHeaderSize:]}
-	switch kind := RecordType(order.u32(raw)); kind {
+	switch kind := order.kind(raw); kind {
 	case TypeMmap, TypeMmap2:
 		s.addMapping(decodeMmap(f, kind, order.u16(raw[4:]), Moment{}))
 	case typeSimpleperfSplit:

@@ -10,9 +10,9 @@ type stream struct {
 	inflated input // the records inside the compressed ones
 	inflater *inflater
 
-	ended  bool // plain has no more records
-	cut    bool // and is known to lack its end
-	rounds rounds
+	ended     bool // plain has no more records
+	truncated bool // and is known to lack its end
+	rounds    roundTracker
 
 	stoppedAt  string // where inflating had to stop, if it did
 	uninflated int64  // the compressed bytes after that
@@ -26,16 +26,16 @@ func (s *stream) close() {
 	}
 }
 
-// rounds shows a pipe that was cut between two records. perf record follows all
+// A roundTracker detects a pipe that was cut between two records. perf record follows all
 // samples with the end of a round. perf inject doesn't, but it delays all records
 // by a round, so its first round has no samples.
-type rounds struct {
-	ended        bool // any
-	fromRecorder bool
+type roundTracker struct {
+	ended        bool // a round has ended
+	fromRecorder bool // the first round had samples
 	open         bool // there are samples since the last end
 }
 
-func (r *rounds) add(c *Chunk) {
+func (r *roundTracker) add(c *Chunk) {
 	r.open = r.open || c.Samples > 0
 	if c.EndsRound {
 		r.fromRecorder = r.fromRecorder || r.open && !r.ended
@@ -43,7 +43,7 @@ func (r *rounds) add(c *Chunk) {
 	}
 }
 
-func (r *rounds) isUnfinished() bool { return r.fromRecorder && r.open }
+func (r *roundTracker) isUnfinished() bool { return r.fromRecorder && r.open }
 
 // nextInput returns the input of the current stream whose window starts with
 // the next record, or nil at the stream's end.
@@ -52,7 +52,7 @@ func (r *Reader) nextInput() (*input, error) {
 		if r.decoders > maxDecoders {
 			return nil, fmt.Errorf("the recording changes its events more than %d times, which is the limit", maxDecoders)
 		}
-		if r.align(&s.inflated, !s.ended) {
+		if r.seekRecord(&s.inflated, !s.ended) {
 			return &s.inflated, nil
 		}
 		if err := s.inflated.err; err != nil {
@@ -64,7 +64,7 @@ func (r *Reader) nextInput() (*input, error) {
 			r.noteEnd(s)
 			return nil, s.plain.err
 		}
-		if r.align(&s.plain, false) {
+		if r.seekRecord(&s.plain, false) {
 			return &s.plain, nil
 		}
 	}
@@ -73,10 +73,10 @@ func (r *Reader) nextInput() (*input, error) {
 // noteEnd notes the losses that only show at a stream's end.
 func (r *Reader) noteEnd(s *stream) {
 	if s.uninflated > 0 {
-		r.noteDamage(fmt.Errorf("skipped the %d bytes of compressed records after %s, since each builds on all before it", s.uninflated, s.stoppedAt))
+		r.damage.add(fmt.Errorf("skipped the %d bytes of compressed records after %s, since each builds on all before it", s.uninflated, s.stoppedAt))
 	}
 	lacksRound := r.header.Pipe && r.records[typeFinishedInit] > 0 && s.rounds.isUnfinished()
-	if !s.cut && (lacksRound || s.inflater != nil && s.inflater.inBlock) {
+	if !s.truncated && (lacksRound || s.inflater != nil && s.inflater.inBlock) {
 		r.damaged(&s.plain, "the input ends in the middle of a round; any records after it are lost")
 	}
 }
@@ -87,7 +87,7 @@ func (r *Reader) feed(from *input, payload []byte) {
 	s := r.streams[0]
 	switch {
 	case from.isInflated():
-		r.flaws.strays++
+		r.damage.malformed++
 		return
 	case s.stoppedAt != "":
 		s.uninflated += int64(len(payload))

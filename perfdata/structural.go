@@ -1,5 +1,10 @@
 package perfdata
 
+import (
+	"bytes"
+	"io"
+)
+
 // updateName is the kind of EVENT_UPDATE record that renames an event.
 const updateName = 2
 
@@ -9,6 +14,47 @@ const maxEvents = 1 << 16
 // maxDecoders bounds how often the events may change between other records, as
 // each change costs as much as all events. Real recordings have a few.
 const maxDecoders = 1000
+
+// isStructural reports whether records of a type change how the rest is read.
+func (t RecordType) isStructural() bool {
+	switch t {
+	case typeAttr, typeTracingData, typeBuildID, TypeAuxtrace, typeEventUpdate, typeFeature,
+		typeCompressed, typeCompressed2, typeSimpleperfEventID:
+		return true
+	}
+	return false
+}
+
+// maxTracingData is how much is kept of the text that names tracepoints. All of a kernel's take 3 MB.
+const maxTracingData = 64 << 20
+
+// readStructural consumes the record at the start of the window, and any payload after it.
+func (r *Reader) readStructural(in *input, kind RecordType) {
+	r.records[kind]++
+	raw := in.advance(len(r.order.record(in.window)))
+	f := &fields{order: r.order, rest: raw[recordHeaderSize:]}
+	switch kind {
+	case typeCompressed, typeCompressed2:
+		payload, whole := r.order.compressedPayload(raw)
+		if !whole {
+			payload, f.short = nil, true
+		}
+		r.feed(in, payload)
+	case TypeAuxtrace:
+		f.short = !in.skip(f.u64(), io.Discard)
+	case typeTracingData:
+		var data bytes.Buffer
+		size := uint64(f.u32())
+		kept := min(size, maxTracingData)
+		f.short = !in.skip(kept, &data) || !in.skip(size-kept, io.Discard)
+		r.tracepoints, r.stale = tracepointNames(data.Bytes()), true
+	default:
+		r.updateHeader(kind, raw, f)
+	}
+	if f.short {
+		r.damaged(in, "the %v record before this is cut short", kind)
+	}
+}
 
 // updateHeader applies a record that adds to the header; f reads its body.
 func (r *Reader) updateHeader(kind RecordType, raw []byte, f *fields) {
@@ -70,5 +116,4 @@ func (r *Reader) refreshDecoder() {
 		}
 	}
 	r.decoder, r.stale, r.decoders = newDecoder(h), false, r.decoders+1
-	r.judge.decoder = r.decoder
 }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 )
 
-// encodeFeatures returns a section for each fact that h states.
+// encodeFeatures returns a section for each field of h that is set.
 func encodeFeatures(h *Header) (map[feature][]byte, error) {
 	sections := map[feature][]byte{}
 	e := &encoder{order: byteOrder{h.BigEndian}}
