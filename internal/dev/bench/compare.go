@@ -15,14 +15,14 @@ import (
 // A run that is longer than longRun isn't repeated: noise matters little to it.
 const longRun = 20 * time.Second
 
-// A runner is a command in a heat, and its best so far.
-type runner struct {
+// A contender is one of the programs being compared, with its best figures so far.
+type contender struct {
 	command
 	least cost
 	err   error
 }
 
-func (r *runner) takeTurn(first bool) {
+func (r *contender) runOnce(first bool) {
 	if first {
 		r.least, r.err = r.measure()
 	} else if r.err == nil && !r.least.TimedOut && r.least.Wall < longRun {
@@ -32,27 +32,27 @@ func (r *runner) takeTurn(first bool) {
 	}
 }
 
-// heat runs each program on one report, in turns, and returns the cells of its row.
-func (r raceRun) heat(recording string, samples int, report raceReport) ([]string, error) {
+// compare runs each program on one report, in turns, and returns the cells of its row.
+func (r raceRun) compare(recording string, samples int, report raceReport) ([]string, error) {
 	dir, err := os.MkdirTemp(r.scratch, "")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
 	options := append([]string{"--stdio", "-i", recording}, strings.Fields(report.options)...)
-	perf := &runner{command: command{args: append([]string{r.perf, "report"}, options...), output: filepath.Join(dir, "perf"), timeout: r.timeout}}
-	perfrep := &runner{command: command{args: append([]string{r.perfrep}, options...), output: filepath.Join(dir, "perfrep")}}
-	floor := &runner{command: command{args: []string{r.self, walkCommand, recording}}}
-	runners := []*runner{perf, perfrep, floor}
+	perf := &contender{command: command{args: append([]string{r.perf, "report"}, options...), output: filepath.Join(dir, "perf"), timeout: r.timeout}}
+	perfrep := &contender{command: command{args: append([]string{r.perfrep}, options...), output: filepath.Join(dir, "perfrep")}}
+	floor := &contender{command: command{args: []string{r.self, walkCommand, recording}}}
+	runners := []*contender{perf, perfrep, floor}
 	// samply unwinds each sample and saves it as JSON. It makes no report, and names only the kernel's frames.
 	saved := filepath.Join(dir, "samply.json")
-	samply := &runner{command: command{args: []string{r.samply, "import", recording, "--save-only", "-o", saved}, timeout: r.timeout}}
+	samply := &contender{command: command{args: []string{r.samply, "import", recording, "--save-only", "-o", saved}, timeout: r.timeout}}
 	if r.samply != "" && report.samply {
 		runners = append(runners, samply)
 	}
 	for turn := range r.runs {
 		for _, next := range runners {
-			next.takeTurn(turn == 0)
+			next.runOnce(turn == 0)
 		}
 	}
 	if err := errors.Join(perf.err, perfrep.err, floor.err); err != nil {
@@ -74,14 +74,14 @@ func (r raceRun) heat(recording string, samples int, report raceReport) ([]strin
 	return cells, nil
 }
 
-func (r *runner) seconds() string {
+func (r *contender) seconds() string {
 	if r.least.TimedOut {
 		return fmt.Sprint("over ", r.timeout.Seconds())
 	}
 	return fmt.Sprintf("%.3f", r.least.Wall.Seconds())
 }
 
-func (r *runner) mebibytes() string { return fmt.Sprintf("%.0f", float64(r.least.Peak)/mebibyte) }
+func (r *contender) mebibytes() string { return fmt.Sprintf("%.0f", float64(r.least.Peak)/mebibyte) }
 
 // The heading rounds the number of samples, but the event count, the sum of their periods, is exact.
 var totalsPattern = regexp.MustCompile(`# Samples: (\d+[KMG]?) .*\n# Event count \(approx\.\): (\d+)\n`)
@@ -114,7 +114,7 @@ func totals(report string) (string, error) {
 }
 
 // samplyCell gives samply's time only if it saved the samples. It may drop a few.
-func samplyCell(run *runner, profile string, samples int) string {
+func samplyCell(run *contender, profile string, samples int) string {
 	if run.least.TimedOut {
 		return run.seconds()
 	}

@@ -146,7 +146,7 @@ func (r raceRun) printRows(out io.Writer, c raceCase) (failures error) {
 	}
 	for _, report := range c.reports {
 		report.options = strings.Replace(report.options, "PROGRAM", found.program, 1)
-		cells, err := r.heat(r.recording(c), found.samples, report)
+		cells, err := r.compare(r.recording(c), found.samples, report)
 		if err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s %s: %w", c.name, report.options, err))
 			continue

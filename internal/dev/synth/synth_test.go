@@ -84,6 +84,7 @@ func TestAReportHasWhatWasGenerated(t *testing.T) {
 		{"Processes", synth.Processes, 700, false},
 		{"ForkChain", synth.ForkChain, 1000, false},
 		{"ExecChain", synth.ExecChain, 1000, false},
+		{"Cgroups", synth.Cgroups, 1000, false},
 		{"DeepStacks", synth.DeepStacks, 100, true},
 		{"RecursiveStacks", synth.RecursiveStacks, 100, true},
 	} {

@@ -33,12 +33,12 @@ func (s symbol) number(input uint64) int {
 
 func numberSymbol(base, extra int) symbol { return symbol(base<<16|extra) | isNumber }
 
-func plainMeaning(i int) symbol { return symbol(i<<16) | isLiteral }
+func codeLengthSymbol(i int) symbol { return symbol(i<<16) | isLiteral }
 
-func literalMeaning(i int) symbol {
+func literalSymbol(i int) symbol {
 	switch n := i - endOfBlock - 1; {
 	case i < endOfBlock:
-		return plainMeaning(i)
+		return codeLengthSymbol(i)
 	case i == endOfBlock:
 		return isEnd
 	case n < 8:
@@ -51,7 +51,7 @@ func literalMeaning(i int) symbol {
 	return 0
 }
 
-func distanceMeaning(i int) symbol {
+func distanceSymbol(i int) symbol {
 	switch {
 	case i < 4:
 		return numberSymbol(1+i, 0)
@@ -70,11 +70,11 @@ type code struct {
 	start        [maxWidth + 1]int   // where those are in sorted
 }
 
-// build reports false if the widths leave no room for all words.
-func (c *code) build(widths []uint8, meaning func(int) symbol) bool {
+// build reports false if the lengths leave no room for all words.
+func (c *code) build(lengths []uint8, symbolOf func(int) symbol) bool {
 	clear(c.table[:])
 	clear(c.count[:])
-	for _, width := range widths {
+	for _, width := range lengths {
 		c.count[width]++
 	}
 	c.count[0] = 0
@@ -85,11 +85,11 @@ func (c *code) build(widths []uint8, meaning func(int) symbol) bool {
 		}
 	}
 	var used [maxWidth + 1]int
-	for i, w := range widths {
+	for i, w := range lengths {
 		if w == 0 {
 			continue
 		}
-		s := meaning(i) + symbol(w)<<8 + symbol(w)
+		s := symbolOf(i) + symbol(w)<<8 + symbol(w)
 		c.sorted[c.start[w]+used[w]] = s
 		if w <= tableBits {
 			for at := int(bits.Reverse16(uint16(c.first[w]+used[w])) >> (16 - w)); at < tableSize; at += 1 << w {
@@ -113,21 +113,21 @@ func (c *code) long(input uint64) symbol {
 }
 
 func (d *Decoder) useFixedCodes() bool {
-	var widths [maxLiterals + maxDistances]uint8
+	var lengths [maxLiterals + maxDistances]uint8
 	i := 0
-	for _, run := range [...]struct{ end, width int }{{144, 8}, {256, 9}, {280, 7}, {maxLiterals, 8}, {len(widths), 5}} {
+	for _, run := range [...]struct{ end, width int }{{144, 8}, {256, 9}, {280, 7}, {maxLiterals, 8}, {len(lengths), 5}} {
 		for ; i < run.end; i++ {
-			widths[i] = uint8(run.width)
+			lengths[i] = uint8(run.width)
 		}
 	}
-	return d.useCodes(widths[:], maxLiterals)
+	return d.useCodes(lengths[:], maxLiterals)
 }
 
-func (d *Decoder) useCodes(widths []uint8, literals int) bool {
-	return d.literals.build(widths[:literals], literalMeaning) && d.distances.build(widths[literals:], distanceMeaning)
+func (d *Decoder) useCodes(lengths []uint8, literals int) bool {
+	return d.literals.build(lengths[:literals], literalSymbol) && d.distances.build(lengths[literals:], distanceSymbol)
 }
 
-// readCodes reads the widths of a block's words, which have a code of their own.
+// readCodes reads the lengths of a block's words, which have a code of their own.
 func (d *Decoder) readCodes() bool {
 	const repeatLast, fewZeros, manyZeros = 16, 17, 18
 	order := [...]uint8{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
@@ -136,28 +136,28 @@ func (d *Decoder) readCodes() bool {
 	for _, i := range order[:stated] {
 		own[i] = uint8(d.take(3))
 	}
-	if !d.literals.build(own[:], plainMeaning) {
+	if !d.literals.build(own[:], codeLengthSymbol) {
 		return false
 	}
-	widths := make([]uint8, 0, maxLiterals+maxDistances)
-	for len(widths) < literals+distances {
+	lengths := make([]uint8, 0, maxLiterals+maxDistances)
+	for len(lengths) < literals+distances {
 		d.refill()
 		s := d.literals.table[d.bits%tableSize]
 		d.take(s.width())
 		width, times := uint8(s.base()), uint(1)
 		switch {
-		case s == 0, width == repeatLast && len(widths) == 0:
+		case s == 0, width == repeatLast && len(lengths) == 0:
 			return false
 		case width == repeatLast:
-			width, times = widths[len(widths)-1], 3+d.take(2)
+			width, times = lengths[len(lengths)-1], 3+d.take(2)
 		case width == fewZeros:
 			width, times = 0, 3+d.take(3)
 		case width == manyZeros:
 			width, times = 0, 11+d.take(7)
 		}
 		for range times {
-			widths = append(widths, width)
+			lengths = append(lengths, width)
 		}
 	}
-	return len(widths) == literals+distances && d.useCodes(widths, literals)
+	return len(lengths) == literals+distances && d.useCodes(lengths, literals)
 }

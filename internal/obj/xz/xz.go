@@ -21,7 +21,7 @@ import (
 const Magic = "\xfd7zXZ\x00"
 
 const (
-	edgeSize = 12 // of a stream's header, and of its footer
+	headerSize = 12 // of a stream's header, and of its footer
 
 	checkNone   = 0
 	checkCRC32  = 1
@@ -29,26 +29,26 @@ const (
 	checkSHA256 = 10
 )
 
-// ErrFilters refuses a stream that may well be sound.
+// ErrFilters refuses a stream that may well be valid.
 var ErrFilters = errors.New("has more filters than LZMA2")
 
 var errHeader = errors.New("a header is broken")
 
 // A Reader reads one or more streams that follow each other.
 type Reader struct {
-	packed *bufio.Reader
-	offset func() int64
-	fit    func(window int64) (int, error)
+	packed   *bufio.Reader
+	offset   func() int64
+	dictSize func(window int64) (int, error)
 
 	check hash.Hash // nil if the stream has none
 	block io.Reader // nil between blocks
 }
 
 // NewReader reads the first header. offset tells how many bytes have been taken
-// from packed. Before each block, fit gets the size of the dictionary that the
+// from packed. Before each block, dictSize gets the size of the dictionary that the
 // block asks for, and returns the size to allocate, or refuses.
-func NewReader(packed *bufio.Reader, offset func() int64, fit func(window int64) (int, error)) (*Reader, error) {
-	x := &Reader{packed: packed, offset: offset, fit: fit}
+func NewReader(packed *bufio.Reader, offset func() int64, dictSize func(window int64) (int, error)) (*Reader, error) {
+	x := &Reader{packed: packed, offset: offset, dictSize: dictSize}
 	return x, x.startStream()
 }
 
@@ -87,7 +87,7 @@ func (x *Reader) takeAligned(n int) ([]byte, error) {
 }
 
 func (x *Reader) startStream() error {
-	header, err := x.take(edgeSize)
+	header, err := x.take(headerSize)
 	if err != nil {
 		return err
 	}
@@ -131,7 +131,7 @@ func (x *Reader) startBlock() error {
 	if err != nil {
 		return err
 	}
-	size, err := x.fit(window)
+	size, err := x.dictSize(window)
 	if err != nil {
 		return err
 	}
@@ -187,7 +187,7 @@ func (x *Reader) endStream() error {
 	} else if err != nil {
 		return err
 	}
-	footer, err := x.takeAligned(crc32.Size + edgeSize)
+	footer, err := x.takeAligned(crc32.Size + headerSize)
 	if err != nil {
 		return err
 	}

@@ -1,12 +1,12 @@
-// Package prefetch has memory fetched before it is needed.
+// Package prefetch issues CPU prefetch instructions, for which Go has no public API.
 package prefetch
 
 import "unsafe"
 
 const (
-	distance = 3072 // about what a walk covers while one fetch is under way
-	step     = 1024 // how far a walk goes between two requests
-	reach    = step + step/2
+	distance    = 3072 // about what a walk covers while one fetch is under way
+	step        = 1024 // how far a walk goes between two requests
+	requestSize = step + step/2
 )
 
 // A Walk follows a reader through a slice of records. Each tells where the next
@@ -37,10 +37,10 @@ func (w *Walk) At(rest []byte) {
 //
 //go:noinline
 func (w *Walk) request(rest []byte) {
-	if w.due = len(rest) - step; len(rest) >= distance+reach {
-		lines(&rest[distance], reach)
+	if w.due = len(rest) - step; len(rest) >= distance+requestSize {
+		lines(&rest[distance], requestSize)
 	}
 }
 
-// Value has the start of a value fetched.
+// Value prefetches the first cache line of a value.
 func Value[T any](p *T) { lines((*byte)(unsafe.Pointer(p)), 1) }

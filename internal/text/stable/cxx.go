@@ -10,9 +10,9 @@ var (
 var cxxAbbreviated = pattern(`\bstd::basic_(?:(string)<char, std::char_traits<char>, std::allocator<char>>|` +
 	`(istream|ostream|iostream)<char, std::char_traits<char>>)`)
 
-// respell settles what C++ demanglers disagree on: a space between closing
-// brackets, and whether to spell out the types that the ABI abbreviates.
-func respell(name string) string {
+// normalizeCXXSpelling picks one form where C++ demanglers differ: a space
+// between closing brackets, and whether to spell out the types that the ABI abbreviates.
+func normalizeCXXSpelling(name string) string {
 	name = strings.ReplaceAll(name, " >", ">")
 	if !strings.Contains(name, "std::basic_") {
 		return name

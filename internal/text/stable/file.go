@@ -18,9 +18,9 @@ func pattern(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
 
-// settle applies a rule until it has no more effect. Real names need it once or
+// toFixedPoint applies a rule until it has no more effect. Real names need it once or
 // twice; the bound keeps made-up ones from taking quadratic time.
-func settle(name string, rule func(string) string) string {
+func toFixedPoint(name string, rule func(string) string) string {
 	const maxRounds = 8
 	for range maxRounds {
 		next := rule(name)
@@ -48,7 +48,7 @@ const kernelName = "[kernel.kallsyms]"
 
 // File returns the name of a mapped file without hashes, library versions and
 // process IDs. Of a path, only the last element changes.
-func File(name string) string { return settle(name, fileOnce) }
+func File(name string) string { return toFixedPoint(name, fileOnce) }
 
 func fileOnce(name string) string {
 	dir, base := path.Split(strings.TrimSuffix(name, " (deleted)"))
@@ -67,7 +67,7 @@ const commLength = 15
 
 // Comm returns the name of a command without the hash of its program's file,
 // however little of that the kernel has kept.
-func Comm(name string) string { return settle(name, commOnce) }
+func Comm(name string) string { return toFixedPoint(name, commOnce) }
 
 func commOnce(name string) string {
 	if unnamedThread().MatchString(name) {

@@ -21,7 +21,7 @@ func ShortSymbol(shown string) string {
 	if !strings.Contains(name, "::") || !strings.ContainsAny(name, "<{") {
 		return name
 	}
-	return Symbol(settle(name, shortOnce))
+	return Symbol(toFixedPoint(name, shortOnce))
 }
 
 func shortOnce(name string) string {
@@ -37,11 +37,11 @@ func shortOnce(name string) string {
 	case !ok:
 		return path
 	case trait == "":
-		return typeOutline(self) + method
+		return withoutTypeParams(self) + method
 	case sharedMethod().MatchString(trait + method):
 		return trait + method
 	}
-	return "<" + typeOutline(self) + " as " + trait + ">" + method
+	return "<" + withoutTypeParams(self) + " as " + trait + ">" + method
 }
 
 // withoutGenerics drops each <...> that follows a name, with or without "::".
@@ -104,9 +104,9 @@ func cutImpl(path string) (self, trait, method string, ok bool) {
 	return self, trait, method, true
 }
 
-// typeOutline drops the parts of a built-in type that may be parameters, since
+// withoutTypeParams drops the parts of a built-in type that may be parameters, since
 // the legacy mangling has "[T]" where v0 has "[u8]".
-func typeOutline(t string) string {
+func withoutTypeParams(t string) string {
 	for _, prefix := range [...]string{"&mut ", "&", "*const ", "*mut "} {
 		if strings.HasPrefix(t, prefix) {
 			return prefix + "_"

@@ -33,7 +33,7 @@ func Symbol(shown string) string {
 	if len(shown) >= demangle.MaxLength || isIdentifier(shown) && !mayBeMangled(shown) {
 		return shown
 	}
-	return settle(shown, symbolOnce)
+	return toFixedPoint(shown, symbolOnce)
 }
 
 // Overload is [Symbol] followed by a C++ function's parameters and qualifiers, where shown has them.
@@ -42,7 +42,7 @@ func Overload(shown string) string {
 	full, _, _ := strings.Cut(withoutMarks(shown), "@")
 	signature := dottedSuffixes().ReplaceAllString(bracketedSuffix().ReplaceAllString(demangle.Name(full, demangle.Full), ""), "")
 	if !strings.HasSuffix(name, ")") || strings.HasSuffix(name, "operator()") { // as Java's keep theirs
-		name += respell(parameters(signature))
+		name += normalizeCXXSpelling(parameters(signature))
 	}
 	if isStub {
 		name += "@plt"
@@ -102,7 +102,7 @@ func function(name string) string {
 	}
 	if m := ocamlStamp().FindStringSubmatch(name); m != nil {
 		if ocamlStamp().MatchString(m[1]) {
-			return m[1] + "_" // lest the 64 of "Int.add_64" be taken for a stamp next
+			return m[1] + "_" // or the next pass would take the 64 of "Int.add_64" for a stamp
 		}
 		return m[1]
 	}
@@ -139,7 +139,7 @@ func native(name string) string {
 	if bare == signature && !strings.Contains(bare, "::") && !strings.HasSuffix(bare, " >") {
 		return name // in Go, say, dots are no suffixes
 	}
-	return respell(bare) + withoutClones(suffixes)
+	return normalizeCXXSpelling(bare) + withoutClones(suffixes)
 }
 
 // withoutClones leaves it to the demangler to know which suffixes mark a clone.

@@ -11,7 +11,7 @@ import (
 const maxLength = 128
 
 // Nearest returns up to n distinct names, the most like word first. Case is
-// ignored, and a name that holds word counts as one slip away from it.
+// ignored, and a name that holds word counts as one typo away from it.
 func Nearest(word string, names []string, n int) []string {
 	type candidate struct {
 		name     string
@@ -20,7 +20,7 @@ func Nearest(word string, names []string, n int) []string {
 	word = strings.ToLower(word)
 	candidates := make([]candidate, len(names))
 	for i, name := range names {
-		candidates[i] = candidate{name, slips(word, strings.ToLower(name))}
+		candidates[i] = candidate{name, typos(word, strings.ToLower(name))}
 	}
 	slices.SortFunc(candidates, func(a, b candidate) int {
 		return cmp.Or(a.distance-b.distance, len(a.name)-len(b.name), strings.Compare(a.name, b.name))
@@ -33,21 +33,22 @@ func Nearest(word string, names []string, n int) []string {
 	return nearest
 }
 
-// Typo returns the name that word is most likely a slip for, if any is close.
+// Typo returns the name that word is most likely a typo for, if any is close.
 func Typo(word string, names []string) (name string, ok bool) {
 	nearest := Nearest(word, names, 1)
-	if len(nearest) == 0 || slips(strings.ToLower(word), strings.ToLower(nearest[0])) > (len(word)+2)/3 {
+	if len(nearest) == 0 || typos(strings.ToLower(word), strings.ToLower(nearest[0])) > (len(word)+2)/3 {
 		return "", false
 	}
 	return nearest[0], true
 }
 
-func slips(word, name string) int {
+// typos counts the mistakes that would turn name into word.
+func typos(word, name string) int {
 	if word != name && strings.Contains(name, word) {
 		return 1
 	}
 	whole, start := editDistance(word[:min(len(word), maxLength)], name[:min(len(name), maxLength)])
-	return min(whole, start+1) // leaving off the end, as of libfoo-1a2b.so, is one slip
+	return min(whole, start+1) // leaving off the end, as of libfoo-1a2b.so, is one typo
 }
 
 // editDistance counts the insertions, deletions, changes and swaps of
