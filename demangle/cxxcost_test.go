@@ -11,11 +11,11 @@ import (
 
 // pairs has n parameters. The first holds a template parameter twice, and each other one the one before it.
 func pairs(n int) string {
-	name := "1fIJEEv1PIT_T_E"
+	name := []byte("1fIJEEv1PIT_T_E")
 	for i := range n - 1 {
-		name += fmt.Sprintf("S0_IS%[1]s_S%[1]s_E", strings.ToUpper(strconv.FormatInt(int64(i+3), 36)))
+		name = fmt.Appendf(name, "S0_IS%[1]s_S%[1]s_E", strings.ToUpper(strconv.FormatInt(int64(i+3), 36)))
 	}
-	return name
+	return string(name)
 }
 
 // packs expands a pack of ten for each member of itself, n deep.
