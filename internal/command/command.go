@@ -1,6 +1,8 @@
-// Package command runs a command line. It lists the subcommands, each of which has
-// a package below this one, and holds those that describe the list: help, man,
-// completion and version.
+// Package command runs a command line. It lists the subcommands, and holds those
+// that describe the list: help, man, completion and version.
+//
+// Every other subcommand is in a package NAMEcmd below this one, and imports no
+// other such package. What they share is in cli, console, input, flags and advice.
 package command
 
 import (
@@ -28,12 +30,18 @@ type subcommand interface {
 	Run(c *console.Console, operands []string) (console.Status, error)
 }
 
-// commands returns every subcommand. The first is also what runs when none is named.
+// commands returns every subcommand, in the order of the help. The first is also what runs when none is named.
 func commands() []subcommand {
 	return []subcommand{
-		reportcmd.New(), recordcmd.New(), diffcmd.New(),
-		archivecmd.NewArchive(), archivecmd.NewBuildIDList(), stackcmd.New(),
-		symbolizecmd.NewNormalize(), symbolizecmd.NewSymbolize(), demanglecmd.New(),
+		reportcmd.New(),
+		recordcmd.New(),
+		diffcmd.New(),
+		archivecmd.NewArchive(),
+		archivecmd.NewBuildIDList(),
+		stackcmd.New(),
+		symbolizecmd.NewNormalize(),
+		symbolizecmd.NewSymbolize(),
+		demanglecmd.New(),
 		completionCommand{}, manCommand{}, versionCommand{}, helpCommand{},
 	}
 }

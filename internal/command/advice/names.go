@@ -86,7 +86,7 @@ func MissingNames(p *profile.Profile, unnamed []report.UnnamedFile) string {
 	var notes string
 	for _, r := range rows[:min(len(rows), maxMissingRows)] {
 		t.Add(r.name, fmt.Sprintf("%.2f%%", shares[r]), r.cause, r.remedy)
-		if err := details[r]; err != nil && saysMore(err, r.cause) {
+		if err := details[r]; err != nil && hasDetails(err, r.cause) {
 			notes += "  " + printable.String(err.Error()) + "\n"
 		}
 	}
@@ -96,5 +96,5 @@ func MissingNames(p *profile.Profile, unnamed []report.UnnamedFile) string {
 	return fmt.Sprintf("%s: warning: %.2f%% of what is shown has no name:\n", console.Program, total) + t.Text("  ") + notes
 }
 
-// saysMore reports whether an error's text goes on past its cause, as to give both build IDs.
-func saysMore(err error, cause string) bool { return !strings.HasSuffix(err.Error(), cause) }
+// hasDetails reports whether an error's text goes on past its cause, as to give both build IDs.
+func hasDetails(err error, cause string) bool { return !strings.HasSuffix(err.Error(), cause) }

@@ -94,7 +94,7 @@ func (a *Archive) pack(c *console.Console, p *profile.Profile, search dso.Search
 	if err != nil {
 		return err
 	}
-	sayContents(c, p, found)
+	listContents(c, p, found)
 	c.Say("wrote %s, %.2f MB: the recording and %d other files", a.output, float64(totals.Packed)/1e6, totals.Members)
 	return nil
 }
@@ -133,8 +133,8 @@ func (a *Archive) inputs(c *console.Console, found []archive.Found) (infos []fs.
 	return infos
 }
 
-// sayContents lists what was stored, and then what is missing.
-func sayContents(c *console.Console, p *profile.Profile, found []archive.Found) {
+// listContents lists what was stored, and then what is missing.
+func listContents(c *console.Console, p *profile.Profile, found []archive.Found) {
 	sampled := map[*dso.File]bool{}
 	for _, f := range archive.Sampled(p) {
 		sampled[f] = true

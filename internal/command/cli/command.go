@@ -49,7 +49,7 @@ type Command struct {
 	OptionsFirst bool
 	// Lacking lists the options of perf's command that this one doesn't have,
 	// as "name" or "n,name". They are refused by name, and they count when an
-	// abbreviation is judged, so that it never means something else than in perf.
+	// abbreviation is matched, so that it never means something else than in perf.
 	Lacking []string
 }
 

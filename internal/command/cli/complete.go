@@ -22,8 +22,8 @@ func Script(shell string) (string, error) {
 	return string(text), nil
 }
 
-// An offer is what may complete a word.
-type offer struct {
+// A completion is what may follow the start of a word.
+type completion struct {
 	kind  string // of the things that the shell should list by itself, if any
 	kept  string // the start of the word that is done, such as "--sort=dso,"
 	words []Term
@@ -38,7 +38,7 @@ func (p *Program) Complete(args []string) string {
 		args = []string{""}
 	}
 	word := args[len(args)-1]
-	o := p.offer(args[:len(args)-1], word)
+	o := p.complete(args[:len(args)-1], word)
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s\n%s\n", cmp.Or(o.kind, "words"), o.kept)
 	for _, t := range o.words {
@@ -49,9 +49,9 @@ func (p *Program) Complete(args []string) string {
 	return b.String()
 }
 
-func (p *Program) offer(before []string, word string) offer {
+func (p *Program) complete(before []string, word string) completion {
 	if len(before) == 0 && !strings.HasPrefix(word, "-") {
-		var o offer
+		var o completion
 		for _, c := range p.Commands {
 			o.words = append(o.words, Term{c.Name, c.Brief})
 		}
@@ -59,13 +59,13 @@ func (p *Program) offer(before []string, word string) offer {
 	}
 	if len(before) > 0 {
 		if c := p.Find(before[0]); c != nil {
-			return c.offer(before[1:], word)
+			return c.complete(before[1:], word)
 		}
 	}
-	return p.Commands[0].offer(before, word)
+	return p.Commands[0].complete(before, word)
 }
 
-func (c *Command) offer(before []string, word string) offer {
+func (c *Command) complete(before []string, word string) completion {
 	all := newSpellings(c)
 	var (
 		pending  *Option // its value is the next argument
@@ -88,16 +88,16 @@ func (c *Command) offer(before []string, word string) offer {
 	name, value, hasValue := strings.Cut(word, "=")
 	switch {
 	case pending.takes(word):
-		return pending.offer("", word)
+		return pending.complete("", word)
 	case ended || !strings.HasPrefix(word, "-"):
-		return c.offerOperand(operands)
+		return c.completeOperand(operands)
 	case !hasValue:
-		return offer{words: c.longForms()}
+		return completion{words: c.longForms()}
 	}
 	if _, o, _ := all.rewriteOne(name); o != nil {
-		return o.offer(name+"=", value)
+		return o.complete(name+"=", value)
 	}
-	return offer{}
+	return completion{}
 }
 
 func (c *Command) longForms() []Term {
@@ -105,28 +105,28 @@ func (c *Command) longForms() []Term {
 	for o := range c.Options() {
 		forms = append(forms, Term{o.long(), o.Help})
 	}
-	return append(forms, requests()...)
+	return append(forms, builtinOptions()...)
 }
 
-func (c *Command) offerOperand(index int) offer {
+func (c *Command) completeOperand(index int) completion {
 	names := strings.Fields(strings.TrimPrefix(c.Operands, "[--]"))
 	switch {
 	case len(c.Choices) > 0 && index == 0:
-		return offer{words: bareTerms(c.Choices)}
+		return completion{words: bareTerms(c.Choices)}
 	case index < len(names):
-		return offer{kind: kindOf(names[index])}
+		return completion{kind: kindOf(names[index])}
 	case strings.Contains(c.Operands, "..."):
-		return offer{kind: kindOf(names[len(names)-1])}
+		return completion{kind: kindOf(names[len(names)-1])}
 	}
-	return offer{}
+	return completion{}
 }
 
-func (o *Option) offer(kept, value string) offer {
+func (o *Option) complete(kept, value string) completion {
 	if o.Words == nil {
-		return offer{kindOf(o.Value), kept, bareTerms(o.Choices)}
+		return completion{kindOf(o.Value), kept, bareTerms(o.Choices)}
 	}
 	done := value[:strings.LastIndexAny(value, ",+")+1]
-	return offer{kept: kept + done, words: bareTerms(o.Words())}
+	return completion{kept: kept + done, words: bareTerms(o.Words())}
 }
 
 // kindOf returns the kind of thing that a value or operand is, by its name in the help.

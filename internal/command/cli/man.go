@@ -25,7 +25,7 @@ func (p *Program) Man(version string, date time.Time) string {
 	m.macro("SH DESCRIPTION")
 	m.text("The last use of an option wins, a long name may be shortened while it stays unique, and --no-NAME undoes a switch. " +
 		"A default is given in parentheses. Every command takes these:")
-	m.terms(requests())
+	m.terms(builtinOptions())
 	for _, c := range p.Commands {
 		m.command(p, c)
 	}
@@ -39,8 +39,8 @@ func (p *Program) Man(version string, date time.Time) string {
 	return m.String()
 }
 
-// requests describes the options that every command has.
-func requests() []Term {
+// builtinOptions describes the options that every command has.
+func builtinOptions() []Term {
 	return []Term{
 		{"--help", "show the common options"},
 		{"--help-all", "show all options"},

@@ -12,6 +12,17 @@ import (
 // Program starts each message.
 const Program = "perfrep"
 
+// A Status is the program's exit status.
+type Status int
+
+// The statuses that all commands share.
+const (
+	Done      Status = 0
+	Regressed Status = 1
+	NoResult  Status = 2
+	Damaged   Status = 3 // a result was printed, but from damaged input
+)
+
 // A Console is a run's standard streams.
 type Console struct {
 	Stdin          io.Reader

@@ -65,7 +65,7 @@ func (p *progressLine) fit(columns int) string {
 // ReadProgress is how many bytes of the input have been read.
 type ReadProgress struct{ done, total atomic.Int64 }
 
-// Set takes 0 for a total that is unknown.
+// Set records the progress. A total of 0 is unknown.
 func (r *ReadProgress) Set(done, total int64) {
 	r.done.Store(done)
 	r.total.Store(total)

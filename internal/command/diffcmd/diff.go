@@ -104,10 +104,10 @@ func (d *Command) Describe() *cli.Command {
 				cli.Bool("fixed-time", "the runs did unequal work, as benchmarks do: judge shares alone", &d.options.FixedTime).AddedIn(1),
 			}},
 			{Title: "The verdict (in percent)", Options: []cli.Option{
-				threshold("alpha", "the chance of a false alarm to accept; --run lowers the default to 1", &t.Alpha, 50).SetsFlag(&d.alphaGiven),
-				threshold("min-share", "test only rows with this share on either side", &t.MinShare, 100),
-				threshold("min-increase", "a regression adds this much to its row", &t.MinIncrease, 10000),
-				threshold("min-impact", "and this much to the total", &t.MinImpact, 10000),
+				thresholdOption("alpha", "the chance of a false alarm to accept; --run lowers the default to 1", &t.Alpha, 50).SetsFlag(&d.alphaGiven),
+				thresholdOption("min-share", "test only rows with this share on either side", &t.MinShare, 100),
+				thresholdOption("min-increase", "a regression adds this much to its row", &t.MinIncrease, 10000),
+				thresholdOption("min-impact", "and this much to the total", &t.MinImpact, 10000),
 				cli.Func("budget", "GLOB=N", "fail if matching symbols or files pass this share; repeatable, and needs no BASE", d.addBudget),
 			}},
 			{Title: "Output", Options: []cli.Option{
@@ -127,8 +127,8 @@ func (d *Command) Describe() *cli.Command {
 	}
 }
 
-// threshold returns an option that is given in percent and sets a fraction.
-func threshold(name, help string, fraction *float64, limit float64) cli.Option {
+// thresholdOption returns an option that is given in percent and sets a fraction.
+func thresholdOption(name, help string, fraction *float64, limit float64) cli.Option {
 	return cli.Var(name, "N", fmt.Sprintf("%s (%g)", help, *fraction*100), fraction, func(text string) (float64, error) {
 		percent, err := strconv.ParseFloat(strings.TrimSuffix(text, "%"), 64)
 		if err != nil || !(percent >= 0 && percent <= limit) {

@@ -39,7 +39,7 @@ func (d *Command) readSide(c *console.Console, path string, add func(name string
 		}
 		return err
 	}
-	if path == "-" || !source.IsFolder(path) || source.IsRunFolder(path) {
+	if path == "-" || !source.IsFolder(path) || source.IsRecordingFolder(path) {
 		return read(path)
 	}
 	entries, err := os.ReadDir(path)
@@ -49,11 +49,11 @@ func (d *Command) readSide(c *console.Console, path string, add func(name string
 	found := false
 	for _, entry := range entries {
 		name, member := entry.Name(), filepath.Join(path, entry.Name())
-		if source.IsLeftOver(member) {
+		if source.IsIgnored(member) {
 			continue
 		}
 		err := saved.ErrUnknown
-		if !isProse(name) && (!source.IsFolder(member) || source.IsRunFolder(member)) {
+		if !isDocumentation(name) && (!source.IsFolder(member) || source.IsRecordingFolder(member)) {
 			err = read(member)
 		}
 		switch {
@@ -71,7 +71,7 @@ func (d *Command) readSide(c *console.Console, path string, add func(name string
 	return nil
 }
 
-func isProse(name string) bool {
+func isDocumentation(name string) bool {
 	return filepath.Ext(name) == ".md" || strings.HasPrefix(strings.ToUpper(name), "README")
 }
 

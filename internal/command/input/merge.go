@@ -14,8 +14,8 @@ import (
 	"github.com/perfrep/perfrep/profile"
 )
 
-// A merge lists recordings that are summed. Only one is
-// open at a time, apart from streams, which can't be opened twice.
+// A merge lists recordings that are summed. Only one is open at a time,
+// apart from streams, which can't be opened twice.
 type merge struct {
 	paths   []string
 	streams map[string]*source.Source
@@ -29,7 +29,7 @@ func (in *Recordings) paths() []string {
 	return in.merged.paths
 }
 
-// withRecording calls use with the input for one of several recordings, which is open meanwhile.
+// withRecording opens one of the merged recordings, and calls use with an input for it alone.
 func (in *Recordings) withRecording(c *console.Console, path string, use func(one *Recordings) error) error {
 	one := *in
 	one.Path, one.merged, one.Source = path, nil, in.merged.streams[path]

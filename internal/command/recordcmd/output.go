@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/input/record"
@@ -85,8 +84,8 @@ func (r *Command) recordNext(c *console.Console, s *record.Series, command []str
 	if err != nil {
 		return console.NoResult, err
 	}
-	if signal, ok := result.Signal.(syscall.Signal); ok && result.Status == 0 {
-		result.Status = 128 + int(signal)
+	if result.Signal != nil && result.Status == 0 {
+		result.Status = int(console.SignalStatus(result.Signal))
 	}
 	if result.Status != 0 {
 		c.Say("%s ended with status %d, so this run is left as %s", command[0], result.Status, s.Unfinished())
@@ -96,6 +95,6 @@ func (r *Command) recordNext(c *console.Console, s *record.Series, command []str
 	if err != nil {
 		return console.NoResult, err
 	}
-	r.tell(c, "wrote %d samples to %s", result.Samples, path)
+	r.sayUnlessQuiet(c, "wrote %d samples to %s", result.Samples, path)
 	return console.Done, nil
 }

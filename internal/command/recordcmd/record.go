@@ -92,7 +92,7 @@ func (r *Command) Run(c *console.Console, command []string) (result console.Stat
 		return console.NoResult, err
 	}
 	for _, note := range r.recorder.Notes {
-		r.tell(c, "note: %s", note)
+		r.sayUnlessQuiet(c, "note: %s", note)
 	}
 	signals, release := console.CatchSignals()
 	defer release()
@@ -103,7 +103,7 @@ func (r *Command) Run(c *console.Console, command []string) (result console.Stat
 		var done record.Result
 		path := cmp.Or(r.output, "perf.data")
 		if done, err = r.recordOnce(c, path, command); err == nil {
-			r.tell(c, "wrote %d samples to %s", done.Samples, path)
+			r.sayUnlessQuiet(c, "wrote %d samples to %s", done.Samples, path)
 		}
 		result = console.Status(done.Status)
 	}
@@ -117,7 +117,7 @@ func (r *Command) Run(c *console.Console, command []string) (result console.Stat
 	return result, err
 }
 
-func (r *Command) tell(c *console.Console, format string, args ...any) {
+func (r *Command) sayUnlessQuiet(c *console.Console, format string, args ...any) {
 	if !r.quiet {
 		c.Say(format, args...)
 	}
@@ -135,11 +135,11 @@ func (r *Command) recordOnce(c *console.Console, path string, command []string) 
 	} else {
 		result, err = recordToFile(r.recorder, run, path)
 	}
-	warnOfGaps(c, result)
+	warnOfLosses(c, result)
 	return result, err
 }
 
-func warnOfGaps(c *console.Console, result record.Result) {
+func warnOfLosses(c *console.Console, result record.Result) {
 	if lost := result.LostSamples; lost > 0 {
 		all := lost + result.Samples
 		c.Say("warning: lost %d of %d samples (%.1f%%); lower the rate or the stack size", lost, all, 100*float64(lost)/float64(all))

@@ -15,10 +15,10 @@ import (
 )
 
 // How long a thread gets to stop. Threads often hang together, as on a lost file
-// server, so patience shrinks with each that does.
+// server, so the timeout halves with each that does.
 const (
-	stopTimeout      = time.Second
-	leastStopTimeout = 20 * time.Millisecond
+	stopTimeout    = time.Second
+	minStopTimeout = 20 * time.Millisecond
 )
 
 // takeStacks walks all stacks first, so that they are close in time, and names them after.
@@ -114,7 +114,7 @@ func walkThreads(process *live.Process, threads []ptrace.Thread) ([]threadStack,
 		case errors.Is(err, ptrace.ErrExited):
 			stack.exited = true
 		case errors.Is(err, ptrace.ErrTimeout):
-			stack.err, answered, timeout = err, true, max(timeout/2, leastStopTimeout)
+			stack.err, answered, timeout = err, true, max(timeout/2, minStopTimeout)
 		default:
 			stack.err, refusal = err, cmp.Or(refusal, err)
 		}

@@ -19,21 +19,21 @@ const (
 	markNoFile   = "unknown" // the rest is the address and a reason
 )
 
-// A normalizedFile is all of a line but its offset.
-type normalizedFile struct {
+// A fileRef is all of a line but its offset.
+type fileRef struct {
 	mark string // empty if there is an id
 	id   perfdata.BuildID
 	path string
 }
 
-// A normalized is a line that normalize writes and symbolize reads: "ID 0xOFFSET PATH".
-type normalized struct {
-	normalizedFile
+// An addressLine is a line that normalize writes and symbolize reads: "ID 0xOFFSET PATH".
+type addressLine struct {
+	fileRef
 	offset normalize.Offset
 }
 
-func normalizedOf(f normalize.File, offset normalize.Offset) normalized {
-	n := normalized{normalizedFile{id: f.BuildID, path: f.Path}, offset}
+func newAddressLine(f normalize.File, offset normalize.Offset) addressLine {
+	n := addressLine{fileRef{id: f.BuildID, path: f.Path}, offset}
 	if f.Deleted {
 		n.path += " (deleted)"
 	}
@@ -48,12 +48,12 @@ func normalizedOf(f normalize.File, offset normalize.Offset) normalized {
 	return n
 }
 
-func (n normalized) String() string {
+func (n addressLine) String() string {
 	return fmt.Sprintf("%s%s %#x %s", n.mark, n.id.String(), uint64(n.offset), escapePath(n.path))
 }
 
-// parseNormalized reads a line that has no blanks around it. With an ID the path may be left out.
-func parseNormalized(line string) (n normalized, err error) {
+// parseAddressLine reads a line that has no blanks around it. With an ID the path may be left out.
+func parseAddressLine(line string) (n addressLine, err error) {
 	id, rest := cutBlanks(line)
 	number, path := cutBlanks(rest)
 	if number == "" || path == "" && id == markNoID {

@@ -45,7 +45,7 @@ func (*Normalize) Run(c *console.Console, operands []string) (console.Status, er
 	}
 	var text strings.Builder
 	for _, out := range result.Outputs {
-		text.WriteString(normalizedOf(result.Files[out.File], out.Offset).String() + "\n")
+		text.WriteString(newAddressLine(result.Files[out.File], out.Offset).String() + "\n")
 	}
 	return console.Done, c.Print(text.String())
 }

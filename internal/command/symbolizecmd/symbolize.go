@@ -29,13 +29,13 @@ type Symbolize struct {
 	style  demangle.Style
 
 	symbolizer *symbolize.Symbolizer
-	files      map[normalizedFile]*symbolize.File // nil for one that names nothing
-	told       map[string]bool                    // the damaged debug files, by their warnings
+	files      map[fileRef]*symbolize.File // nil for one that names nothing
+	warned     map[string]bool             // the warnings about damaged debug files so far
 }
 
 // NewSymbolize returns the command with its defaults.
 func NewSymbolize() *Symbolize {
-	return &Symbolize{search: input.DefaultSearch(), style: demangle.Default, files: map[normalizedFile]*symbolize.File{}, told: map[string]bool{}}
+	return &Symbolize{search: input.DefaultSearch(), style: demangle.Default, files: map[fileRef]*symbolize.File{}, warned: map[string]bool{}}
 }
 
 // Describe returns the option table.
@@ -85,11 +85,11 @@ func (s *Symbolize) filter(c *console.Console) (console.Status, error) {
 			continue
 		}
 		var frames []symbolize.Frame
-		if n, err := parseNormalized(line); err != nil {
+		if n, err := parseAddressLine(line); err != nil {
 			c.Say("warning: line %d: %v", number, err)
 			result = console.Damaged
 		} else {
-			frames = s.lookup(c, n.normalizedFile, n.offset)
+			frames = s.lookup(c, n.fileRef, n.offset)
 		}
 		_, _ = out.WriteString(s.format(frames))
 	}
@@ -99,7 +99,7 @@ func (s *Symbolize) filter(c *console.Console) (console.Status, error) {
 	return result, errors.Join(lines.Err(), out.Flush())
 }
 
-// A flushingReader sends the answers so far before it waits for more questions.
+// A flushingReader flushes the output before it waits for more input.
 type flushingReader struct {
 	from    io.Reader
 	answers *bufio.Writer
@@ -113,7 +113,7 @@ func (r flushingReader) Read(p []byte) (int, error) {
 }
 
 // lookup returns the frames at an offset, and says once if anything is amiss with its file.
-func (s *Symbolize) lookup(c *console.Console, f normalizedFile, offset dso.Offset) []symbolize.Frame {
+func (s *Symbolize) lookup(c *console.Console, f fileRef, offset dso.Offset) []symbolize.Frame {
 	file, known := s.files[f]
 	if !known && f.mark != markNoFile {
 		var err error
@@ -121,10 +121,10 @@ func (s *Symbolize) lookup(c *console.Console, f normalizedFile, offset dso.Offs
 			c.Say("warning: %v", err)
 		}
 		for _, damage := range s.symbolizer.PassedOver() {
-			if text := damage.Error(); !s.told[text] && !errors.Is(err, damage) {
+			if text := damage.Error(); !s.warned[text] && !errors.Is(err, damage) {
 				c.Say("warning: %s", text)
 			}
-			s.told[damage.Error()] = true
+			s.warned[damage.Error()] = true
 		}
 		s.files[f] = file
 	}
@@ -139,7 +139,7 @@ func (s *Symbolize) lookup(c *console.Console, f normalizedFile, offset dso.Offs
 	return frames
 }
 
-func (s *Symbolize) open(f normalizedFile) (*symbolize.File, error) {
+func (s *Symbolize) open(f fileRef) (*symbolize.File, error) {
 	if f.mark == markUnreadID {
 		return nil, fmt.Errorf("%s: its build ID was not read, so no file can be told to be it", f.path)
 	}

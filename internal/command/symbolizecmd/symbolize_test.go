@@ -34,7 +34,7 @@ func TestNormalizedLines(t *testing.T) {
 		"unknown 0x10 unmapped":         {Err: normalize.ErrUnmapped},
 		"unknown 0x10 anonymous [heap]": {Path: "[heap]", Err: normalize.ErrAnonymous},
 	} {
-		if got := normalizedOf(f, 16).String(); got != want {
+		if got := newAddressLine(f, 16).String(); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -45,8 +45,8 @@ func TestNormalizedLinesReadBack(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		f := normalize.File{Kind: normalize.Binary, Path: "/" + strings.Join(pieces.Draw(t, "path"), "")}
 		f.BuildID = perfdata.BuildID(rapid.SliceOf(rapid.Byte()).Draw(t, "id"))
-		want := normalizedOf(f, normalize.Offset(rapid.Uint64().Draw(t, "offset")))
-		if got, err := parseNormalized(strings.TrimSpace(want.String())); err != nil || got != want {
+		want := newAddressLine(f, normalize.Offset(rapid.Uint64().Draw(t, "offset")))
+		if got, err := parseAddressLine(strings.TrimSpace(want.String())); err != nil || got != want {
 			t.Fatalf("%q gave %q, %v", want, got, err)
 		}
 	})
@@ -57,11 +57,11 @@ func FuzzNormalizedLine(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
-		want, err := parseNormalized(strings.TrimSpace(line))
+		want, err := parseAddressLine(strings.TrimSpace(line))
 		if err != nil {
 			return
 		}
-		if got, err := parseNormalized(strings.TrimSpace(want.String())); err != nil || got != want {
+		if got, err := parseAddressLine(strings.TrimSpace(want.String())); err != nil || got != want {
 			t.Errorf("%q is written as %q, which is read as %q, %v", line, want, got, err)
 		}
 	})

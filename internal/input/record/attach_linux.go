@@ -16,7 +16,7 @@ import (
 )
 
 // attach opens the events on all threads of a running process.
-func (r *Recorder) attach(pid int) (*sources, error) {
+func (r *Recorder) attach(pid int) (*eventSet, error) {
 	s, err := r.open(threads(pid), false, nil)
 	switch {
 	case errors.Is(err, unix.ESRCH):
@@ -38,9 +38,9 @@ func threads(pid int) []int {
 	return tids
 }
 
-// processState returns the records that the kernel would have made of the
+// synthesizeProcess returns the records that the kernel would have made of the
 // threads and code of a process, had it been watched from its start.
-func processState(id int) ([]perfdata.Record, error) {
+func synthesizeProcess(id int) ([]perfdata.Record, error) {
 	// The ID of any thread leads to its process.
 	pid, err := strconv.Atoi(field(readText(fmt.Sprintf("/proc/%d/status", id)), "Tgid"))
 	if err != nil {
@@ -49,31 +49,31 @@ func processState(id int) ([]perfdata.Record, error) {
 	var (
 		records  []perfdata.Record
 		mappings []procmaps.Mapping
-		viewer   int
+		liveTID  int
 	)
 	for _, tid := range threads(pid) {
 		name := readText(fmt.Sprintf("/proc/%d/task/%d/comm", pid, tid))
 		records = append(records, &perfdata.Comm{PID: int32(pid), TID: int32(tid), Name: name})
 		if len(mappings) == 0 { // a main thread that has ended shows none
-			viewer = tid
+			liveTID = tid
 			mappings, err = procmaps.Read(tid)
 		}
 	}
 	for _, m := range mappings {
 		if m.Exec {
-			records = append(records, existingMapping(pid, viewer, m))
+			records = append(records, existingMapping(pid, liveTID, m))
 		}
 	}
 	return records, err
 }
 
-func existingMapping(pid, viewer int, m procmaps.Mapping) *perfdata.Mmap {
+func existingMapping(pid, liveTID int, m procmaps.Mapping) *perfdata.Mmap {
 	record := &perfdata.Mmap{
 		Mode: perfdata.ModeUser, PID: int32(pid), TID: int32(pid), Executable: true,
 		Start: m.Start, Size: uint64(m.End - m.Start), Offset: uint64(m.Offset),
 		Path: cmp.Or(m.Path, "//anon"), Device: m.Device, Inode: m.Inode,
 	}
-	if path, err := procmaps.Path(viewer, m); err == nil {
+	if path, err := procmaps.Path(liveTID, m); err == nil {
 		id, _ := elffile.ReadBuildID(path) // not every mapped file is ELF
 		record.BuildID = newBuildID(id)
 	}

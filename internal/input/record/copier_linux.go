@@ -16,7 +16,7 @@ import (
 
 // A copier moves records from the rings to a recording.
 type copier struct {
-	*sources
+	*eventSet
 	header *perfdata.Header
 	out    *perfdata.Writer
 	files  buildIDs
@@ -24,50 +24,50 @@ type copier struct {
 	result Result
 	lost   uint64
 
-	lastRound time.Time
-	unmarked  bool // records were written since then
+	lastRound    time.Time
+	wroteInRound bool // records were written since then
 }
 
-// settleTime is how long a record may take from getting its time to being in
+// maxWriteDelay is how long a record may take from getting its time to being in
 // its ring. That is microseconds, unless the host stops a virtual CPU.
-const settleTime = 100 * time.Millisecond
+const maxWriteDelay = 100 * time.Millisecond
 
 // copyUntil copies until stop can be read, or all sampled threads have ended.
 func (c *copier) copyUntil(stop *os.File) error {
-	const patienceMS = 1000 // a slow trickle, too, gets out
+	const timeoutMS = 1000 // so that rings which fill slowly are copied too
 	waits := []unix.PollFd{{Fd: int32(stop.Fd()), Events: unix.POLLIN}}
 	for _, t := range c.trackers {
 		waits = append(waits, unix.PollFd{Fd: int32(t), Events: unix.POLLIN})
 	}
 	for len(waits) > 1 {
-		if _, err := unix.Poll(waits, patienceMS); err != nil && !errors.Is(err, unix.EINTR) {
+		if _, err := unix.Poll(waits, timeoutMS); err != nil && !errors.Is(err, unix.EINTR) {
 			return os.NewSyscallError("poll", err)
 		}
 		if waits[0].Revents != 0 {
 			break
 		}
 		waits = slices.DeleteFunc(waits, func(w unix.PollFd) bool { return w.Revents&^unix.POLLIN != 0 })
-		if err := c.pass(); err != nil {
+		if err := c.drainRings(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// pass empties each ring. It ends a round only if all that is older than the
-// last round's end had settled in the rings when it began. Thus nothing that
+// drainRings empties each ring. It ends a round only if all that is older than the
+// last round's end had reached the rings when it began. Thus nothing that
 // follows can be older than anything in that last round.
-func (c *copier) pass() error {
-	settled := time.Since(c.lastRound) >= settleTime
+func (c *copier) drainRings() error {
+	roundIsDue := time.Since(c.lastRound) >= maxWriteDelay
 	for _, r := range c.rings {
 		if err := r.drain(c.copy); err != nil {
 			return err
 		}
 	}
-	if !settled || !c.unmarked {
+	if !roundIsDue || !c.wroteInRound {
 		return nil
 	}
-	c.lastRound, c.unmarked = time.Now(), false
+	c.lastRound, c.wroteInRound = time.Now(), false
 	return c.out.Write(&perfdata.Round{})
 }
 
@@ -82,7 +82,7 @@ func (c *copier) copy(raw *perf.RawRecord) error {
 	case unix.PERF_RECORD_THROTTLE:
 		c.result.Throttled = true
 	}
-	c.unmarked = true
+	c.wroteInRound = true
 	c.record = perfdata.Other{Type: perfdata.RecordType(raw.Header.Type), Misc: raw.Header.Misc, Body: raw.Data}
 	return c.out.Write(&c.record)
 }
@@ -98,8 +98,8 @@ func (c *copier) countSample(body []byte) {
 	c.result.Samples++
 }
 
-// state writes records of what was so before the recording began.
-func (c *copier) state(records []perfdata.Record) error {
+// writeSynthesized writes the records that describe what ran before the recording began.
+func (c *copier) writeSynthesized(records []perfdata.Record) error {
 	for _, record := range records {
 		if m, ok := record.(*perfdata.Mmap); ok && m.Mode == perfdata.ModeUser {
 			c.files.add(m.Path, m.BuildID)
@@ -113,17 +113,17 @@ func (c *copier) state(records []perfdata.Record) error {
 
 // finish stops the events and completes the recording.
 func (c *copier) finish() error {
-	if err := cmp.Or(c.each(source.Disable), c.pass()); err != nil {
+	if err := cmp.Or(c.each(eventFD.Disable), c.drainRings()); err != nil {
 		return err
 	}
-	if err := c.sumUpLosses(); err != nil {
+	if err := c.countLosses(); err != nil {
 		return err
 	}
 	c.header.BuildIDs = append(c.header.BuildIDs, c.files.table()...)
 	return c.out.Close()
 }
 
-func (c *copier) sumUpLosses() error {
+func (c *copier) countLosses() error {
 	for _, r := range c.rings {
 		count, err := r.unreportedLosses()
 		if err != nil {

@@ -23,7 +23,7 @@ func readText(path string) string {
 	return strings.TrimSuffix(string(text), "\n")
 }
 
-func setting(name string) string { return readText("/proc/sys/kernel/" + name) }
+func sysctl(name string) string { return readText("/proc/sys/kernel/" + name) }
 
 // field returns the first value of a key in lines of the form "key: value".
 func field(text, key string) string {
@@ -78,7 +78,7 @@ func (r *Recorder) header() *perfdata.Header {
 	}
 	for _, m := range r.kernel {
 		if m.BuildID != "" {
-			path := m.Path[:strings.IndexByte(m.Path, ']')+1] // without the anchor
+			path := m.Path[:strings.IndexByte(m.Path, ']')+1] // without the reference symbol
 			h.BuildIDs = append(h.BuildIDs, perfdata.FileID{Path: path, BuildID: m.BuildID, Mode: m.Mode})
 		}
 	}
@@ -88,16 +88,16 @@ func (r *Recorder) header() *perfdata.Header {
 // kernelMappings returns the kernel's image and its modules, or nil if their addresses are hidden.
 func kernelMappings() []*perfdata.Mmap {
 	symbols := readText("/proc/kallsyms")
-	// The anchor's address tells a reader where the kernel was loaded.
-	anchor, start := "_text", symbolAddress(symbols, "_text")
+	// The reference symbol's address tells a reader where the kernel was loaded.
+	reference, start := "_text", symbolAddress(symbols, "_text")
 	end := max(symbolAddress(symbols, "_etext"), symbolAddress(symbols, "_edata"))
 	if start == 0 { // some kernels list only this one
-		anchor, start = "_stext", symbolAddress(symbols, "_stext")
+		reference, start = "_stext", symbolAddress(symbols, "_stext")
 	}
 	if start == 0 || end <= start {
 		return nil
 	}
-	image := kernelMapping("[kernel.kallsyms]"+anchor, start, end-start, "/sys/kernel/notes")
+	image := kernelMapping("[kernel.kallsyms]"+reference, start, end-start, "/sys/kernel/notes")
 	image.Offset = start
 	return append([]*perfdata.Mmap{image}, moduleMappings(readText("/proc/modules"))...)
 }

@@ -25,7 +25,7 @@ type Recorder struct {
 	kernel  []*perfdata.Mmap // its text and modules, if it is sampled
 }
 
-// New settles how to sample here, or explains why that can't be done.
+// New decides how to sample here, or explains why that can't be done.
 func New(options Options) (*Recorder, error) {
 	cpus, err := cpuList("online")
 	if err != nil {
@@ -52,7 +52,7 @@ func (r *Recorder) note(format string, args ...any) {
 }
 
 func (r *Recorder) limitFrequency() {
-	limit, err := strconv.ParseUint(setting("perf_event_max_sample_rate"), 10, 64)
+	limit, err := strconv.ParseUint(sysctl("perf_event_max_sample_rate"), 10, 64)
 	if o := &r.options; err == nil && o.Period == 0 && o.Frequency > limit {
 		r.note("sampling at %d Hz, not %d: that is the limit in kernel.perf_event_max_sample_rate", limit, o.Frequency)
 		o.Frequency = limit
@@ -83,11 +83,11 @@ func (r *Recorder) add(event Event) error {
 		event.name, event.user = event.name+":u", true
 		attr = r.attr(event)
 		if err = r.probe(&attr); err == nil {
-			r.note("%s samples user code only, since kernel.perf_event_paranoid is %s", event.name, setting("perf_event_paranoid"))
+			r.note("%s samples user code only, since kernel.perf_event_paranoid is %s", event.name, sysctl("perf_event_paranoid"))
 		}
 	}
 	if err != nil {
-		return explain(event, err, setting("perf_event_paranoid"))
+		return explain(event, err, sysctl("perf_event_paranoid"))
 	}
 	r.attrs = append(r.attrs, attr)
 	return nil

@@ -20,7 +20,7 @@ func (r *Recorder) Record(run Run) (result Result, err error) {
 	if !run.Pinned {
 		return r.record(run, nil)
 	}
-	pin, err := newPinning()
+	pin, err := newAffinity()
 	if err != nil {
 		return Result{}, err
 	}
@@ -28,7 +28,7 @@ func (r *Recorder) Record(run Run) (result Result, err error) {
 	return r.record(run, pin)
 }
 
-func (r *Recorder) record(run Run, pin *pinning) (Result, error) {
+func (r *Recorder) record(run Run, pin *affinity) (Result, error) {
 	s, err := r.openFor(run.PID, pin)
 	if err != nil {
 		return Result{}, err
@@ -57,7 +57,7 @@ func (r *Recorder) record(run Run, pin *pinning) (Result, error) {
 // calling thread starts next. Go can't hold a child between fork and exec, so
 // the child inherits them from this thread, and its exec turns its copies on.
 // Ours stay off.
-func (r *Recorder) openFor(pid int, pin *pinning) (*sources, error) {
+func (r *Recorder) openFor(pid int, pin *affinity) (*eventSet, error) {
 	if pid != 0 {
 		return r.attach(pid)
 	}
@@ -65,8 +65,8 @@ func (r *Recorder) openFor(pid int, pin *pinning) (*sources, error) {
 }
 
 // begin writes the header, and the state of what already runs.
-func (r *Recorder) begin(s *sources, run Run) (c *copier, err error) {
-	c = &copier{sources: s, header: r.header(), files: buildIDs{}, lastRound: time.Now()}
+func (r *Recorder) begin(s *eventSet, run Run) (c *copier, err error) {
+	c = &copier{eventSet: s, header: r.header(), files: buildIDs{}, lastRound: time.Now()}
 	c.header.Events, c.header.Pipe = s.events, run.Pipe
 	if c.out, err = perfdata.NewWriter(run.Output, c.header); err != nil {
 		return nil, err
@@ -74,10 +74,10 @@ func (r *Recorder) begin(s *sources, run Run) (c *copier, err error) {
 	var state []perfdata.Record
 	if run.PID != 0 {
 		// In this order, a mapping may be told twice but is never missed.
-		if err := s.each(source.Enable); err != nil {
+		if err := s.each(eventFD.Enable); err != nil {
 			return nil, err
 		}
-		if state, err = processState(run.PID); err != nil {
+		if state, err = synthesizeProcess(run.PID); err != nil {
 			return nil, err
 		}
 	}
@@ -86,7 +86,7 @@ func (r *Recorder) begin(s *sources, run Run) (c *copier, err error) {
 			return nil, err
 		}
 	}
-	return c, c.state(state)
+	return c, c.writeSynthesized(state)
 }
 
 // follow records until the command or the sampled threads end, or a signal comes.
@@ -122,7 +122,7 @@ type child struct {
 	status  int // valid once it has ended
 }
 
-func start(run Run, pin *pinning) (*child, error) {
+func start(run Run, pin *affinity) (*child, error) {
 	if len(run.Command) == 0 {
 		return &child{}, nil
 	}
@@ -153,7 +153,7 @@ func start(run Run, pin *pinning) (*child, error) {
 
 // end waits for the command and returns its status. A terminal's Ctrl-C has
 // reached it already, so it has a moment before it is sent the signal.
-func (c *child) end(signal os.Signal, impatience <-chan os.Signal) int {
+func (c *child) end(signal os.Signal, signals <-chan os.Signal) int {
 	if c.process == nil {
 		return 0
 	}
@@ -164,7 +164,7 @@ func (c *child) end(signal os.Signal, impatience <-chan os.Signal) int {
 			return c.status
 		case <-grace:
 			_ = c.process.Signal(signal) // fails if it has just ended
-		case <-impatience:
+		case <-signals:
 			_ = c.process.Kill()
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	inputs "github.com/perfrep/perfrep/internal/input/source"
+	"github.com/perfrep/perfrep/internal/input/source"
 )
 
 // A Series is the runs of one command, numbered in one folder.
@@ -39,7 +39,7 @@ func OpenSeries(folder string, keep bool) (*Series, error) {
 			if err := os.Rename(path, path+".old"); err != nil {
 				return nil, err
 			}
-		case !keep && inputs.IsNamedAsRun(name) && name[0] != '.' && filepath.Ext(name) != ".old":
+		case !keep && source.IsNamedAsRun(name) && name[0] != '.' && filepath.Ext(name) != ".old":
 			s.Warnings = append(s.Warnings, fmt.Sprintf("perfrep diff will take %s for one of these runs", path))
 		}
 	}

@@ -50,16 +50,16 @@ func expandGlob(pattern string) ([]string, error) {
 
 func isHidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
 
-// IsLeftOver reports whether a member of a folder of runs is to be passed over: it is hidden,
+// IsIgnored reports whether a member of a folder of runs is skipped: it is hidden,
 // or is the last file that perf record keeps as .old, or a packed copy beside its original.
-func IsLeftOver(path string) bool {
+func IsIgnored(path string) bool {
 	plain := sniff.PlainName(path)
 	return isHidden(path) || filepath.Ext(plain) == ".old" || plain != path && exists(plain)
 }
 
 // expandFolder returns the recordings in a folder of runs, or else just path.
 func expandFolder(path string) ([]string, error) {
-	if path == "-" || !IsFolder(path) || IsRunFolder(path) || IsRecording(filepath.Join(path, "data")) {
+	if path == "-" || !IsFolder(path) || IsRecordingFolder(path) || IsRecording(filepath.Join(path, "data")) {
 		return []string{path}, nil
 	}
 	entries, err := os.ReadDir(path)
@@ -68,7 +68,7 @@ func expandFolder(path string) ([]string, error) {
 	}
 	var runs []string
 	for _, entry := range entries {
-		if member := filepath.Join(path, entry.Name()); !IsLeftOver(member) && IsRecording(member) {
+		if member := filepath.Join(path, entry.Name()); !IsIgnored(member) && IsRecording(member) {
 			runs = append(runs, member)
 		}
 	}

@@ -34,36 +34,36 @@ func (s *Source) Files() (found Files, release func(), err error) {
 	return Files{tree.Search, tree}, remove, nil
 }
 
-// Read is [profile.Read], but leaves damage to be found in the profile. Of an
+// Read is [profile.Read], but damage is no error: the profile lists it. Of an
 // archive it unpacks only the files whose symbols are wanted.
-func (found Files) Read(r *perfdata.Reader, opts profile.Options) (*profile.Profile, error) {
-	if opts.Search = found.Search; found.tree == nil {
-		return despiteDamage(profile.Read(r, opts))
+func (files Files) Read(r *perfdata.Reader, opts profile.Options) (*profile.Profile, error) {
+	if opts.Search = files.Search; files.tree == nil {
+		return ignoreDamage(profile.Read(r, opts))
 	}
 	named := opts.Named
 	opts.Named = func(f *dso.File) bool {
 		wanted := named == nil || named(f)
 		if opts.Stacks || wanted && opts.ByLine { // any file may have to be unwound through
-			found.tree.Unpack(f, archive.DWARF)
+			files.tree.Unpack(f, archive.DWARF)
 		} else if wanted {
-			found.tree.Unpack(f, archive.Symbols)
+			files.tree.Unpack(f, archive.Symbols)
 		}
 		return wanted
 	}
-	p, err := despiteDamage(profile.Read(r, opts))
-	if err = cmp.Or(err, safefile.ExplainTemp(found.tree.Err())); err != nil {
+	p, err := ignoreDamage(profile.Read(r, opts))
+	if err = cmp.Or(err, safefile.ExplainTemp(files.tree.Err())); err != nil {
 		return nil, err
 	}
 	for f, why := range p.Unnamed {
-		p.Unnamed[f] = found.tree.Explain(f, why)
+		p.Unnamed[f] = files.tree.Explain(f, why)
 	}
 	for i, damage := range p.PassedOver {
-		p.PassedOver[i] = errors.New(found.Describe(damage.Error()))
+		p.PassedOver[i] = errors.New(files.Describe(damage.Error()))
 	}
 	return p, nil
 }
 
-func despiteDamage(p *profile.Profile, err error) (*profile.Profile, error) {
+func ignoreDamage(p *profile.Profile, err error) (*profile.Profile, error) {
 	if errors.Is(err, profile.ErrDamaged) {
 		return p, nil
 	}
@@ -71,9 +71,9 @@ func despiteDamage(p *profile.Profile, err error) (*profile.Profile, error) {
 }
 
 // Describe rewrites the temporary paths in a text as the archive's own.
-func (found Files) Describe(text string) string {
-	if found.tree == nil {
+func (files Files) Describe(text string) string {
+	if files.tree == nil {
 		return text
 	}
-	return found.tree.Describe(text)
+	return files.tree.Describe(text)
 }

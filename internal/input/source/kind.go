@@ -27,8 +27,8 @@ func IsFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// IsRunFolder reports whether a folder is a single recording, from perf record --threads or --kcore, or perf archive.
-func IsRunFolder(dir string) bool {
+// IsRecordingFolder reports whether a folder is a single recording, from perf record --threads or --kcore, or perf archive.
+func IsRecordingFolder(dir string) bool {
 	has := func(name string) bool { return exists(filepath.Join(dir, name)) }
 	return isPerfCache(dir) || has(packedSymbols) || has("data") && (has("data.0") || has("kcore_dir"))
 }
@@ -45,10 +45,10 @@ func IsRecording(path string) bool {
 	case err != nil:
 		return false
 	case info.IsDir():
-		return IsRunFolder(path)
+		return IsRecordingFolder(path)
 	case slices.Contains([]string{".data", ".zip"}, filepath.Ext(sniff.PlainName(path))):
 		return true
-	case !info.Mode().IsRegular(): // looking would use it up
+	case !info.Mode().IsRegular(): // reading its start would consume it
 		return info.Mode()&fs.ModeNamedPipe != 0
 	}
 	f, err := os.Open(path)

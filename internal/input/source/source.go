@@ -26,7 +26,7 @@ type Source struct {
 	Reader *perfdata.Reader
 	Path   string // of the recording itself; empty for a stream or an archive
 	Stream bool   // no other Source can be made of the same input
-	Damage error  // to the packing of what was saved
+	Damage error  // to the compression of a stream or archive that was copied to a file
 
 	reopen   func() (*perfdata.Reader, error) // nil for a stream that is read only once
 	search   dso.Search
@@ -36,13 +36,13 @@ type Source struct {
 }
 
 // Open opens a recording, an archive or a folder from perf archive. The path "-"
-// is stdin. Without twice, a stream allows neither [Source.SampleSpan] nor [Source.Bytes].
-func Open(path string, stdin io.Reader, search dso.Search, twice bool) (*Source, error) {
+// is stdin. Without reread, a stream allows neither [Source.SampleSpan] nor [Source.Bytes].
+func Open(path string, stdin io.Reader, search dso.Search, reread bool) (*Source, error) {
 	if isPerfCache(search.SymFS) {
 		search.CacheDir = search.SymFS
 	}
 	s := &Source{search: search}
-	if err := s.open(path, stdin, twice); err != nil {
+	if err := s.open(path, stdin, reread); err != nil {
 		s.Close()
 		return nil, ExplainOpen(path, err)
 	}
@@ -63,11 +63,11 @@ func (s *Source) Close() {
 	s.cleanups = nil
 }
 
-func (s *Source) own(f *os.File) { s.cleanups = append(s.cleanups, func() { f.Close() }) }
+func (s *Source) closeLater(f *os.File) { s.cleanups = append(s.cleanups, func() { f.Close() }) }
 
-func (s *Source) open(path string, stdin io.Reader, twice bool) error {
+func (s *Source) open(path string, stdin io.Reader, reread bool) error {
 	if path == "-" {
-		return s.openStream(sniff.Open(stdin), twice)
+		return s.openStream(sniff.Open(stdin), reread)
 	}
 	info, err := os.Stat(path)
 	if err != nil {
@@ -80,10 +80,10 @@ func (s *Source) open(path string, stdin io.Reader, twice bool) error {
 	if err != nil {
 		return err
 	}
-	s.own(f)
+	s.closeLater(f)
 	switch content := sniff.Open(f); {
 	case !info.Mode().IsRegular():
-		return s.openStream(content, twice)
+		return s.openStream(content, reread)
 	case isArchive(content):
 		return s.openArchive(content)
 	}

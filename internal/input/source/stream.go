@@ -12,13 +12,13 @@ import (
 	"github.com/perfrep/perfrep/perfdata"
 )
 
-// openStream opens an input that has no path to come back to. With twice, the source can be reopened.
-func (s *Source) openStream(content *sniff.Reader, twice bool) (err error) {
+// openStream opens an input that has no path to come back to. With reread, the source can be reopened.
+func (s *Source) openStream(content *sniff.Reader, reread bool) (err error) {
 	s.Stream = true
 	switch {
 	case isArchive(content):
 		return s.openArchive(content)
-	case !twice || !content.IsRecording():
+	case !reread || !content.IsRecording():
 		s.Reader, err = perfdata.NewReader(content)
 		return err
 	}
@@ -52,7 +52,7 @@ func (s *Source) save(content *sniff.Reader) error {
 	return nil
 }
 
-// WithDamage adds to an error its likely cause, a flaw in the input's packing, if there is one.
+// WithDamage adds to an error its likely cause, damage to the input's compression, if there is one.
 func WithDamage(err, damage error) error {
 	if err == nil || damage == nil {
 		return err
@@ -92,7 +92,7 @@ func (s *Source) Bytes(unpack bool) (content io.Reader, err error) {
 		if f, err = os.Open(s.Path); err != nil {
 			return nil, err
 		}
-		s.own(f)
+		s.closeLater(f)
 	}
 	if content = io.NewSectionReader(f, 0, math.MaxInt64); unpack {
 		content = sniff.Open(content)

@@ -27,7 +27,7 @@ type Reader struct {
 	Modified time.Time
 
 	content  *bufio.Reader
-	source   source
+	raw      countingReader
 	file     *os.File
 	unpacker *unpacker // nil for a plain input
 }
@@ -37,11 +37,11 @@ func Open(input io.Reader) *Reader {
 	if r, ok := input.(*Reader); ok {
 		return r
 	}
-	r := &Reader{source: source{input: input}}
+	r := &Reader{raw: countingReader{input: input}}
 	if f, ok := input.(*os.File); ok {
-		r.learnFile(f)
+		r.statFile(f)
 	}
-	r.content = bufio.NewReaderSize(&r.source, startSize)
+	r.content = bufio.NewReaderSize(&r.raw, startSize)
 	if p := packingOf(r.Start(magicSize)); p != nil {
 		r.unpacker = &unpacker{packing: p, owner: r, packed: r.content}
 		r.content, r.file = bufio.NewReaderSize(r.unpacker, startSize), nil
@@ -50,7 +50,7 @@ func Open(input io.Reader) *Reader {
 	return r
 }
 
-func (r *Reader) learnFile(f *os.File) {
+func (r *Reader) statFile(f *os.File) {
 	info, err := f.Stat()
 	if err != nil || !info.Mode().IsRegular() {
 		return
@@ -82,7 +82,7 @@ func (r *Reader) Packing() string {
 	return r.unpacker.name
 }
 
-// Damage says why the content ended, if that was a flaw in its packing.
+// Damage says why the content ended, if that was damage to its packing.
 func (r *Reader) Damage() error {
 	if r.unpacker == nil {
 		return nil
@@ -90,14 +90,14 @@ func (r *Reader) Damage() error {
 	return r.unpacker.damage
 }
 
-// A source counts an input's bytes, and keeps to the first end that it meets.
-type source struct {
+// A countingReader counts an input's bytes, and repeats its first error.
+type countingReader struct {
 	input io.Reader
 	size  int64
 	err   error
 }
 
-func (s *source) Read(p []byte) (n int, err error) {
+func (s *countingReader) Read(p []byte) (n int, err error) {
 	if s.err == nil {
 		n, s.err = s.input.Read(p)
 		s.size += int64(n)
@@ -133,7 +133,7 @@ func (u *unpacker) Read(p []byte) (n int, err error) {
 		n, err = u.decoder.Read(p)
 		u.size += int64(n)
 	}
-	if u.size+u.scratch > freeSize+maxRatio*u.owner.source.size {
+	if u.size+u.scratch > freeSize+maxRatio*u.owner.raw.size {
 		err = limitError(fmt.Sprintf("unpacks to more than %d times its size", maxRatio))
 	}
 	if err != nil {
@@ -144,7 +144,7 @@ func (u *unpacker) Read(p []byte) (n int, err error) {
 
 // end returns the error that stands for the decoder's.
 func (u *unpacker) end(err error) error {
-	if failure := u.owner.source.err; failure != nil && !errors.Is(failure, io.EOF) {
+	if failure := u.owner.raw.err; failure != nil && !errors.Is(failure, io.EOF) {
 		return failure
 	}
 	if limit, ok := errors.AsType[limitError](asLimit(err)); ok {
@@ -161,4 +161,4 @@ func (u *unpacker) end(err error) error {
 }
 
 // offset is how many packed bytes the decoder has taken.
-func (u *unpacker) offset() int64 { return u.owner.source.size - int64(u.packed.Buffered()) }
+func (u *unpacker) offset() int64 { return u.owner.raw.size - int64(u.packed.Buffered()) }

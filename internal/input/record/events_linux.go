@@ -12,18 +12,18 @@ import (
 	"github.com/perfrep/perfrep/perfdata"
 )
 
-// A source is an open event: a [tracker] or a [perf.Event].
-type source interface {
+// An eventFD is an open event: a [tracker] or a [perf.Event].
+type eventFD interface {
 	ID() (uint64, error)
 	Enable() error
 	Disable() error
 	Close() error
 }
 
-// sources holds each event, opened on each thread for each CPU. The kernel
+// An eventSet holds each event, opened on each thread for each CPU. The kernel
 // lets children inherit only events that are bound to a CPU.
-type sources struct {
-	all      []source
+type eventSet struct {
+	all      []eventFD
 	trackers []tracker
 	rings    map[int]*ring     // by CPU
 	events   []*perfdata.Event // for the header
@@ -32,7 +32,7 @@ type sources struct {
 var errLockLimit = errors.New("no memory may be locked for the sample buffers; raise kernel.perf_event_mlock_kb or ulimit -l")
 
 // open opens the events, disabled, with the largest rings that may be locked in memory.
-func (r *Recorder) open(tids []int, enableOnExec bool, pin *pinning) (*sources, error) {
+func (r *Recorder) open(tids []int, enableOnExec bool, pin *affinity) (*eventSet, error) {
 	const (
 		leastSize = 64 << 10  // holds the largest record
 		usualSize = 512 << 10 // what every user may lock for each CPU
@@ -46,7 +46,7 @@ func (r *Recorder) open(tids []int, enableOnExec bool, pin *pinning) (*sources, 
 		size = stackSize
 	}
 	for ; ; size /= 2 {
-		s := &sources{rings: map[int]*ring{}}
+		s := &eventSet{rings: map[int]*ring{}}
 		err := s.open(attrs, tids, r.cpus, func(cpu int) int {
 			if pin != nil && cpu != pin.cpu {
 				return leastSize // leaves memory to lock for a run at the same time
@@ -63,7 +63,7 @@ func (r *Recorder) open(tids []int, enableOnExec bool, pin *pinning) (*sources, 
 	}
 }
 
-func (s *sources) open(attrs []perf.Attr, tids, cpus []int, ringSize func(cpu int) int) error {
+func (s *eventSet) open(attrs []perf.Attr, tids, cpus []int, ringSize func(cpu int) int) error {
 	for i := range attrs {
 		s.events = append(s.events, describe(&attrs[i]))
 	}
@@ -81,12 +81,12 @@ func (s *sources) open(attrs []perf.Attr, tids, cpus []int, ringSize func(cpu in
 	if len(s.trackers) == 0 {
 		return unix.ESRCH
 	}
-	// In the file, the trackers pass for the first event.
+	// In the file, the trackers count as the first event.
 	s.events[0].Flags |= perfdata.EventFlag(tracking.Bits &^ (unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv))
 	return nil
 }
 
-func (s *sources) openOn(attrs []perf.Attr, tracking *unix.PerfEventAttr, tid, cpu, ringSize int) error {
+func (s *eventSet) openOn(attrs []perf.Attr, tracking *unix.PerfEventAttr, tid, cpu, ringSize int) error {
 	for i := range attrs {
 		event, err := perf.Open(&attrs[i], tid, cpu, nil)
 		if err != nil {
@@ -102,7 +102,7 @@ func (s *sources) openOn(attrs []perf.Attr, tracking *unix.PerfEventAttr, tid, c
 		} else {
 			err = event.SetOutput(s.rings[cpu].owner)
 		}
-		if err := errors.Join(err, list(event, s.events[i])); err != nil {
+		if err := errors.Join(err, registerID(event, s.events[i])); err != nil {
 			return err
 		}
 	}
@@ -111,27 +111,27 @@ func (s *sources) openOn(attrs []perf.Attr, tracking *unix.PerfEventAttr, tid, c
 		return err
 	}
 	s.all, s.trackers = append(s.all, t), append(s.trackers, t)
-	return errors.Join(t.SetOutput(s.rings[cpu].owner), list(t, s.events[0]))
+	return errors.Join(t.SetOutput(s.rings[cpu].owner), registerID(t, s.events[0]))
 }
 
-// list makes the records of a source known as those of an event.
-func list(s source, event *perfdata.Event) error {
-	id, err := s.ID()
+// registerID adds the ID of fd to an event of the header, so that a reader knows whose its records are.
+func registerID(fd eventFD, event *perfdata.Event) error {
+	id, err := fd.ID()
 	event.IDs = append(event.IDs, id)
 	return err
 }
 
-func (s *sources) each(do func(source) error) error {
-	for _, one := range s.all {
-		if err := do(one); err != nil {
+func (s *eventSet) each(do func(eventFD) error) error {
+	for _, fd := range s.all {
+		if err := do(fd); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *sources) close() {
-	for _, one := range s.all {
-		one.Close()
+func (s *eventSet) close() {
+	for _, fd := range s.all {
+		fd.Close()
 	}
 }

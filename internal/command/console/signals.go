@@ -6,17 +6,6 @@ import (
 	"syscall"
 )
 
-// A Status is the program's exit status.
-type Status int
-
-// The statuses that all commands share.
-const (
-	Done      Status = 0
-	Regressed Status = 1
-	NoResult  Status = 2
-	Damaged   Status = 3 // a result was printed, but from damaged input
-)
-
 // SignalStatus returns a shell's status for a death by a signal.
 func SignalStatus(signal os.Signal) Status {
 	number, _ := signal.(syscall.Signal)
