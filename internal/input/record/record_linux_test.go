@@ -64,3 +64,14 @@ func TestPathOfTwoBuildsGetsNoBuildID(t *testing.T) {
 		t.Errorf("got %v", table)
 	}
 }
+
+func TestParseCallGraph(t *testing.T) {
+	for text, want := range map[string]CallGraph{
+		"fp": {true, 0}, "dwarf": {true, 8192}, "dwarf,1": {true, 8}, "dwarf,65528": {true, 65528},
+		"": {}, "lbr": {}, "dwarf,0": {}, "dwarf,65529": {}, "fp,8": {},
+	} {
+		if got, err := ParseCallGraph(text); got != want || (err == nil) != want.Enabled {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+}
