@@ -3,6 +3,9 @@
 // A test that needs something the machine lacks is skipped, so that Go alone is
 // enough to run the suite. When $CI is set it fails instead: a skip there would
 // be a check that silently stopped checking.
+//
+// With -short, the tests that need a tool or the corpus are skipped, even in CI.
+// They are the slow ones, above all under the race detector.
 package testenv
 
 import (
@@ -19,6 +22,9 @@ import (
 // search for "perf", and of an LLVM tool the newest version is chosen.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skipf("-short runs no %s", name)
+	}
 	if override := os.Getenv("PERFREP_PERF"); name == "perf" && override != "" {
 		path, err := exec.LookPath(override)
 		if err != nil {
@@ -93,8 +99,8 @@ func Fixture(name string) string {
 func Corpus(t testing.TB) string {
 	t.Helper()
 	dir := os.Getenv("PERFREP_CORPUS")
-	if dir == "" {
-		t.Skip("PERFREP_CORPUS is not set")
+	if dir == "" || testing.Short() {
+		t.Skip("PERFREP_CORPUS is not set, or -short is")
 	}
 	return dir
 }
