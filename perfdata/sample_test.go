@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -92,54 +91,5 @@ func TestChunksListSwitchesOnRequest(t *testing.T) {
 		if eachChunk(t, r, func(c *Chunk, _ *Cursor) { got += len(c.Side) }); got != want {
 			t.Errorf("got %d side records, want %d", got, want)
 		}
-	}
-}
-
-func BenchmarkReader(b *testing.B) {
-	const count = 100_000
-	sample := &Sample{Moment: Moment{Time: 1}, Period: 1, Callchain: make([]Address, 20), Branches: make([]Branch, 16)}
-	for _, c := range []struct {
-		name    string
-		fields  SampleField
-		zstd    int
-		pattern []Record
-	}{
-		{"flat", 0, 0, []Record{sample}},
-		{"chains", SampleCallchain, 0, []Record{sample}},
-		{"zstd", SampleCallchain, 1, []Record{sample}},
-		{"branches", SampleBranchStack, 0, []Record{sample}},
-		{"memory", SampleAddr | SampleWeightStruct | SampleDataSrc | SampleCgroup, 0, []Record{sample}},
-		{"switches", 0, 0, []Record{sample, &Switch{Out: true}, &Switch{}}},
-	} {
-		h, path := headerWith(SamplePeriod|c.fields), filepath.Join(b.TempDir(), c.name)
-		h.ZstdLevel = c.zstd
-		writeFile(b, path, h, slices.Repeat(c.pattern, count))
-		run := func(name string, read func(*Reader)) {
-			b.Run(c.name+"/"+name, func(b *testing.B) {
-				b.ReportAllocs()
-				for b.Loop() {
-					r, err := Open(path)
-					must(b, err)
-					read(r)
-				}
-				b.ReportMetric(float64(b.Elapsed())/float64(b.N)/count, "ns/sample")
-			})
-		}
-		run("chunks", func(r *Reader) {
-			var s Sample
-			eachChunk(b, r, func(_ *Chunk, cursor *Cursor) {
-				for cursor.Next(&s) {
-					if c.fields != 0 {
-						cursor.Expand(&s)
-					}
-				}
-			})
-		})
-		run("records", func(r *Reader) {
-			for _, err := r.Next(); err == nil; {
-				_, err = r.Next()
-			}
-			must(b, r.Close())
-		})
 	}
 }

@@ -20,16 +20,21 @@ func RoundlessPipe(r *Recorder, n int) {
 // DeepStacks is 1,000 stacks of up to n different functions. All follow one
 // chain of calls for a part of its length, and end in one of a few leaves.
 func DeepStacks(r *Recorder, n int) {
-	r.deepStacks(n, n)
+	r.stacks(1000, n, n)
 }
 
 // RecursiveStacks is [DeepStacks] with a chain of three functions that call each other.
 func RecursiveStacks(r *Recorder, n int) {
-	r.deepStacks(n, 3)
+	r.stacks(1000, n, 3)
 }
 
-func (r *Recorder) deepStacks(depth, callers int) {
-	const stacks, leaves = 1000, 10
+// CallChains is n samples with stacks of up to 40 functions.
+func CallChains(r *Recorder, n int) {
+	r.stacks(n, 40, 40)
+}
+
+func (r *Recorder) stacks(count, depth, callers int) {
+	const leaves = 10
 	r.chains = true
 	p, all := r.launch(leaves + callers)
 	chain := make([]function, depth)
@@ -37,7 +42,7 @@ func (r *Recorder) deepStacks(depth, callers int) {
 		chain[depth-1-i] = all[leaves+i%callers]
 	}
 	var stack []function
-	for range stacks {
+	for range count {
 		stack = append(stack[:0], chain[r.random.IntN(depth):]...)
 		stack[0] = pick(r, all[:leaves])
 		r.sample(p, stack...)
