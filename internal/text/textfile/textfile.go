@@ -5,31 +5,24 @@ import (
 	"bufio"
 	"bytes"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// Plain returns text as UTF-8 without a byte order mark, each line ended by LF.
-// Text that is so already, as nearly all is, is not copied.
-func Plain(text []byte) []byte {
-	if isUTF16(text) {
-		text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // what is not UTF-16 becomes U+FFFD
-	}
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
-	if bytes.IndexByte(text, '\r') < 0 {
-		return text
-	}
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+// PlainString returns text as UTF-8 without a byte order mark, each line ended
+// by LF. Text that is so already, as nearly all is, is not copied.
+func PlainString(text string) string {
+	text, _, _ = transform.String(unicode.BOMOverride(transform.Nop), text) // invalid UTF-16 becomes U+FFFD
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
-// PlainString is [Plain] for a string.
-func PlainString(text string) string {
-	if isUTF16(text) || strings.Contains(text, "\r") {
-		return string(Plain([]byte(text)))
-	}
-	return strings.TrimPrefix(text, "\ufeff")
+// Plain is [PlainString] for bytes, whose result must not be changed. Unlike
+// [transform.Bytes], it doesn't copy the megabytes of a kernel's symbol list.
+func Plain(text []byte) []byte {
+	plain := PlainString(unsafe.String(unsafe.SliceData(text), len(text)))
+	return unsafe.Slice(unsafe.StringData(plain), len(plain))
 }
 
 // ScanLines returns a function like [bufio.ScanLines] for which a lone CR ends
@@ -49,9 +42,4 @@ func ScanLines() bufio.SplitFunc {
 		}
 		return 0, nil, nil
 	}
-}
-
-func isUTF16[T string | []byte](text T) bool {
-	mark := string(text[:min(len(text), 2)])
-	return mark == "\xff\xfe" || mark == "\xfe\xff"
 }

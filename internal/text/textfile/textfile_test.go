@@ -18,7 +18,12 @@ func TestPlain(t *testing.T) {
 			t.Errorf("%q: got %q and %q", text, got, same)
 		}
 	}
-	if text := []byte(want); &Plain(text)[0] != &text[0] {
+	for _, text := range []string{"", "a", "\xff", "not UTF-8: \xe9\xff\xfe\n"} {
+		if got := string(Plain([]byte(text))); got != text {
+			t.Errorf("%q: got %q", text, got)
+		}
+	}
+	if text := []byte(strings.Repeat(want, 1000)); &Plain(text)[0] != &text[0] {
 		t.Error("plain text was copied")
 	}
 }
