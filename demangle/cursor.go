@@ -57,7 +57,7 @@ func (c *cursor) expect(b byte) {
 	}
 }
 
-// before is the condition of a loop that runs up to terminator, and reads it.
+// before reports whether a list has more items. If terminator is next, it reads it.
 func (c *cursor) before(terminator byte) bool { return !c.failed && !c.eat(terminator) }
 
 func (c *cursor) take(n int) string {

@@ -60,22 +60,22 @@ func appendAnyCXX(dst []byte, symbol string, style Style) ([]byte, bool) {
 func libraryName(symbol string, style Style) string {
 	defer func() { _ = recover() }() // a name that trips the library must not cost the whole report
 	options := cxxOptions(style)
-	if !isAffordable(symbol, options) {
+	if !hasBoundedCost(symbol, options) {
 		return ""
 	}
 	name, err := itanium.ToString(symbol, options...)
 	// The library takes the template in a dependent name such as "is_same<T, U>::value" for a
 	// substitution, which the ABI does not, and so prints the wrong type for every later one.
-	if err != nil || len(name) >= MaxLength || mayRead(symbol, startsDependentTemplate, options) {
+	if err != nil || len(name) >= MaxLength || mayParse(symbol, startsDependentTemplate, options) {
 		return ""
 	}
 	return name
 }
 
-// mayRead reports whether the library may meet a construct while it parses symbol.
+// mayParse reports whether the library may meet a construct while it parses symbol.
 // It makes each place that starts like one invalid, and parses again: that does
 // no harm inside an identifier, or in parameters that the options leave unread.
-func mayRead(symbol string, startsConstruct func(string) bool, options []itanium.Option) bool {
+func mayParse(symbol string, startsConstruct func(string) bool, options []itanium.Option) bool {
 	var probe []byte
 	for i := range len(symbol) {
 		if startsConstruct(symbol[i:]) {

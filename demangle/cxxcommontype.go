@@ -121,7 +121,8 @@ func (d *cxxDecoder) compoundType() {
 	d.addSubstitution(start)
 }
 
-// modifiedType prints a type and then modifier, if that is all there is to do.
+// modifiedType prints a type and then modifier. It fails where the modifier
+// would go inside the type's text, or merge with its last one.
 func (d *cxxDecoder) modifiedType(modifier string) {
 	d.typ()
 	wraps := d.endsWith(')') || d.endsWith(']') // as in "int (*)[2]"

@@ -15,9 +15,9 @@ import (
 // maxCXXNodes bounds the size of a name's tree, with all of those copies made.
 const maxCXXNodes = 1 << 20
 
-// isAffordable reports whether the library's work on symbol is bounded.
-func isAffordable(symbol string, options []itanium.Option) bool {
-	if !mayRead(symbol, startsTemplateParam, options) {
+// hasBoundedCost reports whether the library's work on symbol is bounded.
+func hasBoundedCost(symbol string, options []itanium.Option) bool {
+	if !mayParse(symbol, startsTemplateParam, options) {
 		return true
 	}
 	tree := parseWithoutCopies(symbol)

@@ -43,10 +43,10 @@ func TestCostlyCXXNamesAreRefusedBeforeParsing(t *testing.T) {
 			{"_Z%s", Full}, {"_ZZ%sE1x", Default}, {"_ZZ%sE1x.cold", Short}, {"___Z%s_block_invoke", Full}, {"_GLOBAL__I__Z%s", Default},
 		} {
 			small, huge := fmt.Sprintf(form.pattern, c.small), fmt.Sprintf(form.pattern, c.huge)
-			if !isAffordable(small, cxxOptions(form.style)) {
+			if !hasBoundedCost(small, cxxOptions(form.style)) {
 				t.Errorf("%s is refused", small)
 			}
-			if isAffordable(huge, cxxOptions(form.style)) {
+			if hasBoundedCost(huge, cxxOptions(form.style)) {
 				t.Fatalf("%s is accepted", huge)
 			}
 			checkUnchanged(t, huge, form.style)
@@ -68,7 +68,7 @@ func TestRealCXXNamesAreAffordable(t *testing.T) {
 	forCXXLibraries(t, func(t *testing.T, names []string) {
 		options := cxxOptions(Full)
 		for _, name := range names {
-			if isAffordable(name, options) {
+			if hasBoundedCost(name, options) {
 				continue
 			}
 			if _, err := itanium.ToAST(name, options...); err == nil {

@@ -13,13 +13,13 @@ type v0Decoder struct {
 	out   []byte
 	style Style
 
-	muted     bool   // parsing a part that isn't shown
-	lifetimes uint64 // how many the enclosing binders have introduced
-	reread    int    // bytes of input parsed again for back-references
+	skipPrinting  bool   // parsing a part that isn't shown
+	lifetimes     uint64 // how many the enclosing binders have introduced
+	reparsedBytes int    // bytes of input parsed again for back-references
 }
 
-// maxReread bounds the time spent on back-references that print little.
-const maxReread = 16 * MaxLength
+// maxReparsedBytes bounds the time spent on back-references that print little.
+const maxReparsedBytes = 16 * MaxLength
 
 // A position says where a path or constant stands, which changes its syntax:
 // "Vec<T>" in a type is "Vec::<T>" in an expression.
@@ -42,7 +42,7 @@ func appendRustV0(dst []byte, symbol string, style Style) ([]byte, bool) {
 
 func (d *v0Decoder) print(s string) {
 	switch {
-	case d.muted:
+	case d.skipPrinting:
 	case len(d.out)+len(s) >= MaxLength:
 		d.fail()
 	default:
@@ -51,17 +51,17 @@ func (d *v0Decoder) print(s string) {
 }
 
 func (d *v0Decoder) printNumber(n uint64, base int) {
-	if !d.muted {
+	if !d.skipPrinting {
 		d.out = strconv.AppendUint(d.out, n, base)
 	}
 }
 
 // withoutPrinting parses without printing.
 func (d *v0Decoder) withoutPrinting(parse func()) {
-	was := d.muted
-	d.muted = true
+	was := d.skipPrinting
+	d.skipPrinting = true
 	parse()
-	d.muted = was
+	d.skipPrinting = was
 }
 
 // list parses items up to an "E", and returns how many there were.
@@ -80,18 +80,18 @@ func (d *v0Decoder) list(separator string, item func()) int {
 func (d *v0Decoder) backref(parse func()) {
 	here := d.pos - 1
 	target := d.base62()
-	if d.failed || target >= uint64(here) || d.reread > maxReread {
+	if d.failed || target >= uint64(here) || d.reparsedBytes > maxReparsedBytes {
 		d.fail()
 		return
 	}
-	if d.muted {
+	if d.skipPrinting {
 		return
 	}
 	resume := d.pos
 	d.pos = int(target)
 	parse()
 	if !d.failed {
-		d.reread += d.pos - int(target)
+		d.reparsedBytes += d.pos - int(target)
 		d.pos = resume
 	}
 }

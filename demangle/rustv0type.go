@@ -120,7 +120,7 @@ func (d *v0Decoder) traitBound() {
 	d.path(inType)
 	d.generics(func() {
 		for d.eat('p') {
-			if !d.muted && len(d.out) > start && d.out[len(d.out)-1] == '>' {
+			if !d.skipPrinting && len(d.out) > start && d.out[len(d.out)-1] == '>' {
 				d.out = d.out[:len(d.out)-1]
 				d.print(", ")
 			} else {
@@ -159,7 +159,7 @@ func (d *v0Decoder) binder(body func()) {
 		return
 	}
 	d.lifetimes += count
-	if count > 0 && !d.muted {
+	if count > 0 && !d.skipPrinting {
 		d.print("for<")
 		for index := count; index > 0 && !d.failed; index-- {
 			d.printLifetime(index)

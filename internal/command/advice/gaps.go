@@ -28,7 +28,7 @@ func Gaps(s *profile.Stats) (warnings []string) {
 	return warnings
 }
 
-// percentOf never shows something as nothing.
+// percentOf formats a share, and never rounds a small one to 0.00%.
 func percentOf(part, whole float64) string {
 	if percent := 100 * part / max(whole, part); percent >= 0.01 {
 		return fmt.Sprintf("%.2f%%", percent)

@@ -1,4 +1,4 @@
-// Package advice words the warnings about a recording that is sound but
+// Package advice writes the warnings about a recording that is valid but
 // incomplete: lost samples, missing names and short stacks, each with a remedy.
 package advice
 

@@ -43,15 +43,15 @@ func (r raceRun) compare(recording string, samples int, report raceReport) ([]st
 	perf := &contender{command: command{args: append([]string{r.perf, "report"}, options...), output: filepath.Join(dir, "perf"), timeout: r.timeout}}
 	perfrep := &contender{command: command{args: append([]string{r.perfrep}, options...), output: filepath.Join(dir, "perfrep")}}
 	floor := &contender{command: command{args: []string{r.self, walkCommand, recording}}}
-	runners := []*contender{perf, perfrep, floor}
+	contenders := []*contender{perf, perfrep, floor}
 	// samply unwinds each sample and saves it as JSON. It makes no report, and names only the kernel's frames.
 	saved := filepath.Join(dir, "samply.json")
 	samply := &contender{command: command{args: []string{r.samply, "import", recording, "--save-only", "-o", saved}, timeout: r.timeout}}
 	if r.samply != "" && report.samply {
-		runners = append(runners, samply)
+		contenders = append(contenders, samply)
 	}
 	for turn := range r.runs {
-		for _, next := range runners {
+		for _, next := range contenders {
 			next.runOnce(turn == 0)
 		}
 	}

@@ -47,7 +47,7 @@ func race(out io.Writer, args []string) error {
 		return err
 	}
 	defer os.RemoveAll(r.scratch)
-	if err := r.locate(); err != nil {
+	if err := r.setUp(); err != nil {
 		return err
 	}
 	cases = slices.DeleteFunc(cases, func(c raceCase) bool {
@@ -89,8 +89,8 @@ func casesNamed(names []string) (cases []raceCase, err error) {
 	return cases, nil
 }
 
-// locate finds or makes the programs and the folder. Recording runs in that folder, so its paths are absolute.
-func (r *raceRun) locate() (err error) {
+// setUp finds or makes the programs and the folder. Recording runs in that folder, so its paths are absolute.
+func (r *raceRun) setUp() (err error) {
 	if r.self, err = os.Executable(); err != nil {
 		return err
 	}

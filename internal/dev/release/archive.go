@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// under returns the files as they are named from above a folder.
+// under returns the files with a folder put before their names.
 func under(folder string, files []file) []file {
 	files = slices.Clone(files)
 	for i := range files {
@@ -91,7 +91,8 @@ func gzipOf(data []byte) []byte {
 	return b.Bytes()
 }
 
-// arOf returns an ar archive, whose members' names must fit in 16 bytes.
+// arOf returns an ar archive, whose members' names must fit in 16 bytes. With
+// dpkg-deb, the bytes would depend on its version, and a release would need Debian.
 func arOf(files []file, date time.Time) []byte {
 	archive := []byte("!<arch>\n")
 	for _, f := range files {

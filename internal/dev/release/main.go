@@ -78,7 +78,7 @@ func run(r *release, dir string) error {
 	if err != nil {
 		return err
 	}
-	if err := src.describe(r); err != nil {
+	if err := src.addDateAndDocs(r); err != nil {
 		return err
 	}
 	var packages []file

@@ -24,16 +24,16 @@ func NewBudget(glob string, percent float64) (Budget, error) {
 	return Budget{glob, percent, matches}, err
 }
 
-// A Spending is how much of a budget the head used.
-type Spending struct {
+// A BudgetUsage is how much of a budget the head used.
+type BudgetUsage struct {
 	Budget
 	Event   string
 	Used    float64 // percent, the mean over the head's runs
-	Matched bool    // some row did
+	Matched bool    // whether any row matches
 }
 
 // Exceeded reports whether more was used than allowed, by more than an error of rounding.
-func (s Spending) Exceeded() bool { return s.Used > s.Percent+1e-9 }
+func (s BudgetUsage) Exceeded() bool { return s.Used > s.Percent+1e-9 }
 
 func (r *Result) overBudget() (budgets int) {
 	for _, s := range r.Budgets {
@@ -49,12 +49,12 @@ func (c *comparison) checkBudgets(e event) error {
 		return nil
 	}
 	head := c.runs[c.bases:]
-	keys := common(head, defaultKeys...)
+	keys := commonKeys(head, defaultKeys...)
 	if len(keys) == 0 {
 		return fmt.Errorf("--budget needs the key dso or symbol, but the head's runs share only %s", joinKeys(c.Keys))
 	}
 	q := c.query(keys)
-	all, _ := c.rows(e, q) // judge has reported a filter that matches nothing
+	all, _ := c.rows(e, q) // compareEvent has reported a filter that matches nothing
 	wholes := make([]report.Weight, len(c.runs))
 	for i, r := range c.runs {
 		wholes[i] = e.in(i).whole(r)
@@ -62,24 +62,24 @@ func (c *comparison) checkBudgets(e event) error {
 	if c.Report.Relative && c.isFiltered() {
 		wholes = c.totals(e, q)
 	}
-	spendings := make([]Spending, len(c.Budgets))
+	usages := make([]BudgetUsage, len(c.Budgets))
 	for j, b := range c.Budgets {
-		s, spent := Spending{Budget: b, Event: e.name}, c.spend(b, e, q, all)
+		s, used := BudgetUsage{Budget: b, Event: e.name}, c.matchingWeights(b, e, q, all)
 		for i := c.bases; i < len(c.runs); i++ {
-			s.Used += spent[i].Percent(wholes[i]) / float64(len(head))
-			s.Matched = s.Matched || spent[i].Period > 0
-			if spent[i].Period == 0 && unnamedPercent(all[i], keys, wholes[i]) > max(s.Percent, maxUnnamedPercent) {
+			s.Used += used[i].Percent(wholes[i]) / float64(len(head))
+			s.Matched = s.Matched || used[i].Period > 0
+			if used[i].Period == 0 && unnamedPercent(all[i], keys, wholes[i]) > max(s.Percent, maxUnnamedPercent) {
 				c.doubt("The budget %s matches nothing in %s, but it may be among the code without names there.", s.Glob, c.runs[i].name)
 			}
 		}
-		spendings[j] = s
+		usages[j] = s
 	}
-	for _, s := range spendings {
+	for _, s := range usages {
 		if !s.Matched {
 			c.note("The budget %s matches nothing%s in the head.", s.Glob, e.of())
 		}
 	}
-	c.result.Budgets = append(c.result.Budgets, spendings...)
+	c.result.Budgets = append(c.result.Budgets, usages...)
 	return nil
 }
 
@@ -89,20 +89,20 @@ const maxUnnamedPercent = 25
 
 func unnamedPercent(rows rows, keys []report.Field, whole report.Weight) (percent float64) {
 	for key, w := range rows {
-		if i := slices.Index(keys, report.Symbol); i >= 0 && standsForFile(splitKey(key, len(keys))[i]) {
+		if i := slices.Index(keys, report.Symbol); i >= 0 && isFilePlaceholder(splitKey(key, len(keys))[i]) {
 			percent += w.Percent(whole)
 		}
 	}
 	return percent
 }
 
-// spend returns each run's weight of the rows that a budget matches.
-func (c *comparison) spend(b Budget, e event, q query, all []rows) []report.Weight {
-	spent, matching := make([]report.Weight, len(all)), map[report.Field]map[string]bool{report.DSO: {}, report.Symbol: {}}
+// matchingWeights returns each run's weight of the rows that a budget matches.
+func (c *comparison) matchingWeights(b Budget, e event, q query, all []rows) []report.Weight {
+	used, matching := make([]report.Weight, len(all)), map[report.Field]map[string]bool{report.DSO: {}, report.Symbol: {}}
 	for i := c.bases; i < len(all); i++ {
 		for key, w := range all[i] {
 			if names := splitKey(key, len(q.keys)); slices.ContainsFunc(names, b.matches.MatchString) {
-				add(&spent[i], w)
+				add(&used[i], w)
 				for j, name := range names {
 					matching[q.keys[j]][name] = true
 				}
@@ -110,7 +110,7 @@ func (c *comparison) spend(b Budget, e event, q query, all []rows) []report.Weig
 		}
 	}
 	if !q.children || len(matching[q.keys[0]]) == 0 {
-		return spent
+		return used
 	}
 	// One stack may pass through several of the rows, and must count once.
 	q.filter.DSOs, q.filter.Symbols = slices.Sorted(maps.Keys(matching[report.DSO])), slices.Sorted(maps.Keys(matching[report.Symbol]))

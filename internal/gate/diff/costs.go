@@ -72,9 +72,9 @@ func (u Unit) cost(w, whole report.Weight) float64 {
 	return float64(w.Period)
 }
 
-// setAside takes rows out of all runs. It returns the largest share that they
-// had of what a run shows, together and singly.
-func (c *comparison) setAside(costs []*runCosts, keys map[string]bool) (together, singly float64) {
+// exclude takes rows out of all runs. It returns the largest share of any run's
+// total that they had together, and the largest that one of them had.
+func (c *comparison) exclude(costs []*runCosts, keys map[string]bool) (together, singly float64) {
 	for _, rc := range costs {
 		var sum verdict.Weight
 		var largest float64
@@ -94,13 +94,13 @@ func (c *comparison) setAside(costs []*runCosts, keys map[string]bool) (together
 	return together, singly
 }
 
-// noticeable is the share from which missing rows or names matter.
-const noticeable = 0.01
+// noticeableShare is the share from which missing rows or names matter.
+const noticeableShare = 0.01
 
-// setAsideOmitted keeps the rows that a saved report may have left out, by a
+// excludeOmitted keeps the rows that a saved report may have left out, by a
 // filter or a limit, from passing as new or vanished.
-func (c *comparison) setAsideOmitted(costs []*runCosts) {
-	partial := slices.DeleteFunc(slices.Clone(costs), func(rc *runCosts) bool { return rc.omitted < noticeable })
+func (c *comparison) excludeOmitted(costs []*runCosts) {
+	partial := slices.DeleteFunc(slices.Clone(costs), func(rc *runCosts) bool { return rc.omitted < noticeableShare })
 	if len(partial) == 0 {
 		return
 	}
@@ -122,18 +122,18 @@ func (c *comparison) setAsideOmitted(costs []*runCosts) {
 			}
 		}
 	}
-	if _, singly := c.setAside(costs, unknown); singly >= max(c.Thresholds.MinShare, noticeable) {
+	if _, singly := c.exclude(costs, unknown); singly >= max(c.Thresholds.MinShare, noticeableShare) {
 		c.doubt("Rows were left out when %s was saved, so some can't be compared: save whole reports, or give the same filter here.", listRuns(names))
 	} else if !c.isFiltered() {
 		c.note("Rows were left out when %s was saved; they count only in the total.", listRuns(names))
 	}
 }
 
-// setAsideOverlapping takes out each row that a saved report has in several
+// excludeOverlapping takes out each row that a saved report has in several
 // parts, such as a function and its clone, or unnamed addresses. One stack may
 // pass through several of those, so the sum of their Children is too large
 // beside a run that still has its stacks.
-func (c *comparison) setAsideOverlapping(e event, costs []*runCosts) {
+func (c *comparison) excludeOverlapping(e event, costs []*runCosts) {
 	hasStacks := func(r *run) bool { return r.inclusive == nil }
 	if !c.Children || !slices.ContainsFunc(c.runs, hasStacks) {
 		return
@@ -152,16 +152,16 @@ func (c *comparison) setAsideOverlapping(e event, costs []*runCosts) {
 	if err != nil { // no run is such a report
 		return
 	}
-	own, _ := c.rows(e, query{keys: c.Keys})
+	self, _ := c.rows(e, query{keys: c.Keys})
 	overlapping, names := map[string]bool{}, []string(nil)
 	for i, set := range counts {
 		for key, w := range set {
-			if w.Samples > 1 && w.Period > own[i][key].Period {
+			if w.Samples > 1 && w.Period > self[i][key].Period {
 				overlapping[key], names = true, slices.Compact(append(names, c.runs[i].name))
 			}
 		}
 	}
-	if _, singly := c.setAside(costs, overlapping); singly >= noticeable {
+	if _, singly := c.exclude(costs, overlapping); singly >= noticeableShare {
 		c.note("Left out: %s that %s has in several parts, whose Children can't be added up. Archives and folded stacks keep them.",
 			plural(len(overlapping), "row"), listRuns(names))
 	}

@@ -30,7 +30,7 @@ type Options struct {
 	Budgets    []Budget
 }
 
-// A comparison is a Result in the making.
+// A comparison is the state from which a Result is built.
 type comparison struct {
 	Options
 	*Runs
@@ -47,7 +47,7 @@ func Compare(runs *Runs, opts Options) (*Result, error) {
 	}
 	opts.Report.Filter, opts.Report.DropUnresolved = report.Filter{}, false
 	opts.Children, opts.Graphs, opts.Budgets = false, false, nil
-	// A report that was saved with the filter tells nothing of the rest, and that is no fault.
+	// A report that was saved with the filter lacks the other rows, so an error here is ignored.
 	if whole, err := compare(runs, opts); err == nil && whole.Verdict() == Regression {
 		r.Unfiltered = whole
 	}
@@ -71,14 +71,14 @@ func compare(runs *Runs, opts Options) (*Result, error) {
 		c.allowForRenamedFiles(events[0])
 	}
 	c.result.Keys = c.Keys
-	c.doubtDamage()
+	c.checkDamage()
 	c.Thresholds.Alpha /= float64(max(len(events), 1))
 	for _, e := range events {
-		if err := cmp.Or(c.judge(e), c.checkBudgets(e)); err != nil {
+		if err := cmp.Or(c.compareEvent(e), c.checkBudgets(e)); err != nil {
 			return nil, err
 		}
 	}
-	c.judgeWallTime(events)
+	c.compareWallTime(events)
 	return c.result, nil
 }
 
@@ -114,7 +114,7 @@ func (c *comparison) checkCounts() error {
 	return nil
 }
 
-func (c *comparison) doubtDamage() {
+func (c *comparison) checkDamage() {
 	var damaged []string
 	for _, r := range c.runs {
 		if r.damaged {

@@ -17,7 +17,8 @@ type counter struct {
 	pmus    []string
 }
 
-// counters returns the events that have samples, or with idle all that could have.
+// counters returns the events that have samples. With idle, it also returns those
+// that have none, except the dummy event.
 func (r *run) counters(idle bool) []counter {
 	var all []counter
 	for i, name := range r.events {
@@ -82,7 +83,7 @@ func (e event) measuresTime() bool {
 	return e.isClock() || id.What == "cycles"
 }
 
-// of returns the words that tie a sentence to the event.
+// of returns " of NAME" for use in a message, or "" if the event has no name.
 func (e event) of() string {
 	if e.name == "" {
 		return ""
@@ -170,17 +171,17 @@ func (c *comparison) unit(e event) Unit {
 	if c.FixedTime {
 		return Percent
 	}
-	var bare []string
+	var withoutPeriods []string
 	for i, r := range c.runs {
 		if w := e.in(i).sum(r.sums); r.isSaved() && e.in(i).What == "" && w.Period == w.Samples {
-			bare = append(bare, r.name)
+			withoutPeriods = append(withoutPeriods, r.name)
 		}
 	}
-	if len(bare) > 0 && len(bare) < len(c.runs) {
-		c.note("There are no periods in %s, so samples are compared: all runs must have been sampled at the same rate.", listRuns(bare))
+	if len(withoutPeriods) > 0 && len(withoutPeriods) < len(c.runs) {
+		c.note("There are no periods in %s, so samples are compared: all runs must have been sampled at the same rate.", listRuns(withoutPeriods))
 	}
 	switch {
-	case len(bare) > 0:
+	case len(withoutPeriods) > 0:
 		return Samples
 	case e.isClock():
 		return Nanoseconds

@@ -16,7 +16,7 @@ var outcomeWords = map[verdict.Outcome]string{
 func isNew(r verdict.Change) bool      { return r.Before == 0 && r.After > 0 }
 func isVanished(r verdict.Change) bool { return r.After == 0 && r.Before > 0 }
 
-// isReportable reports whether a row is worth showing unasked. Small rows come and go by chance.
+// isReportable reports whether a row is shown without --all. Small rows come and go by chance.
 func isReportable(r verdict.Change) bool {
 	return r.Outcome > verdict.Unchanged || r.Outcome == verdict.Unchanged && (isNew(r) || isVanished(r))
 }

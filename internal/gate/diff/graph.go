@@ -17,12 +17,12 @@ type graph struct {
 }
 
 // newGraph draws the calls if there are any, and else the rows.
-func (c *comparison) newGraph(e event, q query, judged *Event, calls func() *verdict.CallGraph) *graph {
+func (c *comparison) newGraph(e event, q query, compared *Event, calls func() *verdict.CallGraph) *graph {
 	g := &graph{Tree: flame.Tree{KeepSpikes: true}, flat: calls == nil} // a finding may lie in a spike
 	if g.flat {
-		c.addRows(g, e, q, judged.Unit)
+		c.addRows(g, e, q, compared.Unit)
 	} else {
-		c.addStacks(g, judged, calls())
+		c.addStacks(g, compared, calls())
 	}
 	return g
 }
@@ -30,8 +30,8 @@ func (c *comparison) newGraph(e event, q query, judged *Event, calls func() *ver
 func (c *comparison) addRows(g *graph, e event, q query, unit Unit) {
 	q.children = false
 	sides, wholes := c.sumSides(e)
-	own, _ := c.sumRows(sides[:], q) // the filters are known to match
-	for side, rows := range own {
+	self, _ := c.sumRows(sides[:], q) // the filters are known to match
+	for side, rows := range self {
 		for key, w := range rows {
 			names := splitKey(key, len(c.Keys))
 			path := make([]int32, len(names))
@@ -51,10 +51,10 @@ func (c *comparison) addRows(g *graph, e event, q query, unit Unit) {
 	}
 }
 
-// addStacks adds those that count for a row, or all if no filter hides any.
-func (c *comparison) addStacks(g *graph, judged *Event, calls *verdict.CallGraph) {
+// addStacks adds the stacks that count for a row, or all if no filter hides any.
+func (c *comparison) addStacks(g *graph, compared *Event, calls *verdict.CallGraph) {
 	isRow := map[string]bool{}
-	for _, row := range judged.Rows {
+	for _, row := range compared.Rows {
 		isRow[row.Key] = true
 	}
 	isShown := func(function int32) bool { return !c.isFiltered() || isRow[calls.Keys[function]] }
@@ -76,24 +76,24 @@ func (c *comparison) addStacks(g *graph, judged *Event, calls *verdict.CallGraph
 	}
 }
 
-// pictures returns an event's graph as SVG: the head's, and then the base's if
+// flameGraphs returns an event's graph as SVG: the head's, and then the base's if
 // a row has lost most of its cost, since the head's has little room for that.
-func (r *Result) pictures(e *Event) []string {
+func (r *Result) flameGraphs(e *Event) []string {
 	if e == nil || e.graph == nil {
 		return nil
 	}
-	pictures := []string{r.picture(e, false)}
+	flameGraphs := []string{r.flameGraph(e, false)}
 	if slices.ContainsFunc(e.Rows, func(row verdict.Change) bool { return isReportable(row) && row.After < row.Before/2 }) {
 		e.graph.Swap()
 		defer e.graph.Swap()
-		pictures = append(pictures, r.picture(e, true))
+		flameGraphs = append(flameGraphs, r.flameGraph(e, true))
 	}
-	return pictures
+	return flameGraphs
 }
 
 var outcomePaints = map[verdict.Outcome]flame.Paint{verdict.Regressed: flame.Regressed, verdict.Improved: flame.Improved}
 
-func (r *Result) picture(e *Event, ofBase bool) string {
+func (r *Result) flameGraph(e *Event, ofBase bool) string {
 	findings := map[string]verdict.Change{}
 	for _, row := range e.Rows {
 		if row.Outcome.IsChange() && r.Verdict() != Inconclusive {
@@ -114,13 +114,13 @@ func (r *Result) picture(e *Event, ofBase bool) string {
 		return "before " + e.Unit.format(c.Other) + ", after " + e.Unit.format(c.Width)
 	}
 	return e.graph.SVG(title, func(b flame.Box) (flame.Paint, []string) {
-		hover, hasOwn := []string{costs(b.Total)}, b.Self != flame.Cost{}
-		if hasOwn && b.Self != b.Total {
+		hover, hasSelf := []string{costs(b.Total)}, b.Self != flame.Cost{}
+		if hasSelf && b.Self != b.Total {
 			hover = append(hover, "self: "+costs(b.Self))
 		}
 		// A verdict on a function's own cost says nothing of a place where it only calls others.
 		row, found := findings[b.Key]
-		if !found || b.Key == "" || !hasOwn && !r.Children && !e.withCallees {
+		if !found || b.Key == "" || !hasSelf && !r.Children && !e.withCallees {
 			return flame.Neutral, hover
 		}
 		return outcomePaints[row.Outcome], append(hover, resultText(row)+", over all its places: "+changeText(row))

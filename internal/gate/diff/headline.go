@@ -45,8 +45,8 @@ func (r *Result) headline(quote func(string) string) string {
 	if found != "" {
 		text += ": " + found
 	}
-	if limits := h.limits(); limits != "" {
-		text += "; these runs could only have shown " + limits
+	if detectionLimits := h.detectionLimits(); detectionLimits != "" {
+		text += "; these runs could only have shown " + detectionLimits
 	}
 	return text
 }
@@ -80,7 +80,7 @@ func (h headline) regressions() string {
 func (h headline) cause(e *Event) string {
 	path := e.Cause.Path
 	last := path[len(path)-1]
-	if e.Cause.Own {
+	if e.Cause.Self {
 		text := fmt.Sprintf("%s costs %s more%s", h.name(last.Key), e.amount(last.Added), e.ofTotal(last.Added))
 		if i := slices.IndexFunc(e.Rows, func(r verdict.Change) bool { return r.Key == last.Key }); i >= 0 && e.Rows[i].Outcome == verdict.Regressed {
 			text = h.rowChange(e, e.Rows[i])
@@ -153,7 +153,7 @@ func (h headline) count(rows int, amount string) string {
 	return plural(rows, h.rowNoun()) + " cost " + amount
 }
 
-// harmlessChanges tells of improvements and moves.
+// harmlessChanges describes improvements and moves.
 func (h headline) harmlessChanges() string {
 	var found []string
 	if e := h.firstWith(verdict.Improved); e != nil {
@@ -177,8 +177,9 @@ func (h headline) harmlessChanges() string {
 	return strings.Join(found, ", ")
 }
 
-// limits says what the runs could have shown, as far as that is large, or all of it if time ran out.
-func (h headline) limits() string {
+// detectionLimits lists the smallest changes that the runs could have shown.
+// It omits those near the threshold, unless time ran out.
+func (h headline) detectionLimits() string {
 	const large = 3 // times the threshold
 	var sizes []string
 	add := func(size float64, where string) {

@@ -16,16 +16,16 @@ var pageTemplate string
 // graphs if [Options.Graphs] was set.
 func (r *Result) HTML(all bool) string {
 	type htmlSection struct {
-		Lead, End string
-		Table     table.Table
-		Pictures  []template.HTML
+		Lead, End   string
+		Table       table.Table
+		FlameGraphs []template.HTML
 	}
 	p := r.page(all)
 	sections := make([]htmlSection, len(p.sections))
 	for i, s := range p.sections {
 		sections[i] = htmlSection{Lead: s.lead, End: s.end, Table: s.table}
-		for _, svg := range r.pictures(s.event) {
-			sections[i].Pictures = append(sections[i].Pictures, template.HTML(svg)) // package flame has escaped the names
+		for _, svg := range r.flameGraphs(s.event) {
+			sections[i].FlameGraphs = append(sections[i].FlameGraphs, template.HTML(svg)) // package flame has escaped the names
 		}
 	}
 	t := template.Must(template.New("").Funcs(template.FuncMap{"printable": printable.String}).Parse(pageTemplate))

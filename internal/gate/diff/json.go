@@ -78,12 +78,12 @@ type jsonRow struct {
 }
 
 type jsonBudget struct {
-	Glob      string   `json:"glob"`
-	Event     string   `json:"event"`
-	TimeLimit float64  `json:"limit_percent"`
-	Share     *float64 `json:"share_percent"`
-	Matched   bool     `json:"matched"`
-	Exceeded  bool     `json:"exceeded"`
+	Glob     string   `json:"glob"`
+	Event    string   `json:"event"`
+	Limit    float64  `json:"limit_percent"`
+	Share    *float64 `json:"share_percent"`
+	Matched  bool     `json:"matched"`
+	Exceeded bool     `json:"exceeded"`
 }
 
 // JSON returns the result for programs; with all, its unchanged rows too.

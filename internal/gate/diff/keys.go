@@ -14,12 +14,14 @@ import (
 
 var defaultKeys = []report.Field{report.DSO, report.Symbol}
 
-func (r *run) tells(key report.Field) bool { return !r.isSaved() || slices.Contains(r.saved.Keys, key) }
+func (r *run) hasKey(key report.Field) bool {
+	return !r.isSaved() || slices.Contains(r.saved.Keys, key)
+}
 
-// common returns those of the keys that all runs tell apart.
-func common(runs []*run, keys ...report.Field) []report.Field {
+// commonKeys returns those of the keys that all runs have.
+func commonKeys(runs []*run, keys ...report.Field) []report.Field {
 	return slices.DeleteFunc(slices.Clone(keys), func(key report.Field) bool {
-		return slices.ContainsFunc(runs, func(r *run) bool { return !r.tells(key) })
+		return slices.ContainsFunc(runs, func(r *run) bool { return !r.hasKey(key) })
 	})
 }
 
@@ -36,10 +38,10 @@ func (c *comparison) chooseKeys() error {
 		}
 	}
 	if len(c.Keys) == 0 {
-		c.Keys = common(c.runs, defaultKeys...)
+		c.Keys = commonKeys(c.runs, defaultKeys...)
 	}
 	if len(c.Keys) == 0 {
-		c.Keys = common(c.runs, report.Comm, report.SourceFile, report.SourceLine)
+		c.Keys = commonKeys(c.runs, report.Comm, report.SourceFile, report.SourceLine)
 	}
 	if len(c.Keys) == 0 {
 		return errors.New("the runs have no key in common: save them all with the same --sort, such as dso,sym")
@@ -67,7 +69,7 @@ func (c *comparison) checkRun(r *run) error {
 		needs = append(needs, need{true, "--sort", key})
 	}
 	for _, n := range needs {
-		if n.asked && !r.tells(n.key) {
+		if n.asked && !r.hasKey(n.key) {
 			return fmt.Errorf("%s needs the key %s, but %s (%s) has only %s", n.option, n.key, r.name, r.saved.Kind, joinKeys(r.saved.Keys))
 		}
 	}
@@ -93,7 +95,7 @@ func (c *comparison) allowForRenamedFiles(e event) {
 	if c.bases == 0 || !slices.Equal(c.Keys, defaultKeys) {
 		return
 	}
-	files, _ := c.rows(e, query{keys: []report.Field{report.DSO}}) // judge reports a failure
+	files, _ := c.rows(e, query{keys: []report.Field{report.DSO}}) // compareEvent reports a failure
 	shares := [2]map[string]float64{{}, {}}
 	for i, r := range c.runs {
 		side := shares[c.sideOf(i)]
@@ -117,7 +119,7 @@ func (c *comparison) allowForRenamedFiles(e event) {
 	}
 }
 
-// chooseNames settles how much of a name tells functions apart. It falls back on short
+// chooseNames decides how much of a name tells functions apart. It falls back on short
 // names if Rust's two manglings are both in use, since only one spells out generic arguments.
 func (c *comparison) chooseNames() error {
 	uses := func(m stable.Mangling) bool {

@@ -174,12 +174,12 @@ func hottest(rows []verdict.Change) verdict.Change {
 	return slices.MaxFunc(rows, func(a, b verdict.Change) int { return cmp.Compare(a.Before, b.Before) })
 }
 
-// isBounded reports whether a size that could have been shown is one to speak of.
+// isBounded reports whether a detectable change is known, and small enough to print.
 func isBounded(size float64) bool { return size > 0 && size < largestChange }
 
 // causeSection shows the path from the cause to where the cost went, unless the first line says it all.
 func (r *Result) causeSection(e *Event) []section {
-	if e.Cause == nil || e.Cause.Own && len(e.Cause.Path) <= 2 {
+	if e.Cause == nil || e.Cause.Self && len(e.Cause.Path) <= 2 {
 		return nil
 	}
 	t := table.Table{Columns: slices.Concat(figureColumns()[1:3], []table.Column{{Title: "Added", Number: true}}, r.keyColumns())}
@@ -218,7 +218,7 @@ func (r *Result) budgetSection() section {
 	t := table.Table{Columns: []table.Column{
 		{Title: "Result"}, {Title: "Share", Number: true}, {Title: "Limit", Number: true}, {Title: "Budget", Code: true},
 	}}
-	several := slices.ContainsFunc(r.Budgets, func(s Spending) bool { return s.Event != r.Budgets[0].Event })
+	several := slices.ContainsFunc(r.Budgets, func(s BudgetUsage) bool { return s.Event != r.Budgets[0].Event })
 	if several {
 		t.Columns = append(t.Columns, table.Column{Title: "Event"})
 	}

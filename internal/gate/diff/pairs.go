@@ -9,7 +9,7 @@ type Pairing uint8
 
 // The values of Pairing.
 const (
-	PairedIfInTurns Pairing = iota
+	PairedIfInterleaved Pairing = iota
 	Paired
 	Unpaired
 )
@@ -19,12 +19,12 @@ func (c *comparison) pairRuns() error {
 	if c.Pairing == Paired && c.bases != heads {
 		return fmt.Errorf("--paired needs as many runs on each side, but the base has %d and the head %d", c.bases, heads)
 	}
-	c.result.Paired = c.Pairing == Paired || c.Pairing == PairedIfInTurns && c.bases == heads && c.tookTurns()
+	c.result.Paired = c.Pairing == Paired || c.Pairing == PairedIfInterleaved && c.bases == heads && c.areInterleaved()
 	return nil
 }
 
-// tookTurns reports whether one machine recorded each pair before the next began.
-func (c *comparison) tookTurns() bool {
+// areInterleaved reports whether one machine recorded each pair before the next began.
+func (c *comparison) areInterleaved() bool {
 	var ended uint64
 	for i, base := range c.runs[:c.bases] {
 		head := c.runs[c.bases+i]

@@ -18,14 +18,14 @@ type Result struct {
 	Thresholds verdict.Thresholds
 
 	Events  []Event         // none if only budgets were checked, or only wall time
-	Wall    *verdict.Change // nil unless the runs are pairs that tell their wall time
-	Budgets []Spending
+	Wall    *verdict.Change // nil unless the runs are pairs with a known wall time
+	Budgets []BudgetUsage
 
 	// Unfiltered is the comparison without the filters, if only that shows a regression.
 	Unfiltered *Result
-	// Conclusive means that pairs were run until they settled the comparison.
+	// Conclusive means that pairs were run until there was a verdict.
 	Conclusive bool
-	// TimeLimit is the time that pairs were run for, if it was up before they settled anything.
+	// TimeLimit is the time that pairs were run for, if it ran out before there was a verdict.
 	TimeLimit time.Duration
 
 	// Doubts are the reasons why the figures can't be trusted. Notes are only worth knowing.
@@ -37,7 +37,7 @@ type Result struct {
 // An Event is the comparison of one event's rows. Their keys are the values of
 // the result's keys, joined by keySeparator.
 type Event struct {
-	Name string // empty if no run tells
+	Name string // empty if no run names it
 	Unit Unit
 	verdict.Result
 

@@ -110,7 +110,7 @@ func (c *comparison) rows(e event, q query) ([]rows, error) {
 	for i := 0; i < len(all) && q.children; i++ { // a report has only the period of Children
 		whole := e.in(i).whole(c.runs[i])
 		for key, w := range all[i] {
-			period := min(w.Children, whole.Period) // see setAsideOverlapping
+			period := min(w.Children, whole.Period) // see excludeOverlapping
 			all[i][key] = report.Weight{Samples: capped.FromFloat(float64(period)*float64(whole.Samples)/float64(whole.Period) + 0.5), Period: period}
 		}
 	}

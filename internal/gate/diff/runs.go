@@ -91,14 +91,14 @@ func (rs *Runs) Add(side Side, name string, in *saved.Input) {
 		r.hasCallers = r.hasCallers || len(s.Stack) > 1
 	}
 	for _, f := range p.Files {
-		rs.share(f)
+		rs.internFile(f)
 	}
 	for _, comm := range p.Comms {
 		rs.comms.Number(comm)
 	}
 	frames, symbols := make([]int32, len(p.Frames)), []string(nil)
 	for i, f := range p.Frames {
-		f.File = rs.share(f.File)
+		f.File = rs.internFile(f.File)
 		if frames[i] = rs.frames.Number(f); f.Symbol != "" {
 			symbols, r.symbols = append(symbols, f.Symbol), append(r.symbols, frames[i])
 		}
@@ -110,8 +110,8 @@ func (rs *Runs) Add(side Side, name string, in *saved.Input) {
 	rs.sides[side] = append(rs.sides[side], r)
 }
 
-// share returns the one file that stands for all of a name and path.
-func (rs *Runs) share(f *dso.File) *dso.File {
+// internFile returns the one file that stands for all of a name and path.
+func (rs *Runs) internFile(f *dso.File) *dso.File {
 	if f == nil {
 		return nil
 	}

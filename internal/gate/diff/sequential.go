@@ -6,8 +6,8 @@ import (
 	"github.com/perfrep/perfrep/internal/gate/verdict"
 )
 
-// A Sequential comparison is of pairs of runs that are added until they settle
-// it. All its looks at them together keep to the thresholds' chance of a false alarm.
+// A Sequential comparison adds pairs of runs until there is a verdict. Its
+// interim analyses, or looks, share the thresholds' alpha.
 type Sequential struct {
 	Runs
 	Options  Options

@@ -20,7 +20,7 @@ func (c *comparison) rowsAreFunctions() bool {
 	return slices.Contains(c.Keys, report.Symbol) && !slices.ContainsFunc(c.Keys, isFiner)
 }
 
-// calls returns the way to the call graph, or nil unless the runs have stacks of the rows.
+// calls returns a function that builds the call graph once, or nil unless the runs have stacks of the rows.
 func (c *comparison) calls(e event, q query) func() *verdict.CallGraph {
 	if !c.haveCallers() || !c.rowsAreFunctions() {
 		return nil

@@ -9,19 +9,19 @@ import (
 	"github.com/perfrep/perfrep/report"
 )
 
-// A naming is the rows of one file in one run, with their shares of the run.
-type naming struct {
+// A nameCoverage is the rows of one file in one run, with their shares of the run.
+type nameCoverage struct {
 	named       map[string]float64
 	namedShare  float64
 	unnamed     float64
 	unnamedRows []string
 }
 
-// namings returns a run's naming by file. Where rows don't tell their file, all is under "".
-func (c *comparison) namings(rc *runCosts) map[string]naming {
-	files := map[string]naming{}
+// nameCoverages returns a run's naming by file. Where rows don't tell their file, all is under "".
+func (c *comparison) nameCoverages(rc *runCosts) map[string]nameCoverage {
+	files := map[string]nameCoverage{}
 	for key := range rc.all {
-		file, named := c.describe(key)
+		file, named := c.classify(key)
 		share := rc.share(key)
 		n, known := files[file]
 		if !known {
@@ -37,34 +37,34 @@ func (c *comparison) namings(rc *runCosts) map[string]naming {
 	return files
 }
 
-// describe returns a row's file, and whether its code has a name.
-func (c *comparison) describe(key string) (file string, named bool) {
+// classify returns a row's file, and whether its code has a name.
+func (c *comparison) classify(key string) (file string, named bool) {
 	named = true
 	for i, name := range splitKey(key, len(c.Keys)) {
 		switch c.Keys[i] {
 		case report.DSO:
 			file = name
 		case report.Symbol, report.SourceFile:
-			named = named && !standsForFile(name)
+			named = named && !isFilePlaceholder(name)
 		case report.SourceLine:
-			named = named && strings.Contains(name, ":") && !strings.Contains(name, "+") && !standsForFile(name)
+			named = named && strings.Contains(name, ":") && !strings.Contains(name, "+") && !isFilePlaceholder(name)
 		}
 	}
 	return file, named
 }
 
-// standsForFile reports whether a name is that of all the unnamed code in a file, as "[libc.so]" is.
-func standsForFile(name string) bool {
+// isFilePlaceholder reports whether a name is that of all the unnamed code in a file, as "[libc.so]" is.
+func isFilePlaceholder(name string) bool {
 	return name == "" || strings.HasPrefix(name, "[") && strings.HasSuffix(name, "]")
 }
 
-// rowsUnnamedBeside returns the rows that can't be compared if n lacks names that
-// other has. Neither more unnamed code nor a function that is absent is a sign of
-// that, but both at once are, when their sizes are alike.
-func (n naming) rowsUnnamedBeside(other naming) []string {
+// incomparableRows returns the rows that can't be compared if n lacks names that
+// other has. The sign of that is that n has more unnamed code, and also lacks
+// functions of a similar total size.
+func (n nameCoverage) incomparableRows(other nameCoverage) []string {
 	const alike = 4
 	surplus := n.unnamed - other.unnamed
-	if surplus < max(noticeable, n.unnamed/alike) {
+	if surplus < max(noticeableShare, n.unnamed/alike) {
 		return nil
 	}
 	rows, absent := slices.Concat(n.unnamedRows, other.unnamedRows), 0.0
@@ -73,24 +73,24 @@ func (n naming) rowsUnnamedBeside(other naming) []string {
 			rows, absent = append(rows, key), absent+share
 		}
 	}
-	if absent < max(noticeable, surplus/alike) {
+	if absent < max(noticeableShare, surplus/alike) {
 		return nil
 	}
 	return rows
 }
 
-// setAsideUnnamed keeps the functions that one run has no names for from
+// excludeUnnamed keeps the functions that one run has no names for from
 // passing as new or vanished in the others.
-func (c *comparison) setAsideUnnamed(costs []*runCosts) {
+func (c *comparison) excludeUnnamed(costs []*runCosts) {
 	groups := costs
 	if c.allowsShortRuns() { // in a short run, chance alone hides functions
 		groups = []*runCosts{sumCosts("the base", costs[:c.bases]), sumCosts("the head", costs[c.bases:])}
 	}
-	files := map[string][]naming{} // each by group
+	files := map[string][]nameCoverage{} // each by group
 	for i, rc := range groups {
-		for file, n := range c.namings(rc) {
+		for file, n := range c.nameCoverages(rc) {
 			if files[file] == nil {
-				files[file] = make([]naming, len(groups))
+				files[file] = make([]nameCoverage, len(groups))
 			}
 			files[file][i] = n
 		}
@@ -99,13 +99,13 @@ func (c *comparison) setAsideUnnamed(costs []*runCosts) {
 	for _, file := range slices.Sorted(maps.Keys(files)) {
 		unknown := map[string]bool{}
 		var nameless []string
-		bestNamed := slices.MaxFunc(files[file], func(a, b naming) int { return cmp.Compare(a.namedShare, b.namedShare) })
+		bestNamed := slices.MaxFunc(files[file], func(a, b nameCoverage) int { return cmp.Compare(a.namedShare, b.namedShare) })
 		for i, n := range files[file] {
-			for _, key := range n.rowsUnnamedBeside(bestNamed) {
+			for _, key := range n.incomparableRows(bestNamed) {
 				unknown[key], nameless = true, slices.Compact(append(nameless, groups[i].run.name))
 			}
 		}
-		if together, _ := c.setAside(costs, unknown); together >= noticeable {
+		if together, _ := c.exclude(costs, unknown); together >= noticeableShare {
 			c.doubt("Other runs have names%s that are missing in %s, so those rows can't be compared.", inFile(file), listRuns(nameless))
 			doubted = true
 		} else if len(nameless) == 0 && !c.Children && files[file][len(groups)-1].unnamed > 0.5 {

@@ -6,26 +6,26 @@ import (
 	"github.com/perfrep/perfrep/internal/gate/verdict"
 )
 
-// judgesWallTime reports whether the runs' lengths can be compared. Outside
+// comparesWallTime reports whether the runs' lengths can be compared. Outside
 // pairs, they say more about the machine's load than about the program.
-func (c *comparison) judgesWallTime() bool {
+func (c *comparison) comparesWallTime() bool {
 	return c.result.Paired && !c.FixedTime && !slices.ContainsFunc(c.runs, func(r *run) bool { return r.wall == 0 })
 }
 
 // allowsShortRuns reports whether a run may have few samples or none, as that
 // of a program that mostly waits has: wall time gives a verdict all the same.
-func (c *comparison) allowsShortRuns() bool { return c.Pairing == Paired && c.judgesWallTime() }
+func (c *comparison) allowsShortRuns() bool { return c.Pairing == Paired && c.comparesWallTime() }
 
-func (c *comparison) judgeWallTime(events []event) {
-	if !c.judgesWallTime() {
+func (c *comparison) compareWallTime(events []event) {
+	if !c.comparesWallTime() {
 		return
 	}
 	walls := make([]float64, len(c.runs))
 	for i, r := range c.runs {
 		walls[i] = float64(r.wall)
 	}
-	wall := c.compareWalls(walls)
-	if wall.Outcome == verdict.Regressed && c.isFiltered() && len(c.result.Events) > 0 && !c.waitsLonger(walls, events) {
+	wall := c.testWallTimes(walls)
+	if wall.Outcome == verdict.Regressed && c.isFiltered() && len(c.result.Events) > 0 && !c.regressesWithoutHiddenCode(walls, events) {
 		wall.Outcome, wall.RuledOut, c.result.wallIsHidden = verdict.Unchanged, true, true
 	}
 	if c.result.Wall = &wall; c.Together && wall.Outcome.IsChange() {
@@ -33,13 +33,13 @@ func (c *comparison) judgeWallTime(events []event) {
 	}
 }
 
-func (c *comparison) compareWalls(walls []float64) verdict.Change {
+func (c *comparison) testWallTimes(walls []float64) verdict.Change {
 	return verdict.CompareExact(walls[:c.bases], walls[c.bases:], verdict.Options{Thresholds: c.result.Thresholds, Paired: true})
 }
 
-// waitsLonger reports whether wall time still regresses without the CPU time
+// regressesWithoutHiddenCode reports whether wall time still regresses without the CPU time
 // that was added to hidden code. Only a clock or cycles can tell that.
-func (c *comparison) waitsLonger(walls []float64, events []event) bool {
+func (c *comparison) regressesWithoutHiddenCode(walls []float64, events []event) bool {
 	at := slices.IndexFunc(events, event.measuresTime)
 	if at < 0 {
 		return false
@@ -54,5 +54,5 @@ func (c *comparison) waitsLonger(walls []float64, events []event) bool {
 		}
 		rest[head] = max(walls[head]-nanoseconds*(hidden(head)-hidden(base)), 1)
 	}
-	return c.compareWalls(rest).Outcome == verdict.Regressed
+	return c.testWallTimes(rest).Outcome == verdict.Regressed
 }

@@ -26,8 +26,8 @@ const noFunction function = -1
 // calls is a call graph, tied to the rows.
 type calls struct {
 	*CallGraph
-	rows     []*row // by function; nil for one that has no row
-	oneSided []bool // by function, with its callees
+	rows          []*row // by function; nil for one that has no row
+	newOrVanished []bool // by function, with its callees
 }
 
 // newCalls gives each row a stack of its own where there is no graph, so that all are siblings.
@@ -45,15 +45,15 @@ func newCalls(graph func() *CallGraph, rows []*row) *calls {
 	for _, r := range rows {
 		byKey[r.key] = r
 	}
-	c := &calls{CallGraph: g, rows: make([]*row, len(g.Keys)), oneSided: make([]bool, len(g.Keys))}
-	inclusive := make([]tally, len(g.Keys))
+	c := &calls{CallGraph: g, rows: make([]*row, len(g.Keys)), newOrVanished: make([]bool, len(g.Keys))}
+	inclusive := make([]stackSum, len(g.Keys))
 	for i := range g.Stacks {
 		for _, f := range g.Stacks[i].Frames {
 			inclusive[f].add(&g.Stacks[i])
 		}
 	}
 	for f, key := range g.Keys {
-		c.rows[f], c.oneSided[f] = byKey[key], isOneSided(inclusive[f].before, inclusive[f].after)
+		c.rows[f], c.newOrVanished[f] = byKey[key], isNewOrVanished(inclusive[f].before, inclusive[f].after)
 	}
 	return c
 }
@@ -64,20 +64,20 @@ func (c *calls) rowOf(s *Stack) *row { return c.rows[s.Frames[s.Row]] }
 // callerOf returns the nearest caller of a stack's row that both sides have.
 func (c *calls) callerOf(s *Stack) function {
 	for _, f := range slices.Backward(s.Frames[:s.Row]) {
-		if !c.oneSided[f] && f != s.Frames[s.Row] {
+		if !c.newOrVanished[f] && f != s.Frames[s.Row] {
 			return f
 		}
 	}
 	return noFunction
 }
 
-// A tally sums stacks, each once however often it recurses.
-type tally struct {
+// A stackSum sums stacks, each once however often it recurses.
+type stackSum struct {
 	before, after float64
 	last          *Stack
 }
 
-func (t *tally) add(s *Stack) {
+func (t *stackSum) add(s *Stack) {
 	if t.last != s {
 		t.before, t.after, t.last = t.before+s.Before, t.after+s.After, s
 	}

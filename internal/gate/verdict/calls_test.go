@@ -20,7 +20,7 @@ var sample = counts{
 func compareCommit(changes counts, opts Options) Result {
 	head := maps.Clone(sample)
 	maps.Copy(head, changes)
-	g, own := &CallGraph{}, [2]counts{{}, {}}
+	g, self := &CallGraph{}, [2]counts{{}, {}}
 	for side, stacks := range []counts{sample, head} {
 		for _, stack := range slices.Sorted(maps.Keys(stacks)) {
 			names, s := strings.Split(stack, ";"), Stack{}
@@ -34,12 +34,12 @@ func compareCommit(changes counts, opts Options) Result {
 				s.Frames = append(s.Frames, int32(slices.Index(g.Keys, name)))
 			}
 			s.Row, *[]*float64{&s.Before, &s.After}[side] = len(names)-1, 250_000*stacks[stack]
-			own[side][names[s.Row]] += stacks[stack]
+			self[side][names[s.Row]] += stacks[stack]
 			g.Stacks = append(g.Stacks, s)
 		}
 	}
 	opts.Thresholds, opts.Calls = Defaults, func() *CallGraph { return g }
-	return Compare(steady(1, 5, own[0]), steady(2, 5, own[1]), opts)
+	return Compare(steady(1, 5, self[0]), steady(2, 5, self[1]), opts)
 }
 
 func keysWith(r Result, outcome Outcome) string {

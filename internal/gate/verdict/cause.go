@@ -11,13 +11,13 @@ type Cause struct {
 	// Path leads from a caller whose calls grew down to where most of the cost
 	// went. It has only the latter if no one caller stands out.
 	Path []Step
-	// Own means that the last function's own cost explains the rise as well as any caller does.
-	Own bool
+	// Self means that the last function's own cost explains the rise as well as any caller does.
+	Self bool
 }
 
 // Culprit returns the step whose function to look at.
 func (c *Cause) Culprit() Step {
-	if c.Own {
+	if c.Self {
 		return c.Path[len(c.Path)-1]
 	}
 	return c.Path[0]
@@ -35,11 +35,11 @@ type edge struct{ caller, callee function }
 
 // An edgeCost is the sum of the stacks that have an edge.
 type edgeCost struct {
-	tally
+	stackSum
 	edge
-	depth    int   // where it was first seen
-	suspect  tally // of the stacks whose rows regressed
-	evidence float64
+	depth   int      // where it was first seen
+	suspect stackSum // of the stacks whose rows regressed
+	score   float64
 }
 
 // nearTie is how close two edges' evidence must be for neither to stand out.
@@ -57,7 +57,7 @@ func (c *comparison) findCause(g *calls, total Change) *Cause {
 			worst = r
 		}
 	}
-	least := total.Added / 2 // that a cause must add
+	least := total.Added / 2 // the cost that a cause must add
 	if worst != nil {
 		least = worst.Added / 2
 	}
@@ -72,7 +72,7 @@ func (c *comparison) findCause(g *calls, total Change) *Cause {
 			return slices.ContainsFunc(s.Frames, func(f function) bool { return isRegressed(g.rows[f]) })
 		}
 	}
-	edges := slices.DeleteFunc(c.rankEdges(g, isSuspect), func(e *edgeCost) bool { return c.added(&e.tally) < least })
+	edges := slices.DeleteFunc(c.rankEdges(g, isSuspect), func(e *edgeCost) bool { return c.added(&e.stackSum) < least })
 	switch {
 	case len(edges) > 0:
 		return c.chooseCause(g, edges)
@@ -84,29 +84,29 @@ func (c *comparison) findCause(g *calls, total Change) *Cause {
 
 // chooseCause decides between the best call and the own cost of the function that it leads to.
 func (c *comparison) chooseCause(g *calls, edges []*edgeCost) *Cause {
-	best, own := edges[0], edges[0]
+	best, self := edges[0], edges[0]
 	var path []Step
 	if best.callee != noFunction {
-		path = c.follow(g, best.edge)
+		path = c.heaviestPath(g, best.edge)
 		i := slices.IndexFunc(edges, func(e *edgeCost) bool { return e.callee == noFunction && g.Keys[e.caller] == path[len(path)-1].Key })
 		if i < 0 {
 			return &Cause{path, false}
 		}
-		own = edges[i]
+		self = edges[i]
 	}
 	// A function that rose under other callers too is itself the cause.
-	explains := func(call *edgeCost) bool { return c.added(&call.tally) >= (1-minorBranch)*c.added(&own.tally) }
+	explains := func(call *edgeCost) bool { return c.added(&call.stackSum) >= (1-minorBranch)*c.added(&self.stackSum) }
 	if path != nil && explains(best) {
-		return &Cause{path, own.evidence >= nearTie*best.evidence}
+		return &Cause{path, self.score >= nearTie*best.score}
 	}
 	for _, e := range edges {
-		if e.callee != noFunction && e.evidence >= nearTie*own.evidence && explains(e) {
-			if path := c.follow(g, e.edge); path[len(path)-1].Key == g.Keys[own.caller] {
+		if e.callee != noFunction && e.score >= nearTie*self.score && explains(e) {
+			if path := c.heaviestPath(g, e.edge); path[len(path)-1].Key == g.Keys[self.caller] {
 				return &Cause{path, true}
 			}
 		}
 	}
-	return &Cause{[]Step{c.step(g, own.caller, &own.tally)}, true}
+	return &Cause{[]Step{c.step(g, self.caller, &self.stackSum)}, true}
 }
 
 // rankEdges returns the edges that rose in suspect stacks, the likeliest cause first.
@@ -128,10 +128,10 @@ func (c *comparison) rankEdges(g *calls, isSuspect func(*Stack) bool) (edges []*
 	}
 	edges = slices.DeleteFunc(edges, func(e *edgeCost) bool { return c.added(&e.suspect) <= 0 })
 	for _, e := range edges {
-		e.evidence = c.evidence(&e.tally)
+		e.score = c.score(&e.stackSum)
 	}
 	slices.SortStableFunc(edges, func(a, b *edgeCost) int {
-		return cmp.Or(cmp.Compare(b.evidence, a.evidence), cmp.Compare(a.depth, b.depth))
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.depth, b.depth))
 	})
 	return edges
 }
@@ -143,7 +143,7 @@ func (c *comparison) rankEdges(g *calls, isSuspect func(*Stack) bool) (edges []*
 func (c *calls) eachEdge(s *Stack, visit func(e edge, depth int)) {
 	caller, at := noFunction, 0
 	for depth, f := range s.Frames {
-		if r := c.rows[f]; depth == 0 && r == nil || c.oneSided[f] && depth <= s.Row && (r == nil || r.Outcome != Regressed) {
+		if r := c.rows[f]; depth == 0 && r == nil || c.newOrVanished[f] && depth <= s.Row && (r == nil || r.Outcome != Regressed) {
 			continue
 		}
 		if caller != noFunction {
@@ -159,9 +159,9 @@ func (c *calls) eachEdge(s *Stack, visit func(e edge, depth int)) {
 	}
 }
 
-// evidence is the log-likelihood ratio (the G-test) of an edge's counts differing,
-// negative for a fall. Large counts drift by more than counting explains, so it allows for that.
-func (c *comparison) evidence(t *tally) (ratio float64) {
+// score is the log-likelihood ratio (the G-test) of an edge's counts differing,
+// negative for a fall. It is scaled down for large counts, which drift by more than their Poisson noise.
+func (c *comparison) score(t *stackSum) (ratio float64) {
 	samplesPerCost := float64(min(c.total.bases, c.total.heads)) / c.total.smoothing
 	before, after := t.before*samplesPerCost, t.after/c.slowdown*samplesPerCost
 	for _, count := range []float64{before, after} {
@@ -169,26 +169,26 @@ func (c *comparison) evidence(t *tally) (ratio float64) {
 			ratio += count * math.Log(2*count/(before+after))
 		}
 	}
-	return math.Copysign(ratio, after-before) / (1 + min(before, after)*unseenDrift*unseenDrift)
+	return math.Copysign(ratio, after-before) / (1 + min(before, after)*singleRunDrift*singleRunDrift)
 }
 
-func (c *comparison) added(t *tally) float64 { return t.after/c.slowdown - t.before }
+func (c *comparison) added(t *stackSum) float64 { return t.after/c.slowdown - t.before }
 
-func (c *comparison) step(g *calls, f function, t *tally) Step {
+func (c *comparison) step(g *calls, f function, t *stackSum) Step {
 	return Step{g.Keys[f], t.before, t.after, c.added(t)}
 }
 
-// minorBranch is the part of a rise below which a callee is not where it went.
+// minorBranch is the share of a rise that a callee needs for the path to continue into it.
 const minorBranch = 0.25
 
-// follow starts at a call and takes the callee that rose most, until a function's own cost did or the rise is scattered.
-func (c *comparison) follow(g *calls, start edge) []Step {
+// heaviestPath starts at a call and takes the callee that rose most, until a function's own cost did or the rise is scattered.
+func (c *comparison) heaviestPath(g *calls, start edge) []Step {
 	type suffix struct {
 		*Stack
 		frames []function // below the last step
 	}
 	var suffixes []suffix
-	var all tally
+	var all stackSum
 	for i := range g.Stacks {
 		s := &g.Stacks[i]
 		g.eachEdge(s, func(e edge, depth int) {
@@ -206,10 +206,10 @@ func (c *comparison) follow(g *calls, start edge) []Step {
 		return s.frames[0]
 	}
 	for {
-		callees, best := map[function]*tally{}, next(suffixes[0])
+		callees, best := map[function]*stackSum{}, next(suffixes[0])
 		for _, s := range suffixes {
 			if callees[next(s)] == nil {
-				callees[next(s)] = &tally{}
+				callees[next(s)] = &stackSum{}
 			}
 			callees[next(s)].add(s.Stack)
 		}

@@ -7,15 +7,14 @@ import (
 )
 
 const (
-	// The rows together, the total and the wall time each get a part of the accepted
-	// chance of a false alarm. The rest is in reserve: real noise has longer tails
-	// than the model's. Runs that aren't paired may have met different machines,
-	// so their total gets much less.
-	rowsPart, pairedTotalPart, totalPart = 0.25, 0.25, 0.02
-	// missChance is that of overlooking a change as large as Detectable.
-	missChance = 0.2
-	// ruleOutChance is that of ruling out an increase that is there.
-	ruleOutChance = 0.05
+	// Alpha is split among the rows together, the total and the wall time. The rest
+	// is in reserve, since real noise has longer tails than the model's. Unpaired
+	// runs may come from different machines, so their total gets much less.
+	rowsAlphaShare, pairedTotalAlphaShare, totalAlphaShare = 0.25, 0.25, 0.02
+	// beta is the chance of missing a change as large as Detectable.
+	beta = 0.2
+	// ruleOutAlpha is the chance of ruling out a real increase.
+	ruleOutAlpha = 0.05
 	// totalTolerance lowers the threshold for the total of pairs. From 5%, that
 	// leaves 3.5%: halfway to the 2% by which two builds of the same code may differ.
 	totalTolerance = 0.015
@@ -25,33 +24,33 @@ const (
 type comparison struct {
 	Options
 	quantiles
-	total  *series
-	rows   []*row // by key
-	gauge  *gauge
-	noise  noise
-	chance float64 // of a false alarm, for each row
+	total    *series
+	rows     []*row // by key
+	controls *controlGroup
+	noise    noise
+	rowAlpha float64 // after the Bonferroni correction
 	// slowdown is the machine's, from the base to the head, as a factor.
 	slowdown float64
 }
 
-// A row is a series with what became of it.
+// A row is a series with the result of its test.
 type row struct {
 	*series
 	Change
 	estimate estimate
-	matched  float64 // how much of its change is that of other rows, the other way
+	matched  float64 // how much of its change is offset by related rows
 }
 
 // Compare judges the head's runs against the base's. Each side needs at least one.
 func Compare(base, head []Run, opts Options) Result {
 	c := newComparison(slices.Concat(base, head), newDesign(len(base), len(head), opts.Paired), opts)
-	result := Result{Total: c.judgeTotal()}
+	result := Result{Total: c.testTotal()}
 	if result.Total.Outcome == Regressed || slices.ContainsFunc(c.rows, func(r *row) bool { return r.Outcome.IsChange() }) {
 		calls := newCalls(opts.Calls, c.rows)
 		if opts.Self == nil {
 			result.Moves = c.findMoves(calls)
 		} else {
-			result.Moves = c.adoptMoves(opts.Self)
+			result.Moves = c.findInclusiveMoves(opts.Self)
 		}
 		c.retestOpposingRows()
 		result.Cause = c.findCause(calls, result.Total)
@@ -72,7 +71,7 @@ func CompareExact(base, head []float64, opts Options) Change {
 		weights = append(weights, Weight{value, math.Inf(1)})
 	}
 	total := newSeries("", weights, newDesign(len(base), len(head), opts.Paired))
-	return (&comparison{Options: opts, quantiles: quantiles{}, total: total, slowdown: 1}).judgeTotal()
+	return (&comparison{Options: opts, quantiles: quantiles{}, total: total, slowdown: 1}).testTotal()
 }
 
 // newComparison judges each row by itself.
@@ -82,28 +81,28 @@ func newComparison(runs []Run, d design, opts Options) *comparison {
 		totals[i] = run.Total
 	}
 	rows := collect(runs, d, func(r Run) map[string]Weight { return r.Rows })
-	anchors := collect(runs, d, func(r Run) map[string]Weight { return r.Others })
+	candidates := collect(runs, d, func(r Run) map[string]Weight { return r.Others })
 	if opts.Self == nil { // inclusive rows overlap, and one change is in many of them
-		anchors = slices.Concat(rows, anchors)
+		candidates = slices.Concat(rows, candidates)
 	}
-	c := &comparison{Options: opts, quantiles: quantiles{}, total: newSeries("", totals, d), gauge: newGauge(anchors), slowdown: 1}
-	if slowness := c.gauge.without(nil); slowness != nil {
-		c.slowdown = math.Exp(d.shift(slowness.logs))
+	c := &comparison{Options: opts, quantiles: quantiles{}, total: newSeries("", totals, d), controls: newControlGroup(candidates), slowdown: 1}
+	if slowness := c.controls.slownessWithout(nil); slowness != nil {
+		c.slowdown = math.Exp(d.meanDiff(slowness.logs))
 	}
-	tested := slices.DeleteFunc(slices.Clone(rows), func(s *series) bool { return !c.tests(s) })
-	c.noise, c.chance = learnNoise(c.gauge.anchors, c.gauge.without), c.Alpha*rowsPart/float64(max(len(tested), 1))
+	tested := slices.DeleteFunc(slices.Clone(rows), func(s *series) bool { return !c.isTestable(s) })
+	c.noise, c.rowAlpha = estimateNoise(c.controls.rows, c.controls.slownessWithout), c.Alpha*rowsAlphaShare/float64(max(len(tested), 1))
 	for _, s := range rows {
-		if c.tests(s) {
-			c.rows = append(c.rows, c.judgeRow(s, c.chance))
+		if c.isTestable(s) {
+			c.rows = append(c.rows, c.testRow(s, c.rowAlpha))
 		} else {
-			c.rows = append(c.rows, c.describe(s))
+			c.rows = append(c.rows, c.untestedRow(s))
 		}
 	}
 	return c
 }
 
-// describe returns a row as measured, and untested.
-func (c *comparison) describe(s *series) *row {
+// untestedRow returns a row as measured, and untested.
+func (c *comparison) untestedRow(s *series) *row {
 	r := &row{series: s, Change: Change{Key: s.key, Before: s.before, After: s.after, Added: s.after/c.slowdown - s.before}}
 	if c.total.before > 0 {
 		r.ShareBefore = s.before / c.total.before
@@ -114,52 +113,52 @@ func (c *comparison) describe(s *series) *row {
 	return r
 }
 
-func (c *comparison) tests(s *series) bool {
-	r := c.describe(s)
+func (c *comparison) isTestable(s *series) bool {
+	r := c.untestedRow(s)
 	return s.samples > 0 && max(r.ShareBefore, r.ShareAfter) >= c.MinShare
 }
 
-// judgeTotal goes by the costs as measured, since the gauge would take a uniform slowdown for the machine.
-func (c *comparison) judgeTotal() Change {
+// testTotal uses the costs as measured, since the controls would attribute a uniform slowdown to the machine.
+func (c *comparison) testTotal() Change {
 	s := c.total
 	if s.samples == 0 || c.Shares && s.before == s.after { // all shares together can't change
-		return c.describe(s).Change
+		return c.untestedRow(s).Change
 	}
 	if !s.paired {
-		return c.judge(s, rawEstimate(s), c.Alpha*totalPart, c.MinIncrease).Change
+		return c.test(s, unadjustedEstimate(s), c.Alpha*totalAlphaShare, c.MinIncrease).Change
 	}
 	// An increase of the threshold's size may measure less, and must still be found.
 	floor := max(c.MinIncrease-totalTolerance, c.MinIncrease/2)
-	// Samples come at even steps, so a total may be exact to one of them.
-	return c.judge(s, rawEstimateWithMinVariance(s, 1/(s.samples*s.samples)), c.Alpha*pairedTotalPart, floor).Change
+	// Sampling is periodic, so a total's error may be as small as one sample.
+	return c.test(s, unadjustedEstimateWithFloor(s, 1/(s.samples*s.samples)), c.Alpha*pairedTotalAlphaShare, floor).Change
 }
 
-func (c *comparison) judgeRow(s *series, chance float64) *row {
-	slowness := c.gauge.without(s)
+func (c *comparison) testRow(s *series, alpha float64) *row {
+	slowness := c.controls.slownessWithout(s)
 	if slowness == nil {
-		return c.judge(s, rawEstimate(s), chance, c.MinIncrease)
+		return c.test(s, unadjustedEstimate(s), alpha, c.MinIncrease)
 	}
-	r := c.judge(s, c.noise.estimate(s, slowness), chance, c.MinIncrease)
+	r := c.test(s, c.noise.estimate(s, slowness), alpha, c.MinIncrease)
 
-	// When most rows really changed, the gauge takes that for the machine, and
-	// a row that stood still would seem to have gone the other way.
-	measured, least := s.shift(s.logs), math.Log1p(c.MinIncrease)
-	stoodStill := r.Outcome == Regressed && measured < least || r.Outcome == Improved && measured > -least
-	if stoodStill && !c.Shares && c.isBeyondNoise(slowness.logs, s.design) {
-		return c.judge(s, rawEstimate(s), chance, c.MinIncrease)
+	// When most rows really changed, the controls attribute that to the machine, and
+	// an unchanged row would seem to have gone the other way.
+	measured, least := s.meanDiff(s.logs), math.Log1p(c.MinIncrease)
+	isUnchangedAsMeasured := r.Outcome == Regressed && measured < least || r.Outcome == Improved && measured > -least
+	if isUnchangedAsMeasured && !c.Shares && c.isBeyondNoise(slowness.logs, s.design) {
+		return c.test(s, unadjustedEstimate(s), alpha, c.MinIncrease)
 	}
 	return r
 }
 
 // isBeyondNoise reports whether the sides differ in speed by more than their runs would.
 func (c *comparison) isBeyondNoise(slowness []float64, d design) bool {
-	e := rawEstimate(&series{design: d, logs: slowness, samples: math.Inf(1)})
-	return math.Abs(e.change) > min(c.margin(e, 0.005), 4*speedSpread)
+	e := unadjustedEstimate(&series{design: d, logs: slowness, samples: math.Inf(1)})
+	return math.Abs(e.change) > min(c.margin(e, 0.005), 4*speedStdDev)
 }
 
-// judge tests an estimate. A change counts if it is at least floor of the row, and MinImpact of the total.
-func (c *comparison) judge(s *series, e estimate, chance, floor float64) *row {
-	r, margin := c.describe(s), c.margin(e, chance)
+// test applies a t-test to an estimate. A change counts if it is at least floor of the row, and MinImpact of the total.
+func (c *comparison) test(s *series, e estimate, alpha, floor float64) *row {
+	r, margin := c.untestedRow(s), c.margin(e, alpha)
 	r.estimate, r.Outcome = e, Unchanged
 	added := func(change float64) float64 { return (s.before + s.smoothing) * math.Expm1(change) }
 	switch {
@@ -177,9 +176,9 @@ func (c *comparison) judge(s *series, e estimate, chance, floor float64) *row {
 		r.Outcome = direction(r.Added)
 	}
 	if s.before > 0 {
-		r.Detectable = math.Expm1(max(margin, math.Log1p(least/s.before)) + c.margin(e, missChance))
+		r.Detectable = math.Expm1(max(margin, math.Log1p(least/s.before)) + c.margin(e, beta))
 	}
-	r.RuledOut = added(e.change+c.margin(e, ruleOutChance)) < max(c.MinIncrease*s.before, impact)
+	r.RuledOut = added(e.change+c.margin(e, ruleOutAlpha)) < max(c.MinIncrease*s.before, impact)
 	return r
 }
 
@@ -191,9 +190,9 @@ func direction(added float64) Outcome {
 	return Improved
 }
 
-// retestOpposingRows asks more of the rows that went against the main change. A
-// change spreads to rows too small to stand out, which drags the gauge with it
-// and makes all others seem to go the other way.
+// retestOpposingRows applies a stricter test to the rows that went against the net
+// change. A change also affects rows too small to stand out, which biases the
+// controls and makes all other rows seem to go the other way.
 func (c *comparison) retestOpposingRows() {
 	const stricter = 10
 	var net float64
@@ -203,12 +202,12 @@ func (c *comparison) retestOpposingRows() {
 		}
 	}
 	for _, r := range c.rows {
-		if !r.Outcome.IsChange() || r.Outcome == direction(net) || r.isOneSided() {
+		if !r.Outcome.IsChange() || r.Outcome == direction(net) || r.isNewOrVanished() {
 			continue
 		}
-		again := c.judgeRow(r.series, c.chance/stricter)
+		again := c.testRow(r.series, c.rowAlpha/stricter)
 		if r.Outcome == Improved { // a missed improvement costs nothing, so it must show as measured
-			again = c.judge(r.series, rawEstimate(r.series), c.chance, c.MinIncrease)
+			again = c.test(r.series, unadjustedEstimate(r.series), c.rowAlpha, c.MinIncrease)
 		}
 		if again.Outcome != r.Outcome || r.Outcome == Improved && c.Shares {
 			r.Change, r.Outcome = again.Change, Unchanged

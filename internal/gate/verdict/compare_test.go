@@ -95,8 +95,8 @@ func TestPairsSeeThroughADriftingMachine(t *testing.T) {
 // With the differences 0.10, 0.12, 0.08, 0.14 and 0.06, a paired t-test has a standard error of 0.01414.
 func TestPairedEstimateIsTheTextbookOne(t *testing.T) {
 	logs := []float64{1, 5, 2, 9, 3, 1.10, 5.12, 2.08, 9.14, 3.06}
-	e := rawEstimate(&series{design: newDesign(5, 5, true), logs: logs, samples: math.Inf(1)})
-	if math.Abs(e.change-0.1) > 1e-9 || math.Abs(e.stdErr-0.01414) > 1e-5 || e.freedom != 4 {
+	e := unadjustedEstimate(&series{design: newDesign(5, 5, true), logs: logs, samples: math.Inf(1)})
+	if math.Abs(e.change-0.1) > 1e-9 || math.Abs(e.stdErr-0.01414) > 1e-5 || e.df != 4 {
 		t.Errorf("got %+v", e)
 	}
 }
@@ -117,9 +117,9 @@ func TestIntervalAndDetectableMeanWhatTheySay(t *testing.T) {
 
 // The values are those of any table of Student's t.
 func TestMargin(t *testing.T) {
-	for freedom, want := range map[float64]float64{2: 6.965, 10: 2.764, 30: 2.457, math.Inf(1): 2.326} {
-		if got := (quantiles{}).margin(estimate{stdErr: 1, freedom: freedom}, 0.01); math.Abs(got-want) > 0.001 {
-			t.Errorf("%v degrees of freedom: got %v, want %v", freedom, got, want)
+	for df, want := range map[float64]float64{2: 6.965, 10: 2.764, 30: 2.457, math.Inf(1): 2.326} {
+		if got := (quantiles{}).margin(estimate{stdErr: 1, df: df}, 0.01); math.Abs(got-want) > 0.001 {
+			t.Errorf("%v degrees of freedom: got %v, want %v", df, got, want)
 		}
 	}
 }

@@ -7,26 +7,26 @@ type design struct {
 }
 
 func newDesign(bases, heads int, paired bool) design {
-	return design{bases, heads, paired && bases > 1} // a lone pair shows no noise either way
+	return design{bases, heads, paired && bases > 1} // one pair gives no estimate of the variance
 }
 
 func (d design) runs() int { return d.bases + d.heads }
 
 func (d design) unpaired() design { return design{d.bases, d.heads, false} }
 
-// shift returns how far the head's mean is above the base's.
-func (d design) shift(values []float64) float64 {
+// meanDiff returns how far the head's mean is above the base's.
+func (d design) meanDiff(values []float64) float64 {
 	return mean(values[d.bases:]) - mean(values[:d.bases])
 }
 
-// scatter returns the sum of the products of a's and b's residuals: what is left
+// sumOfProducts returns the sum of the products of a's and b's residuals: what is left
 // of each value without the mean of its side and, in pairs, that of its pair.
-func (d design) scatter(a, b []float64) (sum float64) {
+func (d design) sumOfProducts(a, b []float64) (sum float64) {
 	if d.paired {
-		shiftA, shiftB := d.shift(a), d.shift(b)
+		diffA, diffB := d.meanDiff(a), d.meanDiff(b)
 		for base := range d.bases {
 			head := d.bases + base
-			sum += (a[head] - a[base] - shiftA) * (b[head] - b[base] - shiftB) / 2
+			sum += (a[head] - a[base] - diffA) * (b[head] - b[base] - diffB) / 2
 		}
 		return sum
 	}
@@ -40,15 +40,15 @@ func (d design) scatter(a, b []float64) (sum float64) {
 	return sum
 }
 
-// freedom returns the degrees of freedom of those residuals.
-func (d design) freedom() float64 {
+// df returns the degrees of freedom of those residuals.
+func (d design) df() float64 {
 	if d.paired {
 		return float64(d.bases - 1)
 	}
 	return float64(d.runs() - 2)
 }
 
-// shiftVariance turns the variance of a run into that of the shift.
-func (d design) shiftVariance(variance float64) float64 {
+// meanDiffVariance turns the variance of a run into that of the difference of the means.
+func (d design) meanDiffVariance(variance float64) float64 {
 	return variance * (1/float64(d.bases) + 1/float64(d.heads))
 }

@@ -24,13 +24,13 @@ const (
 )
 
 // findMoves sets each row's gain against related rows' losses, and the reverse.
-// It pools the rows that traded, and lets a change stand only if its pool shows it too.
+// It pools the rows that exchanged cost, and keeps a change only if the pool as a whole shows it too.
 func (c *comparison) findMoves(g *calls) (moves []Move) {
 	n, pools := newNeighbours(g), disjointSets{}
 	changed := slices.DeleteFunc(slices.Clone(c.rows), func(r *row) bool { return !r.Outcome.IsChange() })
-	slices.SortStableFunc(changed, likeliestMoved)
+	slices.SortStableFunc(changed, byLikelihoodOfMove)
 	for _, r := range changed {
-		for _, other := range n.partners(r) {
+		for _, other := range n.moveCandidates(r) {
 			if r.hasUnmatched() && other.hasUnmatched() {
 				matched := min(r.unmatched(), other.unmatched())
 				r.matched, other.matched = r.matched+matched, other.matched+matched
@@ -38,13 +38,13 @@ func (c *comparison) findMoves(g *calls) (moves []Move) {
 			}
 		}
 		for _, caller := range n.callerRows(r) {
-			if r.isOneSided() && r.hasUnmatched() { // a large caller may hide its side of the trade in its noise
+			if r.isNewOrVanished() && r.hasUnmatched() { // a large caller's matching change may be lost in its noise
 				pools.join(r, caller)
 			}
 		}
 	}
 	for _, members := range pools.sets(c.rows) {
-		if move := c.judgePool(members); move != nil {
+		if move := c.testPool(members); move != nil {
 			moves = append(moves, *move)
 		}
 	}
@@ -55,27 +55,27 @@ func (c *comparison) findMoves(g *calls) (moves []Move) {
 func (r *row) unmatched() float64 { return math.Abs(r.Added) - r.matched }
 func (r *row) hasUnmatched() bool { return r.unmatched() > minorPart*math.Abs(r.Added) }
 
-// likeliestMoved puts new and vanished rows first, and then the largest changes.
-func likeliestMoved(a, b *row) int {
+// byLikelihoodOfMove puts new and vanished rows first, and then the largest changes.
+func byLikelihoodOfMove(a, b *row) int {
 	switch {
-	case a.isOneSided() == b.isOneSided():
+	case a.isNewOrVanished() == b.isNewOrVanished():
 		return cmp.Compare(math.Abs(b.Added), math.Abs(a.Added))
-	case a.isOneSided():
+	case a.isNewOrVanished():
 		return -1
 	}
 	return 1
 }
 
-// partners returns the rows that r may have traded cost with. Inlining and
+// moveCandidates returns the rows that r may have exchanged cost with. Inlining and
 // splitting move cost between a caller and its callee. Renaming moves it between
-// siblings, and so does the rest where frame pointers skip a leaf's caller.
-func (n *neighbours) partners(r *row) []*row {
+// siblings, as inlining seems to where frame pointers skip a leaf's caller.
+func (n *neighbours) moveCandidates(r *row) []*row {
 	callers := n.callerRows(r)
 	related := slices.Concat(callers, n.calleeRows(r))
 	for _, caller := range n.callers[r] {
 		for _, sibling := range n.callees[caller] {
 			// Among many siblings, small ones come and go by chance.
-			if (r.isOneSided() || sibling.isOneSided()) && math.Abs(sibling.Added) >= minorPart*math.Abs(r.Added) {
+			if (r.isNewOrVanished() || sibling.isNewOrVanished()) && math.Abs(sibling.Added) >= minorPart*math.Abs(r.Added) {
 				related = append(related, sibling)
 			}
 		}
@@ -84,17 +84,17 @@ func (n *neighbours) partners(r *row) []*row {
 		switch {
 		case other.Added*r.Added >= 0:
 			return true
-		case other.isOneSided(), r.isOneSided() && (slices.Contains(callers, other) || math.Abs(other.Added) >= math.Abs(r.Added)/2):
+		case other.isNewOrVanished(), r.isNewOrVanished() && (slices.Contains(callers, other) || math.Abs(other.Added) >= math.Abs(r.Added)/2):
 			return false
 		}
 		return other.Outcome == Untested || math.Abs(other.estimate.change) < visibleChange*other.estimate.stdErr
 	})
-	slices.SortStableFunc(related, likeliestMoved)
+	slices.SortStableFunc(related, byLikelihoodOfMove)
 	return related
 }
 
-// judgePool withdraws the outcomes that the pool doesn't bear out. It returns nil if no cost moved.
-func (c *comparison) judgePool(members []*row) *Move {
+// testPool resets the outcomes that the pool as a whole doesn't confirm. It returns nil if no cost moved.
+func (c *comparison) testPool(members []*row) *Move {
 	var parts []*series
 	var moved float64
 	var culprit *row // for what the pool adds
@@ -104,24 +104,24 @@ func (c *comparison) judgePool(members []*row) *Move {
 			culprit = r
 		}
 	}
-	// The thresholds are of what moved, since a large caller in the pool is no excuse.
-	// Where little moved, a row has proven the change already: the chance isn't divided again.
-	together := c.judgeRow(pool(parts), c.chance)
-	chance, e := c.chance, together.estimate
+	// The thresholds are relative to the moved cost, so that a large caller in the pool can't mask a change.
+	// If little moved, a row's own test has shown the change already, so alpha isn't divided again.
+	together := c.testRow(pool(parts), c.rowAlpha)
+	alpha, e := c.rowAlpha, together.estimate
 	if moved < slightMove*math.Abs(together.Added) {
-		chance = c.Alpha * rowsPart
+		alpha = c.Alpha * rowsAlphaShare
 	}
-	if math.Abs(e.change) > c.margin(e, chance) && math.Abs(together.Added) >= max(c.MinIncrease*moved, c.MinImpact*c.total.before) {
+	if math.Abs(e.change) > c.margin(e, alpha) && math.Abs(together.Added) >= max(c.MinIncrease*moved, c.MinImpact*c.total.before) {
 		together.Outcome = direction(together.Added)
 	}
 	anyMoved := false
 	for _, r := range members {
 		r.RuledOut = together.RuledOut
 		switch {
-		case r.Outcome == Untested, r.Outcome == Unchanged && !r.isOneSided(), r == culprit && together.Outcome == Regressed:
+		case r.Outcome == Untested, r.Outcome == Unchanged && !r.isNewOrVanished(), r == culprit && together.Outcome == Regressed:
 		case r.matched >= r.unmatched():
 			r.Outcome, anyMoved = Moved, true
-		case r.isOneSided() && r.Outcome != together.Outcome:
+		case r.isNewOrVanished() && r.Outcome != together.Outcome:
 			r.Outcome = Unchanged
 		}
 	}
@@ -142,9 +142,9 @@ func (c *comparison) judgePool(members []*row) *Move {
 	return move
 }
 
-// adoptMoves is findMoves for inclusive rows, which can't be pooled. A new row
+// findInclusiveMoves is findMoves for inclusive rows, which can't be pooled. A new row
 // may only wrap old functions, so it counts only if something else changed too.
-func (c *comparison) adoptMoves(self *Result) []Move {
+func (c *comparison) findInclusiveMoves(self *Result) []Move {
 	moved := map[string]bool{}
 	for _, m := range self.Moves {
 		for _, key := range slices.Concat(m.From, m.To) {
@@ -153,13 +153,13 @@ func (c *comparison) adoptMoves(self *Result) []Move {
 	}
 	for _, outcome := range []Outcome{Improved, Regressed} {
 		elsewhere := self.Has(outcome) ||
-			slices.ContainsFunc(c.rows, func(r *row) bool { return r.Outcome == outcome && !r.isOneSided() && !moved[r.key] })
+			slices.ContainsFunc(c.rows, func(r *row) bool { return r.Outcome == outcome && !r.isNewOrVanished() && !moved[r.key] })
 		for _, r := range c.rows {
 			switch {
 			case r.Outcome != outcome:
 			case moved[r.key]:
 				r.Outcome, r.RuledOut = Moved, self.RuledOut()
-			case r.isOneSided() && !elsewhere:
+			case r.isNewOrVanished() && !elsewhere:
 				r.Outcome, r.RuledOut = Unchanged, self.RuledOut()
 			}
 		}

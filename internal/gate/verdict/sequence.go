@@ -4,7 +4,7 @@ package verdict
 const SequentialAlpha = 0.01
 
 // A Sequence is a group-sequential test: it says after which pairs to look at
-// the runs so far, and what part of the chance of a false alarm each look may
+// the runs so far, and what part of alpha each look may
 // spend. The parts add up to 1 however many looks there are. The zero value is
 // ready for use.
 type Sequence struct {
@@ -15,7 +15,7 @@ type Sequence struct {
 const (
 	// firstLook is the least number of pairs that tell how steady the machine is.
 	firstLook = 3
-	// looksToSpendHalf is the number of looks that spend half of the chance.
+	// looksToSpendHalf is the number of looks that spend half of alpha.
 	looksToSpendHalf = 4
 )
 

@@ -40,11 +40,11 @@ func newSeries(key string, weights []Weight, d design) *series {
 	return s
 }
 
-func (s *series) isOneSided() bool { return isOneSided(s.before, s.after) }
+func (s *series) isNewOrVanished() bool { return isNewOrVanished(s.before, s.after) }
 
-// isOneSided reports whether a cost is new or has vanished. A little may be
+// isNewOrVanished reports whether a cost is new or has vanished. A little may be
 // left on the other side, as of a function that is inlined in all but a cold caller.
-func isOneSided(before, after float64) bool {
+func isNewOrVanished(before, after float64) bool {
 	const remnant = 0.1
 	return min(before, after) <= remnant*max(before, after)
 }

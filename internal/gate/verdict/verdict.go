@@ -6,7 +6,7 @@ package verdict
 type Run struct {
 	Rows  map[string]Weight // those to judge
 	Total Weight            // of the rows to judge, each sample counted once
-	// Others aren't judged, but help to tell how fast the machine was. They are
+	// Others aren't tested, but serve as controls for the machine's speed. They are
 	// the rows that a filter hid or, beside inclusive rows, each row's own cost.
 	Others map[string]Weight
 }

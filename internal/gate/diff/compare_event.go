@@ -7,8 +7,8 @@ import (
 	"github.com/perfrep/perfrep/report"
 )
 
-// judge adds the verdict on one event.
-func (c *comparison) judge(e event) error {
+// compareEvent adds the verdict on one event.
+func (c *comparison) compareEvent(e event) error {
 	q := c.rowQuery()
 	costs, err := c.costs(e, q)
 	if !c.hasEnoughSamples(e) && (err == nil || errors.Is(err, report.ErrNoSamples)) {
@@ -17,18 +17,18 @@ func (c *comparison) judge(e event) error {
 	if err != nil || c.bases == 0 {
 		return err
 	}
-	c.setAsideUnnamed(costs)
-	c.setAsideOmitted(costs)
-	c.setAsideOverlapping(e, costs)
+	c.excludeUnnamed(costs)
+	c.excludeOmitted(costs)
+	c.excludeOverlapping(e, costs)
 
 	result := Event{Name: e.name, Unit: c.unit(e), withCallees: q.withCallees, hasStacks: c.haveCallers(), filtered: c.isFiltered()}
 	opts := verdict.Options{Thresholds: c.Thresholds, Paired: c.result.Paired, Shares: c.FixedTime, Calls: c.calls(e, q)}
 	if c.Children {
-		if opts.Self, err = c.judgeSelf(e, costs, opts); err != nil {
+		if opts.Self, err = c.compareSelf(e, costs, opts); err != nil {
 			return err
 		}
 	}
-	result.Result = c.judgeCosts(costs, opts)
+	result.Result = c.compareCosts(costs, opts)
 	if result.Total.Outcome == verdict.Untested && len(result.tested()) == 0 {
 		c.doubt("Too few samples%s pass the filters for anything to be tested.", e.of())
 	}
@@ -46,7 +46,7 @@ func (c *comparison) rowQuery() query {
 	return q
 }
 
-func (c *comparison) judgeCosts(costs []*runCosts, opts verdict.Options) verdict.Result {
+func (c *comparison) compareCosts(costs []*runCosts, opts verdict.Options) verdict.Result {
 	runs := make([]verdict.Run, len(costs))
 	for i, rc := range costs {
 		runs[i] = rc.Run
@@ -54,25 +54,25 @@ func (c *comparison) judgeCosts(costs []*runCosts, opts verdict.Options) verdict
 	return verdict.Compare(runs[:c.bases], runs[c.bases:], opts)
 }
 
-// judgeSelf compares all rows by their own cost, and gives those costs to the inclusive ones as their gauge.
-func (c *comparison) judgeSelf(e event, inclusive []*runCosts, opts verdict.Options) (*verdict.Result, error) {
+// compareSelf compares all rows by their own cost, and makes those costs the controls of the inclusive rows.
+func (c *comparison) compareSelf(e event, inclusive []*runCosts, opts verdict.Options) (*verdict.Result, error) {
 	q := query{keys: c.Keys}
-	own, err := c.costs(e, q)
+	self, err := c.costs(e, q)
 	if err != nil {
 		return nil, err
 	}
-	for i := range own {
-		inclusive[i].Others = own[i].Rows
+	for i := range self {
+		inclusive[i].Others = self[i].Rows
 	}
 	opts.Calls = c.calls(e, q)
-	return new(c.judgeCosts(own, opts)), nil
+	return new(c.compareCosts(self, opts)), nil
 }
 
 // minSamples is the size of a run below which a row of 1% is less than one sample.
 const minSamples = 100
 
-// hasEnoughSamples doubts the runs that are too short to tell anything. It
-// reports false only where wall time can take the event's place.
+// hasEnoughSamples adds a doubt if any run is too short to compare. It reports
+// false only if the event can be skipped, because wall time gives a verdict.
 func (c *comparison) hasEnoughSamples(e event) bool {
 	var short []string
 	var all report.Weight
@@ -91,7 +91,7 @@ func (c *comparison) hasEnoughSamples(e event) bool {
 		return false
 	case !c.allowsShortRuns() && len(short) > 0:
 		advice := "run for longer, or sample more often"
-		if c.judgesWallTime() {
+		if c.comparesWallTime() {
 			advice += "; or give --paired, to judge these pairs as they are"
 		}
 		c.doubt("There are fewer than %d samples%s in %s: %s.", minSamples, e.of(), listRuns(short), advice)

@@ -12,14 +12,14 @@ import (
 	"time"
 )
 
-// A source is a clone of the commit to release. The version is its only tag,
+// A checkout is a clone of the commit to release. The version is its only tag,
 // which Go stamps into the binaries.
-type source struct {
+type checkout struct {
 	dir, out string // the clone, and where binaries go
 	version  string
 }
 
-func cloneHead(scratch, version string) (*source, error) {
+func cloneHead(scratch, version string) (*checkout, error) {
 	root, err := output(".", nil, "git", "rev-parse", "--show-toplevel")
 	if err != nil {
 		return nil, err
@@ -27,17 +27,17 @@ func cloneHead(scratch, version string) (*source, error) {
 	if changes, _ := output(".", nil, "git", "status", "--porcelain"); changes != "" {
 		log.Print("warning: changes that aren't committed are left out")
 	}
-	s := &source{filepath.Join(scratch, "src"), filepath.Join(scratch, "bin"), version}
-	if _, err := output(".", nil, "git", "clone", "--quiet", "--no-tags", "--config=core.autocrlf=false", strings.TrimSpace(root), s.dir); err != nil {
+	c := &checkout{filepath.Join(scratch, "src"), filepath.Join(scratch, "bin"), version}
+	if _, err := output(".", nil, "git", "clone", "--quiet", "--no-tags", "--config=core.autocrlf=false", strings.TrimSpace(root), c.dir); err != nil {
 		return nil, err
 	}
-	_, err = output(s.dir, nil, "git", "update-ref", "refs/tags/"+version, "HEAD")
-	return s, err
+	_, err = output(c.dir, nil, "git", "update-ref", "refs/tags/"+version, "HEAD")
+	return c, err
 }
 
-// describe fills in the release's date and documents.
-func (s *source) describe(r *release) error {
-	date, err := output(s.dir, nil, "git", "log", "-1", "--no-show-signature", "--format=%cI")
+// addDateAndDocs fills in the release's date and documents.
+func (c *checkout) addDateAndDocs(r *release) error {
+	date, err := output(c.dir, nil, "git", "log", "-1", "--no-show-signature", "--format=%cI")
 	if err != nil {
 		return err
 	}
@@ -45,15 +45,15 @@ func (s *source) describe(r *release) error {
 		return err
 	}
 	r.date = r.date.UTC()
-	if r.docs, err = s.read("README.md", "LICENSE*", "docs"); err != nil {
+	if r.docs, err = c.read("README.md", "LICENSE*", "docs"); err != nil {
 		return err
 	}
-	native, err := s.build(platform{runtime.GOOS, runtime.GOARCH})
+	native, err := c.build(platform{runtime.GOOS, runtime.GOARCH})
 	if err != nil {
 		return err
 	}
 	for args, into := range map[string]*[]byte{"man": &r.man, "completion bash": &r.bash, "completion zsh": &r.zsh, "completion fish": &r.fish} {
-		text, err := output(s.dir, nil, native, strings.Fields(args)...)
+		text, err := output(c.dir, nil, native, strings.Fields(args)...)
 		if err != nil {
 			return err
 		}
@@ -63,14 +63,14 @@ func (s *source) describe(r *release) error {
 }
 
 // read returns the committed files that match any of git's patterns.
-func (s *source) read(patterns ...string) ([]file, error) {
-	names, err := output(s.dir, nil, "git", append([]string{"ls-files", "-z", "--"}, patterns...)...)
+func (c *checkout) read(patterns ...string) ([]file, error) {
+	names, err := output(c.dir, nil, "git", append([]string{"ls-files", "-z", "--"}, patterns...)...)
 	if err != nil {
 		return nil, err
 	}
 	var files []file
 	for name := range strings.SplitSeq(strings.TrimSuffix(names, "\x00"), "\x00") {
-		data, err := os.ReadFile(filepath.Join(s.dir, name))
+		data, err := os.ReadFile(filepath.Join(c.dir, name))
 		if err != nil {
 			return nil, err
 		}
@@ -79,31 +79,31 @@ func (s *source) read(patterns ...string) ([]file, error) {
 	return files, nil
 }
 
-func (s *source) binary(p platform) (binary, error) {
+func (c *checkout) binary(p platform) (binary, error) {
 	b := binary{platform: p}
-	path, err := s.build(p)
+	path, err := c.build(p)
 	if err != nil {
 		return b, err
 	}
 	if b.data, err = os.ReadFile(path); err != nil {
 		return b, err
 	}
-	b.notices, err = notices(s.dir, p)
+	b.notices, err = notices(c.dir, p)
 	return b, err
 }
 
 // build returns the path of a static binary without debug information.
-func (s *source) build(p platform) (string, error) {
-	path := filepath.Join(s.out, p.os+"-"+p.arch, p.programName())
-	if _, err := output(s.dir, p.env(), "go", "build", "-trimpath", "-buildvcs=true", "-ldflags=-s -w", "-o", path, "./cmd/"+program); err != nil {
+func (c *checkout) build(p platform) (string, error) {
+	path := filepath.Join(c.out, p.os+"-"+p.arch, p.programName())
+	if _, err := output(c.dir, p.env(), "go", "build", "-trimpath", "-buildvcs=true", "-ldflags=-s -w", "-o", path, "./cmd/"+program); err != nil {
 		return "", err
 	}
 	info, err := buildinfo.ReadFile(path)
 	if err != nil {
 		return "", err
 	}
-	if info.Main.Version != s.version {
-		return "", fmt.Errorf("the binary's version is %s: Go doesn't accept %s for the module %s", info.Main.Version, s.version, info.Main.Path)
+	if info.Main.Version != c.version {
+		return "", fmt.Errorf("the binary's version is %s: Go doesn't accept %s for the module %s", info.Main.Version, c.version, info.Main.Path)
 	}
 	return path, nil
 }
