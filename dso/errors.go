@@ -1,6 +1,14 @@
 package dso
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"syscall"
+
+	"github.com/perfrep/perfrep/internal/obj/symbols"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
+)
 
 // The reasons why a [File] has no names. An error that tells so wraps one of
 // them, or else an error of the operating system.
@@ -15,3 +23,44 @@ var (
 	ErrNoJITMap    = errors.New("no JIT map")
 	ErrJITClock    = errors.New("JIT code was replaced, and the clocks differ")
 )
+
+// moreSpecific picks the error to report when two places were tried in turn:
+// the first, unless all it says is that nothing was there.
+func moreSpecific(first, second error) error {
+	if first == nil || errors.Is(first, ErrNotFound) && second != nil && !errors.Is(second, ErrNotFound) {
+		return second
+	}
+	return first
+}
+
+// symbolError wraps a failure to read the symbols at path in one of the reasons above.
+func symbolError(path string, err error) error {
+	switch {
+	case err == nil, errors.Is(err, mmap.ErrChanged): // which names the file
+		return changedIsDamaged(err)
+	case errors.Is(err, symbols.ErrNoAddresses):
+		return fmt.Errorf("%s: %w", path, ErrRestricted)
+	case errors.Is(err, symbols.ErrNoSymbols):
+		return fmt.Errorf("%s: %w: %w", path, ErrStripped, err)
+	}
+	return fmt.Errorf("%s: %w: %w", path, ErrDamaged, err)
+}
+
+// changedIsDamaged counts a file that changed while it was mapped as damaged.
+func changedIsDamaged(err error) error {
+	if errors.Is(err, mmap.ErrChanged) && !errors.Is(err, ErrDamaged) {
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return err
+}
+
+// notFound gives one cause to all the ways in which a path can fail to lead to a file.
+func notFound(path string, err error) error {
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return fmt.Errorf("%s: %w", path, ErrNotFound)
+	case errors.Is(err, mmap.ErrNotRegular):
+		return fmt.Errorf("%s: %w: %w", path, ErrNotFound, mmap.ErrNotRegular)
+	}
+	return err
+}

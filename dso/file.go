@@ -1,7 +1,10 @@
 package dso
 
 import (
+	"fmt"
+
 	"github.com/perfrep/perfrep/internal/addr"
+	"github.com/perfrep/perfrep/internal/obj/symbols"
 	"github.com/perfrep/perfrep/internal/text/enum"
 	"github.com/perfrep/perfrep/perfdata"
 )
@@ -52,8 +55,24 @@ type File struct {
 	// PID is the process that made a JIT file's code.
 	PID int32
 
-	// Origin is what else the recording tells about a Binary, by which the search
-	// can tell it from others of its name. It may be nil, and what it holds is no
-	// part of the API.
+	// Origin is always nil.
+	//
+	// Deprecated: it carried private state, and was never of use to a caller.
 	Origin any
+
+	info *mappingInfo // of a Binary or JIT file from a recording; else nil
+}
+
+// Instance tells apart the Binaries of one recording that have the same Path and
+// no BuildID, as when a program is rebuilt meanwhile. It is the same in every
+// reading of the recording, and empty for other files.
+func (f *File) Instance() string {
+	if f.BuildID != "" || !f.info.hasInode() {
+		return ""
+	}
+	return fmt.Sprintf("%d.%d@%d", f.info.inode.Number, f.info.inode.Generation, f.info.firstMapped)
+}
+
+func (f *File) anchor() symbols.Anchor {
+	return symbols.Anchor{Name: f.Anchor, Address: f.AnchorAddress}
 }

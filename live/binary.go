@@ -2,32 +2,29 @@ package live
 
 import (
 	"os"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/obj/elffile"
-	"github.com/perfrep/perfrep/internal/resolve"
-	"github.com/perfrep/perfrep/internal/symtab"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/internal/sys/procmaps"
 	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/symtab"
 	"github.com/perfrep/perfrep/unwind"
 )
 
 // A binary is a mapped program or library. Its rules come from the very bytes
-// that are mapped; the resolver adds what debug files know.
+// that are mapped; the loader adds what debug files know.
 type binary struct {
 	image []byte
 	rules *unwind.Table // nil if image is no ELF file
 
-	resolver  *resolve.Resolver
-	described *dso.File // nil if no other file could prove to be a copy
-	atPath    bool      // its path leads to it for us too
+	loader *symtab.Loader
+	file   *dso.File // nil if no other file could prove to be a copy
+	atPath bool      // its path leads to it for us too
 
-	symbols func() *symtab.Table
-	debug   func() *symtab.Debug
+	table *symtab.Table
 
 	checked atomic.Pointer[time.Time] // when its files were last seen unchanged
 }
@@ -37,11 +34,11 @@ type binary struct {
 const checkInterval = 10 * time.Millisecond
 
 // hasChanged reports whether a file behind b's names was cut short or rewritten.
-func (b *binary) hasChanged(now time.Time, withDebug bool) bool {
+func (b *binary) hasChanged(now time.Time) bool {
 	if checked := b.checked.Load(); checked != nil && now.Sub(*checked) < checkInterval {
 		return false
 	}
-	if b.symbols().Err() != nil || withDebug && b.debug().Err() != nil {
+	if b.table.Err() != nil {
 		return true
 	}
 	b.checked.Store(new(now))
@@ -50,8 +47,7 @@ func (b *binary) hasChanged(now time.Time, withDebug bool) bool {
 
 // load returns the binary that m shows, one of all the process's mappings.
 func (s *space) load(m procmaps.Mapping, all []procmaps.Mapping) *binary {
-	b := &binary{resolver: s.resolver}
-	b.symbols, b.debug = sync.OnceValue(b.loadSymbols), sync.OnceValue(b.loadDebug)
+	b := &binary{loader: s.loader}
 	if mapped, err := s.open(m); err == nil {
 		info, err := os.Stat(m.Path)
 		b.image, b.atPath = mapped.Data, err == nil && os.SameFile(info, mapped.Info)
@@ -59,6 +55,7 @@ func (s *space) load(m procmaps.Mapping, all []procmaps.Mapping) *binary {
 		b.image = s.copyImage(m, all)
 	}
 	_ = mmap.Guard(func() error { return s.inspect(b, m) }) // what can't be read has no rules
+	b.table = s.loader.ImageTable(b.image, b.file)
 	return b
 }
 
@@ -68,7 +65,7 @@ func (s *space) inspect(b *binary, m procmaps.Mapping) error {
 		return err
 	}
 	if id := perfdata.BuildID(elf.BuildID()); id != "" || b.atPath {
-		b.described = s.describe(m, id)
+		b.file = dso.FileOf(&perfdata.Mmap{PID: int32(s.pid), Executable: true, Start: m.Start, Path: m.Path, BuildID: id})
 	}
 	b.rules, err = unwind.NewTable(b.image, b.debugImage)
 	return err
@@ -118,40 +115,10 @@ func (s *space) copyImage(m procmaps.Mapping, all []procmaps.Mapping) []byte {
 	return image
 }
 
-// describe returns a mapping's File as a recording would have it.
-func (s *space) describe(m procmaps.Mapping, id perfdata.BuildID) *dso.File {
-	return resolve.FileOf(&perfdata.Mmap{PID: int32(s.pid), Executable: true, Start: m.Start, Path: m.Path, BuildID: id})
-}
-
 func (b *binary) debugImage() []byte {
-	if b.described == nil {
+	if b.file == nil {
 		return nil
 	}
-	debug, _ := b.resolver.LocateDWARF(b.described) // without one there are no more rules
+	debug, _ := b.loader.Finder().FindDWARF(b.file) // without one there are no more rules
 	return debug.Data
-}
-
-// loadSymbols returns the fuller of the resolver's table and the image's own.
-// A table that can't be had is nil, which names nothing.
-func (b *binary) loadSymbols() *symtab.Table {
-	var found *symtab.Table
-	if b.described != nil {
-		if found, _ = b.resolver.Symbols(b.described); found != nil && b.atPath {
-			return found
-		}
-	}
-	if own, _ := mmap.Guarded(func() (*symtab.Table, error) { return symtab.FromELF(b.image, nil) }); own.Len() > found.Len() {
-		return own
-	}
-	return found
-}
-
-func (b *binary) loadDebug() *symtab.Debug {
-	if b.described != nil {
-		if found, _ := b.resolver.Debug(b.described); found != nil {
-			return found
-		}
-	}
-	own, _ := mmap.Guarded(func() (*symtab.Debug, error) { return symtab.DebugFromELF(b.image, nil, nil) }) // nil names nothing
-	return own
 }

@@ -6,8 +6,7 @@ import (
 	"time"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/resolve"
-	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/symtab"
 	"github.com/perfrep/perfrep/unwind"
 )
 
@@ -16,11 +15,11 @@ const jitInterval = time.Second
 
 // A jitMap names generated code from the process's /tmp/perf-PID.map.
 type jitMap struct {
-	pid      int
-	resolver *resolve.Resolver
+	pid    int
+	loader *symtab.Loader
 
 	mu      sync.Mutex
-	symbols *symtab.Table
+	symbols *symtab.Table // nil until a map has been read
 	read    time.Time
 }
 
@@ -29,14 +28,21 @@ type jitMap struct {
 func (j *jitMap) name(address unwind.Offset, refresh bool) string {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	symbol, found := j.symbols.Lookup(address)
+	symbol, found := j.lookup(address)
 	if !found && (j.read.IsZero() || refresh && time.Since(j.read) >= jitInterval) {
 		file := &dso.File{Kind: dso.JIT, Path: "/tmp/perf-" + strconv.Itoa(j.pid) + ".map", PID: int32(j.pid)}
-		if symbols, err := j.resolver.Symbols(file); err == nil {
+		if symbols := j.loader.Table(file); symbols.Load() == nil {
 			j.symbols = symbols
 		}
 		j.read = time.Now()
-		symbol, _ = j.symbols.Lookup(address)
+		symbol, _ = j.lookup(address)
 	}
 	return symbol.Name
+}
+
+func (j *jitMap) lookup(address unwind.Offset) (symtab.Symbol, bool) {
+	if j.symbols == nil {
+		return symtab.Symbol{}, false
+	}
+	return j.symbols.Lookup(address)
 }

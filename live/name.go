@@ -3,7 +3,7 @@ package live
 import (
 	"time"
 
-	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 // Name returns a copy of frames with their symbols and, under Options.Inline,
@@ -23,14 +23,14 @@ func (p *Process) Name(frames []Frame) []Frame {
 		}
 		named = p.appendNamed(named, w, f)
 	}
-	return p.retractNames(named)
+	return p.dropStaleNames(named)
 }
 
-// retractNames takes back what was read from files that have changed since they were mapped.
-func (p *Process) retractNames(frames []Frame) []Frame {
+// dropStaleNames removes what was read from files that have changed since they were mapped.
+func (p *Process) dropStaleNames(frames []Frame) []Frame {
 	now, kept := time.Now(), frames[:0]
 	for _, f := range frames {
-		if f.file != nil && !f.file.isAnonymous() && f.file.binary().hasChanged(now, p.options.Inline) {
+		if f.file != nil && !f.file.isAnonymous() && f.file.binary().hasChanged(now) {
 			if f.Inlined {
 				continue
 			}
@@ -54,30 +54,14 @@ func (p *Process) appendNamed(dst []Frame, w *walk, f Frame) []Frame {
 		f.Plain = f.Symbol != ""
 		return append(dst, f)
 	}
-	binary := f.file.binary()
-	symbol, _ := binary.symbols().Lookup(offset)
-	f.Symbol, f.Plain = symbol.Name, symbol.Go
-	if !p.options.Inline {
-		return append(dst, f)
+	detail := symtab.FunctionName
+	if p.options.Inline {
+		detail |= symtab.InlinedCalls | symtab.SourceLines
 	}
-	w.calls = binary.debug().AppendCalls(w.calls[:0], offset)
-	return appendCalls(dst, f, w.calls)
-}
-
-// appendCalls appends the calls that were inlined into f, and then f.
-func appendCalls(dst []Frame, f Frame, calls []symtab.Call) []Frame {
-	for _, call := range calls {
-		if call.Inlined {
-			inlined := f
-			inlined.Symbol, inlined.Plain, inlined.Inlined = call.Name, call.Go, true
-			inlined.Source, inlined.Line = call.File, call.Line
-			dst = append(dst, inlined)
-			continue
-		}
-		f.Source, f.Line = call.File, call.Line
-		if f.Symbol == "" {
-			f.Symbol, f.Plain = call.Name, call.Go
-		}
+	w.named = f.file.binary().table.AppendFrames(w.named[:0], offset, detail)
+	for _, named := range w.named {
+		f.Symbol, f.Plain, f.Inlined, f.Source, f.Line = named.Symbol, named.Plain, named.Inlined, named.Source, named.Line
+		dst = append(dst, f)
 	}
-	return append(dst, f)
+	return dst
 }

@@ -7,19 +7,19 @@ import (
 	"sync/atomic"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/internal/sys/procmaps"
+	"github.com/perfrep/perfrep/symtab"
 	"github.com/perfrep/perfrep/unwind"
 )
 
 // A space is the code that a process has mapped.
 type space struct {
-	pid      int
-	memory   unwind.Memory
-	resolver *resolve.Resolver
-	jit      jitMap
-	current  atomic.Pointer[mappings]
+	pid     int
+	memory  unwind.Memory
+	loader  *symtab.Loader
+	jit     jitMap
+	current atomic.Pointer[mappings]
 
 	mu     sync.Mutex
 	files  map[fileKey]*file
@@ -66,12 +66,12 @@ func (f *file) isAnonymous() bool { return f.binary == nil }
 var anonymous = new(file)
 
 func newSpace(pid int, memory unwind.Memory, search dso.Search) (*space, error) {
-	resolver, err := resolve.NewResolver(search)
+	loader, err := symtab.NewLoader(search)
 	if err != nil {
 		return nil, err
 	}
-	s := &space{pid: pid, memory: memory, resolver: resolver, files: map[fileKey]*file{}}
-	s.jit.pid, s.jit.resolver = pid, resolver
+	s := &space{pid: pid, memory: memory, loader: loader, files: map[fileKey]*file{}}
+	s.jit.pid, s.jit.loader = pid, loader
 	if err := s.refresh(); err != nil {
 		return nil, errors.Join(err, s.close())
 	}
@@ -111,7 +111,7 @@ func (s *space) file(m procmaps.Mapping, all []procmaps.Mapping) *file {
 }
 
 func (s *space) close() error {
-	err := s.resolver.Close()
+	err := s.loader.Close()
 	for _, f := range s.opened {
 		err = errors.Join(err, f.Close())
 	}

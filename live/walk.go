@@ -1,7 +1,7 @@
 package live
 
 import (
-	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/symtab"
 	"github.com/perfrep/perfrep/unwind"
 )
 
@@ -15,7 +15,7 @@ type walk struct {
 
 	walker unwind.Walker
 	frames []unwind.Frame
-	calls  []symtab.Call
+	named  []symtab.Frame
 	stack  unwind.Snapshot // the caller's own
 }
 

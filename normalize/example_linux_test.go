@@ -7,8 +7,8 @@ import (
 	"runtime"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/normalize"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 func Example() {
@@ -20,19 +20,19 @@ func Example() {
 	}
 
 	// The rest needs no process, and could be done on another machine.
-	resolver, err := resolve.NewResolver(dso.Search{})
+	loader, err := symtab.NewLoader(dso.Search{})
 	if err != nil {
 		log.Panic(err)
 	}
-	defer resolver.Close()
+	defer loader.Close()
 	for _, out := range result.Outputs {
 		file := result.Files[out.File]
 		if file.Err != nil {
 			fmt.Println(file.Err)
 			continue
 		}
-		table, err := resolver.Symbols(&dso.File{Kind: dso.Binary, Path: file.Path, BuildID: file.BuildID})
-		if err != nil {
+		table := loader.Table(&dso.File{Kind: dso.Binary, Path: file.Path, BuildID: file.BuildID})
+		if err := table.Load(); err != nil {
 			log.Panic(err)
 		}
 		symbol, _ := table.Lookup(out.Offset)

@@ -2,19 +2,19 @@ package profile
 
 import (
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/resolve"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 // A Cache lets several calls of [Read], one after another, load each binary's
 // symbols once. The zero value is ready for use.
-type Cache struct{ symbols resolve.Cache }
+type Cache struct{ symbols symtab.Cache }
 
 // Close unmaps the binaries. Profiles stay valid.
 func (c *Cache) Close() error { return c.symbols.Close() }
 
-func (c *Cache) newResolver(search dso.Search) (*resolve.Resolver, error) {
+func (c *Cache) newLoader(search dso.Search) (*symtab.Loader, error) {
 	if c == nil {
-		return resolve.NewResolver(search)
+		return symtab.NewLoader(search)
 	}
-	return resolve.NewCachedResolver(search, &c.symbols)
+	return c.symbols.NewLoader(search)
 }

@@ -3,7 +3,7 @@ package profile
 import (
 	"slices"
 
-	"github.com/perfrep/perfrep/internal/resolve"
+	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -46,7 +46,7 @@ type deferredSamples struct {
 }
 
 type deferredSample struct {
-	view    resolve.View
+	view    dso.View
 	context contextID
 	frame   FrameID
 	stack   []FrameID

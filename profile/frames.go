@@ -84,10 +84,12 @@ func (s *source) frame(key frameKey, opts *Options) Frame {
 	if frame.Inlined {
 		return frame
 	}
-	if symbol, found := s.table.Load().Lookup(key.offset); found {
-		frame.Symbol, frame.Offset, frame.Plain = symbol.Name, symbol.Start, symbol.Go
-	} else if opts.UnresolvedByFunction && s.named {
-		frame.Offset = s.code().functionStart(key.offset)
+	if symbol, found := s.table.Lookup(key.offset); found {
+		frame.Symbol, frame.Offset, frame.Plain = symbol.Name, symbol.Start, symbol.Plain
+	} else if opts.UnresolvedByFunction && s.named && s.rules() != nil {
+		if start, _, ok := s.rules().Function(key.offset); ok {
+			frame.Offset = start
+		}
 	}
 	return frame
 }

@@ -22,7 +22,7 @@ func (all *sources) retractNames(p *Profile) {
 			changed[s.file], p.Unnamed[s.file] = true, fmt.Errorf("%w: %w", dso.ErrDamaged, err)
 		}
 	}
-	p.PassedOver = all.resolver.PassedOver()
+	p.PassedOver = all.loader.PassedOver()
 	if len(changed) == 0 {
 		return
 	}
@@ -35,8 +35,8 @@ func (all *sources) retractNames(p *Profile) {
 
 func (s *source) changed() error {
 	var image []byte
-	if code := s.loadedCode.Load(); code != nil {
-		image = code.image
+	if loaded := s.rulesImage.Load(); loaded != nil {
+		image = *loaded
 	}
-	return cmp.Or(s.table.Load().Err(), s.debug().Err(), mmap.Check(image))
+	return cmp.Or(s.table.Err(), mmap.Check(image))
 }

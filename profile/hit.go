@@ -27,7 +27,7 @@ func (w *worker) countHits() {
 	missed := w.tally.addHinted(w.hits[:w.hitCount])
 	ready := missed[:0]
 	for i := range missed {
-		if h := &missed[i]; w.sourceOf(h).table.Load() != nil {
+		if h := &missed[i]; w.sourceOf(h).table.Loaded() {
 			ready = append(ready, *h)
 		} else {
 			w.wait(h)
@@ -61,7 +61,7 @@ type span struct{ start, end dso.Offset }
 func (w *worker) count(batch []hit) {
 	spans := &w.spans
 	for i := range batch {
-		spans[i].start, spans[i].end = w.sourceOf(&batch[i]).symbols().Span(batch[i].offset)
+		spans[i].start, spans[i].end = w.sourceOf(&batch[i]).table.Span(batch[i].offset)
 	}
 	for i := range batch {
 		h := &batch[i]

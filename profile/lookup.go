@@ -17,8 +17,8 @@ func (t *tracer) runAt(task *task, mode perfdata.CPUMode, address perfdata.Addre
 func (t *tracer) leafAt(task *task, mode perfdata.CPUMode, address perfdata.Address) frameRun {
 	win := t.windowOf(task, mode, address)
 	offset, s := win.offsetOf(address), t.byID[win.region.sourceID()]
-	if !t.opts.ByAddress && s.debug() == nil {
-		offset, _ = s.symbols().Span(offset)
+	if !t.opts.ByAddress && (!t.opts.needsDWARF() || s.table.LoadDWARF() != nil) {
+		offset, _ = s.table.Span(offset)
 	}
 	return t.runOf(place{offset, win.region}, exact)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/unwind"
 )
 
@@ -42,14 +41,14 @@ func merge(p *Profile, workers []*worker, frames *frameSet, newest uint64) (err 
 	if p.Frames, err = frames.name(m.sources, workers[0].opts); err != nil {
 		return err
 	}
-	m.explainUnnamed(workers[0].sources.resolver)
+	m.explainUnnamed()
 	workers[0].sources.retractNames(p)
 	counts, periods := p.eventTotals()
 	p.fitPeriods(counts, periods)
 	return m.findOutliers(workers, counts, periods, newest)
 }
 
-func (m *merger) explainUnnamed(resolver *resolve.Resolver) {
+func (m *merger) explainUnnamed() {
 	m.Unnamed = map[*dso.File]error{}
 	asked := make([]bool, len(m.sources))
 	for i, at := range m.frames.places {
@@ -58,11 +57,7 @@ func (m *merger) explainUnnamed(resolver *resolve.Resolver) {
 			continue
 		}
 		asked[s.id] = true
-		err := s.load()
-		if err == nil {
-			err = resolver.Shortfall(s.file)
-		}
-		if err != nil {
+		if err := s.table.WhyUnnamed(); err != nil {
 			m.Unnamed[s.file] = err
 		}
 	}

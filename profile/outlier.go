@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/demangle"
+	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/number/capped"
-	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -18,7 +18,7 @@ type peak struct {
 	perfdata.Moment
 	period  uint64
 	sampler int // the event that took the sample, which may have read this one's counter
-	thread  resolve.ThreadID
+	thread  dso.ThreadID
 	address perfdata.Address
 	place   place
 	fell    bool
@@ -90,7 +90,7 @@ func (m *merger) findOutliers(workers []*worker, counts, periods []uint64, newes
 	})
 }
 
-func (m *merger) describe(p peak, next uint64, scale *periodScale, timeline *resolve.Timeline) error {
+func (m *merger) describe(p peak, next uint64, scale *periodScale, timeline *dso.Timeline) error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "one sample of %s has a period of %d", scale.event.Name, p.period)
 	if scale.total < capped.Max {
@@ -106,7 +106,7 @@ func (m *merger) describe(p peak, next uint64, scale *periodScale, timeline *res
 	comm, _ := timeline.Names(p.thread)
 	fmt.Fprintf(&text, " thread %d (%s), address %#x", p.thread.TID, comm, uint64(p.address))
 	s := m.sources[p.place.region.sourceID()]
-	if symbol, found := s.symbols().Lookup(p.place.offset); found && symbol.Go {
+	if symbol, found := s.table.Lookup(p.place.offset); found && symbol.Plain {
 		fmt.Fprintf(&text, " (%s)", symbol.Name)
 	} else if found {
 		fmt.Fprintf(&text, " (%s)", demangle.Name(symbol.Name, demangle.Default))

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/perfrep/perfrep/internal/resolve"
+	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -78,14 +78,14 @@ func Read(r *perfdata.Reader, opts Options) (*Profile, error) {
 // known. Each worker sums into tables of its own, which are merged at the end.
 func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 	header := r.Header()
-	resolver, err := opts.Cache.newResolver(opts.Search)
+	loader, err := opts.Cache.newLoader(opts.Search)
 	if err != nil {
 		return nil, err
 	}
-	sources := newSources(resolver, &opts)
+	sources := newSources(loader, &opts)
 	defer sources.close()
-	timeline := resolve.NewTimeline(header)
-	timeline.UseJIT(resolver, opts.Named)
+	timeline := dso.NewTimeline(header)
+	timeline.UseJITDumps(sources.jitDump)
 
 	workers := make([]*worker, cmp.Or(max(opts.Workers, 0), usualWorkers(header)))
 	jobs := make(chan []job, len(workers)+queueLength(header, &opts))

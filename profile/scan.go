@@ -6,14 +6,14 @@ import (
 	"math"
 	"slices"
 
-	"github.com/perfrep/perfrep/internal/resolve"
+	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
 // A job is a chunk, with all that a worker needs to resolve it alone.
 type job struct {
 	chunk    *perfdata.Chunk
-	version  resolve.Version
+	version  dso.Version
 	clock    clock
 	counters counterValues // as they stood before the chunk; nil when no event reads any
 	events   []eventTraits
@@ -52,14 +52,14 @@ func (c clock) ofSample(at perfdata.Moment) perfdata.Moment {
 // recording without rounds is one long round, whose chunks are parked.
 type scanner struct {
 	reader   *perfdata.Reader
-	timeline *resolve.Timeline
+	timeline *dso.Timeline
 	sources  *sources
 	jobs     chan<- []job
 	tuning
 
 	side              []sideRecord // not yet applied
 	previous, current round
-	version           resolve.Version
+	version           dso.Version
 	batch             []job
 	batchSize         int
 	counters          counterValues
@@ -91,7 +91,7 @@ type round struct {
 	earlierChains *chainRound // of the round before
 }
 
-func newScanner(r *perfdata.Reader, timeline *resolve.Timeline, sources *sources, jobs chan<- []job, tune tuning) *scanner {
+func newScanner(r *perfdata.Reader, timeline *dso.Timeline, sources *sources, jobs chan<- []job, tune tuning) *scanner {
 	s := &scanner{reader: r, timeline: timeline, sources: sources, jobs: jobs, tuning: tune}
 	s.stats.LostSamples = map[int]uint64{}
 	s.current.chains = &chainRound{}
@@ -155,7 +155,7 @@ func (s *scanner) add(chunk *perfdata.Chunk) error {
 
 func (s *scanner) addSide(record perfdata.Record, c clock) {
 	if header := s.reader.Header(); header.Pipe && header.Modified.IsZero() && !s.awaitEnd {
-		s.awaitEnd = s.timeline.WantsJITFile(record)
+		s.awaitEnd = s.sources.wantsJITFile(record)
 	}
 	switch r := record.(type) {
 	case *perfdata.Lost:
@@ -218,7 +218,7 @@ func (s *scanner) scout(chunk *perfdata.Chunk) {
 	kernel := s.timeline.Kernel()
 	for sample := new(perfdata.Sample); err == nil && s.scouted < maxScouted && cursor.Next(sample); s.scouted++ {
 		if sample.Mode == perfdata.ModeKernel && kernel != nil {
-			s.sources.resolver.LearnKernel(kernel)
+			s.sources.loader.Finder().SetKernel(kernel)
 			s.sources.get(kernel)
 			s.scouted = maxScouted
 		}
@@ -236,7 +236,7 @@ func (s *scanner) endRound() {
 	}
 	s.side = slices.Delete(s.side, 0, safe)
 
-	s.sources.resolver.LearnKernel(s.timeline.Kernel())
+	s.sources.loader.Finder().SetKernel(s.timeline.Kernel())
 	for _, j := range s.previous.jobs {
 		j.version, j.events, j.chains = s.version, s.events, chainRounds{s.previous.earlierChains, s.current.chains}
 		s.batch = append(s.batch, j)
@@ -249,7 +249,7 @@ func (s *scanner) endRound() {
 
 func (s *scanner) learn(header *perfdata.Header) {
 	s.learnt, s.events = stateOf(header), traitsOf(header)
-	s.sources.resolver.Learn(header)
+	s.sources.loader.SetHeader(header)
 }
 
 // send passes on the batch. Batching keeps the cost of tiny rounds down.

@@ -2,7 +2,7 @@ package profile
 
 import (
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 // A role is what an address stands for in a sample.
@@ -89,7 +89,7 @@ func (t *siteTable) appendFrames(stack []FrameID, run frameRun) []FrameID {
 type siteResolver struct {
 	opts   *Options
 	frames *frameSet
-	calls  []symtab.Call
+	found  []symtab.Frame
 	ids    []FrameID
 }
 
@@ -99,30 +99,28 @@ func (r *siteResolver) resolve(s *source, at place, as role) []FrameID {
 	if as == returned && s.followsCall(at.offset) {
 		instruction--
 	}
-	outer := frameKey{place: at}
-	outer.offset, _ = s.symbols().Span(instruction)
-	if r.opts.ByAddress {
-		outer.address = at.offset
+	var wanted symtab.Detail // never FunctionName: each function is named once, at the end
+	if r.opts.Stacks && r.opts.Inline && as != own {
+		wanted |= symtab.InlinedCalls
 	}
-	inline := r.opts.Stacks && r.opts.Inline && as != own
-	switch r.ids, r.calls = r.ids[:0], r.calls[:0]; {
-	case r.opts.ByLine:
-		r.calls = s.debug().AppendCalls(r.calls, instruction)
-	case inline:
-		r.calls = s.debug().AppendInlined(r.calls, instruction)
+	if r.opts.ByLine {
+		wanted |= symtab.SourceLines
 	}
-	for i, call := range r.calls {
-		line := detail{source: call.File, line: int32(call.Line), address: outer.address}
-		switch {
-		case inline && call.Inlined && call.Name != "":
-			// With no offset in the key, all copies of a function are one frame.
-			line.inlined, line.plain = call.Name, call.Go
-			r.ids = append(r.ids, r.frames.intern(frameKey{place{region: at.region}, line}))
-		case inline && !call.Inlined, !inline && i == 0:
-			outer.detail = line
+	r.ids, r.found = r.ids[:0], s.table.AppendFrames(r.found[:0], instruction, wanted)
+	for _, frame := range r.found {
+		if frame.Inlined && frame.Symbol == "" {
+			continue // it has neither a name nor an address to show
 		}
+		// An inlined frame has no offset, so all copies of its function are one frame.
+		key := frameKey{
+			place{frame.SpanStart, at.region},
+			detail{plain: frame.Plain, inlined: frame.Symbol, source: frame.Source, line: int32(frame.Line)},
+		}
+		if r.opts.ByAddress {
+			key.address = at.offset
+		}
+		r.ids = append(r.ids, r.frames.intern(key))
 	}
-	r.ids = append(r.ids, r.frames.intern(outer))
 	return r.ids
 }
 
@@ -131,11 +129,11 @@ func (r *siteResolver) resolve(s *source, at place, as role) []FrameID {
 // a call that ends one function to the next. We go by the code, for a broken
 // chain can hold any pointer to a function.
 func (s *source) followsCall(offset dso.Offset) bool {
-	start, end := s.symbols().Span(offset)
+	start, end := s.table.Span(offset)
 	if start < offset {
 		return true
 	}
-	before, _ := s.symbols().Span(offset - 1)
+	before, _ := s.table.Span(offset - 1)
 	atEdge := end > offset+1 || before < offset-1
-	return atEdge && s.code().endsInCall(offset)
+	return atEdge && s.rules() != nil && s.rules().EndsInCall(offset)
 }

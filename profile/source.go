@@ -1,54 +1,45 @@
 package profile
 
 import (
-	"cmp"
 	"sync"
 	"sync/atomic"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/resolve"
-	"github.com/perfrep/perfrep/internal/symtab"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/symtab"
+	"github.com/perfrep/perfrep/unwind"
 )
 
 // A source is a sampled file and its symbols.
 type source struct {
 	id    uint32
-	file  *dso.File // nil for addresses where nothing was mapped
-	named bool      // its symbols are wanted
+	file  *dso.File     // nil for addresses where nothing was mapped
+	named bool          // its symbols are wanted
+	table *symtab.Table // empty unless they are
 
-	table      atomic.Pointer[symtab.Table] // nil until load is done
-	loadedCode atomic.Pointer[code]         // nil unless code was called
-
-	// Each of these does its work once, and waits for it.
-	load  func() error
-	debug func() *symtab.Debug // nil unless the options need it
-	code  func() *code
-}
-
-// symbols waits for the source's table.
-func (s *source) symbols() *symtab.Table {
-	if s.table.Load() == nil {
-		_ = s.load() // merge collects the error
-	}
-	return s.table.Load()
+	// rules loads the unwind table once. It is nil for a file that can't be had.
+	rules      func() *unwind.Table
+	rulesImage atomic.Pointer[[]byte] // what that reads, once it is loaded
 }
 
 // sources numbers the sampled files, for all workers.
 type sources struct {
-	resolver *resolve.Resolver
-	opts     *Options
-	loading  sync.WaitGroup
-	loaders  chan struct{} // holds a token for each
+	loader  *symtab.Loader
+	opts    *Options
+	loading sync.WaitGroup
+	loaders chan struct{} // holds a token for each
 
 	mu     sync.Mutex
 	byFile map[*dso.File]*source
 	byID   []*source
 }
 
-func newSources(resolver *resolve.Resolver, opts *Options) *sources {
-	return &sources{resolver: resolver, opts: opts, loaders: make(chan struct{}, maxLoaders), byFile: map[*dso.File]*source{}}
+func newSources(loader *symtab.Loader, opts *Options) *sources {
+	return &sources{loader: loader, opts: opts, loaders: make(chan struct{}, maxLoaders), byFile: map[*dso.File]*source{}}
 }
+
+func (all *sources) wants(file *dso.File) bool { return all.opts.Named == nil || all.opts.Named(file) }
 
 // get returns a file's source, whose symbols are then loaded in the background.
 func (all *sources) get(file *dso.File) *source {
@@ -57,31 +48,53 @@ func (all *sources) get(file *dso.File) *source {
 	if s := all.byFile[file]; s != nil {
 		return s
 	}
-	s := &source{id: uint32(len(all.byID)), file: file, named: all.opts.Named == nil || all.opts.Named(file)}
-	s.load = sync.OnceValue(func() (err error) {
-		var table *symtab.Table
-		if file != nil && s.named {
-			table, err = all.resolver.Symbols(file)
-		}
-		s.table.Store(cmp.Or(table, &symtab.Table{}))
-		return err
+	s := &source{id: uint32(len(all.byID)), file: file, named: all.wants(file), table: new(symtab.Table)}
+	if s.named {
+		s.table = all.loader.Table(file)
+	}
+	s.rules = sync.OnceValue(func() *unwind.Table {
+		return mmap.OrElse(nil, func() *unwind.Table { return s.loadRules(all.loader.Finder()) })
 	})
-	s.code = sync.OnceValue(func() *code {
-		s.loadedCode.Store(mmap.OrElse(nil, func() *code { return loadCode(all.resolver, file) }))
-		return s.loadedCode.Load()
-	})
-	s.debug = sync.OnceValue(func() (debug *symtab.Debug) {
-		if file != nil && s.named && all.opts.needsDWARF() {
-			debug, _ = all.resolver.Debug(file) // without DWARF a function is still one frame, with its name
-		}
-		return debug
-	})
-	all.inBackground(func() { s.symbols() })
+	all.inBackground(func() { _ = s.table.Load() }) // merge collects the error
 	if all.opts.needsDWARF() {
-		all.inBackground(func() { s.debug() })
+		all.inBackground(func() { _ = s.table.LoadDWARF() }) // without it a function is still one frame, with its name
 	}
 	all.byFile[file], all.byID = s, append(all.byID, s)
 	return s
+}
+
+func (s *source) loadRules(finder *dso.Finder) *unwind.Table {
+	if s.file == nil || s.file.Kind != dso.Binary && s.file.Kind != dso.VDSO {
+		return nil
+	}
+	found, err := finder.Find(s.file)
+	if err != nil {
+		return nil
+	}
+	s.rulesImage.Store(&found.Binary.Data)
+	rules, _ := unwind.NewTable(found.Binary.Data, func() []byte {
+		debug, _ := finder.FindDWARF(s.file) // without one there are no more rules
+		return debug.Data
+	})
+	return rules
+}
+
+// jitDump reads a jitdump file for the timeline, if its symbols are wanted.
+func (all *sources) jitDump(file *dso.File) (*dso.JITDump, error) {
+	if !all.wants(file) {
+		return nil, nil
+	}
+	return all.loader.JITDump(file)
+}
+
+// wantsJITFile reports whether a record calls for a perf map or a jitdump file that is wanted.
+func (all *sources) wantsJITFile(record perfdata.Record) bool {
+	r, ok := record.(*perfdata.Mmap)
+	if !ok {
+		return false
+	}
+	file := dso.JITFileOf(r)
+	return file != nil && all.wants(file)
 }
 
 // maxLoaders bounds the goroutines, threads and descriptors of a recording with very many files.
@@ -97,5 +110,5 @@ func (all *sources) inBackground(load func()) {
 
 func (all *sources) close() {
 	all.loading.Wait()
-	_ = all.resolver.Close() // only unmaps what was read
+	_ = all.loader.Close() // only unmaps what was read
 }

@@ -2,15 +2,14 @@ package profile
 
 import (
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
 // A task is a worker's cache of one thread's view, and of what it found there.
 type task struct {
 	pid, tid int32
-	version  resolve.Version
-	view     resolve.View
+	version  dso.Version
+	view     dso.View
 
 	// context is that of the last sample, which had this event and CPU.
 	context contextID
@@ -101,9 +100,9 @@ type context struct {
 	// Either comm is the thread's name, or that is to be looked up at the end.
 	comm     string
 	byThread bool
-	thread   resolve.ThreadID
+	thread   dso.ThreadID
 	pid      int32
-	process  resolve.ThreadID
+	process  dso.ThreadID
 }
 
 // contextID is an index in a worker's contexts.

@@ -160,7 +160,7 @@ func (t *tracer) pushBranches(task *task, user []perfdata.Address, calls []perfd
 // functionAt identifies the function at a user address or, where it has no name, its file.
 func (t *tracer) functionAt(task *task, address perfdata.Address) place {
 	win := t.windowOf(task, perfdata.ModeUser, address)
-	start, end := t.byID[win.region.sourceID()].symbols().Span(win.offsetOf(address))
+	start, end := t.byID[win.region.sourceID()].table.Span(win.offsetOf(address))
 	if end == start+1 {
 		start = 0
 	}

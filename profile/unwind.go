@@ -65,11 +65,8 @@ func (c *taskCode) Find(pc unwind.Address) unwind.Region {
 		return unwind.Region{}
 	}
 	region := unwind.Region{Offset: win.offset + dso.Offset(pc-win.start), Executable: true}
-	if code := source.code(); code != nil {
-		region.Table = code.rules
-	} else {
-		region.MissingFile = source.file.Kind != dso.JIT
-	}
+	region.Table = source.rules()
+	region.MissingFile = region.Table == nil && source.file.Kind != dso.JIT
 	return region
 }
 

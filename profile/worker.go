@@ -5,14 +5,13 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
 // A worker resolves and sums the samples of the chunks that it is given.
 type worker struct {
 	opts     *Options
-	timeline *resolve.Timeline
+	timeline *dso.Timeline
 	sources  *sources
 
 	tasks      [taskCacheSize]task
@@ -20,7 +19,7 @@ type worker struct {
 	byID       []*source // as far as this worker has met them
 	contexts   []context
 	contextIDs map[context]contextID
-	sampled    map[resolve.ThreadID]struct{}
+	sampled    map[dso.ThreadID]struct{}
 	hits       [hitBatch]hit
 	hitCount   uint
 	spans      [hitBatch]span
@@ -34,10 +33,10 @@ type worker struct {
 	err       error
 }
 
-func newWorker(opts *Options, timeline *resolve.Timeline, sources *sources, frames *frameSet) *worker {
+func newWorker(opts *Options, timeline *dso.Timeline, sources *sources, frames *frameSet) *worker {
 	w := &worker{
 		opts: opts, timeline: timeline, sources: sources,
-		known: map[*dso.File]*source{}, contextIDs: map[context]contextID{}, sampled: map[resolve.ThreadID]struct{}{},
+		known: map[*dso.File]*source{}, contextIDs: map[context]contextID{}, sampled: map[dso.ThreadID]struct{}{},
 		tally: newTally(),
 	}
 	if opts.needsTracer() {

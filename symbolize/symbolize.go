@@ -9,42 +9,46 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/resolve"
-	"github.com/perfrep/perfrep/internal/symtab"
 	"github.com/perfrep/perfrep/internal/sys/procmaps"
+	"github.com/perfrep/perfrep/internal/text/errset"
 	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 // A Symbolizer finds files, and keeps them open until Close.
 // Its methods, except Close, may be called concurrently.
-type Symbolizer struct{ resolver *resolve.Resolver }
+type Symbolizer struct {
+	loader     *symtab.Loader
+	passedOver errset.Set
+}
 
 // New returns a Symbolizer that looks where search says. It fails if a file or
 // folder named there can't be read.
 func New(search dso.Search) (*Symbolizer, error) {
-	resolver, err := resolve.NewResolver(search)
+	loader, err := symtab.NewLoader(search)
 	if err != nil {
 		return nil, err
 	}
-	return &Symbolizer{resolver}, nil
+	return &Symbolizer{loader: loader}, nil
 }
 
 // Close unmaps the files. No [File] may be used afterwards, but frames stay valid.
-func (s *Symbolizer) Close() error { return s.resolver.Close() }
+func (s *Symbolizer) Close() error { return s.loader.Close() }
 
 // PassedOver describes the damaged debug files that were met so far, and left unused.
-func (s *Symbolizer) PassedOver() []error { return s.resolver.PassedOver() }
+func (s *Symbolizer) PassedOver() []error {
+	s.passedOver.Add(s.loader.PassedOver()...)
+	return s.passedOver.Sorted()
+}
 
 // A File names the offsets of one program or library. It is safe for concurrent use.
 type File struct {
 	Path    string           // where it was found
 	BuildID perfdata.BuildID // empty if it has none
 
-	symbols *symtab.Table
-	debug   *symtab.Debug
+	table *symtab.Table
 }
 
 // Open finds the file that has a build ID and was mapped from path, which may be
@@ -55,22 +59,22 @@ func (s *Symbolizer) Open(path string, id perfdata.BuildID) (*File, error) {
 	if path == procmaps.VDSO {
 		wanted.Kind = dso.VDSO
 	}
-	found, err := s.resolver.Locate(wanted)
+	found, err := s.loader.Finder().Find(wanted)
 	if err != nil {
 		return nil, err
 	}
-	if id != "" && found.BuildID != id { // the resolver allows for a recording's padded IDs
+	if id != "" && found.BuildID != id { // a Finder allows for a recording's padded IDs
 		return nil, fmt.Errorf("%s: %w: it has %s", found.Binary.Path, dso.ErrBuildID, found.BuildID)
 	}
-	symbols, err := s.resolver.Symbols(wanted)
-	debug, debugErr := s.resolver.Debug(wanted)
-	if err != nil && debug == nil {
+	table := s.loader.Table(wanted)
+	debugErr := table.LoadDWARF()
+	if err := table.Load(); err != nil && debugErr != nil {
 		return nil, err
 	}
 	if !errors.Is(debugErr, dso.ErrStripped) {
-		s.resolver.PassOver(debugErr)
+		s.passedOver.Add(debugErr)
 	}
-	return &File{found.Binary.Path, found.BuildID, symbols, debug}, nil
+	return &File{found.Binary.Path, found.BuildID, table}, nil
 }
 
 // A Frame is a function at an offset.
@@ -88,18 +92,17 @@ type Frame struct {
 // nothing is known of it. For a return address, pass the offset less one. It
 // fails only if the file has changed since it was opened.
 func (f *File) Lookup(offset dso.Offset) ([]Frame, error) {
-	var frames []Frame
-	for _, call := range f.debug.AppendCalls(nil, offset) {
-		frames = append(frames, Frame{call.Name, call.Go, call.Inlined, call.File, call.Line})
-	}
-	// As in a report, the outermost has the name that the symbol table gives it.
-	if symbol, found := f.symbols.Lookup(offset); found {
-		frames = slices.Grow(frames, 1)[:max(len(frames), 1)]
-		outermost := &frames[len(frames)-1]
-		outermost.Symbol, outermost.Plain = symbol.Name, symbol.Go
-	}
-	if err := cmp.Or(f.symbols.Err(), f.debug.Err()); err != nil {
+	var buffer [8]symtab.Frame
+	found := f.table.AppendFrames(buffer[:0], offset, symtab.FunctionName|symtab.InlinedCalls|symtab.SourceLines)
+	if err := f.table.Err(); err != nil {
 		return nil, err
+	}
+	var frames []Frame
+	for _, frame := range found {
+		frames = append(frames, Frame{frame.Symbol, frame.Plain, frame.Inlined, frame.Source, frame.Line})
+	}
+	if frames[0] == (Frame{}) {
+		return nil, nil
 	}
 	return frames, nil
 }

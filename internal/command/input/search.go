@@ -7,7 +7,6 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/command/cli"
-	"github.com/perfrep/perfrep/internal/resolve"
 )
 
 // DefaultSearch returns the search for binaries that the environment asks for.
@@ -41,7 +40,7 @@ func BinaryOptions(search *dso.Search) []cli.Option {
 
 // CheckSearch refuses a mistyped path before any work is done, and in the option's name.
 func CheckSearch(search dso.Search) error {
-	if err := resolve.CheckSearch(search); err != nil {
+	if err := search.Check(); err != nil {
 		return fmt.Errorf("--%w", err)
 	}
 	return nil

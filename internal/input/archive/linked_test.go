@@ -11,10 +11,9 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
-	"github.com/perfrep/perfrep/internal/resolve"
-	"github.com/perfrep/perfrep/internal/symtab"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 func must[T any](value T, err error) func(*testing.T) T {
@@ -28,11 +27,12 @@ func must[T any](value T, err error) func(*testing.T) T {
 }
 
 // inlinedIn returns the inlined calls in the first pages of a file.
-func inlinedIn(t *testing.T, r *resolve.Resolver, f *dso.File) (calls []symtab.Call) {
+func inlinedIn(t *testing.T, r *symtab.Loader, f *dso.File) (calls []symtab.Frame) {
 	t.Helper()
-	debug := must(r.Debug(f))(t)
+	table := r.Table(f)
 	for off := range dso.Offset(1 << 14) {
-		calls = debug.AppendInlined(calls, off)
+		frames := table.AppendFrames(nil, off, symtab.InlinedCalls)
+		calls = append(calls, frames[:len(frames)-1]...)
 	}
 	return calls
 }
@@ -53,7 +53,7 @@ func TestArchiveGivesTheSameInlinedCalls(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
-			if err := os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(), "internal/resolve/testdata/inline"))); err != nil {
+			if err := os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(), "symtab/testdata/inline"))); err != nil {
 				t.Fatal(err)
 			}
 			for command := range strings.SplitSeq(commands, ";") {
@@ -63,7 +63,7 @@ func TestArchiveGivesTheSameInlinedCalls(t *testing.T) {
 			program, header := &dso.File{Path: filepath.Join(dir, "prog")}, new(perfdata.Header)
 			survey := must(NewSurvey(&profile.Profile{Header: header}, dso.Search{SymFS: "/"}))(t)
 			defer survey.Close()
-			want, found := inlinedIn(t, survey.Resolver, program), survey.Find([]*dso.File{program})
+			want, found := inlinedIn(t, survey.Loader, program), survey.Find([]*dso.File{program})
 			survey.AddDWARF(found)
 			var out bytes.Buffer
 			must(Write(&out, bytes.NewReader(must(os.ReadFile(testenv.Fixture("c.data")))(t)), header, found))(t)
@@ -74,7 +74,7 @@ func TestArchiveGivesTheSameInlinedCalls(t *testing.T) {
 			a := must(Open(bytes.NewReader(out.Bytes()), int64(out.Len())))(t)
 			tree := must(a.NewTree(t.TempDir(), dso.Search{}))(t)
 			tree.Unpack(program, DWARF)
-			r := must(resolve.NewResolver(tree.Search))(t)
+			r := must(symtab.NewLoader(tree.Search))(t)
 			defer r.Close()
 			if got := inlinedIn(t, r, program); len(want) == 0 || len(found[0].Linked) == 0 || !slices.Equal(got, want) {
 				t.Errorf("with %d linked files the archive gives\n%v\nwant\n%v", len(found[0].Linked), got, want)

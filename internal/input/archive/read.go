@@ -24,13 +24,13 @@ import (
 type Archive struct {
 	members  map[string]*zip.File
 	manifest manifest
-	entries  map[key]*namesakes
+	entries  map[key]*pathGroup
 	sharing  map[string]int // how many keys have each path
 }
 
 // Open reads an archive's list of members and its manifest.
 func Open(file io.ReaderAt, size int64) (*Archive, error) {
-	a := &Archive{members: map[string]*zip.File{}, entries: map[key]*namesakes{}, sharing: map[string]int{}}
+	a := &Archive{members: map[string]*zip.File{}, entries: map[key]*pathGroup{}, sharing: map[string]int{}}
 	if err := a.readDirectory(file, size); err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (a *Archive) readManifest() error {
 			e.Path = string(e.RawPath)
 		}
 		if a.entries[e.key] == nil {
-			a.entries[e.key] = &namesakes{first: e, instances: map[string]*entry{}}
+			a.entries[e.key] = &pathGroup{first: e, instances: map[string]*entry{}}
 			a.sharing[foldedPath(e.Path)]++
 		}
 		a.entries[e.key].add(e)

@@ -6,9 +6,13 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/resolve"
+	"github.com/perfrep/perfrep/internal/obj/dwarf"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
+	"github.com/perfrep/perfrep/internal/obj/symbols"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 // Sampled returns the files that have samples, in order of first appearance.
@@ -48,38 +52,44 @@ type Found struct {
 	File    *dso.File
 	BuildID perfdata.BuildID // the recorded one, or else that of Binary
 
-	Binary   resolve.Image // the file that ran, or a JIT compiler's map or dump
-	Symbols  resolve.Image // empty unless that is another file
-	DWARF    resolve.Image // empty unless that is yet another
-	Kallsyms resolve.Image // in place of all these, for the kernel or a module
+	Binary   dso.Image // the file that ran, or a JIT compiler's map or dump
+	Symbols  dso.Image // empty unless that is another file
+	DWARF    dso.Image // empty unless that is yet another
+	Kallsyms dso.Image // in place of all these, for the kernel or a module
 
-	Linked []resolve.LinkedImage // what the DWARF refers to
+	Linked []LinkedImage // what the DWARF refers to
 
 	Err error // why there is nothing
 
 	actualID perfdata.BuildID // of Binary
 }
 
+// A LinkedImage is a dwz, .dwo or .dwp file.
+type LinkedImage struct {
+	Link dso.Link
+	dso.Image
+}
+
 // A Survey finds the files of a recording just as a report of it does.
 type Survey struct {
-	*resolve.Resolver
+	*symtab.Loader
 	unnamed map[*dso.File]error
 	listed  map[string]perfdata.BuildID // in the header, by path
 }
 
 // NewSurvey returns the Survey of p's recording. What it finds is valid until Close.
 func NewSurvey(p *profile.Profile, search dso.Search) (*Survey, error) {
-	resolver, err := resolve.NewResolver(search)
+	loader, err := symtab.NewLoader(search)
 	if err != nil {
 		return nil, err
 	}
-	resolver.Learn(p.Header)
+	loader.SetHeader(p.Header)
 	for _, f := range p.Files {
 		if f.Kind == dso.Kernel {
-			resolver.LearnKernel(f)
+			loader.Finder().SetKernel(f)
 		}
 	}
-	s := &Survey{resolver, p.Unnamed, map[string]perfdata.BuildID{}}
+	s := &Survey{loader, p.Unnamed, map[string]perfdata.BuildID{}}
 	for _, id := range p.Header.BuildIDs {
 		s.listed[id.Path] = id.BuildID
 	}
@@ -95,7 +105,7 @@ func (s *Survey) Find(files []*dso.File) []Found {
 	}
 	seen := map[identity]bool{}
 	for _, f := range files {
-		if k := (identity{keyOf(f), resolve.Instance(f)}); k.Kind != "" && !seen[k] {
+		if k := (identity{keyOf(f), f.Instance()}); k.Kind != "" && !seen[k] {
 			seen[k], all = true, append(all, s.find(f))
 		}
 	}
@@ -108,11 +118,10 @@ func (s *Survey) find(f *dso.File) Found {
 		found.BuildID = s.listed[f.Path]
 	}
 	if f.Kind == dso.Kernel || f.Kind == dso.Module {
-		source, err := s.LocateKernel(f)
-		if found.Err = err; source.IsList {
-			found.Kallsyms = source.Image
-		} else {
-			found.Binary = source.Image
+		located, err := s.Finder().Find(f)
+		found.Binary, found.Kallsyms, found.Err = located.Binary, located.Kallsyms, err
+		if f.Kind == dso.Kernel && located.Kallsyms.Data != nil {
+			found.Kallsyms.Data, found.Err = kernelLines(f, located.Kallsyms.Data)
 		}
 		return found
 	}
@@ -121,7 +130,7 @@ func (s *Survey) find(f *dso.File) Found {
 			return found
 		}
 	}
-	located, err := s.Locate(f)
+	located, err := s.Finder().Find(f)
 	found.Binary, found.BuildID, found.Err = located.Binary, cmp.Or(found.BuildID, located.BuildID), err
 	if found.actualID = located.BuildID; located.Symbols.Path != located.Binary.Path {
 		found.Symbols = located.Symbols
@@ -129,11 +138,18 @@ func (s *Survey) find(f *dso.File) Found {
 	return found
 }
 
+// kernelLines returns the kernel's own lines of a list, as the recording's boot would have printed them.
+func kernelLines(kernel *dso.File, list symbols.Kallsyms) ([]byte, error) {
+	return mmap.Guarded(func() ([]byte, error) {
+		lines := list.KernelLines(symbols.Anchor{Name: kernel.Anchor, Address: kernel.AnchorAddress})
+		return lines, mmap.Check(list)
+	})
+}
+
 // refusedJIT returns why a map or a dump must not be used. Reading the
 // recording may have shown that the file is older than its process.
 func (s *Survey) refusedJIT(f *dso.File) error {
-	_, err := s.Symbols(f)
-	if err = cmp.Or(s.unnamed[f], err); errors.Is(err, dso.ErrNoJITMap) || errors.Is(err, dso.ErrJITClock) {
+	if err := cmp.Or(s.unnamed[f], s.Table(f).Load()); errors.Is(err, dso.ErrNoJITMap) || errors.Is(err, dso.ErrJITClock) {
 		return err
 	}
 	return nil
@@ -155,9 +171,28 @@ func (s *Survey) AddDWARF(all []Found) {
 		if f.Err != nil || f.File.Kind != dso.Binary {
 			continue
 		}
-		if img, err := s.LocateDWARF(f.File); err == nil && !slices.Contains(f.Paths(), img.Path) {
+		img, err := s.Finder().FindDWARF(f.File)
+		if err != nil {
+			continue
+		}
+		if !slices.Contains(f.Paths(), img.Path) {
 			f.DWARF = img
 		}
-		f.Linked, _ = s.LocateLinked(f.File) // fails only for want of DWARF
+		f.Linked = mmap.OrElse(nil, func() []LinkedImage { return s.findLinked(f.File, img) })
 	}
+}
+
+// findLinked finds every file that the DWARF of f links to.
+func (s *Survey) findLinked(f *dso.File, debug dso.Image) (all []LinkedImage) {
+	parsed, err := elffile.Parse(debug.Data)
+	if err != nil {
+		return nil
+	}
+	dwarf.New(parsed, func(l dwarf.Link, accept func([]byte) bool) {
+		link := dso.Link{Kind: dso.LinkKind(l.Kind), Path: l.Path, Dir: l.Dir, ID: l.ID}
+		if img, ok := s.Finder().FindLinked(f, link, accept); ok {
+			all = append(all, LinkedImage{link, img})
+		}
+	}).OpenLinks()
+	return all
 }

@@ -10,14 +10,13 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
-	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
 func TestOddPathsStayInTheTree(t *testing.T) {
 	var all []Found
 	for _, path := range []string{"../../escape", "/a/../../../escape2", `/a\..\b:c`, `\..\..\escape3`, `C:\escape4`, "//host/share/x", "/dev/NUL", "/not UTF-8 \xff"} {
-		all = append(all, Found{File: &dso.File{Path: path}, Binary: resolve.Image{Path: "here", Data: []byte(path)}})
+		all = append(all, Found{File: &dso.File{Path: path}, Binary: dso.Image{Path: "here", Data: []byte(path)}})
 	}
 	var packed bytes.Buffer
 	if _, err := Write(&packed, bytes.NewReader(must(os.ReadFile(testenv.Fixture("c.data")))(t)), new(perfdata.Header), all); err != nil {

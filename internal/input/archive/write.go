@@ -19,8 +19,7 @@ import (
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/perfrep/perfrep/internal/resolve"
-	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/perfdata"
 )
@@ -100,7 +99,7 @@ func (w *writer) addFile(name, path string) error {
 }
 
 func (w *writer) addFound(found Found) (e entry, err error) {
-	e.key, e.Instance = keyOf(found.File), resolve.Instance(found.File)
+	e.key, e.Instance = keyOf(found.File), found.File.Instance()
 	if e.Instance != "" {
 		e.FoundID = found.actualID.String()
 	}
@@ -111,7 +110,7 @@ func (w *writer) addFound(found Found) (e entry, err error) {
 		e.setMissing(found.Err)
 		return e, nil
 	}
-	add := func(img resolve.Image, suffix string) (member string) {
+	add := func(img dso.Image, suffix string) (member string) {
 		if img.Path != "" && err == nil {
 			member, err = mmap.Guarded(func() (string, error) { return w.addOnce(plainName(found.File.Path)+suffix, img.Data) })
 			err = cmp.Or(err, mmap.Check(img.Data))
@@ -128,11 +127,11 @@ func (w *writer) addFound(found Found) (e entry, err error) {
 	return e, err
 }
 
-func linkOf(l symtab.Link, binary perfdata.BuildID) link {
+func linkOf(l dso.Link, binary perfdata.BuildID) link {
 	switch l.Kind {
-	case symtab.LinkSupplement:
+	case dso.LinkSupplement:
 		return link{Kind: linkSupplement, ID: hex.EncodeToString(l.ID)}
-	case symtab.LinkObject:
+	case dso.LinkObject:
 		return link{Kind: linkObject, ID: hex.EncodeToString(l.ID)}
 	default:
 		return link{Kind: linkPackage, ID: binary.String()}

@@ -38,8 +38,15 @@ func New(binary *elffile.File, debug func() *elffile.File) *Table {
 }
 
 // Find returns the FDE that covers an address.
-func (t *Table) Find(pc addr.ELF) (FDE, bool) {
-	for _, load := range t.indexes {
+func (t *Table) Find(pc addr.ELF) (FDE, bool) { return findIn(t.indexes, pc) }
+
+// FindInBinary is like [Table.Find], but never asks for the debug file.
+func (t *Table) FindInBinary(pc addr.ELF) (FDE, bool) {
+	return findIn(t.indexes[:len(t.indexes)-1], pc)
+}
+
+func findIn(indexes []func() *index, pc addr.ELF) (FDE, bool) {
+	for _, load := range indexes {
 		if x := load(); x != nil {
 			if fde, ok := x.find(pc); ok {
 				return fde, true

@@ -108,3 +108,8 @@ func (f *File) decodeSection(data []byte) Section {
 		EntrySize:  c.word(),
 	}
 }
+
+// HasDWARF reports whether f has a .debug_info section with content.
+func (f *File) HasDWARF() bool {
+	return len(f.Section(".debug_info").Data()) > 0 || len(f.Section(".zdebug_info").Data()) > 0
+}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/perfrep/perfrep/internal/addr"
-	"github.com/perfrep/perfrep/internal/symtab"
 )
 
 // A Dump is the content of a jitdump file.
@@ -22,8 +21,8 @@ type Dump struct {
 	// Cycles means that times count CPU cycles, not nanoseconds of CLOCK_MONOTONIC.
 	Cycles bool
 
-	Functions []symtab.Symbol // by the offsets of their code in the file
-	Loads     []Load          // in order of time
+	Functions []Function // by the offsets of their code in the file
+	Loads     []Load     // in order of time
 
 	// Damage says where reading stopped, if that was before the end.
 	Damage error
@@ -110,9 +109,9 @@ func (p *dumpParser) load(when uint64, body []byte, bodyOffset int) {
 	if size == 0 || size > uint64(len(code)) {
 		return
 	}
-	offset := symtab.Offset(bodyOffset + len(body) - len(code))
-	p.indexes = append(roomy(p.indexes), index)
-	p.Functions = append(roomy(p.Functions), symtab.Symbol{Name: string(name), Start: offset, End: offset + symtab.Offset(size)})
+	offset := addr.Offset(bodyOffset + len(body) - len(code))
+	p.indexes = append(doubleIfFull(p.indexes), index)
+	p.Functions = append(doubleIfFull(p.Functions), Function{Name: string(name), Start: offset, End: offset + addr.Offset(size)})
 	p.place(when, start, len(p.Functions)-1)
 }
 
@@ -128,12 +127,12 @@ func (p *dumpParser) move(when uint64, body []byte) {
 func (p *dumpParser) place(when, start uint64, function int) {
 	f := p.Functions[function]
 	if end := start + uint64(f.End-f.Start); end > start {
-		p.Loads = append(roomy(p.Loads), Load{when, addr.Virtual(start), addr.Virtual(end), function})
+		p.Loads = append(doubleIfFull(p.Loads), Load{when, addr.Virtual(start), addr.Virtual(end), function})
 	}
 }
 
-// roomy doubles a full slice. append's small steps would copy a large one five times over.
-func roomy[T any](s []T) []T {
+// doubleIfFull doubles a full slice. append's small steps would copy a large one five times over.
+func doubleIfFull[T any](s []T) []T {
 	if len(s) < cap(s) {
 		return s
 	}

@@ -6,8 +6,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/perfrep/perfrep/internal/symtab"
 )
 
 // sampleDump has two loads that are out of order, debug information, and a move.
@@ -29,7 +27,7 @@ func sampleDump(order binary.ByteOrder, opened uint64) []byte {
 func TestParseDump(t *testing.T) {
 	want := &Dump{
 		Opened:    100,
-		Functions: []symtab.Symbol{symbol("f", 98, 102), symbol("g h", 186, 188)},
+		Functions: []Function{symbol("f", 98, 102), symbol("g h", 186, 188)},
 		Loads:     []Load{{150, 0x2000, 0x2002, 1}, {200, 0x1000, 0x1004, 0}, {300, 0x3000, 0x3004, 0}},
 	}
 	for _, order := range []binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {

@@ -10,17 +10,23 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/internal/addr"
 	"github.com/perfrep/perfrep/internal/text/textfile"
 )
+
+// A Function is generated code, from Start up to but not including End.
+type Function struct {
+	Name       string
+	Start, End addr.Offset
+}
 
 // ParseMap reads a perf map, whose lines are "START SIZE name" in hexadecimal,
 // and skips any other line. The result is sorted and disjoint: runtimes append
 // to the file as they reuse memory, so where lines overlap the later one wins.
-func ParseMap(text string) []symtab.Symbol {
+func ParseMap(text string) []Function {
 	const shortestLine = len("0 0 f\n")
 	text = textfile.PlainString(text)
-	lines := make([]symtab.Symbol, 0, min(strings.Count(text, "\n"), len(text)/shortestLine)+1)
+	lines := make([]Function, 0, min(strings.Count(text, "\n"), len(text)/shortestLine)+1)
 	for line := range strings.Lines(text) {
 		if symbol, ok := parseLine(line); ok {
 			lines = append(lines, symbol)
@@ -29,14 +35,15 @@ func ParseMap(text string) []symtab.Symbol {
 	return visibleParts(lines)
 }
 
-func parseLine(line string) (symbol symtab.Symbol, ok bool) {
+func parseLine(line string) (symbol Function, ok bool) {
 	start, line, okStart := cutHex(strings.TrimSpace(line))
 	size, name, okSize := cutHex(line)
-	size = max(size, 1)                                                                                       // as in perf, a line without a size names just its address
-	if !okStart || !okSize || size > math.MaxUint32 || start+size < start || strings.Contains(name, "\x00") { // a crash leaves zeros where the rest of a name was
+	size = max(size, 1) // as in perf, a line without a size names just its address
+	// A crash leaves zeros where the rest of a name was.
+	if !okStart || !okSize || size > math.MaxUint32 || start+size < start || strings.Contains(name, "\x00") {
 		return symbol, false
 	}
-	return symtab.Symbol{Name: name, Start: symtab.Offset(start), End: symtab.Offset(start + size)}, true
+	return Function{Name: name, Start: addr.Offset(start), End: addr.Offset(start + size)}, true
 }
 
 // cutHex cuts a number, and the blanks that must follow it, off the start of s.
@@ -56,18 +63,18 @@ func cutHex(s string) (n uint64, rest string, ok bool) {
 func isBlank(r rune) bool { return r == ' ' || r == '\t' }
 
 // visibleParts returns what no later line covers, by a sweep over the addresses.
-func visibleParts(lines []symtab.Symbol) []symtab.Symbol {
+func visibleParts(lines []Function) []Function {
 	starts := make([]lineStart, len(lines))
 	for i, line := range lines {
 		starts[i] = lineStart{line.Start, i}
 	}
 	slices.SortFunc(starts, func(a, b lineStart) int { return cmp.Compare(a.at, b.at) })
 
-	parts := make([]symtab.Symbol, 0, len(lines))
+	parts := make([]Function, 0, len(lines))
 	var open latestFirst
 	shown := -1 // the line of the last part
 	for i, start := range starts {
-		at, limit := start.at, symtab.Offset(math.MaxUint64)
+		at, limit := start.at, addr.Offset(math.MaxUint64)
 		if i+1 < len(starts) {
 			limit = starts[i+1].at
 		}
@@ -81,7 +88,7 @@ func visibleParts(lines []symtab.Symbol) []symtab.Symbol {
 			case top == shown:
 				parts[len(parts)-1].End, at = end, end
 			default:
-				parts = append(parts, symtab.Symbol{Name: lines[top].Name, Start: at, End: end})
+				parts = append(parts, Function{Name: lines[top].Name, Start: at, End: end})
 				shown, at = top, end
 			}
 		}
@@ -90,7 +97,7 @@ func visibleParts(lines []symtab.Symbol) []symtab.Symbol {
 }
 
 type lineStart struct {
-	at   symtab.Offset
+	at   addr.Offset
 	line int
 }
 

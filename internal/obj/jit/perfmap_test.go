@@ -8,15 +8,15 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/internal/addr"
 )
 
-func symbol(name string, start, end symtab.Offset) symtab.Symbol {
-	return symtab.Symbol{Name: name, Start: start, End: end}
+func symbol(name string, start, end addr.Offset) Function {
+	return Function{Name: name, Start: start, End: end}
 }
 
 func TestMapSpellings(t *testing.T) {
-	want := []symtab.Symbol{symbol("f", 0xa0, 0xbf), symbol("int W.fib(int, long)", 0xc0, 0xc1)}
+	want := []Function{symbol("f", 0xa0, 0xbf), symbol("int W.fib(int, long)", 0xc0, 0xc1)}
 	for name, text := range map[string]string{
 		"plain":      "a0 1f f\nc0 0 int W.fib(int, long)\n",
 		"windows":    "\ufeffa0 1f f\r\nc0 0 int W.fib(int, long)\r\n",
@@ -65,7 +65,7 @@ func TestLaterLineWins(t *testing.T) {
 func FuzzParseMap(f *testing.F) {
 	f.Add("10 20 outer\n0x18 0 inner name\r\n8 10 x")
 	f.Fuzz(func(t *testing.T, text string) {
-		var end symtab.Offset
+		var end addr.Offset
 		for _, part := range ParseMap(text) {
 			if part.Start < end || part.End <= part.Start || part.Name == "" {
 				t.Fatalf("%+v follows a part that ends at %#x", part, end)

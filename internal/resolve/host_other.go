@@ -1,5 +1,0 @@
-//go:build !linux
-
-package resolve
-
-func (h *host) identify() {}

@@ -1,0 +1,92 @@
+package symtab
+
+import (
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/obj/dwarf"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
+)
+
+// A Frame is a function that is running at an offset. Its strings stay valid
+// after the [Loader] is closed.
+type Frame struct {
+	// Symbol is as the file spells it, so perhaps mangled, and empty when unknown. A
+	// function that has no linkage name is named with its namespaces and classes.
+	Symbol  string
+	Plain   bool // Symbol must not be demangled
+	Inlined bool // its code is part of the next frame's
+
+	// SpanStart, in the outermost frame, is the start of the offset's [Table.Span].
+	SpanStart dso.Offset
+
+	// The first frame has the line of the instruction, and each later one that of its call.
+	Source string // the full path on the machine that compiled it; empty when unknown
+	Line   int
+}
+
+// Detail says what [Table.AppendFrames] is to find out. Each part has its cost.
+type Detail uint8
+
+// The parts of a Detail, to be combined with |.
+const (
+	// FunctionName names the outermost frame, after the symbol table or else after
+	// the DWARF. Without it, Lookup can name each SpanStart later, and only once.
+	FunctionName Detail = 1 << iota
+	// InlinedCalls adds a frame for each inlined call, with its name. It needs DWARF.
+	InlinedCalls
+	// SourceLines sets Source and Line. It needs DWARF and its line tables.
+	SourceLines
+)
+
+// AppendFrames appends the frames at off to dst, innermost first. The last one is
+// always there, even if nothing is known of it, and is the only one that is not
+// inlined. For a return address, pass the offset less one.
+//
+// Without FunctionName it allocates only to grow dst, and for DWARF that it reads
+// for the first time.
+func (t *Table) AppendFrames(dst []Frame, off dso.Offset, detail Detail) []Frame {
+	before := len(dst)
+	if detail&(InlinedCalls|SourceLines) != 0 && t.LoadDWARF() == nil {
+		dst = mmap.OrElse(dst, func() []Frame { return t.debug.Load().appendFrames(dst, off, detail) })
+	}
+	if len(dst) == before {
+		dst = append(dst, Frame{})
+	}
+	outermost := &dst[len(dst)-1]
+	outermost.SpanStart, _ = t.Span(off)
+	if detail&FunctionName != 0 {
+		if symbol, found := t.Lookup(off); found {
+			outermost.Symbol, outermost.Plain = symbol.Name, symbol.Plain
+		}
+	}
+	return dst
+}
+
+// appendFrames appends what the DWARF knows of off.
+func (d *debugInfo) appendFrames(dst []Frame, off dso.Offset, detail Detail) []Frame {
+	address, ok := d.layout.Address(off)
+	if !ok {
+		return dst
+	}
+	var place dwarf.Place
+	if detail&SourceLines != 0 {
+		place, _ = d.data.LineAt(address)
+	}
+	var call *dwarf.Call
+	if detail&(InlinedCalls|FunctionName) != 0 {
+		call = d.data.CallAt(address)
+	}
+	for ; call != nil && call.Caller != nil; call = call.Caller {
+		if detail&InlinedCalls == 0 {
+			continue
+		}
+		dst = append(dst, Frame{Symbol: call.Name(), Plain: call.IsGo(), Inlined: true, Source: place.File, Line: place.Line})
+		if detail&SourceLines != 0 {
+			place = call.Site()
+		}
+	}
+	outermost := Frame{Source: place.File, Line: place.Line}
+	if call != nil && detail&FunctionName != 0 {
+		outermost.Symbol, outermost.Plain = call.Name(), call.IsGo()
+	}
+	return append(dst, outermost)
+}
