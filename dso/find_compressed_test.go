@@ -1,4 +1,4 @@
-package dso
+package dso_test
 
 import (
 	"bytes"
@@ -12,9 +12,9 @@ import (
 
 func TestCompressedModules(t *testing.T) {
 	dir := t.TempDir()
-	install(t, dir, "m.c", []byte("int inner(int n) { return n + 1; }"))
+	testenv.WriteFile(t, dir, "m.c", []byte("int inner(int n) { return n + 1; }"))
 	testenv.Run(t, dir, "gcc", "-r", "-nostdlib", "-Wl,--build-id=0x"+oneID, "-o", "m.ko", "m.c")
-	plain := contents(t, dir, "m.ko")
+	plain := testenv.ReadFile(t, dir, "m.ko")
 	for tool, suffix := range map[string]string{"gzip": ".gz", "xz": ".xz", "zstd": ".zst"} {
 		packed := []byte(testenv.Run(t, dir, tool, "-c", "m.ko"))
 		recorded := "/lib/modules/my-mod.ko" + suffix
@@ -32,32 +32,14 @@ func TestCompressedModules(t *testing.T) {
 			t.Run(tool+" "+name, func(t *testing.T) {
 				module := recordedModule(c.id)
 				module.Path = c.path
-				checkSymbol(t, resolverFor(t, dso.Search{SymFS: c.files.install(t)}, perfdata.Header{}), module, 1, c.want)
+				checkSymbol(t, loaderFor(t, dso.Search{SymFS: c.files.Write(t)}, perfdata.Header{}), module, 1, c.want)
 			})
 		}
-		if got, err := decompress(bytes.NewReader(packed), int64(len(plain))); err != nil || !bytes.Equal(got, plain) {
+		if got, err := dso.Decompress(bytes.NewReader(packed), int64(len(plain))); err != nil || !bytes.Equal(got, plain) {
 			t.Errorf("%s at the limit: got %d bytes, error %v", tool, len(got), err)
 		}
-		if _, err := decompress(bytes.NewReader(packed), int64(len(plain)-1)); err == nil {
+		if _, err := dso.Decompress(bytes.NewReader(packed), int64(len(plain)-1)); err == nil {
 			t.Errorf("%s: no error beyond the limit", tool)
 		}
-	}
-}
-
-func TestLocatedListsAreAtTheRecordedAddresses(t *testing.T) {
-	list := install(t, t.TempDir(), "kallsyms", kallsymsText("here", textAddress, moduleAddress))
-	r := resolverFor(t, dso.Search{Kallsyms: list}, perfdata.Header{})
-	kernel, module := recordedKernel(oneID, textAddress+kaslrShift), recordedModule("")
-	r.LearnKernel(kernel)
-	var joined []byte
-	for _, f := range []*dso.File{kernel, module} {
-		source, err := r.LocateKernel(f)
-		if err != nil || !source.IsList || source.Path != list {
-			t.Fatalf("%s: got %+v, %v", f.Path, source, err)
-		}
-		joined = append(joined, source.Data...)
-	}
-	if want := kallsymsText("here", textAddress+kaslrShift, moduleAddress); !bytes.Equal(joined, want) {
-		t.Errorf("got\n%swant\n%s", joined, want)
 	}
 }

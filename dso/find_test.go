@@ -1,4 +1,4 @@
-package dso
+package dso_test
 
 import (
 	"os"
@@ -10,6 +10,7 @@ import (
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 func TestFindByBuildID(t *testing.T) {
@@ -50,36 +51,36 @@ func TestFindByBuildID(t *testing.T) {
 	}
 	for name, l := range layouts {
 		t.Run(name, func(t *testing.T) {
-			s := dso.Search{SymFS: l.files.install(t)}
+			s := dso.Search{SymFS: l.files.Write(t)}
 			// The mapping's own ID outranks the table's.
 			listed := perfdata.Header{BuildIDs: []perfdata.FileID{{Path: recorded, BuildID: rawID(otherID)}}}
-			checkSymbol(t, resolverFor(t, s, listed), &dso.File{Path: recorded, BuildID: rawID(oneID)}, lib.inner, l.want)
+			checkSymbol(t, loaderFor(t, s, listed), &dso.File{Path: recorded, BuildID: rawID(oneID)}, lib.inner, l.want)
 
 			listed.BuildIDs = append(listed.BuildIDs,
 				perfdata.FileID{Path: recorded, BuildID: rawID(oneID)},
 				perfdata.FileID{Path: recorded, BuildID: rawID(otherID), Mode: perfdata.ModeGuestUser})
-			checkSymbol(t, resolverFor(t, s, listed), &dso.File{Path: recorded}, lib.inner, l.want)
+			checkSymbol(t, loaderFor(t, s, listed), &dso.File{Path: recorded}, lib.inner, l.want)
 		})
 	}
 
 	t.Run("deleted", func(t *testing.T) {
 		for _, place := range []string{recorded, entry + "/elf"} {
-			r := resolverFor(t, dso.Search{SymFS: tree{place: lib.full}.install(t)}, perfdata.Header{})
-			checkSymbol(t, r, &dso.File{Path: recorded + " (deleted)", BuildID: rawID(oneID)}, lib.inner, "inner")
-			checkSymbol(t, r, &dso.File{Path: recorded + " (deleted)"}, lib.inner, dso.ErrNotFound)
+			loader := loaderFor(t, dso.Search{SymFS: tree{place: lib.full}.Write(t)}, perfdata.Header{})
+			checkSymbol(t, loader, &dso.File{Path: recorded + " (deleted)", BuildID: rawID(oneID)}, lib.inner, "inner")
+			checkSymbol(t, loader, &dso.File{Path: recorded + " (deleted)"}, lib.inner, dso.ErrNotFound)
 		}
 	})
 	t.Run("flat", func(t *testing.T) {
-		root := tree{"lib.so": lib.stripped, "lib.debug": lib.debug}.install(t)
-		checkSymbol(t, resolverFor(t, dso.Search{SymFS: root, Flat: true}, perfdata.Header{}), &dso.File{Path: recorded}, lib.inner, "inner")
-		checkSymbol(t, resolverFor(t, dso.Search{SymFS: root}, perfdata.Header{}), &dso.File{Path: recorded}, lib.inner, dso.ErrNotFound)
+		root := tree{"lib.so": lib.stripped, "lib.debug": lib.debug}.Write(t)
+		checkSymbol(t, loaderFor(t, dso.Search{SymFS: root, Flat: true}, perfdata.Header{}), &dso.File{Path: recorded}, lib.inner, "inner")
+		checkSymbol(t, loaderFor(t, dso.Search{SymFS: root}, perfdata.Header{}), &dso.File{Path: recorded}, lib.inner, dso.ErrNotFound)
 	})
 	t.Run("no way out of symfs", func(t *testing.T) {
-		root := tree{"lib.so": lib.full, "symfs/x/f": nil}.install(t)
+		root := tree{"lib.so": lib.full, "symfs/x/f": nil}.Write(t)
 		for _, flat := range []bool{false, true} {
-			r := resolverFor(t, dso.Search{SymFS: filepath.Join(root, "symfs"), Flat: flat}, perfdata.Header{})
+			loader := loaderFor(t, dso.Search{SymFS: filepath.Join(root, "symfs"), Flat: flat}, perfdata.Header{})
 			for _, path := range []string{"../lib.so", "/../lib.so", "/x/../../lib.so", "..", filepath.Join(root, "lib.so")} {
-				checkSymbol(t, r, &dso.File{Path: path, BuildID: rawID(oneID)}, lib.inner, dso.ErrNotFound)
+				checkSymbol(t, loader, &dso.File{Path: path, BuildID: rawID(oneID)}, lib.inner, dso.ErrNotFound)
 			}
 		}
 	})
@@ -87,28 +88,28 @@ func TestFindByBuildID(t *testing.T) {
 
 func TestFindWithoutRecordedID(t *testing.T) {
 	lib := buildLibrary(t, oneID, "")
-	root := tree{"lib.so": lib.full}.install(t)
+	root := tree{"lib.so": lib.full}.Write(t)
 	before, after := perfdata.Header{Modified: time.Now().Add(-time.Hour)}, perfdata.Header{Modified: time.Now().Add(time.Hour)}
 	f := &dso.File{Path: filepath.Join(root, "lib.so")}
 
-	checkSymbol(t, resolverFor(t, dso.Search{}, before), f, lib.inner, dso.ErrNewer)
-	checkSymbol(t, resolverFor(t, dso.Search{}, after), f, lib.inner, "inner")
-	checkSymbol(t, resolverFor(t, dso.Search{}, perfdata.Header{Pipe: true}), f, lib.inner, "inner")
-	checkSymbol(t, resolverFor(t, dso.Search{}, before), &dso.File{Path: f.Path, BuildID: rawID(oneID)}, lib.inner, "inner")
-	checkSymbol(t, resolverFor(t, dso.Search{SymFS: root}, before), &dso.File{Path: "/lib.so"}, lib.inner, "inner")
+	checkSymbol(t, loaderFor(t, dso.Search{}, before), f, lib.inner, dso.ErrNewer)
+	checkSymbol(t, loaderFor(t, dso.Search{}, after), f, lib.inner, "inner")
+	checkSymbol(t, loaderFor(t, dso.Search{}, perfdata.Header{Pipe: true}), f, lib.inner, "inner")
+	checkSymbol(t, loaderFor(t, dso.Search{}, before), &dso.File{Path: f.Path, BuildID: rawID(oneID)}, lib.inner, "inner")
+	checkSymbol(t, loaderFor(t, dso.Search{SymFS: root}, before), &dso.File{Path: "/lib.so"}, lib.inner, "inner")
 }
 
 func TestDebugLinkChecksum(t *testing.T) {
 	lib, other := buildLibrary(t, "none", ""), buildLibrary(t, "none", "int variable = 1;")
 	for want, debug := range map[string][]byte{"inner": lib.debug, "": other.debug} {
-		r := resolverFor(t, dso.Search{SymFS: tree{"lib.so": lib.stripped, "lib.debug": debug}.install(t)}, perfdata.Header{})
-		checkSymbol(t, r, &dso.File{Path: "/lib.so"}, lib.inner, want)
+		loader := loaderFor(t, dso.Search{SymFS: tree{"lib.so": lib.stripped, "lib.debug": debug}.Write(t)}, perfdata.Header{})
+		checkSymbol(t, loader, &dso.File{Path: "/lib.so"}, lib.inner, want)
 	}
 }
 
 func TestWhollyStripped(t *testing.T) {
 	dir := compile(t, "void _start(void) {}", "-static", "-s")
-	checkSymbol(t, resolverFor(t, dso.Search{SymFS: dir}, perfdata.Header{}), &dso.File{Path: "/out"}, 0, dso.ErrStripped)
+	checkSymbol(t, loaderFor(t, dso.Search{SymFS: dir}, perfdata.Header{}), &dso.File{Path: "/out"}, 0, dso.ErrStripped)
 }
 
 func TestBuildIDLengths(t *testing.T) {
@@ -131,27 +132,27 @@ func TestBuildIDLengths(t *testing.T) {
 	} {
 		lib := buildLibrary(t, c.actual, "")
 		h := perfdata.Header{BuildIDs: []perfdata.FileID{{Path: "/lib.so", BuildID: rawID(c.recorded), Padded: c.padded}}}
-		checkSymbol(t, resolverFor(t, dso.Search{SymFS: tree{c.place: lib.full}.install(t)}, h), &dso.File{Path: "/lib.so"}, lib.inner, c.want)
+		checkSymbol(t, loaderFor(t, dso.Search{SymFS: tree{c.place: lib.full}.Write(t)}, h), &dso.File{Path: "/lib.so"}, lib.inner, c.want)
 	}
 }
 
 func TestCacheThatPerfMade(t *testing.T) {
 	lib := buildLibrary(t, oneID, "")
-	home := tree{"lib.so": lib.full}.install(t)
+	home := tree{"lib.so": lib.full}.Write(t)
 	path := filepath.Join(home, "lib.so")
 	testenv.Run(t, home, "perf", "--buildid-dir", filepath.Join(home, ".debug"), "buildid-cache", "--add", path)
 	if err := os.Remove(path); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("HOME", home)
-	r, err := NewResolver(dso.Search{})
+	loader, err := symtab.NewLoader(dso.Search{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer r.Close()
-	checkSymbol(t, r, &dso.File{Path: path, BuildID: rawID(oneID)}, lib.inner, "inner")
+	defer loader.Close()
+	checkSymbol(t, loader, &dso.File{Path: path, BuildID: rawID(oneID)}, lib.inner, "inner")
 
-	_, err = r.Symbols(&dso.File{Path: path, BuildID: rawID(otherID)})
+	_, err = loader.Finder().Find(&dso.File{Path: path, BuildID: rawID(otherID)})
 	if want := path + ": not found"; err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %q", err, want)
 	}

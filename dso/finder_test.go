@@ -1,22 +1,17 @@
-package dso
+package dso_test
 
 import (
-	"bytes"
-	"debug/elf"
 	"encoding/hex"
 	"errors"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
-	"github.com/perfrep/perfrep/internal/symtab"
 	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 const (
@@ -42,7 +37,7 @@ func compile(t *testing.T, source string, flags ...string) string {
 		t.Skip("needs a compiler that makes ELF files")
 	}
 	dir := t.TempDir()
-	install(t, dir, "in.c", []byte(source))
+	testenv.WriteFile(t, dir, "in.c", []byte(source))
 	testenv.Run(t, dir, "gcc", append(flags, "-nostdlib", "-o", "out", "in.c")...)
 	return dir
 }
@@ -56,86 +51,45 @@ func buildLibrary(t *testing.T, id, extra string) library {
 		"-shared", "-fPIC", "-Wl,--build-id="+id)
 	testenv.Run(t, dir, "objcopy", "--only-keep-debug", "out", "lib.debug")
 	testenv.Run(t, dir, "objcopy", "--strip-all", "--add-gnu-debuglink=lib.debug", "out", "stripped")
-	lib := library{full: contents(t, dir, "out"), stripped: contents(t, dir, "stripped"), debug: contents(t, dir, "lib.debug")}
-	value, section := elfSymbol(t, lib.full, "inner")
-	lib.inner = dso.Offset(value - section.Addr + section.Offset)
+	lib := library{full: testenv.ReadFile(t, dir, "out"), stripped: testenv.ReadFile(t, dir, "stripped"), debug: testenv.ReadFile(t, dir, "lib.debug")}
+	lib.inner = offsetOf(t, lib.full, "inner")
 	return lib
 }
 
-// elfSymbol asks debug/elf where a symbol is.
-func elfSymbol(t *testing.T, data []byte, name string) (uint64, *elf.Section) {
+func offsetOf(t *testing.T, image []byte, symbol string) dso.Offset {
 	t.Helper()
-	f, err := elf.NewFile(bytes.NewReader(data))
-	if err != nil {
-		t.Fatal(err)
-	}
-	symbols, _ := f.Symbols()
-	dynamic, _ := f.DynamicSymbols()
-	for _, s := range append(symbols, dynamic...) {
-		if s.Name == name {
-			return s.Value, f.Sections[s.Section]
-		}
-	}
-	t.Fatalf("no symbol %s", name)
-	return 0, nil
+	_, offset := testenv.ELFSymbol(t, image, symbol)
+	return dso.Offset(offset)
 }
 
-func contents(t *testing.T, dir, name string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join(dir, name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
+type tree = testenv.Tree
 
-func install(t *testing.T, dir, name string, data []byte) string {
-	t.Helper()
-	name = filepath.Join(dir, name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, data, 0o644)); err != nil {
-		t.Fatal(err)
-	}
-	return name
-}
-
-// A tree is the files under a folder.
-type tree map[string][]byte
-
-func (files tree) install(t *testing.T) string {
-	t.Helper()
-	root := t.TempDir()
-	for name, data := range files {
-		install(t, root, name, data)
-	}
-	return root
-}
-
-// resolverFor returns a Resolver that doesn't see the user's cache.
-func resolverFor(t testing.TB, s dso.Search, h perfdata.Header) *Resolver {
+// loaderFor returns a Loader that doesn't see the user's cache.
+func loaderFor(t testing.TB, s dso.Search, h perfdata.Header) *symtab.Loader {
 	t.Helper()
 	if s.CacheDir == "" && s.SymFS == "" {
 		s.CacheDir = t.TempDir()
 	}
-	r, err := NewResolver(s)
+	loader, err := symtab.NewLoader(s)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if err := r.Close(); err != nil {
+		if err := loader.Close(); err != nil {
 			t.Error(err)
 		}
 	})
-	r.Learn(&h)
-	return r
+	loader.SetHeader(&h)
+	return loader
 }
 
 // checkSymbol checks what f has at off. want is a name, perhaps empty, or a cause.
-func checkSymbol(t *testing.T, r *Resolver, f *dso.File, off dso.Offset, want any) {
+func checkSymbol(t *testing.T, loader *symtab.Loader, f *dso.File, off dso.Offset, want any) {
 	t.Helper()
-	table, err := r.Symbols(f)
-	got, _ := table.Lookup(off)
+	err := loader.Table(f).Load()
+	got, found := loader.Table(f).Lookup(off)
 	if cause, ok := want.(error); ok {
-		if !errors.Is(err, cause) || table != nil {
+		if !errors.Is(err, cause) || found {
 			t.Errorf("%s: got %q, %v; want the error %q", f.Path, got.Name, err, cause)
 		}
 	} else if err != nil || got.Name != want {
@@ -144,17 +98,15 @@ func checkSymbol(t *testing.T, r *Resolver, f *dso.File, off dso.Offset, want an
 }
 
 func TestSymbolsWithoutFile(t *testing.T) {
-	r := resolverFor(t, dso.Search{}, perfdata.Header{})
-	if table, err := r.Symbols(&dso.File{Kind: dso.Anon, Path: "//anon"}); table != nil || err != nil {
-		t.Errorf("anonymous memory: got %v, %v", table, err)
-	}
+	loader := loaderFor(t, dso.Search{}, perfdata.Header{})
+	checkSymbol(t, loader, &dso.File{Kind: dso.Anon, Path: "//anon"}, 0, "")
 	program := &dso.File{Kind: dso.BPF, Name: "bpf_prog_6deef7357e7b4530_f", Base: 0xffffffffc0000000, Size: 0x40}
-	checkSymbol(t, r, program, 0x3f, program.Name)
-	checkSymbol(t, r, program, 0x40, "")
+	checkSymbol(t, loader, program, 0x3f, program.Name)
+	checkSymbol(t, loader, program, 0x40, "")
 }
 
-func TestNewResolverNamesTheCause(t *testing.T) {
-	dir := tree{"text": []byte("text")}.install(t)
+func TestNewFinderNamesTheCause(t *testing.T) {
+	dir := tree{"text": []byte("text")}.Write(t)
 	absent, text := filepath.Join(dir, "absent"), filepath.Join(dir, "text")
 	for s, want := range map[*dso.Search]string{
 		{SymFS: absent}:                      "symfs: ",
@@ -166,32 +118,8 @@ func TestNewResolverNamesTheCause(t *testing.T) {
 		{VMLinux: dir}:                       "not a regular file",
 		{VMLinux: text}:                      "not an ELF file",
 	} {
-		if _, err := NewResolver(*s); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := dso.NewFinder(*s); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %q", s, err, want)
 		}
 	}
-}
-
-func TestCopiesShareATable(t *testing.T) {
-	lib := buildLibrary(t, oneID, "")
-	root := tree{"a": lib.full, "b": lib.full, "stripped": lib.stripped}.install(t)
-	r := resolverFor(t, dso.Search{SymFS: root}, perfdata.Header{})
-
-	stripped := &dso.File{Path: "/stripped", BuildID: rawID(oneID)}
-	checkSymbol(t, r, stripped, lib.inner, "")
-
-	files := []*dso.File{{Path: "/a", BuildID: rawID(oneID)}, {Path: "/b"}}
-	tables := make([]*symtab.Table, 16)
-	var wg sync.WaitGroup
-	for i := range tables {
-		wg.Go(func() { tables[i], _ = r.Symbols(files[i%2]) })
-		wg.Go(func() { r.Learn(&perfdata.Header{Modified: time.Now()}) })
-	}
-	wg.Wait()
-	for _, table := range tables {
-		if table != tables[0] {
-			t.Fatal("copies of one file have different tables")
-		}
-	}
-	checkSymbol(t, r, files[0], lib.inner, "inner")
 }

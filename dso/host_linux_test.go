@@ -1,6 +1,7 @@
-package dso
+package dso_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,7 +11,10 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
+	"github.com/perfrep/perfrep/internal/sys/host"
 	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 func thisMachine(t *testing.T) perfdata.Header {
@@ -20,7 +24,7 @@ func thisMachine(t *testing.T) perfdata.Header {
 }
 
 func TestVDSO(t *testing.T) {
-	own, err := newHost("").vdso()
+	own, err := host.New().VDSO()
 	if err != nil {
 		t.Skipf("this process can't read its vdso: %v", err)
 	}
@@ -28,23 +32,24 @@ func TestVDSO(t *testing.T) {
 	if name == "" {
 		t.Skip("no function of this architecture's vdso is known")
 	}
-	value, section := elfSymbol(t, own.data, name)
-	off := dso.Offset(value - section.Addr + section.Offset)
+	parsed, err := elffile.Parse(own)
+	succeed(t, err)
+	off := offsetOf(t, own, name)
 	vdso := func(id string) *dso.File { return &dso.File{Kind: dso.VDSO, Path: "[vdso]", BuildID: rawID(id)} }
 
-	here := resolverFor(t, dso.Search{}, thisMachine(t))
+	here := loaderFor(t, dso.Search{}, thisMachine(t))
 	checkSymbol(t, here, vdso(""), off, name)
 	checkSymbol(t, here, vdso(oneID), off, dso.ErrOtherKernel)
 	checkSymbol(t, here, &dso.File{Kind: dso.VDSO, Path: "[vdso32]"}, off, dso.ErrNotFound)
-	here.LearnKernel(recordedKernel(otherID, textAddress))
+	here.Finder().SetKernel(recordedKernel(otherID, textAddress))
 	checkSymbol(t, here, vdso(""), off, dso.ErrOtherKernel)
 
-	there := resolverFor(t, dso.Search{}, perfdata.Header{OSRelease: "3.2.0", Arch: thisMachine(t).Arch})
+	there := loaderFor(t, dso.Search{}, perfdata.Header{OSRelease: "3.2.0", Arch: thisMachine(t).Arch})
 	checkSymbol(t, there, vdso(""), off, dso.ErrOtherKernel)
-	checkSymbol(t, there, vdso(own.id.String()), off, name)
+	checkSymbol(t, there, vdso(perfdata.BuildID(parsed.BuildID()).String()), off, name)
 
 	lib := buildLibrary(t, oneID, "")
-	symfs := resolverFor(t, dso.Search{SymFS: tree{".debug/.build-id/11/" + oneID[2:] + "/vdso": lib.full}.install(t)}, thisMachine(t))
+	symfs := loaderFor(t, dso.Search{SymFS: tree{".debug/.build-id/11/" + oneID[2:] + "/vdso": lib.full}.Write(t)}, thisMachine(t))
 	checkSymbol(t, symfs, vdso(oneID), lib.inner, "inner")
 	checkSymbol(t, symfs, vdso(""), off, dso.ErrNotFound)
 }
@@ -72,8 +77,8 @@ func TestKernelNamesEqualPerfs(t *testing.T) {
 	id := strings.TrimSpace(perf("buildid-list --kernel"))
 	samples := perf("script -i perf.data -F ip,sym,dso --kallsyms " + liveKallsyms)
 
-	live := resolverFor(t, dso.Search{}, thisMachine(t))
-	cached := runOn(t, resolverFor(t, dso.Search{CacheDir: cache}, perfdata.Header{}), nil)
+	live := loaderFor(t, dso.Search{}, thisMachine(t))
+	cached := runOn(t, loaderFor(t, dso.Search{CacheDir: cache}, perfdata.Header{}), nil)
 	withID, withoutID := recordedKernel(id, anchor), recordedKernel("", anchor)
 	compared := 0
 	for line := range strings.Lines(samples) {
@@ -93,7 +98,8 @@ func TestKernelNamesEqualPerfs(t *testing.T) {
 }
 
 func BenchmarkKernelSymbols(b *testing.B) {
-	kernel := recordedKernel(newHost("").kernelID().String(), liveAnchor(b))
+	id := perfdata.BuildID(elffile.NoteBuildID(host.New().KernelNotes(), binary.NativeEndian))
+	kernel := recordedKernel(id.String(), liveAnchor(b))
 	text, _ := os.ReadFile(liveKallsyms)
 	copied := filepath.Join(b.TempDir(), "kallsyms")
 	if err := os.WriteFile(copied, text, 0o644); err != nil {
@@ -103,14 +109,14 @@ func BenchmarkKernelSymbols(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				r, err := NewResolver(s)
+				loader, err := symtab.NewLoader(s)
 				if err != nil {
 					b.Fatal(err)
 				}
-				if _, err := r.Symbols(kernel); err != nil {
+				if err := loader.Table(kernel).Load(); err != nil {
 					b.Fatal(err)
 				}
-				r.Close()
+				loader.Close()
 			}
 		})
 	}

@@ -1,4 +1,4 @@
-package dso
+package dso_test
 
 import (
 	"bytes"
@@ -14,28 +14,29 @@ import (
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 	"github.com/perfrep/perfrep/internal/sys/sysroot"
 	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 const recordedLib = "/opt/app/lib.so"
 
-// withBinaryPath returns a Resolver for a machine with the system's files, and a binary path with the others.
-func withBinaryPath(t *testing.T, system, others tree) *Resolver {
+// withBinaryPath returns a Loader for a machine with the system's files, and a binary path with the others.
+func withBinaryPath(t *testing.T, system, others tree) *symtab.Loader {
 	t.Helper()
-	folder := others.install(t)
+	folder := others.Write(t)
 	for link, target := range map[string]string{"loop": "loop", "up": ".", "dangling": "absent"} {
 		if err := os.Symlink(target, filepath.Join(folder, link)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return resolverFor(t, dso.Search{SymFS: system.install(t), BinaryPaths: []string{folder}}, perfdata.Header{})
+	return loaderFor(t, dso.Search{SymFS: system.Write(t), BinaryPaths: []string{folder}}, perfdata.Header{})
 }
 
 // processed returns an ELF file as objcopy leaves it.
 func processed(t *testing.T, data []byte, flags ...string) []byte {
 	t.Helper()
-	dir := tree{"f": data}.install(t)
+	dir := tree{"f": data}.Write(t)
 	testenv.Run(t, dir, "objcopy", append(flags, "f")...)
-	return contents(t, dir, "f")
+	return testenv.ReadFile(t, dir, "f")
 }
 
 func TestBinaryPath(t *testing.T) {
@@ -63,47 +64,47 @@ func TestBinaryPath(t *testing.T) {
 		})
 	}
 	t.Run("unread for a whole file", func(t *testing.T) {
-		r := withBinaryPath(t, tree{recordedLib: lib.full}, nil)
-		r.index = index{} // any use panics
-		checkSymbol(t, r, &dso.File{Path: recordedLib, BuildID: rawID(oneID)}, lib.inner, "inner")
+		loader := withBinaryPath(t, tree{recordedLib: lib.full}, nil)
+		loader.Finder().BreakIndex()
+		checkSymbol(t, loader, &dso.File{Path: recordedLib, BuildID: rawID(oneID)}, lib.inner, "inner")
 	})
 }
 
-func TestLocateDWARF(t *testing.T) {
-	full := contents(t, compile(t, "static void f(void) {} void g(void) { f(); }", "-g", "-shared", "-Wl,--build-id=0x"+oneID), "out")
+func TestFindDWARF(t *testing.T) {
+	full := testenv.ReadFile(t, compile(t, "static void f(void) {} void g(void) { f(); }", "-g", "-shared", "-Wl,--build-id=0x"+oneID), "out")
 	plain, debug := processed(t, full, "--strip-debug"), processed(t, full, "--only-keep-debug")
 	f := &dso.File{Path: recordedLib, BuildID: rawID(oneID)}
 
-	if _, err := withBinaryPath(t, tree{recordedLib: plain}, nil).LocateDWARF(f); !errors.Is(err, dso.ErrStripped) {
+	if _, err := withBinaryPath(t, tree{recordedLib: plain}, nil).Finder().FindDWARF(f); !errors.Is(err, dso.ErrStripped) {
 		t.Errorf("with no DWARF: got %v", err)
 	}
-	r := withBinaryPath(t, tree{recordedLib: plain}, tree{"a": plain, "b": debug})
-	if got, err := r.LocateDWARF(f); err != nil || !bytes.Equal(got.Data, debug) {
+	loader := withBinaryPath(t, tree{recordedLib: plain}, tree{"a": plain, "b": debug})
+	if got, err := loader.Finder().FindDWARF(f); err != nil || !bytes.Equal(got.Data, debug) {
 		t.Errorf("got %s, %v", got.Path, err)
 	}
 }
 
-func TestShortfallTellsOfALyingServer(t *testing.T) {
+func TestWhyUnnamedTellsOfALyingServer(t *testing.T) {
 	lib, other := buildLibrary(t, oneID, ""), buildLibrary(t, otherID, "")
 	f := &dso.File{Path: recordedLib, BuildID: rawID(oneID)}
-	shortfall := func(served []byte) error {
+	whyUnnamed := func(served []byte) error {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(served) }))
 		defer server.Close()
 		t.Setenv("DEBUGINFOD_CACHE_PATH", t.TempDir())
-		s := dso.Search{SymFS: tree{recordedLib: lib.stripped}.install(t), DebuginfodURLs: []string{server.URL}}
-		return resolverFor(t, s, perfdata.Header{}).Shortfall(f)
+		s := dso.Search{SymFS: tree{recordedLib: lib.stripped}.Write(t), DebuginfodURLs: []string{server.URL}}
+		return loaderFor(t, s, perfdata.Header{}).Table(f).WhyUnnamed()
 	}
-	if err := shortfall(lib.debug); err != nil {
+	if err := whyUnnamed(lib.debug); err != nil {
 		t.Errorf("an honest server: got %v", err)
 	}
-	if err := shortfall(other.debug); !errors.Is(err, dso.ErrStripped) || !strings.Contains(err.Error(), otherID) {
+	if err := whyUnnamed(other.debug); !errors.Is(err, dso.ErrStripped) || !strings.Contains(err.Error(), otherID) {
 		t.Errorf("a lying server: got %v", err)
 	}
 }
 
 func TestNoLinkLeadsOutOfARoot(t *testing.T) {
 	testenv.Tool(t, "ln")
-	outer := tree{"secret": nil, "root/usr/lib/f": nil}.install(t)
+	outer := tree{"secret": nil, "root/usr/lib/f": nil}.Write(t)
 	root := filepath.Join(outer, "root")
 	for link, target := range map[string]string{"lib": "/usr/lib", "out": outer, "up": "../..", "loop": "/loop"} {
 		testenv.Run(t, root, "ln", "-s", target, link)
@@ -118,9 +119,13 @@ func TestNoLinkLeadsOutOfARoot(t *testing.T) {
 }
 
 func TestOnePathForSeveralFiles(t *testing.T) {
-	s := newFileSet(new(perfdata.Header))
+	timeline := dso.NewTimeline(new(perfdata.Header))
 	file := func(device, number, generation uint64) *dso.File {
-		return s.userMapping(&perfdata.Mmap{Path: recordedLib, Device: device, Inode: number, Generation: generation}).File
+		version := timeline.Apply(&perfdata.Mmap{
+			Mode: perfdata.ModeUser, Size: 1, Path: recordedLib, Device: device, Inode: number, Generation: generation,
+		}, perfdata.Moment{})
+		view := timeline.At(0, 0, perfdata.Moment{Time: 1}, version)
+		return view.Find(perfdata.ModeUser, 0).File
 	}
 	first := file(1, 1, 0)
 	if file(1, 1, 7) != first || file(1, 1, 0) != first {
@@ -132,6 +137,6 @@ func TestOnePathForSeveralFiles(t *testing.T) {
 
 	lib, other := buildLibrary(t, oneID, ""), buildLibrary(t, otherID, "")
 	h := perfdata.Header{BuildIDs: []perfdata.FileID{{Path: recordedLib, BuildID: rawID(oneID)}, {Path: recordedLib, BuildID: rawID(otherID)}}}
-	r := resolverFor(t, dso.Search{BinaryPaths: []string{tree{"a": lib.full, "b": other.full}.install(t)}}, h)
-	checkSymbol(t, r, first, lib.inner, dso.ErrNotFound)
+	loader := loaderFor(t, dso.Search{BinaryPaths: []string{tree{"a": lib.full, "b": other.full}.Write(t)}}, h)
+	checkSymbol(t, loader, first, lib.inner, dso.ErrNotFound)
 }

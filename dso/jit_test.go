@@ -1,4 +1,4 @@
-package dso
+package dso_test
 
 import (
 	"encoding/binary"
@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/sys/host"
 	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 const jitPID = 4242
@@ -22,16 +24,6 @@ func writeJITFile(t *testing.T, name string, content []byte, written time.Time) 
 		os.Chtimes(name, written, written)); err != nil {
 		t.Fatal(err)
 	}
-}
-
-func jitResolver(t *testing.T, s dso.Search) *Resolver {
-	t.Helper()
-	r, err := NewResolver(s)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = r.Close() })
-	return r
 }
 
 func TestWhichJITMapIsUsed(t *testing.T) {
@@ -64,7 +56,7 @@ func TestWhichJITMapIsUsed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			root := t.TempDir()
 			t.Chdir(root)
-			file := new(jitFile(jitPID, filepath.ToSlash(root)+"/perf-4242.map"))
+			file := dso.NewJITFile(jitPID, filepath.ToSlash(root)+"/perf-4242.map", uint64(10*time.Minute))
 			if c.place == "" {
 				c.place = file.Path
 			}
@@ -73,17 +65,17 @@ func TestWhichJITMapIsUsed(t *testing.T) {
 				writeJITFile(t, "proc/4242/stat", fmt.Appendf(nil, "4242 (a) b) S%s %d 0", strings.Repeat(" 0", 18), c.running*6000), booted)
 				writeJITFile(t, "proc/4242/status", []byte("Name:\ta\nNSpid:\t4242\t1\n"), booted)
 			}
-			r := jitResolver(t, c.search)
-			r.host.root, r.host.name, r.host.booted = root, "this", booted
-			r.Learn(&perfdata.Header{Hostname: c.hostname, Modified: at(20 + c.ended), ClockWall: at(1), ClockTime: uint64(time.Minute)})
-			r.jit.began.Store(file, uint64(10*time.Minute))
+			loader := loaderFor(t, c.search, perfdata.Header{})
+			loader.Finder().SetHost(&host.Host{Root: root, Name: "this", Booted: booted})
+			loader.SetHeader(&perfdata.Header{Hostname: c.hostname, Modified: at(20 + c.ended), ClockWall: at(1), ClockTime: uint64(time.Minute)})
 
-			table, err := r.Symbols(file)
+			table := loader.Table(file)
+			err := table.Load()
 			if symbol, _ := table.Lookup(0x1000); errors.Is(err, dso.ErrNoJITMap) != c.stale || (symbol.Name == "f") == c.stale {
 				t.Errorf("got %q and error %v", symbol.Name, err)
 			}
-			if found, err := r.Locate(file); (err != nil) != c.stale || (len(found.Binary.Data) == 0) != c.stale {
-				t.Errorf("located %+v, error %v", found, err)
+			if found, err := loader.Finder().Find(file); (err != nil) != c.stale || (len(found.Binary.Data) == 0) != c.stale {
+				t.Errorf("found %+v, error %v", found, err)
 			}
 		})
 	}
@@ -94,7 +86,7 @@ const second = uint64(time.Second)
 // jitScene records a process whose dump is opened at second 10 of the recording
 // and has "old" at 0x1000 from second 11, "new" over its first half from second
 // 20, and "new" moved to 0x3000 at second 30. Its clock is ahead by skew.
-func jitScene(t *testing.T, event perfdata.Event, mapped, skew, opened, flags uint64) (*Timeline, *Resolver) {
+func jitScene(t *testing.T, event perfdata.Event, mapped, skew, opened, flags uint64) (*dso.Timeline, *symtab.Loader) {
 	t.Helper()
 	var dump []byte
 	put := func(fields ...any) {
@@ -115,15 +107,15 @@ func jitScene(t *testing.T, event perfdata.Event, mapped, skew, opened, flags ui
 	writeJITFile(t, filepath.Join(folder, "perf-4242.map"), []byte("1000 8000 map\n"), time.Now())
 
 	event.SampleFields, event.Flags = perfdata.SampleTime, event.Flags|perfdata.FlagSampleIDAll
-	r := jitResolver(t, dso.Search{SymFS: folder, Flat: true})
-	timeline := NewTimeline(&perfdata.Header{Events: []*perfdata.Event{&event}})
-	timeline.UseJIT(r, nil)
+	loader := loaderFor(t, dso.Search{SymFS: folder, Flat: true}, perfdata.Header{})
+	timeline := dso.NewTimeline(&perfdata.Header{Events: []*perfdata.Event{&event}})
+	timeline.UseJITDumps(loader.JITDump)
 	applyMmap(timeline, mapped, "/app/jit-4242.dump", 0x100000)
 	applyMmap(timeline, mapped, "//anon", 0x1000)
-	return timeline, r
+	return timeline, loader
 }
 
-func applyMmap(timeline *Timeline, when uint64, path string, start perfdata.Address) {
+func applyMmap(timeline *dso.Timeline, when uint64, path string, start perfdata.Address) {
 	at := perfdata.Moment{Time: when}
 	timeline.Apply(&perfdata.Mmap{
 		Moment: at, Mode: perfdata.ModeUser, PID: jitPID, TID: jitPID, Start: start, Size: 0x8000, Path: path, Executable: true,
@@ -131,13 +123,13 @@ func applyMmap(timeline *Timeline, when uint64, path string, start perfdata.Addr
 }
 
 // jitName returns the name at an address, "?" where the clocks leave a doubt, or the name of a file.
-func jitName(timeline *Timeline, r *Resolver, pid int32, when uint64, address perfdata.Address) string {
-	view := timeline.At(pid, pid, perfdata.Moment{Time: when, Position: 1}, timeline.version)
+func jitName(timeline *dso.Timeline, loader *symtab.Loader, pid int32, when uint64, address perfdata.Address) string {
+	view := timeline.At(pid, pid, perfdata.Moment{Time: when, Position: 1}, timeline.LatestVersion())
 	m := view.Find(perfdata.ModeUser, address)
-	table, err := r.Symbols(m.File)
+	table := loader.Table(m.File)
 	if symbol, found := table.Lookup(m.OffsetOf(address)); found {
 		return symbol.Name
-	} else if errors.Is(err, dso.ErrJITClock) {
+	} else if errors.Is(table.Load(), dso.ErrJITClock) {
 		return "?"
 	}
 	return m.File.Name
@@ -166,10 +158,10 @@ func TestJITDumpFollowsTime(t *testing.T) {
 		"attached":              {perfdata.Event{}, 0, skew, skew + 10*second, 0, "? ? ? ? ? old new map"},
 		"cycles":                {monotonicEvent, 10 * second, skew, skew + 10*second, 1, "? ? ? ? ? old new map"},
 	} {
-		timeline, r := jitScene(t, c.event, c.mapped, c.skew, c.opened, c.flags)
+		timeline, loader := jitScene(t, c.event, c.mapped, c.skew, c.opened, c.flags)
 		var names []string
 		for _, p := range probes {
-			names = append(names, jitName(timeline, r, jitPID, p.when, p.address))
+			names = append(names, jitName(timeline, loader, jitPID, p.when, p.address))
 		}
 		if got := strings.Join(names, " "); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
@@ -179,7 +171,7 @@ func TestJITDumpFollowsTime(t *testing.T) {
 
 func TestJITDumpAmongOtherRecords(t *testing.T) {
 	const child = jitPID + 1
-	timeline, r := jitScene(t, monotonicEvent, 10*second, 0, 10*second, 0)
+	timeline, loader := jitScene(t, monotonicEvent, 10*second, 0, 10*second, 0)
 	applyMmap(timeline, 12*second, "//anon", 0x1000) // as after mprotect
 	timeline.Apply(&perfdata.Fork{PID: child, TID: child, ParentPID: jitPID, ParentTID: jitPID}, perfdata.Moment{Time: 15 * second})
 	applyMmap(timeline, 40*second, "/lib/late.so", 0x3000)
@@ -196,20 +188,16 @@ func TestJITDumpAmongOtherRecords(t *testing.T) {
 		{jitPID, 45, 0x1000, "new"},
 		{jitPID, 55, 0x1000, "map"},
 	} {
-		if got := jitName(timeline, r, c.pid, c.when*second, c.address); got != c.want {
+		if got := jitName(timeline, loader, c.pid, c.when*second, c.address); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}
 }
 
-func TestUnwantedJITDumpIsNotRead(t *testing.T) {
-	r := jitResolver(t, dso.Search{})
-	timeline := NewTimeline(new(perfdata.Header))
-	timeline.UseJIT(r, func(*dso.File) bool { return false })
+func TestUnreadJITDumpIsAmongTheFiles(t *testing.T) {
+	timeline := dso.NewTimeline(new(perfdata.Header))
+	timeline.UseJITDumps(func(*dso.File) (*dso.JITDump, error) { return nil, nil })
 	applyMmap(timeline, second, "/app/jit-4242.dump", 0x100000)
-	if len(r.jit.images.values) != 0 {
-		t.Error("the dump was looked for")
-	}
 	if files := timeline.Files(); len(files) != 2 || files[1].Kind != dso.JIT {
 		t.Errorf("the dump is not among the files: %v", files)
 	}

@@ -1,18 +1,18 @@
-package dso
+package dso_test
 
 import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"testing"
-	"testing/iotest"
 	"time"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
+	"github.com/perfrep/perfrep/internal/sys/host"
 	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 const (
@@ -20,6 +20,8 @@ const (
 	moduleAddress = 0xffffffffc0100000
 	kaslrShift    = 0x2a00000
 
+	kernelPath     = "[kernel.kallsyms]"
+	liveKallsyms   = "/proc/kallsyms"
 	cachedKallsyms = "[kernel.kallsyms]/" + oneID + "/kallsyms"
 )
 
@@ -37,14 +39,13 @@ func idNote(id string) []byte {
 	return append(note, "GNU\x00"+rawID(id)...)
 }
 
-// runOn puts r on a machine that booted an hour ago into a kernel with ID oneID.
-func runOn(t *testing.T, r *Resolver, files tree) *Resolver {
+// runOn puts loader on a machine that booted an hour ago into a kernel with ID oneID.
+func runOn(t *testing.T, loader *symtab.Loader, files tree) *symtab.Loader {
 	t.Helper()
-	root := files.install(t)
-	install(t, root, "/sys/kernel/notes", idNote(oneID))
-	r.host = newHost(root)
-	r.host.release, r.host.arch, r.host.name, r.host.booted = "6.1.0", "x86_64", "here", time.Now().Add(-time.Hour)
-	return r
+	root := files.Write(t)
+	testenv.WriteFile(t, root, "/sys/kernel/notes", idNote(oneID))
+	loader.Finder().SetHost(&host.Host{Root: root, Release: "6.1.0", Arch: "x86_64", Name: "here", Booted: time.Now().Add(-time.Hour)})
+	return loader
 }
 
 func recordedKernel(id string, text perfdata.Address) *dso.File {
@@ -83,8 +84,8 @@ func TestRunningKernel(t *testing.T) {
 		"no address, another host": {perfdata.Header{Hostname: "there"}, oneID, 0, dso.ErrRestricted},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := runOn(t, resolverFor(t, dso.Search{}, c.header), tree{liveKallsyms: kallsymsText("live", textAddress, moduleAddress)})
-			checkSymbol(t, r, recordedKernel(c.id, c.text), dso.Offset(max(c.text, textAddress))+0x100, c.want)
+			loader := runOn(t, loaderFor(t, dso.Search{}, c.header), tree{liveKallsyms: kallsymsText("live", textAddress, moduleAddress)})
+			checkSymbol(t, loader, recordedKernel(c.id, c.text), dso.Offset(max(c.text, textAddress))+0x100, c.want)
 		})
 	}
 }
@@ -95,7 +96,7 @@ func TestKallsymsSources(t *testing.T) {
 		"given": list("given"), "kcore_dir/kallsyms": list("kcore"), "zeros": restrictedKallsyms,
 		"new/" + cachedKallsyms: list("cached"), "old/" + filepath.Dir(cachedKallsyms): list("cached"),
 		"hidden/" + cachedKallsyms: restrictedKallsyms, "anchorless": []byte("1000 T f\n"),
-	}.install(t)
+	}.Write(t)
 	in := func(name string) string { return filepath.Join(root, name) }
 	for s, want := range map[*dso.Search]any{
 		{Kallsyms: in("given"), KcoreDir: in("kcore_dir")}: "given",
@@ -110,41 +111,41 @@ func TestKallsymsSources(t *testing.T) {
 		{SymFS: "/", CacheDir: in("absent")}:               "live",
 		{SymFS: root}:                                      dso.ErrNotFound,
 	} {
-		r := runOn(t, resolverFor(t, *s, perfdata.Header{}), tree{liveKallsyms: list("live")})
-		checkSymbol(t, r, recordedKernel(oneID, textAddress+kaslrShift), textAddress+kaslrShift+0x100, want)
+		loader := runOn(t, loaderFor(t, *s, perfdata.Header{}), tree{liveKallsyms: list("live")})
+		checkSymbol(t, loader, recordedKernel(oneID, textAddress+kaslrShift), textAddress+kaslrShift+0x100, want)
 	}
 
-	r := runOn(t, resolverFor(t, dso.Search{}, perfdata.Header{}), tree{liveKallsyms: restrictedKallsyms})
-	checkSymbol(t, r, recordedKernel(oneID, textAddress), textAddress, dso.ErrRestricted)
+	loader := runOn(t, loaderFor(t, dso.Search{}, perfdata.Header{}), tree{liveKallsyms: restrictedKallsyms})
+	checkSymbol(t, loader, recordedKernel(oneID, textAddress), textAddress, dso.ErrRestricted)
 }
 
 func TestVMLinux(t *testing.T) {
 	dir := compile(t, "void _text(void) {} void linked(void) {}",
 		"-static", "-Wl,-e,_text,-Ttext=0x81000000,--build-id=0x"+oneID)
-	vmlinux := contents(t, dir, "out")
-	value, _ := elfSymbol(t, vmlinux, "linked")
+	vmlinux := testenv.ReadFile(t, dir, "out")
+	value, _ := testenv.ELFSymbol(t, vmlinux, "linked")
 	linked := dso.Offset(value) + kaslrShift
 	kernel := func(id string) *dso.File { return recordedKernel(id, 0x81000000+kaslrShift) }
 	header := perfdata.Header{OSRelease: "5.4.0"}
 
-	r := resolverFor(t, dso.Search{VMLinux: filepath.Join(dir, "out")}, header)
-	checkSymbol(t, r, kernel(oneID), linked, "linked")
-	checkSymbol(t, r, kernel(""), linked, "linked")
-	checkSymbol(t, r, recordedKernel(oneID, 0), dso.Offset(value), "linked")
-	checkSymbol(t, r, kernel(otherID), linked, dso.ErrBuildID)
+	loader := loaderFor(t, dso.Search{VMLinux: filepath.Join(dir, "out")}, header)
+	checkSymbol(t, loader, kernel(oneID), linked, "linked")
+	checkSymbol(t, loader, kernel(""), linked, "linked")
+	checkSymbol(t, loader, recordedKernel(oneID, 0), dso.Offset(value), "linked")
+	checkSymbol(t, loader, kernel(otherID), linked, dso.ErrBuildID)
 
 	for _, place := range []string{
 		"/boot/vmlinux-5.4.0", "/lib/modules/5.4.0/build/vmlinux", "/usr/lib/debug/lib/modules/5.4.0/vmlinux",
 		".debug/.build-id/11/" + oneID[2:] + "/elf",
 	} {
-		checkSymbol(t, resolverFor(t, dso.Search{SymFS: tree{place: vmlinux}.install(t)}, header), kernel(oneID), linked, "linked")
+		checkSymbol(t, loaderFor(t, dso.Search{SymFS: tree{place: vmlinux}.Write(t)}, header), kernel(oneID), linked, "linked")
 	}
 
-	t.Chdir(tree{"vmlinux": vmlinux}.install(t))
-	r = resolverFor(t, dso.Search{}, header)
-	checkSymbol(t, r, kernel(oneID), linked, "linked")
-	checkSymbol(t, r, kernel(otherID), linked, dso.ErrOtherKernel)
-	checkSymbol(t, r, kernel(""), linked, dso.ErrOtherKernel)
+	t.Chdir(tree{"vmlinux": vmlinux}.Write(t))
+	loader = loaderFor(t, dso.Search{}, header)
+	checkSymbol(t, loader, kernel(oneID), linked, "linked")
+	checkSymbol(t, loader, kernel(otherID), linked, dso.ErrOtherKernel)
+	checkSymbol(t, loader, kernel(""), linked, dso.ErrOtherKernel)
 }
 
 func recordedModule(id string) *dso.File {
@@ -179,22 +180,22 @@ func TestModuleFromKallsyms(t *testing.T) {
 		"given, another boot":  {given: rebooted, want: dso.ErrOtherKernel},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := dso.Search{CacheDir: tree{cachedKallsyms: c.cached}.install(t)}
+			s := dso.Search{CacheDir: tree{cachedKallsyms: c.cached}.Write(t)}
 			if c.cached == nil {
 				s.CacheDir = ""
 			}
 			if c.given != nil {
-				s.Kallsyms = install(t, t.TempDir(), "kallsyms", c.given)
+				s.Kallsyms = testenv.WriteFile(t, t.TempDir(), "kallsyms", c.given)
 			}
-			r := runOn(t, resolverFor(t, s, perfdata.Header{}), c.host)
-			r.LearnKernel(recordedKernel(oneID, textAddress))
-			checkSymbol(t, r, recordedModule(otherID), 0x100, c.want)
+			loader := runOn(t, loaderFor(t, s, perfdata.Header{}), c.host)
+			loader.Finder().SetKernel(recordedKernel(oneID, textAddress))
+			checkSymbol(t, loader, recordedModule(otherID), 0x100, c.want)
 		})
 	}
 
-	r := runOn(t, resolverFor(t, dso.Search{}, perfdata.Header{OSRelease: "6.1.0", Arch: "x86_64"}), tree{liveKallsyms: inPlace})
-	r.LearnKernel(recordedKernel(otherID, textAddress))
-	checkSymbol(t, r, recordedModule(""), 0x100, dso.ErrOtherKernel)
+	loader := runOn(t, loaderFor(t, dso.Search{}, perfdata.Header{OSRelease: "6.1.0", Arch: "x86_64"}), tree{liveKallsyms: inPlace})
+	loader.Finder().SetKernel(recordedKernel(otherID, textAddress))
+	checkSymbol(t, loader, recordedModule(""), 0x100, dso.ErrOtherKernel)
 }
 
 func TestModuleFromObject(t *testing.T) {
@@ -203,35 +204,13 @@ func TestModuleFromObject(t *testing.T) {
 		__attribute__((section(".init.text"))) void setup(void) {}
 		__attribute__((section(".text.unlikely"), aligned(256))) void cold(void) {}`,
 		"-r", "-Wl,--build-id=0x"+oneID)
-	r := resolverFor(t, dso.Search{SymFS: tree{"/absent/my-mod.ko": contents(t, dir, "out")}.install(t)}, perfdata.Header{})
+	loader := loaderFor(t, dso.Search{SymFS: tree{"/absent/my-mod.ko": testenv.ReadFile(t, dir, "out")}.Write(t)}, perfdata.Header{})
 	for off, want := range map[dso.Offset]string{0: "hot", 0xff: "", 0x100: "cold"} {
-		checkSymbol(t, r, recordedModule(oneID), off, want)
+		checkSymbol(t, loader, recordedModule(oneID), off, want)
 	}
-	checkSymbol(t, r, recordedModule(otherID), 0, dso.ErrBuildID)
+	checkSymbol(t, loader, recordedModule(otherID), 0, dso.ErrBuildID)
 
 	testenv.Run(t, dir, "gzip", "-S", ".ko.gz", "out")
 	compressed := &dso.File{Kind: dso.Module, Path: "/out.ko.gz", Name: "[out]"}
-	checkSymbol(t, resolverFor(t, dso.Search{SymFS: dir}, perfdata.Header{}), compressed, 0, "hot")
-}
-
-func TestLiveListIsReadOnlyAsFarAsNeeded(t *testing.T) {
-	kernel := strings.Repeat("ffffffff81000000 T _text\n", 100)
-	modules := strings.Repeat("ffffffffc0000000 t f\t[m]\n", 100)
-	open := func(text string) (*kallsymsFile, *strings.Reader) {
-		source := strings.NewReader(text)
-		return &kallsymsFile{rest: iotest.OneByteReader(source), live: true}, source
-	}
-
-	list, source := open(kernel + modules)
-	if text, err := list.read(false); err != nil || !strings.HasPrefix(string(text), kernel) || source.Len() < len(modules)*9/10 {
-		t.Errorf("for the kernel: got %d bytes, %v, with %d unread", len(text), err, source.Len())
-	}
-	if text, err := list.read(true); err != nil || string(text) != kernel+modules {
-		t.Errorf("for the modules: got %d bytes, %v", len(text), err)
-	}
-
-	list, source = open(string(restrictedKallsyms))
-	if _, err := list.read(true); err != nil || source.Len() == 0 {
-		t.Errorf("a restricted list: got %v, with %d unread", err, source.Len())
-	}
+	checkSymbol(t, loaderFor(t, dso.Search{SymFS: dir}, perfdata.Header{}), compressed, 0, "hot")
 }

@@ -19,6 +19,7 @@ type Timeline struct {
 	threads map[int32]history[thread] // by tid; a reused tid goes on in the same history
 	kernel  history[kernelSpace]
 	files   fileSet
+	cgroups map[uint64]string // paths, by ID
 
 	loadDump func(*File) (*JITDump, error) // may be nil
 }
@@ -38,7 +39,7 @@ type thread struct {
 
 // NewTimeline returns the timeline of a recording before its first record.
 func NewTimeline(header *perfdata.Header) *Timeline {
-	t := &Timeline{threads: map[int32]history[thread]{}, files: newFileSet(header)}
+	t := &Timeline{threads: map[int32]history[thread]{}, files: newFileSet(header), cgroups: map[uint64]string{}}
 	t.setThread(0, perfdata.Moment{}, thread{comm: "swapper", named: true, process: new(history[userSpace])})
 	return t
 }
@@ -79,6 +80,8 @@ func (t *Timeline) apply(record perfdata.Record, at perfdata.Moment) (newDump *h
 		}
 	case *perfdata.KSymbol:
 		t.kernel.add(at, t.version, t.kernel.latest().withSymbol(r, &t.files))
+	case *perfdata.Cgroup:
+		t.cgroups[r.ID] = r.Path
 	}
 	return nil
 }
@@ -221,6 +224,15 @@ func (t *Timeline) Comms() []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(comms))
+}
+
+// Cgroup returns the path of the cgroup with an ID, as [perfdata.Sample] has it,
+// if a record has announced it so far. The kernel does not reuse these IDs.
+func (t *Timeline) Cgroup(id uint64) (path string, ok bool) {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	path, ok = t.cgroups[id]
+	return path, ok
 }
 
 // Kernel returns the kernel proper, or nil if it hasn't been mapped.

@@ -5,7 +5,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/dev/property"
 	"github.com/perfrep/perfrep/perfdata"
 )
@@ -13,21 +12,21 @@ import (
 func TestEveryVersionOfASpaceEqualsAPageTable(t *testing.T) {
 	const size = 300
 	type page struct {
-		file   *dso.File
-		offset dso.Offset
+		file   *File
+		offset Offset
 	}
 	property.Check(t, func(t *rapid.T) {
 		var table [size]page
 		for a := range table {
-			table[a].offset = dso.Offset(a)
+			table[a].offset = Offset(a)
 		}
 		versions, tables := []*space{nil}, [][size]page{table}
 		for i := range rapid.IntRange(1, 2*mergeWidth*mergeWidth).Draw(t, "mmaps") {
 			start := rapid.IntRange(0, size-20).Draw(t, "start")
 			end := start + rapid.IntRange(0, 20).Draw(t, "size")
-			m := Mapping{Start: perfdata.Address(start), End: perfdata.Address(end), Offset: dso.Offset(1000 * i), File: &dso.File{}}
+			m := Mapping{Start: perfdata.Address(start), End: perfdata.Address(end), Offset: Offset(1000 * i), File: &File{}}
 			for a := start; a < end; a++ {
-				table[a] = page{m.File, m.Offset + dso.Offset(a-start)}
+				table[a] = page{m.File, m.Offset + Offset(a-start)}
 			}
 			versions, tables = append(versions, versions[i].with(m)), append(tables, table)
 		}
@@ -51,7 +50,7 @@ func TestEveryVersionOfASpaceEqualsAPageTable(t *testing.T) {
 func TestChildrenShareTheMergesOfTheirParent(t *testing.T) {
 	const children, mmaps = 20, 3
 	pageAt := func(i int) Mapping {
-		return Mapping{Start: perfdata.Address(i), End: perfdata.Address(i + 1), File: &dso.File{}}
+		return Mapping{Start: perfdata.Address(i), End: perfdata.Address(i + 1), File: &File{}}
 	}
 	var parent *space
 	for size := range 2*mergeWidth*mergeWidth + 2*mergeWidth {

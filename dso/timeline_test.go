@@ -2,6 +2,7 @@ package dso
 
 import (
 	"fmt"
+	"sync"
 	"testing"
 
 	"github.com/perfrep/perfrep/perfdata"
@@ -120,4 +121,23 @@ func TestLaterRecordsDontChangeAVersion(t *testing.T) {
 	at := perfdata.Moment{Time: 30}
 	expectSeen(t, "the old version", timeline.At(1, 1, at, before).Comm, "early")
 	expectSeen(t, "the new version", timeline.At(1, 1, at, after).Comm, "late")
+}
+
+func TestCgroupsAreNamedWhileRecordsAreApplied(t *testing.T) {
+	const cgroups = 100
+	timeline := NewTimeline(&perfdata.Header{})
+	var readers sync.WaitGroup
+	for id := range uint64(cgroups) {
+		want := fmt.Sprint("/job", id)
+		timeline.Apply(&perfdata.Cgroup{ID: id, Path: want}, perfdata.Moment{})
+		readers.Go(func() {
+			if path, ok := timeline.Cgroup(id); !ok || path != want {
+				t.Errorf("cgroup %d: got %q, %v", id, path, ok)
+			}
+		})
+	}
+	readers.Wait()
+	if path, ok := timeline.Cgroup(cgroups); ok {
+		t.Errorf("a cgroup that was never announced is %q", path)
+	}
 }

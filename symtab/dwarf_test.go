@@ -11,7 +11,6 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
-	"github.com/perfrep/perfrep/internal/symtab"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -95,18 +94,18 @@ func TestDebugOfGo(t *testing.T) {
 	program := buildInline(t, "go build -o prog cmd/test2json")
 	debug, probes := debugOf(t, dso.Search{}, program), spread(t, program, 2000)
 	checkProbes(t, debug, symbolize(t, program, probes))
-	if calls := debug.AppendCalls(nil, probes[0].offset); len(calls) == 0 || !calls[0].Go {
+	if calls := dwarfFrames(debug, probes[0].offset); !calls[0].Plain {
 		t.Errorf("the first function is not marked as Go: %v", calls)
 	}
 }
 
 // namesIn returns the names of all calls in a program's code.
-func namesIn(t *testing.T, debug *symtab.Debug, probes []probe) []string {
+func namesIn(t *testing.T, debug *Table, probes []probe) []string {
 	t.Helper()
 	var names []string
 	for _, p := range probes {
-		for _, c := range debug.AppendCalls(nil, p.offset) {
-			names = append(names, c.Name)
+		for _, c := range dwarfFrames(debug, p.offset) {
+			names = append(names, c.Symbol)
 		}
 	}
 	slices.Sort(names)
@@ -141,8 +140,8 @@ func TestDebugIgnoresDiscardedCode(t *testing.T) {
 				t.Errorf("got %q, want other but not unused", names)
 			}
 			for _, p := range probes {
-				for _, c := range debug.AppendCalls(nil, p.offset) {
-					if filepath.Base(c.File) == "other.cc" && c.Line > 0 && c.Line < 13 {
+				for _, c := range dwarfFrames(debug, p.offset) {
+					if filepath.Base(c.Source) == "other.cc" && c.Line > 0 && c.Line < 13 {
 						t.Fatalf("%#x has a discarded line: %v", p.address, c)
 					}
 				}
@@ -156,10 +155,10 @@ func TestDebugFindsMovedObjects(t *testing.T) {
 	probes, dir := symbolize(t, program, spread(t, program, 2000)), filepath.Dir(program)
 	symfs, beside, elsewhere := t.TempDir(), t.TempDir(), t.TempDir()
 	for name := range strings.FieldsSeq("prog" + dwoFiles) {
-		data := contents(t, dir, name)
-		install(t, symfs, filepath.Join(dir, name), data)
-		install(t, beside, name, data)
-		install(t, elsewhere, "deep/"+name, data)
+		data := testenv.ReadFile(t, dir, name)
+		testenv.WriteFile(t, symfs, filepath.Join(dir, name), data)
+		testenv.WriteFile(t, beside, name, data)
+		testenv.WriteFile(t, elsewhere, "deep/"+name, data)
 	}
 	runAll(t, dir, "rm"+dwoFiles)
 	checkProbes(t, debugOf(t, dso.Search{SymFS: symfs}, program), probes)
@@ -177,11 +176,11 @@ func TestDebugRefusesPartsOfAnotherBuild(t *testing.T) {
 			t.Parallel()
 			program := buildInline(t, strings.Replace(c.build, "FLAG", "", 1))
 			linked := func() int {
-				found, err := resolverFor(t, dso.Search{SymFS: "/"}, perfdata.Header{}).LocateLinked(&dso.File{Path: program})
-				if err != nil {
-					t.Fatal(err)
-				}
-				return len(found)
+				table := debugOf(t, dso.Search{}, program)
+				debug := table.debug.Load()
+				own := len(debug.images)
+				debug.data.OpenLinks()
+				return len(debug.images) - own
 			}
 			parts := strings.Fields(c.parts)
 			if got := linked(); got != len(parts) {
@@ -189,7 +188,7 @@ func TestDebugRefusesPartsOfAnotherBuild(t *testing.T) {
 			}
 			another := buildInline(t, strings.Replace(c.build, "FLAG", "-Dgeometry=algebra", 1))
 			for _, part := range parts {
-				install(t, filepath.Dir(program), part, contents(t, filepath.Dir(another), part))
+				testenv.WriteFile(t, filepath.Dir(program), part, testenv.ReadFile(t, filepath.Dir(another), part))
 			}
 			if got := linked(); got != 0 {
 				t.Errorf("accepted %d files of another build", got)
@@ -205,12 +204,12 @@ func TestDebugOfVMLinux(t *testing.T) {
 	for i := range probes {
 		probes[i].offset = dso.Offset(probes[i].address + slide)
 	}
-	anchor, _ := elfSymbol(t, contents(t, filepath.Dir(program), "prog"), "main")
-	kernel := &dso.File{Kind: dso.Kernel, Path: kernelPath, Anchor: "main", AnchorAddress: perfdata.Address(anchor + slide)}
-	symfs := tree{"boot/vmlinux": contents(t, filepath.Dir(program), "prog")}.install(t)
+	anchor, _ := testenv.ELFSymbol(t, testenv.ReadFile(t, filepath.Dir(program), "prog"), "main")
+	kernel := &dso.File{Kind: dso.Kernel, Path: "[kernel.kallsyms]", Anchor: "main", AnchorAddress: perfdata.Address(anchor + slide)}
+	symfs := testenv.Tree{"boot/vmlinux": testenv.ReadFile(t, filepath.Dir(program), "prog")}.Write(t)
 	for _, s := range []dso.Search{{VMLinux: program}, {SymFS: symfs}} {
-		debug, err := resolverFor(t, s, perfdata.Header{}).Debug(kernel)
-		if err != nil {
+		debug := newLoader(t, s).Table(kernel)
+		if err := debug.LoadDWARF(); err != nil {
 			t.Fatal(err)
 		}
 		checkProbes(t, debug, probes)
@@ -219,8 +218,40 @@ func TestDebugOfVMLinux(t *testing.T) {
 
 func TestDebugWithoutDWARF(t *testing.T) {
 	program := buildInline(t, gxx+"-g0")
-	debug, err := resolverFor(t, dso.Search{SymFS: "/"}, perfdata.Header{}).Debug(&dso.File{Path: program})
-	if calls := debug.AppendCalls(nil, spread(t, program, 1)[0].offset); !errors.Is(err, dso.ErrStripped) || len(calls) > 0 {
-		t.Errorf("got %v and %v, want no calls and ErrStripped", calls, err)
+	table := newLoader(t, dso.Search{SymFS: "/"}).Table(&dso.File{Path: program})
+	_, main := testenv.ELFSymbol(t, testenv.ReadFile(t, "", program), "main")
+	frames := table.AppendFrames(nil, dso.Offset(main), FunctionName|InlinedCalls|SourceLines)
+	if err := table.LoadDWARF(); !errors.Is(err, dso.ErrStripped) || !slices.Equal(frames, []Frame{{Symbol: "main", SpanStart: dso.Offset(main)}}) {
+		t.Errorf("got %v and %v, want main alone and ErrStripped", frames, err)
+	}
+}
+
+func TestFileShrinksUnderItsDWARF(t *testing.T) {
+	for _, c := range []struct{ build, victim string }{
+		{gxx, "prog"}, {gxx + "-gz" + separate, "prog.debug"}, {gxx + "-gsplit-dwarf", "prog-main.dwo"},
+	} {
+		program := buildInline(t, c.build)
+		probes, debug := symbolize(t, program, spread(t, program, 200)), debugOf(t, dso.Search{}, program)
+		if c.victim != "prog.debug" { // which is to fault while it is being inflated
+			namesIn(t, debug, probes)
+		}
+		if err := errors.Join(debug.Err(), os.Truncate(filepath.Join(filepath.Dir(program), c.victim), 0)); err != nil {
+			t.Fatal(err)
+		}
+		if namesIn(t, debug, probes); debug.Err() == nil {
+			t.Errorf("%s: no error", c.victim)
+		}
+	}
+}
+
+func TestDebugTellsOfARefusedSection(t *testing.T) {
+	program := buildInline(t, gxx)
+	dir := filepath.Dir(program)
+	testenv.WriteFile(t, dir, "zeros", make([]byte, 8<<20))
+	runAll(t, dir, "llvm-objcopy --update-section .debug_line=zeros prog; llvm-objcopy --compress-debug-sections prog")
+	const want = "prog: compressed section .debug_line: states a size of 8388608 bytes; the limit"
+	loader := newLoader(t, dso.Search{SymFS: "/"})
+	if err := loader.Table(&dso.File{Path: program}).LoadDWARF(); err == nil || !strings.Contains(err.Error(), want) || len(loader.PassedOver()) != 1 {
+		t.Errorf("got error %v, and passed over %v", err, loader.PassedOver())
 	}
 }

@@ -7,21 +7,16 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
-	"github.com/perfrep/perfrep/internal/symtab"
+	"github.com/perfrep/perfrep/internal/obj/symbols"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
 // embeddedName returns the name at an offset of f, or "".
 func embeddedName(t *testing.T, s dso.Search, h *perfdata.Header, f dso.File, at dso.Offset) string {
 	t.Helper()
-	r, err := NewResolver(s)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer r.Close()
-	r.Learn(h)
-	table, _ := r.Symbols(&f)
-	symbol, _ := table.Lookup(at)
+	loader := newLoader(t, s)
+	loader.SetHeader(h)
+	symbol, _ := loader.Table(&f).Lookup(at)
 	return symbol.Name
 }
 
@@ -32,7 +27,7 @@ func embeddedFile(path string, symbols ...perfdata.EmbeddedSymbol) perfdata.Embe
 func TestEmbeddedSymbolsOfEachKind(t *testing.T) {
 	type symbol = perfdata.EmbeddedSymbol
 	listed := &perfdata.Header{OSRelease: "other", Embedded: []perfdata.EmbeddedFile{
-		embeddedFile(kernelPath, symbol{Name: "poll [wlan]", Start: 0x9010, Size: 8}, symbol{Name: "schedule", Start: 0x1000, Size: 8}),
+		embeddedFile(embeddedKernel, symbol{Name: "poll [wlan]", Start: 0x9010, Size: 8}, symbol{Name: "schedule", Start: 0x1000, Size: 8}),
 		embeddedFile("/touch.ko", symbol{Name: "irq", Start: 0x10, Size: 8}),
 		embeddedFile("/base.apk!/lib/libx.so", symbol{Name: "label", Start: 0x10}, symbol{Name: "draw", Start: 0x80, Size: 8}),
 		embeddedFile("perf-7.map", symbol{Name: "script", Start: 0x7000, Size: 8}),
@@ -44,7 +39,7 @@ func TestEmbeddedSymbolsOfEachKind(t *testing.T) {
 	if err := os.WriteFile(given, []byte("00001000 T given\n00002000 T _etext\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	kernel, library := dso.File{Kind: dso.Kernel, Path: kernelPath}, dso.File{Path: "/base.apk!/lib/libx.so"}
+	kernel, library := dso.File{Kind: dso.Kernel, Path: embeddedKernel}, dso.File{Path: "/base.apk!/lib/libx.so"}
 	wlan := dso.File{Kind: dso.Module, Path: "/wlan.ko", Name: "[wlan]", Base: 0x9000, Size: 0x100}
 	for i, test := range []struct {
 		kallsyms string
@@ -83,7 +78,7 @@ func TestEmbeddedSymbolsGiveWayOnlyToAFullerFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	table, err := symtab.FromELF(image, nil)
+	table, err := symbols.FromELF(image, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

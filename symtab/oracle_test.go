@@ -11,14 +11,13 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
-	"github.com/perfrep/perfrep/internal/symtab"
 )
 
 // A probe is an instruction, and the calls that llvm-symbolizer finds there.
 type probe struct {
 	address uint64
 	offset  dso.Offset
-	want    []symtab.Call
+	want    []Frame
 }
 
 // spread returns about n probes, evenly spaced over a program's .text.
@@ -47,7 +46,7 @@ func symbolize(t *testing.T, program string, probes []probe) []probe {
 	for _, p := range probes {
 		addresses = fmt.Appendf(addresses, "%#x\n", p.address)
 	}
-	install(t, dir, "addresses", addresses)
+	testenv.WriteFile(t, dir, "addresses", addresses)
 	out := testenv.Run(t, dir, "llvm-symbolizer", "--obj=bare", "--no-demangle", "--output-style=JSON", "@addresses")
 	var answers []struct {
 		Symbol []struct {
@@ -60,57 +59,70 @@ func symbolize(t *testing.T, program string, probes []probe) []probe {
 	}
 	for i, answer := range answers {
 		for depth, s := range answer.Symbol {
-			call := symtab.Call{Name: s.FunctionName, Inlined: depth < len(answer.Symbol)-1, File: s.FileName, Line: s.Line}
-			if call != (symtab.Call{}) {
-				probes[i].want = append(probes[i].want, call)
-			}
+			call := Frame{Symbol: s.FunctionName, Inlined: depth < len(answer.Symbol)-1, Source: s.FileName, Line: s.Line}
+			probes[i].want = append(probes[i].want, call)
 		}
 	}
 	return probes
 }
 
 // agree allows for names that are qualified, which llvm-symbolizer's are not.
-func agree(got, want symtab.Call) bool {
-	if strings.HasSuffix(got.Name, "::"+want.Name) {
-		want.Name = got.Name
+func agree(got, want Frame) bool {
+	if strings.HasSuffix(got.Symbol, "::"+want.Symbol) {
+		want.Symbol = got.Symbol
 	}
-	want.Go = got.Go
+	want.Plain = got.Plain
 	return got == want
 }
 
-func debugOf(t testing.TB, s dso.Search, program string) *symtab.Debug {
+func newLoader(t testing.TB, s dso.Search) *Loader {
+	t.Helper()
+	loader, err := NewLoader(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = loader.Close() })
+	return loader
+}
+
+// debugOf returns the table of a program, with its DWARF loaded.
+func debugOf(t testing.TB, s dso.Search, program string) *Table {
 	t.Helper()
 	if s.SymFS == "" {
 		s.SymFS = "/" // there is no recording to vouch for the files
 	}
-	r, err := NewResolver(s)
-	if err != nil {
+	table := newLoader(t, s).Table(&dso.File{Path: filepath.ToSlash(program)})
+	if err := table.LoadDWARF(); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = r.Close() })
-	debug, err := r.Debug(&dso.File{Path: filepath.ToSlash(program)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return debug
+	return table
 }
 
-func checkProbes(t *testing.T, debug *symtab.Debug, probes []probe) {
+// dwarfFrames returns the frames that the DWARF alone gives, without the symbol table.
+func dwarfFrames(table *Table, off dso.Offset) []Frame {
+	alone := &Table{loader: table.loader}
+	alone.debugOnce.Do(func() { alone.debug.Store(table.debug.Load()) })
+	frames := alone.AppendFrames(nil, off, FunctionName|InlinedCalls|SourceLines)
+	frames[len(frames)-1].SpanStart = 0
+	return frames
+}
+
+func checkProbes(t *testing.T, debug *Table, probes []probe) {
 	t.Helper()
 	var wrong, inlined int
 	for _, p := range probes {
-		got := debug.AppendCalls(nil, p.offset)
+		got := dwarfFrames(debug, p.offset)
 		if !slices.EqualFunc(got, p.want, agree) {
 			if wrong++; wrong <= 3 {
 				t.Errorf("%#x:\n got %v\nwant %v", p.address, got, p.want)
 			}
 		}
-		var names []symtab.Call
-		for _, c := range got[:max(len(got)-1, 0)] {
-			names = append(names, symtab.Call{Name: c.Name, Inlined: true, Go: c.Go})
+		var names []Frame
+		for _, c := range got[:len(got)-1] {
+			names = append(names, Frame{Symbol: c.Symbol, Inlined: true, Plain: c.Plain})
 		}
-		if short := debug.AppendInlined(nil, p.offset); !slices.Equal(short, names) {
-			t.Fatalf("%#x: AppendInlined gives %v, AppendCalls %v", p.address, short, got)
+		if short := debug.AppendFrames(nil, p.offset, InlinedCalls); !slices.Equal(short[:len(short)-1], names) {
+			t.Fatalf("%#x: without lines the frames are %v, with them %v", p.address, short, got)
 		}
 		inlined += min(len(names), 1)
 	}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
-	"github.com/perfrep/perfrep/internal/resolve"
 	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 const (
@@ -66,14 +66,14 @@ type fileOffset struct {
 // symbolsHit returns the start of each symbol that a frame of a recording is in.
 func symbolsHit(t *testing.T, reader *perfdata.Reader) map[fileOffset]bool {
 	t.Helper()
-	resolver, err := resolve.NewResolver(dso.Search{})
+	loader, err := symtab.NewLoader(dso.Search{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer resolver.Close()
-	resolver.Learn(reader.Header())
-	timeline, hit := resolve.NewTimeline(reader.Header()), map[fileOffset]bool{}
-	var version resolve.Version
+	defer loader.Close()
+	loader.SetHeader(reader.Header())
+	timeline, hit := dso.NewTimeline(reader.Header()), map[fileOffset]bool{}
+	var version dso.Version
 	for {
 		record, err := reader.Next()
 		if errors.Is(err, io.EOF) {
@@ -90,8 +90,7 @@ func symbolsHit(t *testing.T, reader *perfdata.Reader) map[fileOffset]bool {
 		for _, address := range append([]perfdata.Address{sample.IP}, sample.Callchain...) {
 			for _, mode := range []perfdata.CPUMode{perfdata.ModeUser, perfdata.ModeKernel} {
 				if m := view.Find(mode, address); m.File != nil {
-					table, _ := resolver.Symbols(m.File)
-					if symbol, ok := table.Lookup(m.OffsetOf(address)); ok {
+					if symbol, ok := loader.Table(m.File).Lookup(m.OffsetOf(address)); ok {
 						hit[fileOffset{m.File.Path, symbol.Start}] = true
 					}
 				}

@@ -33,7 +33,7 @@ func TestMiniDebugInfoNamesWhatPerfDoes(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "workers")
 	testenv.Run(t, testenv.Fixture("src"), "gcc", "-O1", "-pthread", "-Wl,--build-id", "-o", program, "workers.c", "scramble.c")
 	checkStrippedLikeTwin(t, program, "step", func() {
-		testenv.Run(t, "", "sh", filepath.Join(testenv.Root(), "internal/symtab/testdata/minidebuginfo.sh"), program, program+".mini")
+		testenv.Run(t, "", "sh", filepath.Join(testenv.Root(), "internal/obj/symbols/testdata/minidebuginfo.sh"), program, program+".mini")
 		testenv.Run(t, "", "mv", program+".mini", program)
 	})
 }
@@ -41,6 +41,6 @@ func TestMiniDebugInfoNamesWhatPerfDoes(t *testing.T) {
 func TestStrippedGoNamesWhatPerfDoes(t *testing.T) {
 	testenv.NeedPerfEvents(t)
 	program := filepath.Join(t.TempDir(), "spin")
-	testenv.Run(t, testenv.Root(), "go", "build", "-ldflags=-w", "-o", program, "internal/symtab/testdata/go/main.go")
+	testenv.Run(t, testenv.Root(), "go", "build", "-ldflags=-w", "-o", program, "internal/obj/symbols/testdata/go/main.go")
 	checkStrippedLikeTwin(t, program, "main.", func() { testenv.Run(t, "", "strip", program) })
 }

@@ -16,7 +16,7 @@ import (
 // The layers, from the bottom. A name stands for a package and all below its folder.
 const (
 	leaves        = "internal/addr internal/number internal/obj internal/sys internal/text "
-	resolvers     = leaves + "perfdata demangle unwind dso symtab normalize internal/resolve internal/symtab "
+	resolvers     = leaves + "perfdata demangle unwind dso symtab normalize "
 	public        = resolvers + "profile symbolize live report "
 	features      = public + "internal/input internal/format internal/gate "
 	commandShared = features + "internal/command/cli internal/command/console internal/command/input " +
@@ -35,9 +35,6 @@ var mayImport = map[string]string{
 	// Exceptions among the leaves.
 	"internal/text/stable": "demangle",
 	"internal/sys/ptrace":  "internal/sys unwind",
-	"internal/obj/jit":     leaves + "internal/symtab",
-	"internal/symtab":      leaves,
-	"internal/resolve":     leaves + "perfdata dso internal/symtab",
 
 	"perfdata":  leaves,
 	"demangle":  leaves,

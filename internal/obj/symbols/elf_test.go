@@ -306,20 +306,6 @@ func TestDamagedImages(t *testing.T) {
 	}
 }
 
-func TestDebugTellsOfARefusedSection(t *testing.T) {
-	w := newWorkshop(t)
-	w.compile("clang", crossLibrary("x86_64-linux-gnu -g"))
-	if err := os.WriteFile(filepath.Join(w.dir, "zeros"), make([]byte, 8<<20), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	w.run("llvm-objcopy", "--update-section .debug_line=zeros out")
-	w.run("llvm-objcopy", "--compress-debug-sections out")
-	const want = "compressed section .debug_line: states a size of 8388608 bytes; the limit"
-	if _, err := DebugFromELF(w.read("out"), nil, nil); err == nil || !strings.HasPrefix(err.Error(), want) {
-		t.Errorf("got error %v", err)
-	}
-}
-
 func FuzzFromELF(f *testing.F) {
 	w := newWorkshop(f)
 	for _, target := range []string{"aarch64-linux-gnu", "armv7-linux-gnueabihf", "i386-linux-gnu", "riscv64-linux-gnu -mno-relax"} {
