@@ -81,12 +81,14 @@ func (l *Loader) isGiven(f *dso.File) bool {
 // fromKallsyms returns f's part of the recording's kallsyms. That may well lack
 // it, or hide its addresses, and then the table is empty.
 func (e *embedded) fromKallsyms(f *dso.File) (table *symbols.Table) {
-	if f.Kind == dso.Kernel {
+	switch f.Kind {
+	case dso.Kernel:
 		table, _ = e.kallsyms.Kernel(symbols.Anchor{}) // from the same boot, so nothing moved
-	} else if f.Kind == dso.Module {
+	case dso.Module:
 		if modules, err := e.modules(); err == nil {
 			table = moduleTable(modules, f)
 		}
+	default:
 	}
 	return table
 }

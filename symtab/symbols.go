@@ -49,11 +49,11 @@ func (l *Loader) load(f *dso.File) (*symbols.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	key := keyOf(f, found, found.Symbols)
-	switch {
-	case f.Kind == dso.Module:
+	if f.Kind == dso.Module {
 		return moduleSymbols(f, found)
-	case f.Kind == dso.Kernel:
+	}
+	key := keyOf(f, found, found.Symbols)
+	if f.Kind == dso.Kernel {
 		// A list has no build ID, so its text stands for one.
 		if list := found.Kallsyms.Data; list != nil && l.cache != nil {
 			key.listHash, key.symbolSize = maphash.Bytes(listSeed, list), len(list)
