@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -119,4 +120,25 @@ func ownImports(t *testing.T, tree fs.FS, name string) (packages []string) {
 		}
 	}
 	return packages
+}
+
+// A reader must be able to copy an example into a module of their own.
+func TestExamplesImportNothingInternal(t *testing.T) {
+	tree, checked := os.DirFS(testenv.Root()), 0
+	names, err := fs.Glob(tree, "*/*_test.go") // the public packages are at the top
+	must(t, err)
+	for _, name := range names {
+		if !strings.Contains(readFile(t, filepath.Join(testenv.Root(), name)), "\nfunc Example") {
+			continue
+		}
+		checked++
+		for _, imported := range ownImports(t, tree, name) {
+			if strings.HasPrefix(imported, "internal/") {
+				t.Errorf("%s has an example, and imports %s", name, imported)
+			}
+		}
+	}
+	if checked == 0 {
+		t.Error("no examples were found")
+	}
 }
