@@ -29,7 +29,7 @@ func TestStatedPathsStayInside(t *testing.T) {
 		{"root/linked", "../secret", false}, {"cache/id/elf", "../../secret", false},
 	} {
 		path := filepath.Join(dir, c.binary)
-		places := linkSearch{fileSearch: fd.newSearch(new(File), buildID{}), binary: Image{Path: path}, debug: Image{Path: path}}.beside(c.name)
+		places := linkSearch{fileSearch: fd.newSearch(new(File), buildID{}), binary: Image{Path: path}, debug: Image{Path: path}}.relativeToBinary(c.name)
 		if slices.ContainsFunc(places, func(name string) bool { _, err := os.Stat(name); return err == nil }) != c.found {
 			t.Errorf("%s from %s leads to %q", c.name, c.binary, places)
 		}

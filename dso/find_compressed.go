@@ -60,10 +60,10 @@ func (m moduleSearch) compressedAt(name string, id buildID) (Found, error) {
 	return useObject(img)
 }
 
-// decompress returns the content of a packed stream, or nil for a plain one.
+// decompress returns the content of a compressed stream, or nil for a plain one.
 func decompress(stream io.Reader, limit int64) ([]byte, error) {
 	content := sniff.Open(stream)
-	if content.Packing() == "" {
+	if content.Compression() == "" {
 		return nil, nil
 	}
 	data, err := io.ReadAll(io.LimitReader(content, limit+1))

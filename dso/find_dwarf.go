@@ -145,9 +145,9 @@ func (s linkSearch) supplementPlaces(link Link) []pathList {
 	byID := s.finder.newSearch(new(File), buildID{raw: perfdata.BuildID(link.ID)})
 	stated := func() []string {
 		if path.IsAbs(link.Path) {
-			return slices.Concat(s.recorded(link.Path), s.beside(path.Base(link.Path)))
+			return slices.Concat(s.recorded(link.Path), s.relativeToBinary(path.Base(link.Path)))
 		}
-		return slices.Concat(s.beside(link.Path), s.recorded(path.Join(path.Dir(s.path), link.Path)), s.beside(path.Base(link.Path)))
+		return slices.Concat(s.relativeToBinary(link.Path), s.recorded(path.Join(path.Dir(s.path), link.Path)), s.relativeToBinary(path.Base(link.Path)))
 	}
 	if !byID.id.known() {
 		return []pathList{stated}
@@ -161,7 +161,7 @@ func (s linkSearch) objectPlaces(link Link) []pathList {
 		if !path.IsAbs(name) {
 			name = path.Join(link.Dir, name)
 		}
-		return slices.Concat(s.recorded(name), s.beside(link.Path), s.beside(path.Base(name)),
+		return slices.Concat(s.recorded(name), s.relativeToBinary(link.Path), s.relativeToBinary(path.Base(name)),
 			s.recorded(path.Join(path.Dir(s.path), path.Base(name))))
 	}
 	cached := func() []string { return s.search.cached(buildID{raw: perfdata.BuildID(link.ID)}, "debug") }
@@ -180,9 +180,9 @@ func (s linkSearch) packagePlaces() []pathList {
 	return []pathList{usual, s.named(s.path + suffix)}
 }
 
-// beside lists where a relative name leads from the debug file and from the
+// relativeToBinary lists where a relative name leads from the debug file and from the
 // binary. Those may have been found through symbolic links, as in .build-id.
-func (s linkSearch) beside(name string) []string {
+func (s linkSearch) relativeToBinary(name string) []string {
 	var names []string
 	for _, origin := range []string{s.debug.Path, s.binary.Path} {
 		if target, err := filepath.EvalSymlinks(origin); err == nil {

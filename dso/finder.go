@@ -140,7 +140,7 @@ func (fd *Finder) Find(f *File) (Found, error) {
 	return found, changedIsDamaged(err)
 }
 
-// PassedOver lists the damaged debug files that fd has met so far, and found no sound copy of.
+// PassedOver lists the damaged debug files that fd has met so far, and found no intact copy of.
 func (fd *Finder) PassedOver() []error { return fd.passedOver.Sorted() }
 
 func (fd *Finder) keepOpen(c io.Closer) {

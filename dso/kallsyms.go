@@ -84,7 +84,7 @@ func (k *kallsymsFile) read(all bool) (symbols.Kallsyms, error) {
 		k.text = make([]byte, 0, usualSize)
 	}
 	for k.rest != nil {
-		if whole, ok := k.enough(all); ok {
+		if whole, ok := k.prefixIfSufficient(all); ok {
 			return whole, nil
 		}
 		if len(k.text) > maxSize {
@@ -102,9 +102,9 @@ func (k *kallsymsFile) read(all bool) (symbols.Kallsyms, error) {
 	return k.text, nil
 }
 
-// enough returns the whole lines read so far if the last of them shows that
+// prefixIfSufficient returns the whole lines read so far if the last of them shows that
 // more would not help: it hides its address, or is a module's and not wanted.
-func (k *kallsymsFile) enough(all bool) (whole []byte, ok bool) {
+func (k *kallsymsFile) prefixIfSufficient(all bool) (whole []byte, ok bool) {
 	const zeroBased = 1024 // a list may begin with a few true zeros
 	whole = k.text[:bytes.LastIndexByte(k.text, '\n')+1]
 	if !k.live || len(whole) < zeroBased {

@@ -45,7 +45,7 @@ func NewTimeline(header *perfdata.Header) *Timeline {
 }
 
 // Apply adds a record that takes effect at the given moment. Records should come
-// in order of time. Those that concern neither names nor mappings are ignored.
+// in order of time. Those that concern no name, mapping or cgroup are ignored.
 // The result is the first version that has the record.
 func (t *Timeline) Apply(record perfdata.Record, at perfdata.Moment) Version {
 	if process := t.apply(record, at); process != nil && t.loadDump != nil {

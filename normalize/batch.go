@@ -36,12 +36,12 @@ func (b *batch) run(addresses []Address, order Order) error {
 			at = p.search(address, at)
 		}
 		if !p.covers(at, address) && !b.complete {
-			if err := b.learn(address); err != nil {
+			if err := b.queryMapping(address); err != nil {
 				if !cached || !hasExited(err) {
 					return err
 				}
 				// The last samples of a process are often handled after its exit.
-				b.giveUp(err)
+				b.failRemaining(err)
 			}
 			at = p.search(address, 0)
 		}
@@ -56,11 +56,11 @@ func (b *batch) run(addresses []Address, order Order) error {
 
 func hasExited(err error) bool { return errors.Is(err, ErrGone) || errors.Is(err, ErrZombie) }
 
-// giveUp makes err the reason for each later address that has no known mapping.
-func (b *batch) giveUp(err error) { b.complete, b.missing = true, entry{file: File{Err: err}} }
+// failRemaining makes err the reason for each later address that has no known mapping.
+func (b *batch) failRemaining(err error) { b.complete, b.missing = true, entry{file: File{Err: err}} }
 
-// learn asks the kernel for the mapping at address, and adds it if there is one.
-func (b *batch) learn(address Address) (err error) {
+// queryMapping asks the kernel for the mapping at address, and adds it if there is one.
+func (b *batch) queryMapping(address Address) (err error) {
 	if !b.normalizer.options.Query {
 		mappings, err := procmaps.Read(b.process.pid)
 		if err == nil {
@@ -82,7 +82,7 @@ func (b *batch) learn(address Address) (err error) {
 }
 
 func (b *batch) add(r *region, address Address) {
-	if r.entry == nil || !r.entry.settled && r.entry.read != b.process.batches {
+	if r.entry == nil || !r.entry.reusable && r.entry.read != b.process.batches {
 		r.entry = b.entry(&r.Mapping)
 	}
 	if r.entry.file.Kind == Unknown {
@@ -119,6 +119,6 @@ func (b *batch) entry(m *procmaps.Mapping) *entry {
 		p.entries[key] = e
 	}
 	e.file, e.read = file, p.batches
-	e.settled = file.Kind == Unknown || b.normalizer.options.BuildIDs != ReadBuildIDs && isLasting(file.Err)
+	e.reusable = file.Kind == Unknown || b.normalizer.options.BuildIDs != ReadBuildIDs && isPermanent(file.Err)
 	return e
 }

@@ -38,9 +38,9 @@ func (n *Normalizer) describe(pid int, m *procmaps.Mapping) File {
 	return f
 }
 
-// isLasting reports whether reading a build ID again would have the same
+// isPermanent reports whether reading a build ID again would have the same
 // outcome, which is not so after running out of descriptors, for one.
-func isLasting(err error) bool {
+func isPermanent(err error) bool {
 	return err == nil || errors.Is(err, fs.ErrPermission) || errors.Is(err, procmaps.ErrUnreachable) || hasExited(err)
 }
 

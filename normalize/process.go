@@ -25,11 +25,11 @@ type region struct {
 
 // An entry is a File that all of its regions share.
 type entry struct {
-	file    File
-	settled bool   // later batches may use file as it is
-	read    uint64 // the last batch that described it
-	listed  uint64 // the last batch that has it in its result, at index
-	index   int
+	file     File
+	reusable bool   // later batches may use file as it is
+	read     uint64 // the last batch that described it
+	listed   uint64 // the last batch that has it in its result, at index
+	index    int
 }
 
 type entryKey struct {

@@ -138,7 +138,7 @@ func (r *Reader) openMapped(f *os.File) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(sniff.Mangling(file.Data), r.readMagic(file.Data)); err != nil {
+	if err := cmp.Or(sniff.CheckTextConversion(file.Data), r.readMagic(file.Data)); err != nil {
 		return err
 	}
 	records := input{file: file, window: file.Data[pipeHeaderSize:], offset: pipeHeaderSize}

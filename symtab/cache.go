@@ -137,13 +137,13 @@ func (l *Loader) sharedSymbols(key contentKey, load func() (*symbols.Table, erro
 }
 
 // sharedDWARF is like sharedSymbols.
-func (l *Loader) sharedDWARF(key contentKey, user debugUser, load func() (*debugInfo, error)) (*debugInfo, error) {
+func (l *Loader) sharedDWARF(key contentKey, user linkContext, load func() (*debugInfo, error)) (*debugInfo, error) {
 	if !key.known() {
 		return load()
 	}
 	return l.debug.Get(key, func() (*debugInfo, error) {
 		earlier, _ := l.cache.get(debugKey(key)).(*debugInfo)
-		if earlier != nil && earlier.err() == nil && earlier.handOver(user) {
+		if earlier != nil && earlier.err() == nil && earlier.reuseFor(user) {
 			return earlier, nil
 		}
 		d, err := load()

@@ -21,12 +21,12 @@ type debugInfo struct {
 
 	mu       sync.Mutex
 	images   [][]byte // all that data reads
-	user     debugUser
+	user     linkContext
 	followed bool // it has looked for a linked file, and data remembers the outcome
 }
 
-// A debugUser is the recording on whose behalf a debugInfo looks for linked files.
-type debugUser struct {
+// A linkContext is the recording on whose behalf a debugInfo looks for linked files.
+type linkContext struct {
 	loader *Loader // nil to look for none
 	file   *dso.File
 	paths  linkPaths
@@ -65,7 +65,7 @@ func (l *Loader) loadDWARF(f *dso.File) (*debugInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	user := debugUser{l, f, linkPaths{f.Path, found.Binary.Path, debug.Path, l.search.SymFS, l.search.CacheDir}}
+	user := linkContext{l, f, linkPaths{f.Path, found.Binary.Path, debug.Path, l.search.SymFS, l.search.CacheDir}}
 	return l.sharedDWARF(keyOf(f, found, debug), user, func() (d *debugInfo, err error) {
 		if f.Kind == dso.Kernel {
 			d, err = kernelDWARF(debug.Data, anchorOf(f))
@@ -152,8 +152,8 @@ func (d *debugInfo) findLinked(link dwarf.Link, accept func([]byte) bool) {
 	})
 }
 
-// handOver lets another recording use d, unless that could find other linked files than d has.
-func (d *debugInfo) handOver(user debugUser) bool {
+// reuseFor lets another recording use d, unless that could find other linked files than d has.
+func (d *debugInfo) reuseFor(user linkContext) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.followed && d.user.paths != user.paths {

@@ -18,8 +18,8 @@ func guarded[T any](read func() (T, error)) (T, error) {
 	return result, err
 }
 
-// checked returns the table read from path if it has names, and else one of package dso's errors.
-func checked(path string, table *symbols.Table, err error) (*symbols.Table, error) {
+// requireSymbols returns the table read from path if it has names, and else one of package dso's errors.
+func requireSymbols(path string, table *symbols.Table, err error) (*symbols.Table, error) {
 	switch {
 	case errors.Is(err, mmap.ErrChanged): // which names the file
 		return nil, err

@@ -29,7 +29,7 @@ func (t *Table) readSymbols() (table *symbols.Table, err error) {
 	case own.Len() > table.Len():
 		return own, nil
 	case table == nil && err == nil:
-		return checked("the image", own, ownErr)
+		return requireSymbols("the image", own, ownErr)
 	}
 	return table, err
 }
@@ -69,7 +69,7 @@ func binarySymbols(found dso.Found) (*symbols.Table, error) {
 		debug = found.Symbols.Data
 	}
 	table, err := symbols.FromELF(found.Binary.Data, debug)
-	if table, err = checked(found.Symbols.Path, table, err); errors.Is(err, dso.ErrStripped) {
+	if table, err = requireSymbols(found.Symbols.Path, table, err); errors.Is(err, dso.ErrStripped) {
 		err = cmp.Or(found.DebugFileErr, err)
 	}
 	return table, withDebuginfod(err, found)
@@ -82,19 +82,19 @@ func anchorOf(f *dso.File) symbols.Anchor {
 func kernelSymbols(f *dso.File, found dso.Found) (*symbols.Table, error) {
 	if list := found.Kallsyms; list.Data != nil {
 		table, err := symbols.Kallsyms(list.Data).Kernel(anchorOf(f))
-		return checked(list.Path, table, cmp.Or(mmap.Check(list.Data), err))
+		return requireSymbols(list.Path, table, cmp.Or(mmap.Check(list.Data), err))
 	}
 	table, err := symbols.FromVMLinux(found.Symbols.Data, anchorOf(f))
-	return checked(found.Symbols.Path, table, err)
+	return requireSymbols(found.Symbols.Path, table, err)
 }
 
 func moduleSymbols(f *dso.File, found dso.Found) (*symbols.Table, error) {
 	if list := found.Kallsyms; list.Data != nil {
 		modules, err := symbols.Kallsyms(list.Data).Modules()
-		return checked(list.Path, moduleTable(modules, f), err)
+		return requireSymbols(list.Path, moduleTable(modules, f), err)
 	}
 	table, err := symbols.FromModule(found.Symbols.Data)
-	return checked(found.Symbols.Path, table, err)
+	return requireSymbols(found.Symbols.Path, table, err)
 }
 
 // moduleTable returns nil if f is not among the modules.

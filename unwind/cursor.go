@@ -10,7 +10,7 @@ import (
 
 // A cursor is the state of a walk: one frame, and its registers.
 type cursor struct {
-	bank
+	registerFile
 	isa   *isa
 	frame Frame
 
@@ -29,25 +29,25 @@ type cursor struct {
 	switchedTo [32]uint64
 }
 
-// A bank holds registers. Few saved ones are ever needed, so they are read late.
-type bank struct {
+// A registerFile holds registers. Few saved ones are ever needed, so they are read late.
+type registerFile struct {
 	value    [cfi.Columns]uint64
 	known    uint64 // registers whose value is in value
 	inMemory uint64 // registers whose address is; this overrides known
 }
 
-func (b *bank) set(register uint8, value uint64) {
+func (b *registerFile) set(register uint8, value uint64) {
 	b.value[register] = value
 	b.known |= 1 << register
 	b.inMemory &^= 1 << register
 }
 
-func (b *bank) setAddress(register uint8, address uint64) {
+func (b *registerFile) setAddress(register uint8, address uint64) {
 	b.value[register] = address
 	b.inMemory |= 1 << register
 }
 
-func (b *bank) forget(register uint8) {
+func (b *registerFile) forget(register uint8) {
 	b.known &^= 1 << register
 	b.inMemory &^= 1 << register
 }
@@ -174,7 +174,7 @@ func (c *cursor) stepByRow(r *rule) (ok bool) {
 	if kind := row.Registers[ra].Kind; (kind == cfi.Unspecified || kind == cfi.Same) && (ra == c.isa.pc || ra == c.isa.ra && c.frame.Return) {
 		return c.fail(BadFrame)
 	}
-	caller := c.bank
+	caller := c.registerFile
 	caller.set(c.isa.sp, cfa)
 	for i, column := range row.Registers {
 		if column.Kind != cfi.Unspecified && column.Kind != cfi.Same {
@@ -182,14 +182,14 @@ func (c *cursor) stepByRow(r *rule) (ok bool) {
 		}
 	}
 	below := c.value[c.isa.sp]
-	c.bank = caller
+	c.registerFile = caller
 	sp, ok := c.Register(uint64(c.isa.sp))
 	c.value[c.isa.sp] = below
 	return ok && c.enter(ra, sp, row.fde.CIE.Signal)
 }
 
 // restore applies one register's rule. If that fails, the register is unknown.
-func (c *cursor) restore(caller *bank, register uint8, rule cfi.Rule, cfa uint64, fde *cfi.FDE) {
+func (c *cursor) restore(caller *registerFile, register uint8, rule cfi.Rule, cfa uint64, fde *cfi.FDE) {
 	value, ok := cfa+uint64(rule.Offset), rule.Kind != cfi.Undefined
 	switch rule.Kind {
 	case cfi.InRegister:

@@ -20,7 +20,7 @@ func amd64Infer(text []byte, at int, returned bool) rule {
 		if p.at >= 0 && p.at < len(text) {
 			copy(code[:], text[p.at:])
 		}
-		if r, found := p.conclude(text, returned); found {
+		if r, found := p.ruleIfDecided(text, returned); found {
 			r.afterClone = isAfterClone(text, at)
 			return r
 		}
@@ -58,8 +58,8 @@ type amd64Path struct {
 	pushedFP bool // the path has pushed it instead
 }
 
-// conclude returns the rule for the path's start, if the next instruction settles it.
-func (p *amd64Path) conclude(text []byte, returned bool) (r rule, found bool) {
+// ruleIfDecided returns the rule for the path's start, if the next instruction settles it.
+func (p *amd64Path) ruleIfDecided(text []byte, returned bool) (r rule, found bool) {
 	const pushFP, setFP, prologueSize = 0x55, "\x48\x89\xe5", 16
 	switch {
 	case hasCode(text, p.at, "\xc3"), hasCode(text, p.at, "\xf3\xc3"): // ret
@@ -111,15 +111,15 @@ func (p *amd64Path) advance(code []byte, returned bool) bool {
 	case op == 0xe9:
 		size = 5 + int(int32(binary.LittleEndian.Uint32(code[1:])))
 	default:
-		size = amd64Harmless(code)
+		size = amd64FramePreservingSize(code)
 	}
 	p.at += size
 	return size != 0
 }
 
-// amd64Harmless returns the size of a common instruction that leaves the stack
+// amd64FramePreservingSize returns the size of a common instruction that leaves the stack
 // and frame pointers alone, or 0.
-func amd64Harmless(code []byte) int {
+func amd64FramePreservingSize(code []byte) int {
 	var rex byte
 	size := 1
 	if code[0]&0xf0 == 0x40 {

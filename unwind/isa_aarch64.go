@@ -65,9 +65,9 @@ func (i instruction) isConditional() bool {
 	return i&0xff000010 == 0x54000000 || i&0x7c000000 == 0x34000000 // b.cond; cbz, tbz
 }
 
-// isHarmless reports whether the instruction goes on to the next, and leaves
+// preservesFrame reports whether the instruction goes on to the next, and leaves
 // x29, x30 and sp alone.
-func (i instruction) isHarmless() bool {
+func (i instruction) preservesFrame() bool {
 	low := i&31 < arm64FP
 	switch {
 	case i.isHint(), i.isConditional():
@@ -128,7 +128,7 @@ func arm64Infer(text []byte, at int, returned bool) rule {
 			at, depth = at+4, depth-int(i>>10&0xfff)
 		case i.isJump():
 			at += 4 * i.signed(0, 26)
-		case i.isHarmless():
+		case i.preservesFrame():
 			at += 4
 		default:
 			return rule{}

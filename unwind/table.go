@@ -108,7 +108,7 @@ func (t *Table) rule(m *cfi.Machine, off Offset, returned bool) rule {
 	case t.atEntryPoint(pc, described):
 		return rule{method: outermost}
 	case !described:
-		return t.undescribed(pc, at, returned)
+		return t.ruleWithoutCFI(pc, at, returned)
 	case !m.Run(&fde, pc):
 		return rule{method: damaged}
 	case name != nil:
@@ -117,8 +117,8 @@ func (t *Table) rule(m *cfi.Machine, off Offset, returned bool) rule {
 	return t.isa.compile(m, &fde)
 }
 
-// undescribed finds the rule for code that has no CFI.
-func (t *Table) undescribed(pc addr.ELF, at int, returned bool) rule {
+// ruleWithoutCFI finds the rule for code that has no CFI.
+func (t *Table) ruleWithoutCFI(pc addr.ELF, at int, returned bool) rule {
 	for _, name := range []string{".plt", ".plt.sec", ".plt.got", ".iplt"} {
 		if s := t.file.Section(name); s != nil && uint64(pc-s.Addr) < uint64(len(s.Data())) && !returned {
 			return t.isa.stub(s.Data(), int(pc-s.Addr))

@@ -83,7 +83,7 @@ func (w *Walker) walk(dst []Frame, code Code, limit int) ([]Frame, End) {
 			return dst, c.end
 		}
 		region = c.locate(code)
-		if c.frame.Return && (!region.Executable || r.guessed && !c.plausible(region)) {
+		if c.frame.Return && (!region.Executable || r.guessed && !c.isPlausibleReturn(region)) {
 			return dst, c.doubt
 		}
 		if limit--; limit == 0 {
@@ -169,8 +169,8 @@ func findCall(code Code, pc Address) Region {
 	return code.Find(pc - 1)
 }
 
-// plausible checks a return address that wasn't found by CFI.
-func (c *cursor) plausible(region Region) bool {
+// isPlausibleReturn checks a return address that wasn't found by CFI.
+func (c *cursor) isPlausibleReturn(region Region) bool {
 	return region.Table == nil || region.Table.isa == c.isa && region.Table.canBeReturnedTo(region.Offset)
 }
 

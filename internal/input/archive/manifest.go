@@ -144,17 +144,17 @@ func (e *entry) setMissing(err error) {
 func (e *entry) missing() error {
 	for _, c := range causes() {
 		if c.word == e.Cause {
-			return &retoldError{e.Missing, c.err}
+			return &rewordedError{e.Missing, c.err}
 		}
 	}
-	return &retoldError{e.Missing, dso.ErrNotFound}
+	return &rewordedError{e.Missing, dso.ErrNotFound}
 }
 
-// A retoldError is an error in other words.
-type retoldError struct {
+// A rewordedError is an error in other words.
+type rewordedError struct {
 	text  string
 	cause error
 }
 
-func (e *retoldError) Error() string { return e.text }
-func (e *retoldError) Unwrap() error { return e.cause }
+func (e *rewordedError) Error() string { return e.text }
+func (e *rewordedError) Unwrap() error { return e.cause }

@@ -127,7 +127,7 @@ func (a *Archive) OpenRecording(dir string) (*perfdata.Reader, error) {
 	}
 	r, err := perfdata.Open(path)
 	if err != nil {
-		return nil, &retoldError{strings.ReplaceAll(err.Error(), path, "its recording"), err}
+		return nil, &rewordedError{strings.ReplaceAll(err.Error(), path, "its recording"), err}
 	}
 	r.Header().Modified = a.manifest.Modified
 	return r, nil

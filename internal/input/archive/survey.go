@@ -126,7 +126,7 @@ func (s *Survey) find(f *dso.File) Found {
 		return found
 	}
 	if f.Kind == dso.JIT {
-		if found.Err = s.refusedJIT(f); found.Err != nil {
+		if found.Err = s.checkJITFile(f); found.Err != nil {
 			return found
 		}
 	}
@@ -146,9 +146,9 @@ func kernelLines(kernel *dso.File, list symbols.Kallsyms) ([]byte, error) {
 	})
 }
 
-// refusedJIT returns why a map or a dump must not be used. Reading the
+// checkJITFile returns why a map or a dump must not be used. Reading the
 // recording may have shown that the file is older than its process.
-func (s *Survey) refusedJIT(f *dso.File) error {
+func (s *Survey) checkJITFile(f *dso.File) error {
 	if err := cmp.Or(s.unnamed[f], s.Table(f).Load()); errors.Is(err, dso.ErrNoJITMap) || errors.Is(err, dso.ErrJITClock) {
 		return err
 	}

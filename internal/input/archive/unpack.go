@@ -17,7 +17,7 @@ import (
 	"github.com/perfrep/perfrep/internal/sys/sysroot"
 )
 
-// An archive is unpacked into the places where package resolve looks: a root with
+// An archive is unpacked into the places where package dso looks: a root with
 // the recorded paths, a build-ID cache, and a folder with kallsyms. This layout
 // is no part of the format, and a member's name is never used as a path.
 const (
@@ -237,7 +237,7 @@ func (t *Tree) Explain(f *dso.File, err error) error {
 	if e != nil && e.Missing != "" {
 		return e.missing()
 	}
-	return &retoldError{t.Describe(err.Error()), err}
+	return &rewordedError{t.Describe(err.Error()), err}
 }
 
 // Describe replaces the paths of unpacked files in text by their members' names.

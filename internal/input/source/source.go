@@ -161,7 +161,7 @@ func ExplainOpen(path string, err error) error {
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
 	}
-	for _, packed := range sniff.PackedNames(path) {
+	for _, packed := range sniff.CompressedNames(path) {
 		if exists(packed) {
 			return fmt.Errorf("%s: %w: did you mean %s?", path, failed.Err, packed)
 		}

@@ -75,7 +75,7 @@ func (u *unit) readCalls(offset uint64) *callTree {
 			current, outside = inner, append(outside, current)
 		}
 	}
-	u.spend(r.Pos - int(offset))
+	u.chargeBudget(r.Pos - int(offset))
 	for i := 1; i < len(calls); i++ {
 		calls[i].Caller = &calls[callers[i]]
 	}

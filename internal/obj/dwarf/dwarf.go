@@ -28,7 +28,7 @@ type Data struct {
 	listed   func() *unitMap // the units in .debug_aranges
 	unlisted func() *unitMap // the rest, which takes reading all units' heads
 	alt      func() *file
-	pack     func() *pack
+	dwpFile  func() *dwpFile
 	objects  onceMap[*byte, *elffile.File] // the .dwo files, by where they start
 }
 
@@ -38,7 +38,7 @@ func New(f *elffile.File, find Finder) *Data {
 	d.main = d.newFile(f, "")
 	d.listed, d.unlisted = sync.OnceValue(d.readAranges), sync.OnceValue(d.scanUnits)
 	d.alt = sync.OnceValue(func() *file { return d.openAlt(f) })
-	d.pack = sync.OnceValue(d.openPack)
+	d.dwpFile = sync.OnceValue(d.openDWP)
 	return d
 }
 
@@ -57,7 +57,7 @@ func (d *Data) CallAt(address addr.ELF) *Call {
 	if u == nil {
 		return nil
 	}
-	return u.full().outline().callAt(uint64(address))
+	return u.splitOrSelf().functionIndex().callAt(uint64(address))
 }
 
 // LineAt returns what the line table has for an address.
@@ -115,7 +115,7 @@ func (f *file) newUnitMap(ranges map[uint64][]span) *unitMap {
 			spans = append(spans, span{s.low, s.high, int32(i)})
 		}
 		m.units = append(m.units, sync.OnceValue(func() *unit {
-			f.warm(offset)
+			f.inflateAhead(offset)
 			return f.unit(offset)
 		}))
 	}
@@ -156,7 +156,7 @@ func (d *Data) scanUnits() *unitMap {
 	for _, offset := range d.listed().offsets {
 		listed[offset] = true
 	}
-	f.warm(f.info.Size())
+	f.inflateAhead(f.info.Size())
 	ranges := make(map[uint64][]span)
 	for _, offset := range f.unitOffsets(f.info.Size()) {
 		if listed[offset] {

@@ -173,7 +173,7 @@ func TestSharedListsAndNamesUseUpTheBudget(t *testing.T) {
 
 func TestUnitsThatShareAPackagesRowUseUpTheBudget(t *testing.T) {
 	const size = 1 << 14 // of empty units, which cost nothing to turn down
-	p := &pack{file: fromSections(make([]byte, size), nil, nil, nil, nil).main, rows: map[uint64]uint64{0: 1}, columns: 1, count: 1}
+	p := &dwpFile{file: fromSections(make([]byte, size), nil, nil, nil, nil).main, rows: map[uint64]uint64{0: 1}, columns: 1, count: 1}
 	p.table, _ = binary.Append(nil, binary.LittleEndian, []uint32{sectionInfo, 0, size})
 	for range baseBudget/size + 1 {
 		p.splitUnit(new(unit))

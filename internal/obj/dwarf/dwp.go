@@ -11,18 +11,18 @@ const (
 	maxColumns        = 16
 )
 
-// A pack is a .dwp file: the sections of many .dwo files, joined and indexed.
-type pack struct {
+// A dwpFile is a .dwp file: the sections of many .dwo files, joined and indexed.
+type dwpFile struct {
 	*file
 	rows           map[uint64]uint64 // from a unit's ID to its row, counted from 1
 	table          []byte            // a row of column names, rows of offsets, rows of sizes
 	columns, count uint64
 }
 
-// openPack accepts a package that has any of the program's units.
-func (d *Data) openPack() *pack {
-	return open(d, Link{Kind: Package}, func(image *elffile.File) *pack {
-		p := d.readPack(image)
+// openDWP accepts a package that has any of the program's units.
+func (d *Data) openDWP() *dwpFile {
+	return open(d, Link{Kind: Package}, func(image *elffile.File) *dwpFile {
+		p := d.readDWP(image)
 		for _, offset := range d.main.unitOffsets(d.main.info.Size()) {
 			if u := d.main.unit(offset); u != nil && p.rows[u.dwoID] != 0 {
 				return p
@@ -32,8 +32,8 @@ func (d *Data) openPack() *pack {
 	})
 }
 
-func (d *Data) readPack(image *elffile.File) *pack {
-	p := &pack{file: d.newFile(image, ".dwo"), rows: make(map[uint64]uint64)}
+func (d *Data) readDWP(image *elffile.File) *dwpFile {
+	p := &dwpFile{file: d.newFile(image, ".dwo"), rows: make(map[uint64]uint64)}
 	r := p.reader(image.DebugSection(".debug_cu_index").Lazy().All(), 4) // after the version
 	p.columns, p.count = r.Uint(4), r.Uint(4)
 	slots := r.Uint(4)
@@ -49,13 +49,13 @@ func (d *Data) readPack(image *elffile.File) *pack {
 	return p
 }
 
-func (p *pack) cell(row, column uint64) uint64 {
+func (p *dwpFile) cell(row, column uint64) uint64 {
 	r := p.reader(p.table, 4*(row*p.columns+column))
 	return r.Uint(4)
 }
 
 // splitUnit returns a skeleton's unit, or nil. p may be nil.
-func (p *pack) splitUnit(skeleton *unit) *unit {
+func (p *dwpFile) splitUnit(skeleton *unit) *unit {
 	if p == nil || p.rows[skeleton.dwoID] == 0 {
 		return nil
 	}

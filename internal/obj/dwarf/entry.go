@@ -130,7 +130,7 @@ func (f *file) readAbbrevs(key abbrevKey) *abbrevTable {
 		}
 		table, room = append(table, a), a.fields[len(a.fields):]
 	}
-	f.spend(r.Pos - start)
+	f.chargeBudget(r.Pos - start)
 	slices.SortFunc(table, func(a, b abbrev) int { return cmp.Compare(a.code, b.code) })
 	return &table
 }
@@ -217,6 +217,6 @@ func (u *unit) entryAt(offset uint64, e *entry) *abbrev {
 		return nil
 	}
 	u.decode(&r, a, e)
-	u.spend(r.Pos - start)
+	u.chargeBudget(r.Pos - start)
 	return a
 }

@@ -67,14 +67,14 @@ func (f *file) with(s sections) *file {
 	return &file{sections: s, data: f.data, order: f.order, budget: f.budget}
 }
 
-// spend takes n steps from the budget, and reports whether they were there.
-func (f *file) spend(n int) bool { return f.budget.Add(-int64(n)) >= 0 }
+// chargeBudget takes n steps from the budget, and reports whether they were there.
+func (f *file) chargeBudget(n int) bool { return f.budget.Add(-int64(n)) >= 0 }
 
 func (f *file) exhausted() bool { return f.budget.Load() < 0 }
 
-// warm inflates the sections that every unit needs while .debug_info is
+// inflateAhead inflates the sections that every unit needs while .debug_info is
 // inflated up to an offset.
-func (f *file) warm(offset uint64) {
+func (f *file) inflateAhead(offset uint64) {
 	var others sync.WaitGroup
 	defer others.Wait()
 	f.warmed.Do(func() {
@@ -124,7 +124,7 @@ func (f *file) stringAt(data []byte, offset uint64) string {
 	r := f.reader(data, offset)
 	start := r.Pos
 	s := r.CString()
-	f.spend(r.Pos - start)
+	f.chargeBudget(r.Pos - start)
 	return string(s)
 }
 

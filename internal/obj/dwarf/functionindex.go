@@ -5,9 +5,9 @@ import "debug/dwarf"
 // maxDepth is how deeply entries may nest. What follows a deeper one is not read.
 const maxDepth = 1024
 
-// An outline is what one pass over a unit finds: its functions, and the scopes
+// A functionIndex is what one pass over a unit finds: its functions, and the scopes
 // that qualify names.
-type outline struct {
+type functionIndex struct {
 	unit      *unit
 	spans     spanMap // into functions
 	functions []function
@@ -31,13 +31,13 @@ func isScope(tag dwarf.Tag) bool {
 	return false
 }
 
-func (u *unit) outline() *outline { return u.outlined.get(u.readOutline) }
+func (u *unit) functionIndex() *functionIndex { return u.indexed.get(u.readFunctionIndex) }
 
-// readOutline must visit every entry: a lambda's code is described inside its
+// readFunctionIndex must visit every entry: a lambda's code is described inside its
 // class, inside the function that it is written in.
-func (u *unit) readOutline() *outline {
-	o := &outline{unit: u}
-	if !u.spend(len(u.content) - int(u.first)) {
+func (u *unit) readFunctionIndex() *functionIndex {
+	o := &functionIndex{unit: u}
+	if !u.chargeBudget(len(u.content) - int(u.first)) {
 		return o
 	}
 	var (
@@ -86,7 +86,7 @@ func (u *unit) readOutline() *outline {
 }
 
 // scopeAround returns the innermost scope that encloses the entry at an offset.
-func (o *outline) scopeAround(offset uint64) ref {
+func (o *functionIndex) scopeAround(offset uint64) ref {
 	for i := int32(countUpTo(o.scopeStarts, offset-1) - 1); i != nowhere; i = o.scopes[i].parent {
 		if offset < o.scopes[i].end {
 			return ref{o.unit, o.scopeStarts[i]}
@@ -95,7 +95,7 @@ func (o *outline) scopeAround(offset uint64) ref {
 	return ref{}
 }
 
-func (o *outline) callAt(address uint64) *Call {
+func (o *functionIndex) callAt(address uint64) *Call {
 	i := o.spans.at(address)
 	if i == nowhere {
 		return nil

@@ -81,7 +81,7 @@ func (p *lineProgram) readTable(r *binread.Reader, add func(name string, folder 
 	for i := range columns {
 		columns[i] = column{r.ULEB(), form(r.ULEB())}
 	}
-	for count := min(r.ULEB(), uint64(r.Len())); count > 0 && !r.Bad && p.unit.spend(len(columns)); count-- {
+	for count := min(r.ULEB(), uint64(r.Len())); count > 0 && !r.Bad && p.unit.chargeBudget(len(columns)); count-- {
 		var name string
 		var folder uint64
 		for _, c := range columns {
@@ -110,7 +110,7 @@ func (p *lineProgram) join(folder, name string) string {
 	switch {
 	case folder == "" || isAbsolute(name):
 		return name
-	case !p.unit.spend(len(folder)):
+	case !p.unit.chargeBudget(len(folder)):
 		return ""
 	}
 	return strings.TrimSuffix(folder, "/") + "/" + name

@@ -51,7 +51,7 @@ func (u *unit) readLines() *lineTable {
 	p := lineProgram{unit: u, table: new(lineTable)}
 	if list := u.root[slotStmtList]; list.present() {
 		r, offsetSize := u.contribution(u.line, list.n)
-		if u.spend(r.Len()) && p.readHeader(&r, offsetSize) {
+		if u.chargeBudget(r.Len()) && p.readHeader(&r, offsetSize) {
 			p.run(&r)
 		}
 	}

@@ -38,7 +38,7 @@ func (d *Data) OpenLinks() {
 	d.alt()
 	for _, offset := range d.main.unitOffsets(d.main.info.Size()) {
 		if u := d.main.unit(offset); u != nil {
-			u.full()
+			u.splitOrSelf()
 		}
 	}
 }
@@ -94,14 +94,14 @@ func readSup(f *elffile.File) (name, checksum []byte) {
 	return r.CString(), r.Bytes(r.ULEB())
 }
 
-// full returns the split unit that u is the skeleton of. Without one it returns
+// splitOrSelf returns the split unit that u is the skeleton of. Without one it returns
 // u, in which Clang may have left enough for inlined calls.
-func (u *unit) full() *unit {
+func (u *unit) splitOrSelf() *unit {
 	if !u.root[slotDWOName].present() {
 		return u
 	}
 	return u.split.get(func() *unit {
-		if split := u.data.pack().splitUnit(u); split != nil {
+		if split := u.data.dwpFile().splitUnit(u); split != nil {
 			return split
 		}
 		link := Link{Object, u.text(u.root[slotDWOName]), u.text(u.root[slotCompDir]), binary.BigEndian.AppendUint64(nil, u.dwoID)}
@@ -135,7 +135,7 @@ func (u *unit) inObject(image *elffile.File) *unit {
 
 // splitUnit returns the unit that has a skeleton's ID, or nil.
 func (f *file) splitUnit(skeleton *unit) *unit {
-	if !f.spend(int(f.info.Size())) {
+	if !f.chargeBudget(int(f.info.Size())) {
 		return nil
 	}
 	for _, offset := range f.unitOffsets(f.info.Size()) {

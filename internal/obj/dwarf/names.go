@@ -61,7 +61,7 @@ func (d declaration) qualified() string {
 	parts := []string{d.name}
 	for d.unit != nil && d.unit.hasScopes() && len(parts) <= maxQualifiers {
 		inner := d.name
-		if d = d.unit.outline().scopeAround(d.offset).declaration(false); d.unit != nil {
+		if d = d.unit.functionIndex().scopeAround(d.offset).declaration(false); d.unit != nil {
 			parts = append(parts, d.qualifier(inner))
 		}
 	}

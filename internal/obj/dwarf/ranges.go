@@ -69,7 +69,7 @@ func (l *rangeList) readList(list value) {
 	} else {
 		l.readEntries(&r, base)
 	}
-	l.spend((r.Pos - start) / 2)
+	l.chargeBudget((r.Pos - start) / 2)
 }
 
 // readPairs reads a list in .debug_ranges.

@@ -33,7 +33,7 @@ type unit struct {
 	skeleton *unit
 
 	split     once[*unit]
-	outlined  once[*outline]
+	indexed   once[*functionIndex]
 	lineTable once[*lineTable]
 	names     onceMap[uint64, string] // of functions, by offset
 }

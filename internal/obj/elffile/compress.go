@@ -67,7 +67,7 @@ func (s *Section) Content() ([]byte, error) {
 		once, _ = s.file.inflated.LoadOrStore(s, sync.OnceValues(s.inflate))
 	}
 	data, err := once.(func() ([]byte, error))()
-	return data, s.explain(err)
+	return data, s.wrapError(err)
 }
 
 // Check returns why s, which may be nil, would not be inflated at all.
@@ -76,10 +76,10 @@ func (s *Section) Check() error {
 		return nil
 	}
 	_, _, _, err := s.checkedHeader()
-	return s.explain(err)
+	return s.wrapError(err)
 }
 
-func (s *Section) explain(err error) error {
+func (s *Section) wrapError(err error) error {
 	if err != nil {
 		return fmt.Errorf("%w %s: %w", ErrCompressed, s.Name(), err)
 	}

@@ -67,14 +67,14 @@ func (c *cursor) take(n int) []byte {
 
 func (c *cursor) half() uint16 { return c.uint16(c.take(2)) }
 
-func (c *cursor) full() uint32 { return c.uint32(c.take(4)) }
+func (c *cursor) word32() uint32 { return c.uint32(c.take(4)) }
 
 // word reads a field that is as wide as an address.
 func (c *cursor) word() uint64 {
 	if c.wide {
 		return c.uint64(c.take(8))
 	}
-	return uint64(c.full())
+	return uint64(c.word32())
 }
 
 // stringAt returns up to limit bytes of the string at offset in a string table.

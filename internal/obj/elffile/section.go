@@ -96,14 +96,14 @@ func (f *File) decodeSection(data []byte) Section {
 	c := f.cursor(data)
 	return Section{
 		file:       f,
-		nameOffset: c.full(),
-		Type:       elf.SectionType(c.full()),
+		nameOffset: c.word32(),
+		Type:       elf.SectionType(c.word32()),
 		Flags:      elf.SectionFlag(c.word()),
 		Addr:       addr.ELF(c.word()),
 		Offset:     addr.Offset(c.word()),
 		Size:       c.word(),
-		Link:       c.full(),
-		Info:       c.full(),
+		Link:       c.word32(),
+		Info:       c.word32(),
 		Align:      c.word(),
 		EntrySize:  c.word(),
 	}

@@ -81,15 +81,15 @@ func (f *File) readSegments(t headerTable) error {
 
 func (f *File) decodeSegment(data []byte) Segment {
 	c := f.cursor(data)
-	s := Segment{Type: elf.ProgType(c.full())}
+	s := Segment{Type: elf.ProgType(c.word32())}
 	if f.wide {
-		s.Flags = elf.ProgFlag(c.full())
+		s.Flags = elf.ProgFlag(c.word32())
 	}
 	s.Offset, s.Addr = addr.Offset(c.word()), addr.ELF(c.word())
 	c.skip(f.wordSize()) // p_paddr
 	s.FileSize, s.MemSize = c.word(), c.word()
 	if !f.wide {
-		s.Flags = elf.ProgFlag(c.full())
+		s.Flags = elf.ProgFlag(c.word32())
 	}
 	s.Align = c.word()
 	return s

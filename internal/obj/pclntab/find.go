@@ -66,7 +66,7 @@ func search(f *elffile.File, data []byte, start addr.ELF) *Table {
 	return nil
 }
 
-// place settles where the functions of the table at address are, and reports
+// place works out where the functions of the table at address are, and reports
 // whether that is in the code of f.
 func (t *Table) place(f *elffile.File, address addr.ELF) bool {
 	if !t.followModule(f, address) {

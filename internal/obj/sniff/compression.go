@@ -15,30 +15,30 @@ import (
 	"github.com/perfrep/perfrep/internal/obj/xz"
 )
 
-// A packing is a compressed format.
-type packing struct {
+// A compression is a format such as gzip.
+type compression struct {
 	name, suffix string
 	begins       func(start []byte) bool
-	open         func(*unpacker) (io.Reader, error)
+	open         func(*decompressor) (io.Reader, error)
 }
 
-// magicSize is how many bytes tell any packing.
+// magicSize is how many bytes tell any compression.
 const magicSize = 10
 
 // maxWindow bounds what a decoder remembers. It is enough for xz -9, zstd --ultra -22 and zstd --long.
 const maxWindow = 128 << 20
 
-var packings = [...]packing{
+var compressions = [...]compression{
 	{"gzip", ".gz", func(start []byte) bool { return hasAt(start, 0, "\x1f\x8b\x08") }, openGzip},
 	{"zstd", ".zst", beginsZstd, openZstd},
 	{"xz", ".xz", func(start []byte) bool { return hasAt(start, 0, xz.Magic) }, openXZ},
-	{"bzip2", ".bz2", beginsBzip2, func(u *unpacker) (io.Reader, error) { return bzip2.NewReader(u.packed), nil }},
+	{"bzip2", ".bz2", beginsBzip2, func(u *decompressor) (io.Reader, error) { return bzip2.NewReader(u.compressed), nil }},
 }
 
-func packingOf(start []byte) *packing {
-	for i := range packings {
-		if packings[i].begins(start) {
-			return &packings[i]
+func compressionOf(start []byte) *compression {
+	for i := range compressions {
+		if compressions[i].begins(start) {
+			return &compressions[i]
 		}
 	}
 	return nil
@@ -46,7 +46,7 @@ func packingOf(start []byte) *packing {
 
 // PlainName returns a file's name without the suffix that a packer adds.
 func PlainName(name string) string {
-	for _, p := range packings {
+	for _, p := range compressions {
 		if plain, ok := strings.CutSuffix(name, p.suffix); ok {
 			return plain
 		}
@@ -54,9 +54,9 @@ func PlainName(name string) string {
 	return name
 }
 
-// PackedNames returns the names that the packers would give a file.
-func PackedNames(name string) (names []string) {
-	for _, p := range packings {
+// CompressedNames returns the names that the compressors would give a file.
+func CompressedNames(name string) (names []string) {
+	for _, p := range compressions {
 		names = append(names, name+p.suffix)
 	}
 	return names
@@ -76,10 +76,10 @@ func beginsBzip2(start []byte) bool {
 	return hasAt(start, 0, "BZh") && (hasAt(start, 4, "1AY&SY") || hasAt(start, 4, "\x17\x72\x45\x38\x50\x90"))
 }
 
-// openGzip takes the date of the file that was packed, which outlasts copies and
+// openGzip takes the date of the file that was compressed, which outlasts copies and
 // downloads. Without that file's name, the date may be when a pipe was started.
-func openGzip(u *unpacker) (io.Reader, error) {
-	z, err := gzip.NewReader(u.packed)
+func openGzip(u *decompressor) (io.Reader, error) {
+	z, err := gzip.NewReader(u.compressed)
 	if err != nil {
 		return nil, err
 	}
@@ -91,12 +91,12 @@ func openGzip(u *unpacker) (io.Reader, error) {
 }
 
 // openZstd starts no goroutine, so there is nothing to close.
-func openZstd(u *unpacker) (io.Reader, error) {
-	return zstd.NewReader(u.packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxWindow))
+func openZstd(u *decompressor) (io.Reader, error) {
+	return zstd.NewReader(u.compressed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxWindow))
 }
 
-func openXZ(u *unpacker) (io.Reader, error) {
-	return xz.NewReader(u.packed, u.offset, func(window int64) (int, error) {
+func openXZ(u *decompressor) (io.Reader, error) {
+	return xz.NewReader(u.compressed, u.offset, func(window int64) (int, error) {
 		if window > maxWindow {
 			return 0, errWindow
 		}

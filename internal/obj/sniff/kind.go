@@ -45,19 +45,19 @@ func (r *Reader) Refusal(wanted Wanted) error {
 	if damage := r.Damage(); damage != nil && len(start) < startSize {
 		return fmt.Errorf("%w: get a whole copy", damage)
 	}
-	return &refusal{bytes.Clone(start), r.Packing(), wanted}
+	return &refusal{bytes.Clone(start), r.Compression(), wanted}
 }
 
 // A refusal does its work only if it is shown, since a caller may have to ask for it before it reads.
 type refusal struct {
-	start   []byte
-	packing string
-	wanted  Wanted
+	start       []byte
+	compression string
+	wanted      Wanted
 }
 
 func (r *refusal) Error() string {
-	if inner := packingOf(r.start); inner != nil {
-		return fmt.Sprintf("it is packed twice, with %s and then %s: run %[2]s -d on it first", inner.name, r.packing)
+	if inner := compressionOf(r.start); inner != nil {
+		return fmt.Sprintf("it is packed twice, with %s and then %s: run %[2]s -d on it first", inner.name, r.compression)
 	}
 	what, advice := describe(r.start)
 	if saved, ok := savedKinds[what]; ok && r.wanted == Run {
@@ -65,8 +65,8 @@ func (r *refusal) Error() string {
 	} else if ok {
 		advice += "; perfrep diff " + saved.hint
 	}
-	if r.packing != "" {
-		what += " (packed with " + r.packing + ")"
+	if r.compression != "" {
+		what += " (packed with " + r.compression + ")"
 	}
 	return fmt.Sprintf("it is %s, not %s: %s", what, r.wanted, advice)
 }
@@ -95,8 +95,8 @@ var signatures = [...]struct {
 	{0, "UEVSRklMRT", "a recording in base64", "run base64 -d on it first"},
 }
 
-// Mangling returns an error if a recording's bytes show that it was handled as text.
-func Mangling(data []byte) error {
+// CheckTextConversion returns an error if a recording's bytes show that it was handled as text.
+func CheckTextConversion(data []byte) error {
 	const headerSize, enough = 512, 4
 	if bytes.Count(data[:min(len(data), headerSize)], []byte("\ufffd")) >= enough {
 		return errors.New("it was copied as UTF-8 text, which replaced many of its bytes: " + copyAsBinary)
@@ -107,7 +107,7 @@ func Mangling(data []byte) error {
 	return nil
 }
 
-// hasOnlyCRLF stops at the first bare LF, which in a sound recording comes early.
+// hasOnlyCRLF stops at the first bare LF, which in an intact recording comes early.
 func hasOnlyCRLF(data []byte) bool {
 	const enough = 8 // among binary data, no coincidence
 	for count := 0; ; count++ {

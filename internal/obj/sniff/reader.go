@@ -1,5 +1,5 @@
 // Package sniff tells what an input is by its first bytes, never by its name,
-// and unpacks one that gzip, zstd, xz or bzip2 has packed.
+// and decompresses one that gzip, zstd, xz or bzip2 has compressed.
 package sniff
 
 import (
@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// A packed input may grow to freeSize bytes, and maxRatio more for each of its
+// A compressed input may grow to freeSize bytes, and maxRatio more for each of its
 // own. Recordings shrink 5 to 500 times, and runs of zeros up to millions of times.
 const (
 	freeSize = 256 << 20
@@ -21,15 +21,15 @@ const (
 // startSize is how much of its content a Reader can show before it is read.
 const startSize = 4096
 
-// A Reader reads the content of an input, which it unpacks if need be.
+// A Reader reads the content of an input, which it decompresses if need be.
 type Reader struct {
 	// Modified is when the content was last written. It is zero unless the input is a file.
 	Modified time.Time
 
-	content  *bufio.Reader
-	raw      countingReader
-	file     *os.File
-	unpacker *unpacker // nil for a plain input
+	content      *bufio.Reader
+	raw          countingReader
+	file         *os.File
+	decompressor *decompressor // nil for a plain input
 }
 
 // Open starts to read an input. A failure shows in Read. If the input is a Reader, Open returns it.
@@ -42,9 +42,9 @@ func Open(input io.Reader) *Reader {
 		r.statFile(f)
 	}
 	r.content = bufio.NewReaderSize(&r.raw, startSize)
-	if p := packingOf(r.Start(magicSize)); p != nil {
-		r.unpacker = &unpacker{packing: p, owner: r, packed: r.content}
-		r.content, r.file = bufio.NewReaderSize(r.unpacker, startSize), nil
+	if p := compressionOf(r.Start(magicSize)); p != nil {
+		r.decompressor = &decompressor{compression: p, owner: r, compressed: r.content}
+		r.content, r.file = bufio.NewReaderSize(r.decompressor, startSize), nil
 		r.Start(1) // gzip's header has a date
 	}
 	return r
@@ -68,26 +68,26 @@ func (r *Reader) Start(n int) []byte {
 	return start
 }
 
-// Read reads the content. Where packed data is cut or corrupt it gives [io.EOF]: see [Reader.Damage].
+// Read reads the content. Where compressed data is cut or corrupt it gives [io.EOF]: see [Reader.Damage].
 func (r *Reader) Read(p []byte) (int, error) { return r.content.Read(p) }
 
 // File returns the input if it is a regular file and the content is all of it, as it is.
 func (r *Reader) File() *os.File { return r.file }
 
-// Packing names the tool that packed the input. It is empty for a plain one.
-func (r *Reader) Packing() string {
-	if r.unpacker == nil {
+// Compression names the tool that compressed the input. It is empty for a plain one.
+func (r *Reader) Compression() string {
+	if r.decompressor == nil {
 		return ""
 	}
-	return r.unpacker.name
+	return r.decompressor.name
 }
 
-// Damage says why the content ended, if that was damage to its packing.
+// Damage says why the content ended, if that was damage to its compression.
 func (r *Reader) Damage() error {
-	if r.unpacker == nil {
+	if r.decompressor == nil {
 		return nil
 	}
-	return r.unpacker.damage
+	return r.decompressor.damage
 }
 
 // A countingReader counts an input's bytes, and repeats its first error.
@@ -105,24 +105,24 @@ func (s *countingReader) Read(p []byte) (n int, err error) {
 	return n, s.err
 }
 
-// An unpacker holds a decoder to the limits, and sorts out its errors.
-type unpacker struct {
-	*packing
-	owner   *Reader
-	packed  *bufio.Reader
-	decoder io.Reader
+// A decompressor holds a decoder to the limits, and sorts out its errors.
+type decompressor struct {
+	*compression
+	owner      *Reader
+	compressed *bufio.Reader
+	decoder    io.Reader
 
 	size        int64
 	scratch     int64 // the memory that the decoder has asked for, which is work too
 	err, damage error
 }
 
-// A limitError refuses an input that may well be sound.
+// A limitError refuses an input that may well be intact.
 type limitError string
 
 func (e limitError) Error() string { return string(e) }
 
-func (u *unpacker) Read(p []byte) (n int, err error) {
+func (u *decompressor) Read(p []byte) (n int, err error) {
 	if u.err != nil {
 		return 0, u.err
 	}
@@ -143,7 +143,7 @@ func (u *unpacker) Read(p []byte) (n int, err error) {
 }
 
 // end returns the error that stands for the decoder's.
-func (u *unpacker) end(err error) error {
+func (u *decompressor) end(err error) error {
 	if failure := u.owner.raw.err; failure != nil && !errors.Is(failure, io.EOF) {
 		return failure
 	}
@@ -160,5 +160,5 @@ func (u *unpacker) end(err error) error {
 	return io.EOF
 }
 
-// offset is how many packed bytes the decoder has taken.
-func (u *unpacker) offset() int64 { return u.owner.raw.size - int64(u.packed.Buffered()) }
+// offset is how many compressed bytes the decoder has taken.
+func (u *decompressor) offset() int64 { return u.owner.raw.size - int64(u.compressed.Buffered()) }

@@ -39,8 +39,8 @@ func recording(t testing.TB) []byte {
 	return data
 }
 
-func unpack(packed []byte) (plain []byte, damage, err error) {
-	r := Open(bytes.NewReader(packed))
+func unpack(compressed []byte) (plain []byte, damage, err error) {
+	r := Open(bytes.NewReader(compressed))
 	plain, err = io.ReadAll(r)
 	return plain, r.Damage(), err
 }
@@ -48,8 +48,8 @@ func unpack(packed []byte) (plain []byte, damage, err error) {
 func TestWhatRealPackersWrite(t *testing.T) {
 	plain := recording(t)
 	for _, packer := range packers {
-		packed := pack(t, packer, plain)
-		joined := slices.Concat(packed, pack(t, packer, nil), packed)
+		compressed := pack(t, packer, plain)
+		joined := slices.Concat(compressed, pack(t, packer, nil), compressed)
 		if got, damage, err := unpack(joined); !bytes.Equal(got, slices.Concat(plain, plain)) || damage != nil || err != nil {
 			t.Errorf("%s: %d bytes, damage %v, error %v", packer, len(got), damage, err)
 		}
@@ -59,11 +59,11 @@ func TestWhatRealPackersWrite(t *testing.T) {
 func TestEveryCutShowsAndGivesAPrefix(t *testing.T) {
 	plain := recording(t)[:600]
 	for _, packer := range []string{"gzip", "bzip2 -1", "zstd", "xz -0 --block-size=300"} {
-		packed := pack(t, packer, plain)
-		for size := magicSize; size < len(packed); size++ {
-			got, damage, err := unpack(packed[:size])
+		compressed := pack(t, packer, plain)
+		for size := magicSize; size < len(compressed); size++ {
+			got, damage, err := unpack(compressed[:size])
 			if !bytes.HasPrefix(plain, got) || damage == nil || !strings.Contains(damage.Error(), "cut short") || err != nil {
-				t.Fatalf("%s, %d of %d: %d bytes, damage %v, error %v", packer, size, len(packed), len(got), damage, err)
+				t.Fatalf("%s, %d of %d: %d bytes, damage %v, error %v", packer, size, len(compressed), len(got), damage, err)
 			}
 		}
 	}
@@ -72,9 +72,9 @@ func TestEveryCutShowsAndGivesAPrefix(t *testing.T) {
 func TestNoChangedByteAltersTheContentUnnoticed(t *testing.T) {
 	plain := recording(t)[:600]
 	for _, packer := range []string{"gzip", "bzip2 -1", "zstd", "xz -0"} {
-		packed := pack(t, packer, plain)
-		for at := magicSize; at < len(packed); at++ {
-			changed := slices.Clone(packed)
+		compressed := pack(t, packer, plain)
+		for at := magicSize; at < len(compressed); at++ {
+			changed := slices.Clone(compressed)
 			changed[at] ^= 0x14
 			if got, damage, err := unpack(changed); !bytes.Equal(got, plain) && damage == nil && err == nil {
 				t.Errorf("%s: a change at %d went unnoticed", packer, at)
@@ -84,8 +84,8 @@ func TestNoChangedByteAltersTheContentUnnoticed(t *testing.T) {
 }
 
 func TestFailingSourceIsAnErrorAndNoDamage(t *testing.T) {
-	failure, packed := errors.New("the disk has failed"), pack(t, "xz", recording(t))
-	r := Open(io.MultiReader(bytes.NewReader(packed[:len(packed)/2]), iotest.ErrReader(failure)))
+	failure, compressed := errors.New("the disk has failed"), pack(t, "xz", recording(t))
+	r := Open(io.MultiReader(bytes.NewReader(compressed[:len(compressed)/2]), iotest.ErrReader(failure)))
 	if _, err := io.ReadAll(r); !errors.Is(err, failure) || r.Damage() != nil {
 		t.Errorf("error %v, damage %v", err, r.Damage())
 	}
@@ -105,10 +105,10 @@ func TestHugeWindowIsRefused(t *testing.T) {
 	header[4] = 40      // 4 GiB
 	binary.LittleEndian.PutUint32(header[8:], crc32.ChecksumIEEE(header[:8]))
 	zstd := []byte("\x28\xb5\x2f\xfd\x00\xa8\x09\x00\x00x") // 2 GiB
-	for _, packed := range [][]byte{xz, zstd} {
+	for _, compressed := range [][]byte{xz, zstd} {
 		testenv.AllocatesAtMost(t, 1<<20, func() {
-			if _, _, err := unpack(packed); err == nil || !strings.Contains(err.Error(), "window of more than 128 MB") {
-				t.Errorf("%q: %v", packed[:4], err)
+			if _, _, err := unpack(compressed); err == nil || !strings.Contains(err.Error(), "window of more than 128 MB") {
+				t.Errorf("%q: %v", compressed[:4], err)
 			}
 		})
 	}
@@ -123,7 +123,7 @@ func FuzzReader(f *testing.F) {
 		if message := r.Refusal("wanted").Error(); strings.Contains(message, "\n") {
 			t.Errorf("more than one line: %q", message)
 		}
-		if got, _ := io.ReadAll(io.LimitReader(r, 1<<24)); r.Packing() == "" && !bytes.Equal(got, input) {
+		if got, _ := io.ReadAll(io.LimitReader(r, 1<<24)); r.Compression() == "" && !bytes.Equal(got, input) {
 			t.Errorf("plain input became %q", got)
 		}
 	})

@@ -30,10 +30,10 @@ const maxAliasNameBytes = 1 << 24
 // aliases holds the ties between symbols at one place that only their names can
 // decide. Names are scattered over a large file, so they are compared only when
 // the symbol is looked up. Until then its ID is that of a tie.
-type aliases []tie
+type aliases []aliasTie
 
-// A tie is between a symbol and what came before it: a symbol or another tie.
-type tie struct{ later, earlier uint32 }
+// An aliasTie is between a symbol and what came before it: a symbol or another tie.
+type aliasTie struct{ later, earlier uint32 }
 
 // tieID marks an ID that is an index into aliases.
 const tieID = maxID + 1
@@ -52,7 +52,7 @@ func (a aliases) best(names nameSource, id uint32) []byte {
 	for read := 0; id >= tieID && read < maxAliasNameBytes; {
 		id = a[id-tieID].earlier
 		earlier := names.name(a.last(id))
-		if read += len(earlier) + 1; !nameBeats(best, earlier) {
+		if read += len(earlier) + 1; !isPreferredName(best, earlier) {
 			best = earlier
 		}
 	}
@@ -96,18 +96,18 @@ func (b *builder) replaces(later *entry, earlier entry) bool {
 	case l&repeated > e&repeated, b.nameBudget < 0:
 		return false
 	case later.size == earlier.size:
-		b.aliases = append(b.aliases, tie{later.id(), earlier.id()})
+		b.aliases = append(b.aliases, aliasTie{later.id(), earlier.id()})
 		later.tag = uint32(l)<<idBits | tieID | uint32(len(b.aliases)-1)
 		return true
 	}
 	laterName, earlierName := b.names.name(later.id()), b.aliases.best(b.names, earlier.id())
 	b.nameBudget -= len(laterName) + len(earlierName)
-	return nameBeats(laterName, earlierName)
+	return isPreferredName(laterName, earlierName)
 }
 
-// nameBeats prefers fewer leading underscores, then the longer name, then
+// isPreferredName prefers fewer leading underscores, then the longer name, then
 // anything to the aliases that old kernels made for their system calls.
-func nameBeats(later, earlier []byte) bool {
+func isPreferredName(later, earlier []byte) bool {
 	if l, e := leadingUnderscores(later), leadingUnderscores(earlier); l != e {
 		return l < e
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/perfrep/perfrep/internal/obj/pclntab"
 )
 
-// ErrNoSymbols is the cause of an error for a sound file that can name nothing.
+// ErrNoSymbols is the cause of an error for an intact file that can name nothing.
 var ErrNoSymbols = errors.New("no symbols")
 
 // FromELF returns the symbols of a program or library, by file offset: those

@@ -137,7 +137,7 @@ func (k Kallsyms) appendLine(dst []byte, id uint32, address Address) []byte {
 }
 
 // CheckKernel returns an error if [Kallsyms.Kernel] would fail or find no symbol.
-// In a sound list it parses only the first lines.
+// In an intact list it parses only the first lines.
 func (k Kallsyms) CheckKernel(anchor Anchor) error {
 	k = textfile.Plain(k)
 	found := false

@@ -26,18 +26,18 @@ func Inflate(stream []byte, limit int) (data []byte, err error) {
 		return nil, errors.New("not an xz stream")
 	}
 	unread := bytes.NewReader(stream)
-	packed := bufio.NewReader(unread)
-	offset := func() int64 { return int64(len(stream) - unread.Len() - packed.Buffered()) }
+	compressed := bufio.NewReader(unread)
+	offset := func() int64 { return int64(len(stream) - unread.Len() - compressed.Buffered()) }
 	var size int // of the current block
-	x, err := NewReader(packed, offset, func(int64) (int, error) {
-		length, unpacked := measureLZMA2(stream[offset():])
+	x, err := NewReader(compressed, offset, func(int64) (int, error) {
+		length, uncompressed := measureLZMA2(stream[offset():])
 		switch {
-		case length == 0 || unpacked/maxRatio > uint64(length):
+		case length == 0 || uncompressed/maxRatio > uint64(length):
 			return 0, errDamaged
-		case unpacked > uint64(limit-len(data)):
+		case uncompressed > uint64(limit-len(data)):
 			return 0, fmt.Errorf("inflates to more than the limit of %d bytes", limit)
 		}
-		size = int(unpacked)
+		size = int(uncompressed)
 		return size, nil
 	})
 	for blocks := 0; err == nil && blocks <= maxBlocks; blocks++ {
@@ -69,7 +69,7 @@ func (x *Reader) appendBlock(data []byte, size int) ([]byte, error) {
 
 // measureLZMA2 returns the length of the chunks at the start of data, or 0 if
 // they have no end, and the number of bytes that they claim to hold.
-func measureLZMA2(data []byte) (length int, unpacked uint64) {
+func measureLZMA2(data []byte) (length int, uncompressed uint64) {
 	const end, compressed, withProperties = 0, 0x80, 0xc0
 	// Five bytes follow even the end mark: the stream's index is still to come.
 	for length+5 <= len(data) {
@@ -77,7 +77,7 @@ func measureLZMA2(data []byte) (length int, unpacked uint64) {
 		control, size := chunk[0], int(binary.BigEndian.Uint16(chunk[1:]))+1
 		switch {
 		case control == end:
-			return length + 1, unpacked
+			return length + 1, uncompressed
 		case control < compressed:
 			length += 3 + size
 		default:
@@ -87,7 +87,7 @@ func measureLZMA2(data []byte) (length int, unpacked uint64) {
 				length++
 			}
 		}
-		unpacked += uint64(size)
+		uncompressed += uint64(size)
 	}
 	return 0, 0
 }

@@ -36,19 +36,19 @@ var errHeader = errors.New("a header is broken")
 
 // A Reader reads one or more streams that follow each other.
 type Reader struct {
-	packed   *bufio.Reader
-	offset   func() int64
-	dictSize func(window int64) (int, error)
+	compressed *bufio.Reader
+	offset     func() int64
+	dictSize   func(window int64) (int, error)
 
 	check hash.Hash // nil if the stream has none
 	block io.Reader // nil between blocks
 }
 
 // NewReader reads the first header. offset tells how many bytes have been taken
-// from packed. Before each block, dictSize gets the size of the dictionary that the
+// from the input. Before each block, dictSize gets the size of the dictionary that the
 // block asks for, and returns the size to allocate, or refuses.
-func NewReader(packed *bufio.Reader, offset func() int64, dictSize func(window int64) (int, error)) (*Reader, error) {
-	x := &Reader{packed: packed, offset: offset, dictSize: dictSize}
+func NewReader(compressed *bufio.Reader, offset func() int64, dictSize func(window int64) (int, error)) (*Reader, error) {
+	x := &Reader{compressed: compressed, offset: offset, dictSize: dictSize}
 	return x, x.startStream()
 }
 
@@ -70,11 +70,11 @@ func (x *Reader) Read(p []byte) (int, error) {
 
 // take consumes n bytes, at most a block's header, which are valid until the next read.
 func (x *Reader) take(n int) ([]byte, error) {
-	data, err := x.packed.Peek(n)
+	data, err := x.compressed.Peek(n)
 	if err != nil {
 		return nil, io.ErrUnexpectedEOF
 	}
-	_, err = x.packed.Discard(n)
+	_, err = x.compressed.Discard(n)
 	return data, err
 }
 
@@ -116,7 +116,7 @@ func endsInCRC(data []byte) bool {
 
 // startBlock starts the next block, or else the next stream.
 func (x *Reader) startBlock() error {
-	words, err := x.packed.Peek(1)
+	words, err := x.compressed.Peek(1)
 	if err != nil {
 		return io.ErrUnexpectedEOF
 	}
@@ -135,18 +135,18 @@ func (x *Reader) startBlock() error {
 	if err != nil {
 		return err
 	}
-	x.block, err = lzma.Reader2Config{DictCap: max(size, lzma.MinDictCap)}.NewReader2(x.packed)
+	x.block, err = lzma.Reader2Config{DictCap: max(size, lzma.MinDictCap)}.NewReader2(x.compressed)
 	return err
 }
 
 // windowOf returns the size of the dictionary that a block needs.
 func windowOf(header []byte) (int64, error) {
-	const moreFilters, hasPackedSize, hasSize, lzma2 = 0x03, 0x40, 0x80, "\x21\x01"
+	const moreFilters, hasCompressedSize, hasSize, lzma2 = 0x03, 0x40, 0x80, "\x21\x01"
 	if !endsInCRC(header) {
 		return 0, errHeader
 	}
 	flags, rest, size := header[1], header[2:], uint64(lzma.MaxDictCap)
-	for _, field := range [...]byte{hasPackedSize, hasSize} {
+	for _, field := range [...]byte{hasCompressedSize, hasSize} {
 		if value, n := binary.Uvarint(rest); flags&field != 0 && n > 0 {
 			if rest = rest[n:]; field == hasSize {
 				size = value
@@ -177,10 +177,10 @@ func (x *Reader) endBlock() error {
 
 // endStream passes over the index, the footer and any padding.
 func (x *Reader) endStream() error {
-	_, _ = x.packed.Discard(1) // the index's mark, which has been seen
-	blocks, err := binary.ReadUvarint(x.packed)
+	_, _ = x.compressed.Discard(1) // the index's mark, which has been seen
+	blocks, err := binary.ReadUvarint(x.compressed)
 	for i := uint64(0); i/2 < blocks && err == nil; i++ { // two sizes for each
-		_, err = binary.ReadUvarint(x.packed)
+		_, err = binary.ReadUvarint(x.compressed)
 	}
 	if errors.Is(err, io.EOF) {
 		return io.ErrUnexpectedEOF
@@ -195,13 +195,13 @@ func (x *Reader) endStream() error {
 		return errHeader
 	}
 	for {
-		next, err := x.packed.Peek(1)
+		next, err := x.compressed.Peek(1)
 		if err != nil {
 			return err
 		}
 		if next[0] != 0 {
 			return x.startStream()
 		}
-		_, _ = x.packed.Discard(1)
+		_, _ = x.compressed.Discard(1)
 	}
 }
