@@ -116,10 +116,9 @@ func (d *Command) Describe() *cli.Command {
 				cli.String("o,output", "FILE", "write to FILE", &d.output),
 			}},
 		},
-		Common: []string{"run", "together", "max-time", "fixed-time", "binary-path", "dsos", "sort", "children", "alpha", "min-share", "min-increase", "min-impact", "budget", "format", "output"},
+		Common: []string{"run", "together", "max-time", "fixed-time", "binary-path", "dsos", "sort", "children", "alpha", "min-increase", "min-impact", "budget", "format", "output"},
 		Examples: []string{
 			"perfrep diff --run 'old/app input.txt' 'new/app input.txt'",
-			"perfrep diff --dsos libfoo.so --run 'LD_LIBRARY_PATH=old ./bench' 'LD_LIBRARY_PATH=new ./bench'",
 			"perfrep diff old.zip perf.data",
 			"perfrep diff --format markdown --dsos 'libfoo-*.so' runs/base runs/head",
 			"perfrep diff --budget '*alloc*=10' perf.data",
