@@ -67,5 +67,5 @@ func (c *Chunk) Cursor() (Cursor, error) {
 		parked.release(nil)
 		c.data, c.store = loaded.data[:c.size], loaded
 	}
-	return Cursor{decoder: c.decoder, rest: c.data, end: c.end, ahead: prefetch.Start(c.data)}, nil
+	return Cursor{decoder: c.decoder, data: c.data, rest: c.data, end: c.end, ahead: prefetch.Start(c.data)}, nil
 }

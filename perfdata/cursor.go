@@ -9,6 +9,7 @@ import (
 // A Cursor steps through the samples of a [Chunk].
 type Cursor struct {
 	decoder *decoder
+	data    []byte
 	current []byte
 	rest    []byte
 	end     uint64
@@ -71,6 +72,11 @@ func (c *Cursor) Expand(s *Sample) bool {
 	chainOnly := c.chainOnly
 	c.chainOnly = c.decoder.chainOnly
 	return c.decoder.decodeRest(s, c.current, chainOnly)
+}
+
+// Seek makes Next go on with the sample at a position, which must be that of one of the chunk's.
+func (c *Cursor) Seek(position uint64) {
+	c.rest = c.data[len(c.data)-int(c.end-position):]
 }
 
 // step makes the next record the current one.

@@ -11,7 +11,6 @@ const (
 	fitExact
 )
 
-// fitOfSample is small enough to be inlined, so samples of fixed size cost no call.
 func (d *decoder) fitOfSample(raw []byte, l *layout) fit {
 	if len(raw) == l.exactSize {
 		return fitExact

@@ -89,7 +89,9 @@ const longSample = 2048
 
 // addSamples counts the valid sample that data starts with, and those after it
 // that fit exactly and are followed by another, up to about limit bytes. It
-// returns their length. This is the Reader's hot loop.
+// returns their length. This is the Reader's hot loop, which runs short of registers if it is inlined.
+//
+//go:noinline
 func (r *Reader) addSamples(c *Chunk, data []byte, limit int) int {
 	d, order, rest, newest := r.decoder, r.order, data, c.Newest
 	ahead, stop := prefetch.Start(data), len(data)-limit
@@ -112,7 +114,10 @@ func (r *Reader) addSamples(c *Chunk, data []byte, limit int) int {
 		if size = int(order.u16(rest[6:])); size+recordHeaderSize > len(rest) || order.kind(rest[size:]) != TypeSample {
 			break
 		}
-		if event = d.eventOfSample(rest[:size]); event < 0 || d.fitOfSample(rest[:size], &d.layouts[event]) != fitExact {
+		if event = d.eventOfSample(rest[:size]); event < 0 {
+			break
+		}
+		if l := &d.layouts[event]; size != l.exactSize && d.measure(rest[:size], l) != fitExact {
 			break
 		}
 	}

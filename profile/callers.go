@@ -19,18 +19,22 @@ type callers struct {
 func (c callers) emptied() callers { return callers{c.addresses[:0], c.ends[:0], c.frames[:0]} }
 
 // pushCallers adds the user return addresses that end a chain.
-func (t *tracer) pushCallers(task *task, chain []perfdata.Address) {
+func (sr *stackResolver) pushCallers(task *task, chain []perfdata.Address) {
+	if sr.withLocations {
+		sr.pushEach(task, perfdata.ModeUser, chain, returnAddress)
+		return
+	}
 	c := &task.callers
 	shared, known := 0, c.addresses[:min(len(chain), len(c.addresses))]
 	for shared < len(known) && known[shared] == chain[len(chain)-1-shared] {
 		shared++
 	}
 	addresses, ends, outward := c.addresses[:shared], c.ends[:shared], c.frames[:c.end(shared)]
-	for i, run := range slices.Backward(t.runsAt(task, perfdata.ModeUser, chain[:len(chain)-shared], returned)) {
+	for i, run := range slices.Backward(sr.runsAt(task, perfdata.ModeUser, chain[:len(chain)-shared], returnAddress)) {
 		if run&severalFrames == 0 {
 			outward = append(outward, FrameID(run))
 		} else {
-			for _, frame := range slices.Backward(t.sites.several(run)) {
+			for _, frame := range slices.Backward(sr.addresses.several(run)) {
 				outward = append(outward, frame)
 			}
 		}
@@ -38,10 +42,10 @@ func (t *tracer) pushCallers(task *task, chain []perfdata.Address) {
 	}
 	*c = callers{addresses, ends, outward}
 
-	kept := min(len(chain), t.limit-t.depth)
-	frames, start := c.frames[c.end(len(chain)-kept):], len(t.stack)
-	t.stack, t.depth = append(t.stack, frames...), t.depth+kept
-	reversed := t.stack[start:][:len(frames)]
+	kept := min(len(chain), sr.limit-sr.depth)
+	frames, start := c.frames[c.end(len(chain)-kept):], len(sr.stack)
+	sr.stack, sr.depth = append(sr.stack, frames...), sr.depth+kept
+	reversed := sr.stack[start:][:len(frames)]
 	for i, frame := range frames {
 		reversed[len(frames)-1-i] = frame
 	}

@@ -25,8 +25,8 @@ func readsCounters(events []*perfdata.Event) bool {
 	return slices.ContainsFunc(events, func(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleRead != 0 })
 }
 
-// gain records a reading and returns its increase, and whether it is below the last.
-func (v counterValues) gain(c perfdata.Counter, tid int32) (gain uint64, fell bool) {
+// gain records a reading and returns its increase.
+func (v counterValues) gain(c perfdata.Counter, tid int32) uint64 {
 	key := counterKey{id: c.ID}
 	if v.perThread {
 		key.tid = tid
@@ -34,9 +34,9 @@ func (v counterValues) gain(c perfdata.Counter, tid int32) (gain uint64, fell bo
 	before := v.last[key]
 	v.last[key] = c.Value
 	if c.Value < before { // the counter began anew, as for a reused tid
-		return c.Value, true
+		return c.Value
 	}
-	return c.Value - before, false
+	return c.Value - before
 }
 
 // advance records a chunk's readings. It returns the earlier values of the

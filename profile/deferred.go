@@ -39,7 +39,7 @@ func (rs chainRounds) all(yield func(*chainRound) bool) {
 	}
 }
 
-// deferredSamples holds a tracer's samples whose chains haven't come yet.
+// deferredSamples holds an aggregator's samples whose chains haven't come yet.
 type deferredSamples struct {
 	waiting map[cookie][]deferredSample
 	seen    *chainRound // no round up to this one has their chains
@@ -54,32 +54,33 @@ type deferredSample struct {
 	period  uint64
 }
 
-// resume adds a deferred chain to the stack, and reports whether it has come.
-func (t *tracer) resume(task *task, c cookie, j *job) bool {
+// pushDeferred adds a deferred chain to the stack, and reports whether it has come.
+func (sr *stackResolver) pushDeferred(task *task, c cookie, j *job) bool {
 	for round := range j.chains.all {
 		if chain, ok := round.chains[c]; ok {
-			t.pushChain(task, chain)
+			sr.pushChain(task, chain)
 			return true
 		}
 	}
 	return false
 }
 
-func (t *tracer) postpone(task *task, c cookie, frame FrameID, period uint64) {
-	if t.deferred.waiting == nil {
-		t.deferred.waiting = map[cookie][]deferredSample{}
+// postpone sets aside the sample whose stack was just begun.
+func (agg *aggregator) postpone(task *task, c cookie, context contextID, frame FrameID, period uint64) {
+	if agg.deferred.waiting == nil {
+		agg.deferred.waiting = map[cookie][]deferredSample{}
 	}
-	t.deferred.waiting[c] = append(t.deferred.waiting[c],
-		deferredSample{task.view, task.context, frame, slices.Clone(t.stack), t.depth, period})
+	t := agg.stackResolver
+	agg.deferred.waiting[c] = append(agg.deferred.waiting[c], deferredSample{task.view, context, frame, slices.Clone(t.stack), t.depth, period})
 }
 
-// catchUp completes the waiting samples whose chains are in the rounds up to last.
-func (t *tracer) catchUp(last *chainRound) {
-	d := &t.deferred
+// completeDeferred completes the waiting samples whose chains are in the rounds up to last.
+func (agg *aggregator) completeDeferred(last *chainRound) {
+	d := &agg.deferred
 	if len(d.waiting) > 0 && d.seen != last {
 		for round := range (chainRounds{d.seen.next, last}).all {
 			for c, chain := range round.chains {
-				t.complete(c, chain)
+				agg.complete(c, chain)
 			}
 		}
 	}
@@ -87,19 +88,20 @@ func (t *tracer) catchUp(last *chainRound) {
 }
 
 // finishDeferred counts the samples whose chains never came with the frames that they have.
-func (t *tracer) finishDeferred(last *chainRound) {
-	t.catchUp(last)
-	for c := range t.deferred.waiting {
-		t.complete(c, nil)
+func (agg *aggregator) finishDeferred(last *chainRound) {
+	agg.completeDeferred(last)
+	for c := range agg.deferred.waiting {
+		agg.complete(c, nil)
 	}
 }
 
-func (t *tracer) complete(c cookie, chain []perfdata.Address) {
+func (agg *aggregator) complete(c cookie, chain []perfdata.Address) {
+	t := agg.stackResolver
 	t.leaf.mode = perfdata.ModeUnknown // it is another sample's
-	for _, s := range t.deferred.waiting[c] {
+	for _, s := range agg.deferred.waiting[c] {
 		t.stack, t.depth = append(t.stack[:0], s.stack...), s.depth
 		t.pushChain(&task{view: s.view}, chain)
-		t.stacks.add(s.context, s.frame, t.stack, 1, s.period)
+		agg.stacks.add(s.context, s.frame, t.stack, 1, s.period)
 	}
-	delete(t.deferred.waiting, c)
+	delete(agg.deferred.waiting, c)
 }

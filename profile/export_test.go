@@ -6,3 +6,8 @@ import "github.com/perfrep/perfrep/perfdata"
 func ReadTuned(r *perfdata.Reader, opts Options, chunkSize, waitingBudget int) (*Profile, error) {
 	return read(r, opts, tuning{chunkSize, waitingBudget})
 }
+
+// NewStreamTuned is NewStream with those sizes exposed.
+func NewStreamTuned(r *perfdata.Reader, opts Options, chunkSize, waitingBudget int) (*Stream, error) {
+	return newStream(r, opts, tuning{chunkSize, waitingBudget})
+}

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/internal/sys/parallel"
 )
 
@@ -61,22 +62,29 @@ func (f *frameSet) intern(key frameKey) FrameID {
 	return next
 }
 
+// key returns what a frame stands for. It may be called while workers add frames.
+func (f *frameSet) key(id FrameID) frameKey {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return frameKey{f.places[id], f.details[id]}
+}
+
 // name returns the frames. Names lie scattered over large files, so this mostly
 // waits for page faults, and does so on all CPUs.
-func (f *frameSet) name(sources []*source, opts *Options) ([]Frame, error) {
+func (f *frameSet) name(files []*sampledFile, opts *Options) ([]Frame, error) {
 	frames := make([]Frame, len(f.places))
 	return frames, parallel.Each(len(frames), func(from, to int) error {
-		return guard(func() error {
+		return mmap.Guard(func() error {
 			for i := from; i < to; i++ {
 				key := frameKey{f.places[i], f.details[FrameID(i)]}
-				frames[i] = sources[key.region.sourceID()].frame(key, opts)
+				frames[i] = files[key.region.fileID()].frame(key, opts)
 			}
 			return nil
 		})
 	})
 }
 
-func (s *source) frame(key frameKey, opts *Options) Frame {
+func (s *sampledFile) frame(key frameKey, opts *Options) Frame {
 	frame := Frame{
 		File: s.file, Mode: key.region.mode(), Offset: key.offset, Symbol: key.inlined, Inlined: key.inlined != "", Plain: key.plain,
 		Source: key.source, Line: int(key.line), Address: key.address,

@@ -61,7 +61,17 @@ func (d division) read(t failer, path string, opts profile.Options) *profile.Pro
 	return p
 }
 
-func (d division) readDamaged(t failer, path string, opts profile.Options) *profile.Profile {
+func (d division) readDamaged(t failer, path string, opts profile.Options) (p *profile.Profile) {
+	t.Helper()
+	d.open(t, path, func(r *perfdata.Reader) (err error) {
+		opts.Workers = d.workers
+		p, err = profile.ReadTuned(r, opts, d.chunkSize, d.waitingBudget)
+		return err
+	})
+	return p
+}
+
+func (d division) open(t failer, path string, use func(*perfdata.Reader) error) {
 	t.Helper()
 	open := perfdata.Open
 	if d.asStream {
@@ -73,10 +83,7 @@ func (d division) readDamaged(t failer, path string, opts profile.Options) *prof
 	r, err := open(path)
 	must(t, err)
 	defer r.Close()
-	opts.Workers = d.workers
-	p, err := profile.ReadTuned(r, opts, d.chunkSize, d.waitingBudget)
-	must(t, err)
-	return p
+	must(t, use(r))
 }
 
 var usual = division{workers: 2, chunkSize: 1 << 20, waitingBudget: 1 << 24}

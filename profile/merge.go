@@ -2,104 +2,92 @@ package profile
 
 import (
 	"cmp"
-	"fmt"
-
-	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/unwind"
 )
 
 // A merger fills in a profile's frames and samples from what the workers counted.
 type merger struct {
 	*Profile
-	sources   []*source
-	frames    *frameSet
+	*pipeline
 	threads   map[Thread]*Thread
 	lastComms map[string]string
 }
 
-func merge(p *Profile, workers []*worker, frames *frameSet, newest uint64) (err error) {
+func merge(pl *pipeline, aggregators []*aggregator) (p *Profile, err error) {
+	p = pl.profile()
+	m := &merger{Profile: p, pipeline: pl, threads: map[Thread]*Thread{}, lastComms: longestLastComms(aggregators)}
 	var cells int
-	var malformed uint64
-	for _, w := range workers {
-		cells, malformed = cells+len(w.tally.cells), malformed+w.malformed
-		if w.tracer != nil {
-			cells += w.tracer.stacks.used
+	for _, agg := range aggregators {
+		cells += len(agg.tally.cells) + agg.stacks.used
+	}
+	p.Samples = make([]Sample, 0, cells)
+	for _, label := range pl.opts.Labels {
+		p.Labels = append(p.Labels, label.Name)
+	}
+	if pl.opts.countsAddresses() {
+		err = nameAddresses(p, m.addAddresses(aggregators), pl.files.byID, pl.opts)
+	} else {
+		pl.frames.reserve(len(aggregators[0].tally.cells))
+		for _, agg := range aggregators {
+			m.addSamples(agg)
 		}
+		p.Frames, err = pl.frames.name(pl.files.byID, pl.opts)
 	}
-	if malformed > 0 {
-		p.Damage = append(p.Damage, fmt.Errorf("%d samples were skipped: their fields overrun their records", malformed))
+	if err != nil {
+		return nil, err
 	}
-	m := &merger{
-		Profile: p, sources: workers[0].sources.byID, frames: frames,
-		threads: map[Thread]*Thread{}, lastComms: longestLastComms(workers),
-	}
-	p.Samples, p.Stats.Unwinds = make([]Sample, 0, cells), map[unwind.End]uint64{}
-	frames.reserve(len(workers[0].tally.cells))
-	for _, w := range workers {
-		m.addWorker(w)
-	}
-	if p.Frames, err = frames.name(m.sources, workers[0].opts); err != nil {
-		return err
-	}
-	m.explainUnnamed()
-	workers[0].sources.retractNames(p)
+	pl.files.explainUnnamed(p)
+	pl.files.dropStaleNames(p)
 	counts, periods := p.eventTotals()
 	p.fitPeriods(counts, periods)
-	return m.findOutliers(workers, counts, periods, newest)
+	return p, m.findOutliers(aggregators, counts, periods)
 }
 
-func (m *merger) explainUnnamed() {
-	m.Unnamed = map[*dso.File]error{}
-	asked := make([]bool, len(m.sources))
-	for i, at := range m.frames.places {
-		s := m.sources[at.region.sourceID()]
-		if m.Frames[i].Symbol != "" || asked[s.id] || s.file == nil || !s.named {
-			continue
-		}
-		asked[s.id] = true
-		if err := s.table.WhyUnnamed(); err != nil {
-			m.Unnamed[s.file] = err
-		}
+// addSamples adds a sample for each of an aggregator's sums, and frees its tally.
+func (m *merger) addSamples(agg *aggregator) {
+	blank := m.blankSamples(agg)
+	for _, c := range agg.tally.cells[1:] {
+		sample := blank[c.scope.context()]
+		sample.Frame = m.frames.intern(frameKey{place: place{c.start, c.scope.region()}})
+		sample.Count, sample.Period = c.count, c.period
+		m.Samples = append(m.Samples, sample)
 	}
-}
-
-func (m *merger) addWorker(w *worker) {
-	threads := make([]*Thread, len(w.contexts))
-	for i, c := range w.contexts {
-		threads[i] = m.threadOf(c, w)
-	}
-	for _, c := range w.tally.cells[1:] {
-		id := c.scope.context()
-		m.Samples = append(m.Samples, Sample{
-			Event: w.contexts[id].event, Thread: threads[id], CPU: w.contexts[id].cpu,
-			Frame: m.frames.intern(frameKey{place: place{c.start, c.scope.region()}}), Count: c.count, Period: c.period,
-		})
-	}
-	if w.tracer == nil {
-		return
-	}
-	for _, block := range w.tracer.stacks.cells {
+	agg.tally = tally{}
+	for _, block := range agg.stacks.cells {
 		for i := range block {
 			c := &block[i]
-			m.Samples = append(m.Samples, Sample{
-				Event: w.contexts[c.context].event, Thread: threads[c.context], CPU: w.contexts[c.context].cpu,
-				Frame: c.frame, Stack: c.stack, Count: c.count, Period: c.period,
-			})
+			sample := blank[c.context]
+			sample.Frame, sample.Stack, sample.Count, sample.Period = c.frame, c.stack, c.count, c.period
+			m.Samples = append(m.Samples, sample)
 		}
-	}
-	for end, count := range w.tracer.unwinder.ends {
-		m.Stats.Unwinds[end] += count
 	}
 }
 
-func (m *merger) threadOf(c context, w *worker) *Thread {
-	thread := Thread{Comm: c.comm}
-	if c.byThread {
-		thread.Comm, thread.LastComm = w.timeline.Names(c.thread)
+// blankSamples returns a sample without frames or weight for each of an aggregator's contexts.
+func (m *merger) blankSamples(agg *aggregator) []Sample {
+	threads := make([]*Thread, len(agg.threads.Values))
+	for i := 1; i < len(threads); i++ {
+		threads[i] = m.threadOf(agg.threads.Values[i])
 	}
-	if w.opts.ByThread {
-		thread.PID, thread.TID = c.pid, c.thread.TID
-		_, thread.ProcessComm = w.timeline.Names(c.process)
+	labelSets := map[int32]int32{0: 0}
+	samples := make([]Sample, len(agg.contexts.Values))
+	for i, c := range agg.contexts.Values {
+		if _, known := labelSets[c.labels]; !known {
+			labelSets[c.labels] = int32(len(m.LabelSets))
+			m.LabelSets = append(m.LabelSets, agg.labels.values(c.labels, m.opts.Labels, m.timeline))
+		}
+		samples[i] = Sample{Event: int(c.event), Thread: threads[c.thread], CPU: c.cpu, Labels: labelSets[c.labels]}
+	}
+	return samples
+}
+
+func (m *merger) threadOf(t sampledThread) *Thread {
+	thread := Thread{Comm: t.comm}
+	if t.byID {
+		thread.Comm, thread.LastComm = m.timeline.Names(t.id)
+	}
+	if m.opts.ByThread {
+		thread.PID, thread.TID = t.pid, t.id.TID
+		_, thread.ProcessComm = m.timeline.Names(t.process)
 	} else {
 		thread.LastComm = m.lastComms[thread.Comm]
 	}
@@ -110,11 +98,11 @@ func (m *merger) threadOf(c context, w *worker) *Thread {
 }
 
 // longestLastComms returns, for each sampled name, the longest that one of its threads ended with.
-func longestLastComms(workers []*worker) map[string]string {
+func longestLastComms(aggregators []*aggregator) map[string]string {
 	longest := map[string]string{}
-	for _, w := range workers {
-		for id := range w.sampled {
-			comm, last := w.timeline.Names(id)
+	for _, agg := range aggregators {
+		for id := range agg.sampled {
+			comm, last := agg.timeline.Names(id)
 			if other := longest[comm]; cmp.Or(cmp.Compare(len(last), len(other)), cmp.Compare(last, other)) > 0 {
 				longest[comm] = last
 			}

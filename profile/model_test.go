@@ -92,25 +92,33 @@ func asRecorded(random *rand.Rand, history []perfdata.Record, markRounds bool) [
 	return slices.Concat(file, buffers[0], buffers[1], buffers[2])
 }
 
+// drawRecording writes a random history in a random form, and picks a way to read it.
+func drawRecording(t *rapid.T, file string) ([]perfdata.Record, division) {
+	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+	history := randomHistory(random, rapid.IntRange(1, 2000).Draw(t, "length"))
+	h, records := newHeader(), history
+	h.Pipe, h.ZstdLevel = rapid.Bool().Draw(t, "pipe"), rapid.IntRange(0, 1).Draw(t, "zstd")
+	if rapid.Bool().Draw(t, "timed") {
+		records = asRecorded(random, history, rapid.Bool().Draw(t, "rounds"))
+	} else {
+		h.Events[0].Flags = 0
+	}
+	writeFile(t, file, h, records)
+	return history, division{
+		workers:       rapid.IntRange(1, 8).Draw(t, "workers"),
+		chunkSize:     rapid.SampledFrom([]int{1, 500, 1 << 20}).Draw(t, "chunk"),
+		waitingBudget: rapid.SampledFrom([]int{0, 1 << 24}).Draw(t, "budget"),
+		asStream:      rapid.Bool().Draw(t, "stream"),
+	}
+}
+
 func TestPipelineEqualsSerialModel(t *testing.T) {
 	file := t.TempDir() + "/perf.data"
 	property.Check(t, func(t *rapid.T) {
-		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		history := randomHistory(random, rapid.IntRange(1, 2000).Draw(t, "length"))
-		h, records := newHeader(), history
-		h.Pipe, h.ZstdLevel = rapid.Bool().Draw(t, "pipe"), rapid.IntRange(0, 1).Draw(t, "zstd")
-		if rapid.Bool().Draw(t, "timed") {
-			records = asRecorded(random, history, rapid.Bool().Draw(t, "rounds"))
-		} else {
-			h.Events[0].Flags = 0
-		}
-		writeFile(t, file, h, records)
-		p := division{
-			workers:       rapid.IntRange(1, 8).Draw(t, "workers"),
-			chunkSize:     rapid.SampledFrom([]int{1, 500, 1 << 20}).Draw(t, "chunk"),
-			waitingBudget: rapid.SampledFrom([]int{0, 1 << 24}).Draw(t, "budget"),
-			asStream:      rapid.Bool().Draw(t, "stream"),
-		}.read(t, file, profile.Options{ByThread: rapid.Bool().Draw(t, "by thread"), Stacks: rapid.Bool().Draw(t, "stacks")})
+		history, d := drawRecording(t, file)
+		p := d.read(t, file, profile.Options{
+			ByThread: rapid.Bool().Draw(t, "by thread"), ByAddress: rapid.Bool().Draw(t, "by address"), Stacks: rapid.Bool().Draw(t, "stacks"),
+		})
 		if diff := cmp.Diff(serialModel(history), periods(p)); diff != "" {
 			t.Fatalf("-model +pipeline:\n%s", diff)
 		}

@@ -1,6 +1,11 @@
 package profile
 
-import "github.com/perfrep/perfrep/dso"
+import (
+	"slices"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/perfdata"
+)
 
 // Options says which samples to keep and what to tell apart. The zero value
 // keeps all, by event, command and symbol.
@@ -17,6 +22,8 @@ type Options struct {
 
 	// ByThread and ByCPU tell apart the samples of threads that have one name, and of CPUs.
 	ByThread, ByCPU bool
+	// Labels tell apart the samples that differ in any of them.
+	Labels []Label
 	// UnresolvedByFunction moves an address that has no symbol to the start of
 	// its function, where the file's unwind tables tell that.
 	UnresolvedByFunction bool
@@ -39,14 +46,22 @@ type Options struct {
 	Workers int
 
 	// Progress, unless nil, is called with [perfdata.Reader.Progress] after each
-	// chunk of the input, on the goroutine that called [Read].
+	// chunk of the input, on the goroutine that called [Read] or [Stream.Samples].
 	Progress func(done, total int64)
 }
 
 // A TimeRange is a span of the recording's clock in nanoseconds, both ends included.
 type TimeRange struct{ From, To uint64 }
 
-// needsTracer reports whether samples are told apart by more than their function.
-func (o *Options) needsTracer() bool { return o.Stacks || o.ByLine || o.ByAddress }
+// countsAddresses reports whether samples without stacks are told apart by more than their function.
+func (o *Options) countsAddresses() bool { return !o.Stacks && (o.ByLine || o.ByAddress) }
 
 func (o *Options) needsDWARF() bool { return o.ByLine || o.Stacks && o.Inline }
+
+func (o *Options) keeps(s *perfdata.Sample) bool {
+	if len(o.CPUs) > 0 && !slices.Contains(o.CPUs, int(s.CPU)) {
+		return false
+	}
+	return len(o.Times) == 0 || s.Time == 0 ||
+		slices.ContainsFunc(o.Times, func(r TimeRange) bool { return r.From <= s.Time && s.Time <= r.To })
+}

@@ -3,7 +3,8 @@
 // [Read] follows the recording's threads and mappings, finds the mapped files,
 // unwinds stack dumps and names the addresses. Its [Profile] has raw symbols and
 // integer weights, in no order. Package report makes sorted rows of that, and a
-// [Sum] adds up several.
+// [Sum] adds up several. A [Stream] gives the same samples one by one, in order
+// of time.
 package profile
 
 import (
@@ -23,6 +24,10 @@ type Profile struct {
 	Header  *perfdata.Header
 	Samples []Sample
 	Frames  []Frame
+
+	// Labels has the names of [Options.Labels], and each of LabelSets a value for each of those.
+	Labels    []string
+	LabelSets [][]LabelValue
 
 	// Files lists everything that was mapped, sampled or not.
 	Files []*dso.File
@@ -47,6 +52,7 @@ type Sample struct {
 	Event  int // index in the header's events
 	Thread *Thread
 	CPU    int32   // -1 unless recorded and asked for
+	Labels int32   // an index in [Profile.LabelSets], if there are labels
 	Frame  FrameID // the function that was running; never an inlined one
 
 	// Stack is the call chain, innermost first, under [Options.Stacks]. It

@@ -4,45 +4,22 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 
-	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
-// tuning holds the sizes that divide the work. None of them affects the result.
-type tuning struct {
-	chunkSize int // bytes that a worker takes at a time
-	// waitingBudget is how many bytes of records may wait in memory for their
-	// round to become safe.
-	waitingBudget int
-}
-
-var defaultTuning = tuning{chunkSize: 1 << 20, waitingBudget: 20 << 20}
-
-// maxWorkers is as many as one scanner can keep busy.
-const maxWorkers = 16
-
-// usualWorkers leaves a CPU to the scanner when it must inflate.
-func usualWorkers(header *perfdata.Header) int {
-	cpus := runtime.GOMAXPROCS(0)
-	if header.ZstdLevel != 0 {
-		cpus--
-	}
-	return min(max(cpus, 1), maxWorkers)
-}
-
-// queueLength returns how many batches the scanner may get ahead by. Tracers
-// wait while symbols load, which is the time to scan and above all to inflate.
+// queueLength returns how many batches the scanner may get ahead by. With stacks,
+// the workers wait while symbols load, and a long queue lets it scan and inflate meanwhile.
 func queueLength(header *perfdata.Header, opts *Options) int {
 	switch {
 	case header.ZstdLevel != 0:
 		return 64
-	case !opts.needsTracer():
+	case !opts.Stacks:
 		return 0
-	case slices.ContainsFunc(traitsOf(header), func(e eventTraits) bool { return e.dumpsStack }):
+	case slices.ContainsFunc(stackFormatsOf(header), func(e stackFormat) bool { return e.dumpsStack }):
 		return 16 // dumps take no time to scan, so more would only hold memory
 	}
 	return 48
@@ -66,53 +43,67 @@ func ReadFile(path string, opts Options) (*Profile, error) {
 // after r is closed. A file that lends no names is no error: see [Profile.Unnamed].
 // To accept a recording that was cut short or corrupted, test for [ErrDamaged].
 func Read(r *perfdata.Reader, opts Options) (*Profile, error) {
-	p, err := read(r, opts, defaultTuning)
+	return withDamage(read(r, opts, defaultTuning))
+}
+
+func withDamage(p *Profile, err error) (*Profile, error) {
 	if err == nil && len(p.Damage) > 0 {
 		err = fmt.Errorf("%w: %w", ErrDamaged, p.Damage[0])
 	}
 	return p, err
 }
 
-// read scans the input on the calling goroutine, keeps the timeline of mappings,
-// and hands chunks of samples to workers as soon as all that can precede them is
-// known. Each worker sums into tables of its own, which are merged at the end.
+// read scans the input on the calling goroutine, and hands chunks of samples to
+// workers as soon as all that can precede them is known. Each worker sums into
+// tables of its own, which are merged at the end.
 func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
-	header := r.Header()
-	loader, err := opts.Cache.newLoader(opts.Search)
+	pl, err := newPipeline(r, opts, tune)
 	if err != nil {
 		return nil, err
 	}
-	sources := newSources(loader, &opts)
-	defer sources.close()
-	timeline := dso.NewTimeline(header)
-	timeline.UseJITDumps(sources.jitDump)
+	defer pl.files.close()
 
-	workers := make([]*worker, cmp.Or(max(opts.Workers, 0), usualWorkers(header)))
-	jobs := make(chan []job, len(workers)+queueLength(header, &opts))
-	scan := newScanner(r, timeline, sources, jobs, tune)
-	frames := newFrameSet()
+	aggregators := make([]*aggregator, len(pl.workers))
+	batches := make(chan []job, len(pl.workers)+queueLength(r.Header(), &opts))
+	errs := make([]error, len(pl.workers))
 	var running sync.WaitGroup
-	for i := range workers {
-		workers[i] = newWorker(&opts, timeline, sources, frames)
-		running.Go(func() {
-			workers[i].run(jobs)
-			workers[i].finish(scan.previous.chains) // the scanner is done with it once jobs is closed
-		})
+	for i, w := range pl.workers {
+		aggregators[i] = newAggregator(&w.resolver, pl.frames)
+		w.aggregator = aggregators[i]
+		running.Go(func() { errs[i] = w.sum(batches, pl.scanner) })
 	}
-	err = guard(scan.run)
-	close(jobs)
+	err = mmap.Guard(func() error {
+		for {
+			jobs, err := pl.scanner.next()
+			if len(jobs) == 0 {
+				return err
+			}
+			batches <- jobs
+		}
+	})
+	close(batches)
 	running.Wait()
-	for _, w := range workers {
-		err = cmp.Or(err, w.err)
-	}
-	if err != nil {
+	if err = cmp.Or(err, cmp.Or(errs...)); err != nil {
 		return nil, err
 	}
+	return merge(pl, aggregators)
+}
 
-	p := &Profile{Header: header, Files: timeline.Files(), Comms: timeline.Comms(), Stats: scan.stats, Damage: r.Damage()}
-	p.Stats.Records = r.Counts()
-	if err := merge(p, workers, frames, scan.times.To); err != nil {
-		return nil, err
+// sum sums the samples of the jobs that it is given.
+func (w *worker) sum(batches <-chan []job, scan *scanner) (err error) {
+	for jobs := range batches {
+		for i := range jobs {
+			if j := &jobs[i]; err == nil {
+				err = mmap.Guard(func() error {
+					w.aggregator.completeDeferred(j.chains.last)
+					return w.do(j)
+				})
+			}
+			jobs[i].chunk.Release()
+		}
 	}
-	return p, nil
+	return cmp.Or(err, mmap.Guard(func() error {
+		w.aggregator.finish(scan.previous.chains) // the scanner is done with it once batches is closed
+		return nil
+	}))
 }

@@ -16,8 +16,11 @@ type job struct {
 	version  dso.Version
 	clock    clock
 	counters counterValues // as they stood before the chunk; nil when no event reads any
-	events   []eventTraits
+	events   []stackFormat
 	chains   chainRounds // the chunk's round and its neighbours
+
+	// For a Stream, oldest is the time of the chunk's first sample, and no later job has one before watermark.
+	oldest, watermark uint64
 }
 
 // A clock gives records the moments that order them.
@@ -53,20 +56,21 @@ func (c clock) ofSample(at perfdata.Moment) perfdata.Moment {
 type scanner struct {
 	reader   *perfdata.Reader
 	timeline *dso.Timeline
-	sources  *sources
-	jobs     chan<- []job
+	files    *fileSet
 	tuning
+	// inTimeOrder orders the jobs of each round by time, and gives them watermarks.
+	inTimeOrder bool
 
+	ready             []job // safe to resolve, and not yet taken
+	ended             bool
 	side              []sideRecord // not yet applied
 	previous, current round
 	version           dso.Version
-	batch             []job
-	batchSize         int
 	counters          counterValues
-	learnt            headerState
-	events            []eventTraits
+	applied           headerState
+	events            []stackFormat
 	stats             Stats
-	scouted           int
+	previewed         int
 	losses            losses
 	pauses            pauses
 	times             TimeRange // of the side records, the first sample and the newest
@@ -91,11 +95,12 @@ type round struct {
 	earlierChains *chainRound // of the round before
 }
 
-func newScanner(r *perfdata.Reader, timeline *dso.Timeline, sources *sources, jobs chan<- []job, tune tuning) *scanner {
-	s := &scanner{reader: r, timeline: timeline, sources: sources, jobs: jobs, tuning: tune}
+func newScanner(r *perfdata.Reader, timeline *dso.Timeline, files *fileSet, tune tuning) *scanner {
+	s := &scanner{reader: r, timeline: timeline, files: files, tuning: tune}
 	s.stats.LostSamples = map[int]uint64{}
 	s.current.chains = &chainRound{}
 	s.startRound()
+	s.applyHeader(r.Header())
 	return s
 }
 
@@ -105,36 +110,58 @@ func (s *scanner) startRound() {
 	s.previous, s.current = ended, round{newest: ended.newest, chains: ended.chains.next, earlierChains: ended.chains}
 }
 
-func (s *scanner) run() error {
-	s.learn(s.reader.Header())
-	for {
-		chunk, err := s.reader.NextChunk(s.chunkSize)
-		if errors.Is(err, io.EOF) {
+// next returns the next jobs, as few as hold half a chunk. Small rounds thus share
+// a worker, and a large one is spread over them all. It returns none at the end.
+func (s *scanner) next() ([]job, error) {
+	size, count := 0, 0
+	for size < s.chunkSize/2 || count == 0 {
+		if count < len(s.ready) {
+			size, count = size+s.ready[count].chunk.Size(), count+1
+		} else if s.ended || count > 0 && s.inTimeOrder && s.mayBlock() {
 			break
-		}
-		if err == nil {
-			err = s.add(chunk)
-		}
-		if err != nil {
-			return err
-		}
-		if progress := s.sources.opts.Progress; progress != nil {
-			progress(s.reader.Progress())
+		} else if err := s.step(); err != nil {
+			return nil, err
 		}
 	}
-	// The end makes both open rounds safe.
-	s.previous.newest, s.current.newest = math.MaxUint64, math.MaxUint64
+	jobs := slices.Clone(s.ready[:count])
+	clear(s.ready[:count]) // so that the chunks can be collected
+	s.ready = s.ready[count:]
+	return jobs, nil
+}
+
+// mayBlock reports whether the input may be that of a recorder which is still running.
+func (s *scanner) mayBlock() bool {
+	header := s.reader.Header()
+	return header.Pipe && header.Modified.IsZero()
+}
+
+func (s *scanner) step() error {
+	chunk, err := s.reader.NextChunk(s.chunkSize)
+	if errors.Is(err, io.EOF) {
+		s.end()
+		return nil
+	}
+	if err == nil {
+		err = s.add(chunk)
+	}
+	if progress := s.files.opts.Progress; progress != nil && err == nil {
+		progress(s.reader.Progress())
+	}
+	return err
+}
+
+// end makes both open rounds safe.
+func (s *scanner) end() {
+	s.previous.newest, s.current.newest, s.ended = math.MaxUint64, math.MaxUint64, true
 	s.endRound()
 	s.endRound()
-	s.send()
 	s.times.include(s.reader.Header().FirstSample)
 	s.stats.Duration, s.stats.Throttled = durationOf(s.times.To-s.times.From), s.pauses.total()
-	return nil
 }
 
 func (s *scanner) add(chunk *perfdata.Chunk) error {
 	events := s.reader.Header().Events
-	j := job{chunk: chunk, clock: clock{untimed: isUntimed(events), now: s.previous.newest + 1}}
+	j := job{chunk: chunk, clock: clock{untimed: lacksRecordTimes(events), now: s.previous.newest + 1}}
 	s.current.newest = max(s.current.newest, chunk.Newest)
 	for _, record := range chunk.Side {
 		s.times.include(record.When().Time)
@@ -154,8 +181,8 @@ func (s *scanner) add(chunk *perfdata.Chunk) error {
 }
 
 func (s *scanner) addSide(record perfdata.Record, c clock) {
-	if header := s.reader.Header(); header.Pipe && header.Modified.IsZero() && !s.awaitEnd {
-		s.awaitEnd = s.sources.wantsJITFile(record)
+	if !s.awaitEnd && s.mayBlock() {
+		s.awaitEnd = s.files.wantsJITFile(record)
 	}
 	switch r := record.(type) {
 	case *perfdata.Lost:
@@ -163,14 +190,14 @@ func (s *scanner) addSide(record perfdata.Record, c clock) {
 	case *perfdata.Throttle:
 		s.pauses.add(r)
 	case *perfdata.DeferredCallchain:
-		if s.sources.opts.Stacks {
+		if s.files.opts.Stacks {
 			s.current.chains.add(r)
 		}
 	default:
 		switch {
 		case c.untimed:
 			s.version = s.timeline.Apply(record, c.ofSample(record.When()))
-		case record.When().Time == 0 && !s.reader.Header().Pipe: // the state at the start, for scout
+		case record.When().Time == 0 && !s.reader.Header().Pipe: // the state at the start, for preloadKernelSymbols
 			s.version = s.timeline.Apply(record, record.When())
 		default:
 			s.side = append(s.side, sideRecord{record.When(), record})
@@ -185,11 +212,16 @@ func (s *scanner) hold(j job, withCounters bool) (err error) {
 			return err
 		}
 	}
+	if s.inTimeOrder {
+		if j.oldest, err = oldestTime(&j); err != nil {
+			return err
+		}
+	}
 	if !s.sampled {
 		s.noteFirstSample(j.chunk)
 	}
-	if s.scouted < maxScouted && !s.reader.Header().Pipe { // a pipe may yet tell the kernel's build ID
-		s.scout(j.chunk)
+	if s.previewed < maxPreviewed && !s.reader.Header().Pipe { // a pipe may yet tell the kernel's build ID
+		s.preloadKernelSymbols(j.chunk)
 	}
 	s.current.jobs = append(s.current.jobs, j)
 	if s.previous.resident+s.current.resident >= s.waitingBudget {
@@ -199,7 +231,7 @@ func (s *scanner) hold(j job, withCounters bool) (err error) {
 	return nil
 }
 
-// noteFirstSample stands in for the time that a pipe's header lacks.
+// noteFirstSample records the first sample's time, which a pipe's header lacks.
 func (s *scanner) noteFirstSample(chunk *perfdata.Chunk) {
 	var first perfdata.Sample
 	if cursor, err := chunk.Cursor(); err == nil && cursor.Next(&first) {
@@ -208,26 +240,26 @@ func (s *scanner) noteFirstSample(chunk *perfdata.Chunk) {
 	s.sampled = true
 }
 
-// maxScouted is how many samples scout looks at.
-const maxScouted = 2000
+// maxPreviewed is how many samples preloadKernelSymbols looks at.
+const maxPreviewed = 2000
 
-// scout starts to load the kernel's symbols at its first sample, while the
+// preloadKernelSymbols starts to load the kernel's symbols at its first sample, while the
 // workers still wait for the first rounds to end.
-func (s *scanner) scout(chunk *perfdata.Chunk) {
+func (s *scanner) preloadKernelSymbols(chunk *perfdata.Chunk) {
 	cursor, err := chunk.Cursor()
 	kernel := s.timeline.Kernel()
-	for sample := new(perfdata.Sample); err == nil && s.scouted < maxScouted && cursor.Next(sample); s.scouted++ {
+	for sample := new(perfdata.Sample); err == nil && s.previewed < maxPreviewed && cursor.Next(sample); s.previewed++ {
 		if sample.Mode == perfdata.ModeKernel && kernel != nil {
-			s.sources.loader.Finder().SetKernel(kernel)
-			s.sources.get(kernel)
-			s.scouted = maxScouted
+			s.files.loader.Finder().SetKernel(kernel)
+			s.files.get(kernel)
+			s.previewed = maxPreviewed
 		}
 	}
 }
 
 func (s *scanner) endRound() {
-	if header := s.reader.Header(); stateOf(header) != s.learnt {
-		s.learn(header)
+	if header := s.reader.Header(); stateOf(header) != s.applied {
+		s.applyHeader(header)
 	}
 	slices.SortFunc(s.side, func(a, b sideRecord) int { return a.at.Compare(b.at) })
 	safe := 0
@@ -236,26 +268,20 @@ func (s *scanner) endRound() {
 	}
 	s.side = slices.Delete(s.side, 0, safe)
 
-	s.sources.loader.Finder().SetKernel(s.timeline.Kernel())
+	s.files.loader.Finder().SetKernel(s.timeline.Kernel())
+	if s.inTimeOrder {
+		orderJobs(s.previous.jobs, s.current.jobs, s.previous.newest)
+	}
 	for _, j := range s.previous.jobs {
 		j.version, j.events, j.chains = s.version, s.events, chainRounds{s.previous.earlierChains, s.current.chains}
-		s.batch = append(s.batch, j)
-		if s.batchSize += j.chunk.Size(); s.batchSize >= s.chunkSize/2 {
-			s.send()
-		}
+		s.ready = append(s.ready, j)
 	}
 	s.startRound()
 }
 
-func (s *scanner) learn(header *perfdata.Header) {
-	s.learnt, s.events = stateOf(header), traitsOf(header)
-	s.sources.loader.SetHeader(header)
-}
-
-// send passes on the batch. Batching keeps the cost of tiny rounds down.
-func (s *scanner) send() {
-	s.jobs <- s.batch
-	s.batch, s.batchSize = nil, 0
+func (s *scanner) applyHeader(header *perfdata.Header) {
+	s.applied, s.events = stateOf(header), stackFormatsOf(header)
+	s.files.loader.SetHeader(header)
 }
 
 // headerState changes when a pipe's header does in a way that bears on samples.
@@ -268,7 +294,7 @@ func stateOf(h *perfdata.Header) headerState {
 	return headerState{len(h.Events), len(h.BuildIDs), h.OSRelease, h.Arch}
 }
 
-func isUntimed(events []*perfdata.Event) bool {
+func lacksRecordTimes(events []*perfdata.Event) bool {
 	return len(events) == 0 || events[0].Flags&perfdata.FlagSampleIDAll == 0 ||
 		!slices.ContainsFunc(events, func(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleTime != 0 })
 }

@@ -1,11 +1,13 @@
 package profile
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/number/capped"
+	"github.com/perfrep/perfrep/internal/number/intern"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/unwind"
 )
@@ -21,10 +23,10 @@ type Sum struct {
 	files   map[dso.File]*dso.File
 	frames  map[Frame]FrameID
 	threads map[Thread]*Thread
+	labels  intern.Table[string] // by the values in Go syntax
 
-	origins   []origin // by contextID
-	originIDs map[origin]contextID
-	stacks    stackTable
+	origins intern.Table[origin] // by contextID
+	stacks  stackTable
 }
 
 // An origin is all that tells a Sum's samples apart but their frames.
@@ -32,6 +34,7 @@ type origin struct {
 	event  int
 	thread *Thread
 	cpu    int32
+	labels int32
 }
 
 // prepare makes the tables of a zero Sum.
@@ -43,7 +46,7 @@ func (s *Sum) prepare() {
 	*s = Sum{
 		total: Profile{Unnamed: map[*dso.File]error{}, Stats: stats}, headers: newHeaderSum(),
 		comms: map[string]bool{}, files: map[dso.File]*dso.File{}, frames: map[Frame]FrameID{}, threads: map[Thread]*Thread{},
-		originIDs: map[origin]contextID{}, stacks: newStackTable(),
+		stacks: newStackTable(),
 	}
 }
 
@@ -51,7 +54,7 @@ func (s *Sum) prepare() {
 func (s *Sum) Add(p *Profile) {
 	s.prepare()
 	events := s.headers.add(p.Header)
-	s.addSamples(p.Samples, events, s.addFrames(p.Frames, s.addFiles(p)))
+	s.addSamples(p.Samples, events, s.addFrames(p.Frames, s.addFiles(p)), s.addLabels(p))
 	s.total.Stats.add(&p.Stats, events)
 	s.total.Damage = append(s.total.Damage, p.Damage...)
 	s.total.Outliers = append(s.total.Outliers, p.Outliers...)
@@ -70,9 +73,9 @@ func (s *Sum) Profile() *Profile {
 	p.Samples = make([]Sample, 0, s.stacks.used)
 	for _, block := range s.stacks.cells {
 		for _, c := range block {
-			o := s.origins[c.context]
+			o := s.origins.Values[c.context]
 			p.Samples = append(p.Samples, Sample{
-				Event: o.event, Thread: o.thread, CPU: o.cpu, Frame: c.frame, Stack: c.stack, Count: c.count, Period: c.period,
+				Event: o.event, Thread: o.thread, CPU: o.cpu, Labels: o.labels, Frame: c.frame, Stack: c.stack, Count: c.count, Period: c.period,
 			})
 		}
 	}
@@ -149,15 +152,27 @@ func (s *Sum) addFrames(frames []Frame, fileOf func(*dso.File) *dso.File) []Fram
 	return ids
 }
 
-func (s *Sum) addSamples(samples []Sample, events []int, frames []FrameID) {
+// addLabels returns the total's number for each label set.
+func (s *Sum) addLabels(p *Profile) []int32 {
+	numbers := make([]int32, max(len(p.LabelSets), 1))
+	s.total.Labels = p.Labels
+	for i, set := range p.LabelSets {
+		if numbers[i] = s.labels.Number(fmt.Sprintf("%#v", set)); int(numbers[i]) == len(s.total.LabelSets) {
+			s.total.LabelSets = append(s.total.LabelSets, set)
+		}
+	}
+	return numbers
+}
+
+func (s *Sum) addSamples(samples []Sample, events []int, frames []FrameID, labels []int32) {
 	contexts := map[origin]contextID{}
 	var stack []FrameID
 	for i := range samples {
 		sample := &samples[i]
-		from := origin{sample.Event, sample.Thread, sample.CPU}
+		from := origin{sample.Event, sample.Thread, sample.CPU, sample.Labels}
 		context, known := contexts[from]
 		if !known {
-			context = s.internOrigin(events[from.event], *from.thread, from.cpu)
+			context = s.internOrigin(events[from.event], *from.thread, from.cpu, labels[from.labels])
 			contexts[from] = context
 		}
 		stack = stack[:0]
@@ -169,17 +184,11 @@ func (s *Sum) addSamples(samples []Sample, events []int, frames []FrameID) {
 	s.stacks.flush()
 }
 
-func (s *Sum) internOrigin(event int, thread Thread, cpu int32) contextID {
+func (s *Sum) internOrigin(event int, thread Thread, cpu, labels int32) contextID {
 	if s.threads[thread] == nil {
 		s.threads[thread] = &thread
 	}
-	o := origin{event, s.threads[thread], cpu}
-	id, known := s.originIDs[o]
-	if !known {
-		id = contextID(len(s.origins))
-		s.originIDs[o], s.origins = id, append(s.origins, o)
-	}
-	return id
+	return contextID(s.origins.Number(origin{event, s.threads[thread], cpu, labels}))
 }
 
 // add adds other's counts, whose events have the given indexes in the sum.

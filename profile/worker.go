@@ -1,72 +1,15 @@
 package profile
 
-import (
-	"cmp"
-	"slices"
+import "github.com/perfrep/perfrep/perfdata"
 
-	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/perfdata"
-)
-
-// A worker resolves and sums the samples of the chunks that it is given.
+// A worker steps through the samples of chunks, and hands those that the options keep to its sink.
 type worker struct {
-	opts     *Options
-	timeline *dso.Timeline
-	sources  *sources
-
-	tasks      [taskCacheSize]task
-	known      map[*dso.File]*source
-	byID       []*source // as far as this worker has met them
-	contexts   []context
-	contextIDs map[context]contextID
-	sampled    map[dso.ThreadID]struct{}
-	hits       [hitBatch]hit
-	hitCount   uint
-	spans      [hitBatch]span
-	waiting    []hit // for their symbols
-	tally      tally
-	peaks      []*peaks // by event
-	fell       bool     // the counter that is being added went down
-	tracer     *tracer  // takes the place of hits and tally, if the options need it
+	resolver
+	// It has one of two sinks. An interface would cost a call for each sample.
+	aggregator *aggregator
+	collector  *collector
 
 	malformed uint64 // samples whose fields overran their record
-	err       error
-}
-
-func newWorker(opts *Options, timeline *dso.Timeline, sources *sources, frames *frameSet) *worker {
-	w := &worker{
-		opts: opts, timeline: timeline, sources: sources,
-		known: map[*dso.File]*source{}, contextIDs: map[context]contextID{}, sampled: map[dso.ThreadID]struct{}{},
-		tally: newTally(),
-	}
-	if opts.needsTracer() {
-		w.tracer = newTracer(w, frames)
-	}
-	return w
-}
-
-func (w *worker) run(batches <-chan []job) {
-	for batch := range batches {
-		for i := range batch {
-			if w.err == nil {
-				w.err = guard(func() error { return w.do(&batch[i]) })
-			}
-			batch[i].chunk.Release()
-		}
-	}
-}
-
-// finish counts what has been set aside, once all jobs are done.
-func (w *worker) finish(lastChains *chainRound) {
-	w.err = cmp.Or(w.err, guard(func() error {
-		w.countHits()
-		w.countWaiting()
-		if w.tracer != nil {
-			w.tracer.finishDeferred(lastChains)
-			w.tracer.stacks.flush()
-		}
-		return nil
-	}))
 }
 
 func (w *worker) do(j *job) error {
@@ -75,10 +18,7 @@ func (w *worker) do(j *job) error {
 		return err
 	}
 	filtered := len(w.opts.CPUs) > 0 || len(w.opts.Times) > 0
-	expand := j.counters.last != nil || w.opts.Stacks
-	if w.tracer != nil {
-		w.tracer.catchUp(j.chains.last)
-	}
+	expand := j.counters.last != nil || w.opts.Stacks || len(w.opts.Labels) > 0 || w.collector != nil
 	var s perfdata.Sample
 	for cursor.Next(&s) {
 		if expand && !cursor.Expand(&s) {
@@ -93,46 +33,23 @@ func (w *worker) do(j *job) error {
 			continue
 		}
 		for _, c := range s.Counters {
-			var gain uint64
-			if gain, w.fell = j.counters.gain(c, s.TID); kept && gain > 0 && c.Event >= 0 {
+			if gain := j.counters.gain(c, s.TID); kept && gain > 0 && c.Event >= 0 {
 				w.add(&s, c.Event, gain, j)
 			}
 		}
-		w.fell = false
 	}
 	return nil
 }
 
+// add takes a sample that counts for the given event.
 func (w *worker) add(s *perfdata.Sample, event int, period uint64, j *job) {
-	t := &w.tasks[uint32(s.TID)%taskCacheSize]
+	t := w.taskFor(s)
 	if !t.holds(s, j) {
 		w.refresh(t, s, j)
 	}
-	if t.event != event || w.opts.ByCPU && t.cpu != s.CPU {
-		w.setContext(t, s, event, j)
+	if w.collector != nil {
+		w.collector.add(s, t, event, period, j)
+	} else {
+		w.aggregator.add(s, t, event, period, j)
 	}
-	if period > t.floor {
-		w.notePeak(t, s, period)
-	}
-	if w.tracer != nil {
-		w.tracer.add(s, t, period, j)
-		return
-	}
-	win := t.likelyWindow(s.IP) // as windowOf does first, but without the call
-	if !win.holds(s.Mode, s.IP) {
-		win = w.windowOf(t, s.Mode, s.IP)
-	}
-	h := &w.hits[w.hitCount%hitBatch]
-	h.scope, h.offset, h.period = scopeOf(t.context, win.region), win.offsetOf(s.IP), period
-	if w.hitCount++; w.hitCount == hitBatch {
-		w.countHits()
-	}
-}
-
-func (o *Options) keeps(s *perfdata.Sample) bool {
-	if len(o.CPUs) > 0 && !slices.Contains(o.CPUs, int(s.CPU)) {
-		return false
-	}
-	return len(o.Times) == 0 || s.Time == 0 ||
-		slices.ContainsFunc(o.Times, func(r TimeRange) bool { return r.From <= s.Time && s.Time <= r.To })
 }

@@ -8,13 +8,26 @@ import (
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
-// guard runs f, and turns a fault in the mapped recording into an error. Those
-// in other files don't get this far: they only make lookups fail.
-func guard(f func() error) error { return mmap.Guard(f) }
+// explainUnnamed says why files have frames without a symbol.
+func (all *fileSet) explainUnnamed(p *Profile) {
+	asked := map[*dso.File]bool{nil: true}
+	for i := range p.Frames {
+		frame := &p.Frames[i]
+		if frame.Symbol != "" || asked[frame.File] {
+			continue
+		}
+		asked[frame.File] = true
+		if s := all.byFile[frame.File]; s.named {
+			if err := s.table.WhyUnnamed(); err != nil {
+				p.Unnamed[s.file] = err
+			}
+		}
+	}
+}
 
-// retractNames takes back all that was read from files that changed meanwhile.
+// dropStaleNames takes back all that was read from files that changed meanwhile.
 // Nothing is read from them afterwards, so the names that remain are right.
-func (all *sources) retractNames(p *Profile) {
+func (all *fileSet) dropStaleNames(p *Profile) {
 	all.loading.Wait()
 	changed := map[*dso.File]bool{}
 	for _, s := range all.byID {
@@ -33,7 +46,7 @@ func (all *sources) retractNames(p *Profile) {
 	}
 }
 
-func (s *source) changed() error {
+func (s *sampledFile) changed() error {
 	var image []byte
 	if loaded := s.rulesImage.Load(); loaded != nil {
 		image = *loaded

@@ -11,8 +11,8 @@ import (
 	"github.com/perfrep/perfrep/unwind"
 )
 
-// A source is a sampled file and its symbols.
-type source struct {
+// A sampledFile is a file that has samples or stack frames, with its symbols.
+type sampledFile struct {
 	id    uint32
 	file  *dso.File     // nil for addresses where nothing was mapped
 	named bool          // its symbols are wanted
@@ -23,32 +23,32 @@ type source struct {
 	rulesImage atomic.Pointer[[]byte] // what that reads, once it is loaded
 }
 
-// sources numbers the sampled files, for all workers.
-type sources struct {
+// A fileSet numbers the sampled files, for all workers.
+type fileSet struct {
 	loader  *symtab.Loader
 	opts    *Options
 	loading sync.WaitGroup
 	loaders chan struct{} // holds a token for each
 
 	mu     sync.Mutex
-	byFile map[*dso.File]*source
-	byID   []*source
+	byFile map[*dso.File]*sampledFile
+	byID   []*sampledFile
 }
 
-func newSources(loader *symtab.Loader, opts *Options) *sources {
-	return &sources{loader: loader, opts: opts, loaders: make(chan struct{}, maxLoaders), byFile: map[*dso.File]*source{}}
+func newFileSet(loader *symtab.Loader, opts *Options) *fileSet {
+	return &fileSet{loader: loader, opts: opts, loaders: make(chan struct{}, maxLoaders), byFile: map[*dso.File]*sampledFile{}}
 }
 
-func (all *sources) wants(file *dso.File) bool { return all.opts.Named == nil || all.opts.Named(file) }
+func (all *fileSet) wants(file *dso.File) bool { return all.opts.Named == nil || all.opts.Named(file) }
 
-// get returns a file's source, whose symbols are then loaded in the background.
-func (all *sources) get(file *dso.File) *source {
+// get returns a file's entry, whose symbols are then loaded in the background.
+func (all *fileSet) get(file *dso.File) *sampledFile {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if s := all.byFile[file]; s != nil {
 		return s
 	}
-	s := &source{id: uint32(len(all.byID)), file: file, named: all.wants(file), table: new(symtab.Table)}
+	s := &sampledFile{id: uint32(len(all.byID)), file: file, named: all.wants(file), table: new(symtab.Table)}
 	if s.named {
 		s.table = all.loader.Table(file)
 	}
@@ -63,7 +63,14 @@ func (all *sources) get(file *dso.File) *source {
 	return s
 }
 
-func (s *source) loadRules(finder *dso.Finder) *unwind.Table {
+// at returns the file of a place. It may be called while workers add files.
+func (all *fileSet) at(p place) *sampledFile {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return all.byID[p.region.fileID()]
+}
+
+func (s *sampledFile) loadRules(finder *dso.Finder) *unwind.Table {
 	if s.file == nil || s.file.Kind != dso.Binary && s.file.Kind != dso.VDSO {
 		return nil
 	}
@@ -80,7 +87,7 @@ func (s *source) loadRules(finder *dso.Finder) *unwind.Table {
 }
 
 // jitDump reads a jitdump file for the timeline, if its symbols are wanted.
-func (all *sources) jitDump(file *dso.File) (*dso.JITDump, error) {
+func (all *fileSet) jitDump(file *dso.File) (*dso.JITDump, error) {
 	if !all.wants(file) {
 		return nil, nil
 	}
@@ -88,7 +95,7 @@ func (all *sources) jitDump(file *dso.File) (*dso.JITDump, error) {
 }
 
 // wantsJITFile reports whether a record calls for a perf map or a jitdump file that is wanted.
-func (all *sources) wantsJITFile(record perfdata.Record) bool {
+func (all *fileSet) wantsJITFile(record perfdata.Record) bool {
 	r, ok := record.(*perfdata.Mmap)
 	if !ok {
 		return false
@@ -100,7 +107,7 @@ func (all *sources) wantsJITFile(record perfdata.Record) bool {
 // maxLoaders bounds the goroutines, threads and descriptors of a recording with very many files.
 const maxLoaders = 64
 
-func (all *sources) inBackground(load func()) {
+func (all *fileSet) inBackground(load func()) {
 	all.loaders <- struct{}{}
 	all.loading.Go(func() {
 		defer func() { <-all.loaders }()
@@ -108,7 +115,7 @@ func (all *sources) inBackground(load func()) {
 	})
 }
 
-func (all *sources) close() {
+func (all *fileSet) close() {
 	all.loading.Wait()
 	_ = all.loader.Close() // only unmaps what was read
 }

@@ -1,0 +1,77 @@
+package profile
+
+import (
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+// An aggregator is the sink that sums samples.
+type aggregator struct {
+	*resolver
+	contextSet
+	largest []largestSample // by event
+
+	// Samples without stacks wait in a batch, and then go into the tally.
+	pending      [batchSize]pendingSample
+	pendingCount uint
+	spans        [batchSize]span
+	waiting      []pendingSample // for their symbols
+	tally        tally
+
+	// Samples with stacks go into the stack table.
+	stackResolver *stackResolver // nil without stacks
+	stacks        stackTable
+	deferred      deferredSamples
+}
+
+func newAggregator(r *resolver, frames *frameSet) *aggregator {
+	m := &aggregator{resolver: r, contextSet: newContextSet(r.opts), tally: newTally(), stacks: newStackTable()}
+	if r.opts.Stacks {
+		m.stackResolver = newStackResolver(r, frames)
+	}
+	return m
+}
+
+func (agg *aggregator) add(s *perfdata.Sample, t *task, event int, period uint64, j *job) {
+	cpu, labels := s.CPU|agg.cpuMask, int32(0)
+	if len(agg.opts.Labels) > 0 {
+		labels = agg.labels.setOf(s, agg.opts.Labels)
+	}
+	// Field by field, since comparing two structs would go through memory.
+	recent := &t.contexts[uint(event)%uint(len(t.contexts))]
+	if recent.thread == 0 || recent.event != int32(event) || recent.cpu != cpu || recent.labels != labels {
+		*recent = agg.enter(context{t.thread, int32(event), cpu, labels}, t, s, j)
+	}
+	if period > recent.largest {
+		recent.largest = agg.noteLargest(s, t, event, period)
+	}
+	if agg.stackResolver != nil {
+		agg.addStack(s, t, recent.id, period, j)
+		return
+	}
+	mapping := t.likelyMapping(s.IP) // as mappingOf does first, but without the call
+	if !mapping.holds(s.Mode, s.IP) {
+		mapping = agg.mappingOf(t, s.Mode, s.IP)
+	}
+	p := &agg.pending[agg.pendingCount%batchSize]
+	p.scope, p.offset, p.period = scopeOf(recent.id, mapping.region), mapping.offsetOf(s.IP), period
+	if agg.pendingCount++; agg.pendingCount == batchSize {
+		agg.countPending()
+	}
+}
+
+func (agg *aggregator) addStack(s *perfdata.Sample, t *task, context contextID, period uint64, j *job) {
+	frame := agg.stackResolver.resolveLeaf(s, t)
+	if cookie, whole := agg.stackResolver.resolveStack(s, t, j); whole {
+		agg.stacks.add(context, frame, agg.stackResolver.stack, 1, period)
+	} else {
+		agg.postpone(t, cookie, context, frame, period)
+	}
+}
+
+// finish counts what has been set aside, once all jobs are done.
+func (agg *aggregator) finish(lastChains *chainRound) {
+	agg.countPending()
+	agg.countWaiting()
+	agg.finishDeferred(lastChains)
+	agg.stacks.flush()
+}

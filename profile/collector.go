@@ -1,0 +1,76 @@
+package profile
+
+import (
+	"slices"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+// A collector is the sink that keeps each sample, and sorts those of a chunk by time.
+type collector struct {
+	*stackResolver
+	run *sortedRun // that is being filled
+}
+
+// A sortedRun is the resolved samples of one job.
+type sortedRun struct {
+	job       job
+	samples   []runSample
+	locations []Location
+	err       error
+	done      chan struct{} // receives once a worker has filled in the above
+
+	// The stream's place in the run. A sample is decoded anew, which costs less than keeping it.
+	next    int
+	cursor  perfdata.Cursor
+	decoded perfdata.Sample
+}
+
+type runSample struct {
+	at       perfdata.Moment
+	comm     string
+	period   uint64
+	offset   dso.Offset
+	frame    FrameID
+	event    int32
+	from, to int32 // in locations
+	named    bool  // the thread has a comm
+}
+
+// decode decodes the next sample, which a worker has found to be whole.
+func (run *sortedRun) decode() error {
+	run.cursor.Seek(run.samples[run.next].at.Position)
+	run.cursor.Next(&run.decoded)
+	run.cursor.Expand(&run.decoded)
+	return nil
+}
+
+func newCollector(r *resolver, frames *frameSet) *collector {
+	s := &collector{stackResolver: newStackResolver(r, frames)}
+	s.withLocations = true
+	return s
+}
+
+func (c *collector) add(s *perfdata.Sample, t *task, event int, period uint64, j *job) {
+	frame, run := c.resolveLeaf(s, t), c.run
+	if c.opts.Stacks {
+		c.resolveStack(s, t, j) // a stream can't wait for a chain that comes later
+	}
+	from := len(run.locations)
+	run.locations = append(run.locations, c.locations...)
+	run.samples = append(run.samples, runSample{
+		at: j.clock.ofSample(s.Moment), comm: t.view.Comm, named: t.view.Named, period: period, offset: c.mappingOf(t, s.Mode, s.IP).fileOffset(s.IP),
+		frame: frame, event: int32(event), from: int32(from), to: int32(len(run.locations)),
+	})
+}
+
+// fill resolves and sorts the samples of a run's job.
+func (w *worker) fill(run *sortedRun) {
+	w.collector.run = run
+	run.err = mmap.Guard(func() error { return w.do(&run.job) })
+	// Stable, for the events of a sample that read several counters.
+	slices.SortStableFunc(run.samples, func(a, b runSample) int { return a.at.Compare(b.at) })
+	run.done <- struct{}{}
+}

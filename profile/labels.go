@@ -1,0 +1,68 @@
+package profile
+
+import (
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+// A Label tells samples apart by something that they carry, such as their cgroup.
+// Each distinct value costs about as much memory as a thread does.
+type Label struct {
+	Name string
+	// Value is called for each sample, on several goroutines, so it must be quick and pure.
+	Value func(*perfdata.Sample) uint64
+	// Text, unless nil, names a value once the recording has been read. Values
+	// with the same name then count as one.
+	Text func(value uint64, timeline *dso.Timeline) string
+}
+
+// A LabelValue is what a [Label] gave a sample: a text if it has a Text, and else a number.
+type LabelValue struct {
+	Number uint64
+	Text   string
+}
+
+// A labelTrie numbers the sets of label values that a worker meets. A set is a
+// path from the root, which is node 0, with a node for each label.
+type labelTrie struct {
+	nodes   []labelNode
+	numbers map[labelNode]int32
+	recent  []int32 // the path of the last sample, which the next mostly shares
+}
+
+type labelNode struct {
+	parent int32
+	value  uint64
+}
+
+func newLabelTrie(labels int) labelTrie {
+	return labelTrie{nodes: []labelNode{{parent: -1}}, numbers: map[labelNode]int32{}, recent: make([]int32, labels)}
+}
+
+// setOf returns the number of a sample's set.
+func (t *labelTrie) setOf(s *perfdata.Sample, labels []Label) (set int32) {
+	for i := range labels {
+		if node := (labelNode{set, labels[i].Value(s)}); t.nodes[t.recent[i]] != node {
+			number, known := t.numbers[node]
+			if !known {
+				number = int32(len(t.nodes))
+				t.numbers[node], t.nodes = number, append(t.nodes, node)
+			}
+			t.recent[i] = number
+		}
+		set = t.recent[i]
+	}
+	return set
+}
+
+func (t *labelTrie) values(set int32, labels []Label, timeline *dso.Timeline) []LabelValue {
+	values := make([]LabelValue, len(labels))
+	for i := len(labels) - 1; i >= 0; i, set = i-1, t.nodes[set].parent {
+		if value := t.nodes[set].value; labels[i].Text != nil {
+			values[i].Text = labels[i].Text(value, timeline)
+		} else {
+			values[i].Number = value
+		}
+	}
+	return values
+}

@@ -1,0 +1,272 @@
+package profile
+
+import (
+	"cmp"
+	"container/heap"
+	"errors"
+	"iter"
+	"math"
+	"strconv"
+	"sync"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+// A Stream gives the samples of a recording one by one, resolved, in order of
+// time. Its memory depends on the recorded code and on the size of a round, not
+// on the number of samples. It is for one goroutine.
+//
+// Unlike [Read], a Stream can't take back what it has given, or wait for the end:
+//   - A thread that has no name yet is called ":tid".
+//   - A sample whose deferred call chain comes more than a round later has only its kernel frames.
+//   - A record that the recorder wrote more than a round late comes out of order.
+//   - A file that changes meanwhile may give wrong names. [Profile.Unnamed] then has it as damaged.
+//   - Periods are as recorded, with no check for outliers.
+//
+// It does wait for the end of a pipe in which JIT code appears, since the files
+// that name such code are still being written.
+//
+// Of the [Options], ByThread, ByCPU and Labels have no effect.
+type Stream struct {
+	pl    *pipeline
+	named []*Frame // by FrameID; nil until asked for
+
+	jobs   []job        // not yet given to a worker
+	given  []*sortedRun // to the workers, in order
+	open   openRuns
+	spare  []*sortedRun
+	sample ResolvedSample
+	err    error
+
+	queue   chan *sortedRun
+	running sync.WaitGroup // the workers
+}
+
+// A ResolvedSample is one recorded sample, with its thread's name and its frames.
+type ResolvedSample struct {
+	// Sample is the record. If it has counter readings, it comes once for each counter that rose.
+	Sample *perfdata.Sample
+	// Event and Period are the record's, or else that counter's and what it gained.
+	Event  int
+	Period uint64
+
+	Comm string
+	// Location is that of the sampled instruction. Its frame is never an inlined one.
+	Location
+	// Stack is as in [Sample]. The frames that one address stands for are next to each other.
+	Stack []Location
+}
+
+// A Location is an address in a sample, and a frame that it stands for.
+type Location struct {
+	Address perfdata.Address
+	Offset  dso.Offset // in the frame's file
+	Frame   FrameID    // for [Stream.Frame]
+}
+
+// Small chunks stay in the CPU's cache between a worker and the reader of the stream.
+var streamTuning = tuning{chunkSize: 128 << 10, waitingBudget: defaultTuning.waitingBudget}
+
+// NewStream returns a stream of the rest of r, which must stay open until the stream is closed.
+func NewStream(r *perfdata.Reader, opts Options) (*Stream, error) {
+	return newStream(r, opts, streamTuning)
+}
+
+func newStream(r *perfdata.Reader, opts Options, tune tuning) (*Stream, error) {
+	pl, err := newPipeline(r, opts, tune)
+	if err != nil {
+		return nil, err
+	}
+	pl.scanner.inTimeOrder = true
+	for _, w := range pl.workers {
+		w.collector = newCollector(&w.resolver, pl.frames)
+	}
+	return &Stream{pl: pl}, nil
+}
+
+// Samples returns an iterator that can be used once. Each sample is valid until
+// the next. An error ends it early: see [Stream.Close].
+//
+// The records lie in a mapped file, as in [perfdata.Reader.NextChunk].
+func (s *Stream) Samples() iter.Seq[*ResolvedSample] {
+	return func(yield func(*ResolvedSample) bool) {
+		if s.err != nil {
+			return
+		}
+		s.startWorkers()
+		defer s.stopWorkers()
+		for s.dispatch(); s.err == nil && len(s.given) > 0; s.dispatch() {
+			if watermark := s.openNextRun(); s.err != nil || !s.yieldUpTo(watermark, yield) {
+				return
+			}
+		}
+		if s.err == nil {
+			s.yieldUpTo(math.MaxUint64, yield)
+		}
+	}
+}
+
+// runsPerWorker is how far the workers may get ahead of the reader of the stream.
+const runsPerWorker = 4
+
+func (s *Stream) startWorkers() {
+	queue := make(chan *sortedRun, runsPerWorker*len(s.pl.workers))
+	for _, w := range s.pl.workers {
+		s.running.Go(func() {
+			for run := range queue {
+				w.fill(run)
+			}
+		})
+	}
+	s.queue = queue
+}
+
+func (s *Stream) stopWorkers() {
+	if s.queue != nil {
+		close(s.queue)
+		s.queue = nil
+	}
+	s.running.Wait()
+}
+
+// dispatch fills the workers' queue, and scans as far as that takes.
+func (s *Stream) dispatch() {
+	for s.err == nil && len(s.given) < cap(s.queue) {
+		if len(s.jobs) == 0 {
+			if len(s.given) > 0 && s.pl.scanner.mayBlock() {
+				return // what is at hand must not wait for more input
+			}
+			s.err = mmap.Guard(func() (err error) {
+				s.jobs, err = s.pl.scanner.next()
+				return err
+			})
+		}
+		if len(s.jobs) == 0 {
+			return
+		}
+		run := &sortedRun{done: make(chan struct{}, 1)}
+		if n := len(s.spare); n > 0 {
+			run, s.spare = s.spare[n-1], s.spare[:n-1]
+		}
+		run.job, s.jobs[0], s.jobs, s.given = s.jobs[0], job{}, s.jobs[1:], append(s.given, run)
+		s.queue <- run
+	}
+}
+
+// openNextRun opens the next run once it is resolved, and returns its watermark.
+func (s *Stream) openNextRun() (watermark uint64) {
+	run := s.given[0]
+	<-run.done
+	s.given, s.err, watermark = s.given[1:], run.err, run.job.watermark
+	if s.err == nil {
+		run.cursor, s.err = run.job.chunk.Cursor()
+	}
+	if len(run.samples) > 0 {
+		heap.Push(&s.open, run)
+	} else {
+		s.recycle(run)
+	}
+	return watermark
+}
+
+func (s *Stream) recycle(run *sortedRun) {
+	run.job.chunk.Release()
+	*run = sortedRun{samples: run.samples[:0], locations: run.locations[:0], done: run.done}
+	s.spare = append(s.spare, run)
+}
+
+// yieldUpTo gives the samples of the open runs that are older than a watermark,
+// or all for the highest. It reports whether to go on.
+func (s *Stream) yieldUpTo(watermark uint64, yield func(*ResolvedSample) bool) bool {
+	for len(s.open) > 0 {
+		run := s.open[0]
+		next := &run.samples[run.next]
+		if next.at.Time >= watermark && watermark != math.MaxUint64 {
+			break
+		}
+		if s.err = mmap.Guard(run.decode); s.err != nil {
+			return false
+		}
+		s.sample = ResolvedSample{
+			Sample: &run.decoded, Event: int(next.event), Period: next.period, Comm: next.comm,
+			Location: Location{run.decoded.IP, next.offset, next.frame}, Stack: run.locations[next.from:next.to:next.to],
+		}
+		if !next.named {
+			s.sample.Comm = ":" + strconv.Itoa(int(run.decoded.TID))
+		}
+		if !yield(&s.sample) || s.err != nil {
+			return false
+		}
+		if run.next++; run.next < len(run.samples) {
+			heap.Fix(&s.open, 0)
+		} else {
+			s.recycle(heap.Pop(&s.open).(*sortedRun))
+		}
+	}
+	return true
+}
+
+// Frame returns a frame of a sample that the stream has given. It never changes.
+// After [Stream.Close], one that was never asked for is empty.
+func (s *Stream) Frame(id FrameID) *Frame {
+	if int(id) >= len(s.named) {
+		s.named = append(s.named, make([]*Frame, int(id)+1-len(s.named))...)
+	}
+	if s.named[id] == nil && errors.Is(s.err, errClosed) {
+		return new(Frame)
+	}
+	if s.named[id] == nil {
+		key := s.pl.frames.key(id)
+		s.named[id] = new(Frame)
+		s.err = cmp.Or(s.err, mmap.Guard(func() error {
+			*s.named[id] = s.pl.files.at(key.place).frame(key, s.pl.opts)
+			return nil
+		}))
+	}
+	return s.named[id]
+}
+
+var errClosed = errors.New("the stream is closed")
+
+// Close frees the stream's files. It returns a profile of the input so far that has
+// no samples and no frames, but tells of damage, losses and missing names.
+func (s *Stream) Close() (*Profile, error) {
+	err := s.err
+	if errors.Is(err, errClosed) {
+		return nil, err
+	}
+	s.err = errClosed
+	s.stopWorkers()
+	defer s.pl.files.close()
+	if err != nil {
+		return nil, err
+	}
+	p := s.pl.profile()
+	for _, frame := range s.named {
+		if frame != nil {
+			p.Frames = append(p.Frames, *frame)
+		}
+	}
+	s.pl.files.explainUnnamed(p)
+	s.pl.files.dropStaleNames(p)
+	p.Frames = nil // they are not where their IDs say
+	return withDamage(p, nil)
+}
+
+// openRuns is a heap of runs, by the moment of the next sample in each.
+type openRuns []*sortedRun
+
+func (h openRuns) Len() int { return len(h) }
+func (h openRuns) Less(i, j int) bool {
+	return h[i].samples[h[i].next].at.Compare(h[j].samples[h[j].next].at) < 0
+}
+func (h openRuns) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *openRuns) Push(run any) { *h = append(*h, run.(*sortedRun)) }
+
+func (h *openRuns) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}
