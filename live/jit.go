@@ -16,10 +16,11 @@ const jitInterval = time.Second
 // A jitMap names generated code from the process's /tmp/perf-PID.map.
 type jitMap struct {
 	pid    int
-	loader *symtab.Loader
+	search dso.Search
 
 	mu      sync.Mutex
-	symbols *symtab.Table // nil until a map has been read
+	loader  *symtab.Loader // holds symbols; each reading has its own, so that older ones are freed
+	symbols *symtab.Table  // nil until a map has been read
 	read    time.Time
 }
 
@@ -30,14 +31,33 @@ func (j *jitMap) name(address unwind.Offset, refresh bool) string {
 	defer j.mu.Unlock()
 	symbol, found := j.lookup(address)
 	if !found && (j.read.IsZero() || refresh && time.Since(j.read) >= jitInterval) {
-		file := &dso.File{Kind: dso.JIT, Path: "/tmp/perf-" + strconv.Itoa(j.pid) + ".map", PID: int32(j.pid)}
-		if symbols := j.loader.Table(file); symbols.Load() == nil {
-			j.symbols = symbols
-		}
+		j.reload()
 		j.read = time.Now()
 		symbol, _ = j.lookup(address)
 	}
 	return symbol.Name
+}
+
+// reload keeps the last reading if the map can't be read.
+func (j *jitMap) reload() {
+	loader, err := symtab.NewLoader(j.search)
+	if err != nil {
+		return
+	}
+	symbols := loader.Table(&dso.File{Kind: dso.JIT, Path: "/tmp/perf-" + strconv.Itoa(j.pid) + ".map", PID: int32(j.pid)})
+	if symbols.Load() != nil {
+		_ = loader.Close()
+		return
+	}
+	_ = j.close()
+	j.loader, j.symbols = loader, symbols
+}
+
+func (j *jitMap) close() error {
+	if j.loader == nil {
+		return nil
+	}
+	return j.loader.Close()
 }
 
 func (j *jitMap) lookup(address unwind.Offset) (symtab.Symbol, bool) {

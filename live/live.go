@@ -125,6 +125,7 @@ func (p *Process) Unwind(dst []Frame, regs *unwind.Registers) ([]Frame, unwind.E
 
 func (p *Process) appendFrames(dst []Frame, w *walk, frames []unwind.Frame) []Frame {
 	dst = slices.Grow(dst, len(frames))
+	before := len(dst)
 	for _, frame := range frames {
 		dst = append(dst, Frame{PC: frame.PC, Return: frame.Return})
 		last := &dst[len(dst)-1]
@@ -132,6 +133,9 @@ func (p *Process) appendFrames(dst []Frame, w *walk, frames []unwind.Frame) []Fr
 		if p.options.Names {
 			dst = p.appendNamed(dst[:len(dst)-1], w, *last)
 		}
+	}
+	if p.options.Names {
+		dst = dst[:before+len(p.dropStaleNames(dst[before:]))]
 	}
 	return dst
 }

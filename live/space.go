@@ -71,7 +71,7 @@ func newSpace(pid int, memory unwind.Memory, search dso.Search) (*space, error) 
 		return nil, err
 	}
 	s := &space{pid: pid, memory: memory, loader: loader, files: map[fileKey]*file{}}
-	s.jit.pid, s.jit.loader = pid, loader
+	s.jit.pid, s.jit.search = pid, search
 	if err := s.refresh(); err != nil {
 		return nil, errors.Join(err, s.close())
 	}
@@ -111,7 +111,7 @@ func (s *space) file(m procmaps.Mapping, all []procmaps.Mapping) *file {
 }
 
 func (s *space) close() error {
-	err := s.loader.Close()
+	err := errors.Join(s.loader.Close(), s.jit.close())
 	for _, f := range s.opened {
 		err = errors.Join(err, f.Close())
 	}

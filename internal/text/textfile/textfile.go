@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"bytes"
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
@@ -14,8 +15,20 @@ import (
 // PlainString returns text as UTF-8 without a byte order mark, each line ended
 // by LF. Text that is so already, as nearly all is, is not copied.
 func PlainString(text string) string {
-	text, _, _ = transform.String(unicode.BOMOverride(transform.Nop), text) // invalid UTF-16 becomes U+FFFD
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	// Only a mark makes the decoder act, and a pass over the kernel's symbol list would add a fifth to a small report.
+	if start := text[:min(len(text), utf8.UTFMax)]; decode(start) != start {
+		text = decode(text)
+	}
+	if strings.Contains(text, "\r") {
+		text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	}
+	return text
+}
+
+// decode heeds a byte order mark. Invalid UTF-16 becomes U+FFFD.
+func decode(text string) string {
+	text, _, _ = transform.String(unicode.BOMOverride(transform.Nop), text)
+	return text
 }
 
 // Plain is [PlainString] for bytes, whose result must not be changed. Unlike
