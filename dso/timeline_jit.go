@@ -55,7 +55,7 @@ func (t *Timeline) mmapUser(r *perfdata.Mmap, at perfdata.Moment) (newDump *hist
 			u.running, newDump = &program{began: running.began, dump: file}, process
 		}
 	}
-	if file.Kind == JIT && isTimed(t.files.header.Events) {
+	if file.Kind == JIT && allEventsTimed(t.files.header.Events) {
 		file.info.noteProcessStart(running.began)
 	}
 	process.add(at, t.version, u)

@@ -31,7 +31,7 @@ func unknownClock(uint64) (earliest, latest uint64) { return 0, never }
 func clockOf(dump *jit.Dump, events []*perfdata.Event, mapped uint64) jitClock {
 	const monotonic = 1 // CLOCK_MONOTONIC
 	switch {
-	case !isTimed(events) || len(dump.Loads) == 0 || dump.Cycles: // a cycle's length is not recorded
+	case !allEventsTimed(events) || len(dump.Loads) == 0 || dump.Cycles: // a cycle's length is not recorded
 		return unknownClock
 	case events[0].Flags&perfdata.FlagUseClockID != 0 && events[0].ClockID == monotonic:
 		return sameClock
@@ -43,8 +43,8 @@ func clockOf(dump *jit.Dump, events []*perfdata.Event, mapped uint64) jitClock {
 	return alignedClock(dump.Loads[0].Time, mapped, firstLoadSlack)
 }
 
-// isTimed reports whether every record has a time.
-func isTimed(events []*perfdata.Event) bool {
+// allEventsTimed reports whether every record has a time.
+func allEventsTimed(events []*perfdata.Event) bool {
 	return len(events) > 0 && !slices.ContainsFunc(events, func(e *perfdata.Event) bool {
 		return e.SampleFields&perfdata.SampleTime == 0 || e.Flags&perfdata.FlagSampleIDAll == 0
 	})

@@ -1,10 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"strconv"
+	"sync"
 	"unicode/utf8"
 
+	"github.com/perfrep/perfrep/internal/sys/parallel"
 	"github.com/perfrep/perfrep/internal/text/printable"
 )
 
@@ -23,19 +26,24 @@ const (
 // measure sets the width of each key's column, and of each event's part of a figure's.
 func (t *textTable) measure() {
 	for f, info := range fieldInfos {
-		t.widths[f] = len(info.title)
+		t.widths[f] = len(info.perfTitle)
 	}
 	t.widths[Overhead], t.widths[Samples], t.widths[Period] = percentWidth, countWidth, countWidth
 	t.widths[Children] = percentWidth
-	// perf sizes this column by the names that threads ended with, and cuts earlier ones to fit.
-	t.widen(Comm, t.lastComms)
 
 	unresolved := false
+	var mu sync.Mutex
 	for _, rows := range [][]Row{t.Rows, t.belowLimit} {
-		for i := range rows {
-			t.measureRow(&rows[i])
-			unresolved = unresolved || rows[i].Symbol != nil && rows[i].Symbol.Name == ""
-		}
+		_ = parallel.Each(len(rows), func(from, to int) error {
+			widths, lacksSymbol := t.measureRows(rows[from:to])
+			mu.Lock()
+			defer mu.Unlock()
+			for f, width := range widths {
+				t.widen(Field(f), width)
+			}
+			unresolved = unresolved || lacksSymbol
+			return nil
+		})
 	}
 	if unresolved && t.Separator == "" && len(t.Widths) == 0 && len(t.report.options.Filter.DSOs) == 0 {
 		t.widen(DSO, unresolvedDSOWidth)
@@ -49,27 +57,22 @@ func (t *textTable) measure() {
 	}
 }
 
-func (t *textTable) measureRow(row *Row) {
-	t.widen(DSO, len(printable.String(row.DSO)))
-	if row.Thread != nil {
-		t.widen(Thread, len(appendTask(nil, row.Thread)))
+// measureRows returns the width that each key needs, and whether a row has no symbol.
+func (t *textTable) measureRows(rows []Row) (widths [numFields]int, lacksSymbol bool) {
+	var cell []byte
+	for i := range rows {
+		row := &rows[i]
+		for _, key := range t.keys[row.Depth] {
+			if width := fieldInfos[key].width; width != nil {
+				widths[key] = max(widths[key], width(row, t))
+			} else {
+				cell = t.appendKey(cell[:0], row, key)
+				widths[key] = max(widths[key], len(cell))
+			}
+		}
+		lacksSymbol = lacksSymbol || row.Symbol != nil && row.Symbol.Name == ""
 	}
-	if row.Process != nil {
-		t.widen(Process, len(appendTask(nil, row.Process)))
-	}
-	if row.Source != nil {
-		t.widen(SourceLine, len(printable.String(row.Source.Line)))
-		t.widen(SourceFile, len(printable.String(row.Source.File)))
-	}
-	switch loc := row.Symbol; {
-	case loc == nil:
-	case loc.Name == "":
-		t.widen(Symbol, levelWidth+addressWidth)
-	case t.report.options.Verbose:
-		t.widen(Symbol, verboseWidth+levelWidth+len(loc.printableName()))
-	default:
-		t.widen(Symbol, levelWidth+len(loc.printableName()))
-	}
+	return widths, lacksSymbol
 }
 
 func (t *textTable) widen(f Field, width int) { t.widths[f] = max(t.widths[f], width) }
@@ -155,33 +158,44 @@ func (t *textTable) appendKeyCell(b []byte, row *Row, f Field, last bool) []byte
 
 // mayCut reports whether a key is cut to its column. A number never is.
 func (t *textTable) mayCut(row *Row, f Field) bool {
-	isNumber := f == CPU || f == Symbol && row.Symbol.Name == ""
-	return f == Comm || t.Widths[f] > 0 && !isNumber
+	isNumber := fieldInfos[f].isNumber
+	return f == Comm || t.Widths[f] > 0 && (isNumber == nil || !isNumber(row))
 }
 
 func (t *textTable) appendKey(b []byte, row *Row, f Field) []byte {
-	switch f {
-	case Comm:
-		return append(b, printable.String(row.Comm)...)
-	case Thread:
-		return appendTask(b, row.Thread)
-	case Process:
-		return appendTask(b, row.Process)
-	case DSO:
-		return append(b, printable.String(row.DSO)...)
-	case Symbol:
-		return appendLocation(b, row.Symbol, t.report.options.Verbose)
-	case SourceLine:
-		return append(b, printable.String(row.Source.Line)...)
-	case SourceFile:
-		return append(b, printable.String(row.Source.File)...)
-	default:
-		cpu := int64(row.CPU)
-		if cpu < 0 {
-			b, cpu = append(b, '-'), -cpu
-		}
-		return appendDigits(b, uint64(cpu), 10, t.widths[CPU])
+	if cell := fieldInfos[f].cell; cell != nil {
+		return cell(b, row, t)
 	}
+	return append(b, printable.String(row.Text(f))...)
+}
+
+func cpuCell(b []byte, row *Row, t *textTable) []byte {
+	cpu := int64(row.CPU)
+	if cpu < 0 {
+		b, cpu = append(b, '-'), -cpu
+	}
+	return appendDigits(b, uint64(cpu), 10, t.widths[CPU])
+}
+
+func symbolWidth(row *Row, t *textTable) int {
+	switch loc := row.Symbol; {
+	case loc.Name == "":
+		return levelWidth + addressWidth
+	case t.report.options.Verbose:
+		return verboseWidth + levelWidth + len(loc.printableName())
+	default:
+		return levelWidth + len(loc.printableName())
+	}
+}
+
+// offsetCell gives an address as many digits as perf does: those that fill its title, or a fixed width.
+func offsetCell(b []byte, row *Row, t *textTable) []byte {
+	loc := &row.namedFrame().location
+	b = append(b, '[', loc.Level, ']', ' ')
+	if loc.Name == "" {
+		return appendAddress(b, uint64(loc.Offset), cmp.Or(t.Widths[SymbolOffset], len(SymbolOffset.Title()))-levelWidth)
+	}
+	return appendInlined(appendOffset(append(b, loc.printableName()...), &row.names.profile.Frames[row.frame]), loc)
 }
 
 func appendTask(b []byte, task *Task) []byte {
@@ -191,8 +205,9 @@ func appendTask(b []byte, task *Task) []byte {
 	return append(append(b, ':'), printable.String(task.Name)...)
 }
 
-func appendLocation(b []byte, loc *Location, verbose bool) []byte {
-	if verbose {
+func symbolCell(b []byte, row *Row, t *textTable) []byte {
+	loc := row.Symbol
+	if t.report.options.Verbose {
 		end := len(b) + addressWidth
 		b = appendAddress(b, uint64(loc.Offset), 1)
 		b = append(appendSpaces(b, end-len(b)), ' ', loc.source, ' ')

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"github.com/perfrep/perfrep/internal/number/radix"
 	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -52,9 +53,9 @@ func (g Graph) key() GraphKey {
 }
 
 // chains holds the stacks as call graphs need them. No tree is ever stored: a
-// row has only links into the chains, which a [grower] partitions as it writes.
+// row has only links into the chains, which a [graphBuilder] partitions as it writes.
 type chains struct {
-	*labels
+	*nameTable
 	// nodes has each sample's chain, in the graph's order and ended by endOfChain.
 	// A node stands for the frames that a graph shows alike, and their numbers
 	// settle ties.
@@ -76,11 +77,11 @@ type link struct {
 }
 
 func (m *rowMaker) newChains(room int) *chains {
-	c := &chains{labels: m.labels, nodes: make([]uint32, room)}
+	c := &chains{nameTable: m.nameTable, nodes: make([]uint32, room)}
 	var ranks [][]uint32
 	for _, key := range []Field{Symbol, DSO} {
 		if m.ranks[key] == nil {
-			m.ranks[key] = m.keyRanks(key, &m.sorter)
+			m.ranks[key] = fieldInfos[key].rank(m.nameTable, &m.sorter)
 		}
 		ranks = append(ranks, m.ranks[key])
 	}
@@ -96,7 +97,7 @@ func (m *rowMaker) newChains(room int) *chains {
 		ranks = append(ranks, rank(frames, compareAddresses))
 	}
 	var count int
-	c.nodeOf, count = m.classify(&m.sorter, indexes(len(frames)), ranks)
+	c.nodeOf, count = m.classify(&m.sorter, radix.Indexes(len(frames)), ranks)
 	c.frameOf = make([]profile.FrameID, count)
 	for frame, node := range c.nodeOf {
 		c.frameOf[node] = profile.FrameID(frame)
@@ -195,7 +196,7 @@ type tableGraphs struct {
 	rows      []rowGraph
 }
 
-// A rowGraph is what one row's graph is grown from.
+// A rowGraph is what one row's graph is built from.
 type rowGraph struct {
 	row     int // an index in the table's Rows
 	period  uint64

@@ -10,11 +10,12 @@ type origin struct {
 	sampled *profile.Thread
 	event   int
 	cpu     int32
+	labels  int32 // an index in the profile's label sets
 }
 
 // An entry is part of a row: some weight of one frame, from one origin.
 type entry struct {
-	origin int32 // an index in the labels' origins
+	origin int32 // an index in [nameTable.origins]
 	frame  profile.FrameID
 	Weight
 	// level is the depth of the row that Children counts for. It can't be summed
@@ -39,7 +40,7 @@ type originNumbering struct {
 }
 
 func (n *originNumbering) of(s *profile.Sample) int32 {
-	o, thread := origin{s.Thread, s.Event, s.CPU}, n.threads.Number(s.Thread)
+	o, thread := origin{s.Thread, s.Event, s.CPU, s.Labels}, n.threads.Number(s.Thread)
 	if int(thread) == len(n.latest) {
 		n.latest = append(n.latest, n.Number(o))
 	} else if n.Values[n.latest[thread]] != o {
@@ -65,7 +66,7 @@ type eventEntries struct {
 	entries    []int32 // those shown
 }
 
-// splitByEvent judges each entry, and adds it to its event.
+// splitByEvent adds each entry to its event's total, and lists those that the filter shows.
 func (m *rowMaker) splitByEvent() []eventEntries {
 	events := make([]eventEntries, len(m.profile.Header.Events))
 	if len(events) == 1 {
@@ -88,6 +89,6 @@ func (m *rowMaker) splitByEvent() []eventEntries {
 }
 
 // drops reports whether a frame is left out of the totals and the stacks.
-func (l *labels) drops(f profile.FrameID) bool {
-	return l.options.DropUnresolved && l.profile.Frames[f].Symbol == ""
+func (nt *nameTable) drops(f profile.FrameID) bool {
+	return nt.options.DropUnresolved && nt.profile.Frames[f].Symbol == ""
 }

@@ -1,6 +1,9 @@
 package report
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // A Field is a column of a report: a figure, or a key that tells rows apart.
 type Field uint8
@@ -14,34 +17,29 @@ const (
 	// stack. With it, callers have rows too.
 	Children
 
-	Comm       // the thread's name at the time of the sample
-	Thread     // the thread's ID and last name, which perf calls pid
-	Process    // the process's ID and last name, which perf calls tgid
-	DSO        // the mapped file
-	Symbol     // the function, or the address where there is none
-	CPU        // the processor's number
-	SourceLine // the source file and line, or the address where they are unknown
-	SourceFile // the source file
+	Comm         // the thread's name at the time of the sample
+	Thread       // the thread's ID and last name, which perf calls pid
+	Process      // the process's ID and last name, which perf calls tgid
+	DSO          // the mapped file
+	Symbol       // the function, or the address where there is none
+	CPU          // the processor's number
+	SourceLine   // the source file and line, or the address where they are unknown
+	SourceFile   // the source file
+	Cgroup       // the path of the thread's control group
+	SymbolOffset // the function and the instruction's offset in it
 
 	numFields
 )
 
-// A fieldInfo holds perf's words for a field.
-type fieldInfo struct{ name, title string }
-
-var fieldInfos = [numFields]fieldInfo{
-	Overhead:   {"overhead", "Overhead"},
-	Samples:    {"sample", "Samples"},
-	Period:     {"period", "Period"},
-	Children:   {"overhead_children", "Children"},
-	Comm:       {"comm", "Command"},
-	Thread:     {"pid", "    Pid:Command"},
-	Process:    {"tgid", "   Tgid:Command"},
-	DSO:        {"dso", "Shared Object"},
-	Symbol:     {"symbol", "Symbol"},
-	CPU:        {"cpu", "CPU"},
-	SourceLine: {"srcline", "Source:Line"},
-	SourceFile: {"srcfile", "Source File"},
+// Fields yields all fields, in order. Later versions may add more.
+func Fields() iter.Seq[Field] {
+	return func(yield func(Field) bool) {
+		for f := range numFields {
+			if !yield(f) {
+				return
+			}
+		}
+	}
 }
 
 // String returns the name that perf's --sort and --fields have for f.
@@ -52,15 +50,24 @@ func (f Field) String() string {
 	return fieldInfos[f].name
 }
 
+// Title returns the heading of f's column.
+func (f Field) Title() string {
+	if f >= numFields {
+		return ""
+	}
+	return fieldInfos[f].title
+}
+
 // IsKey reports whether f tells rows apart, rather than weighing them.
 func (f Field) IsKey() bool { return f >= Comm }
 
 func (f Field) isFigure() bool { return !f.IsKey() }
 
-// isOfFrame reports whether f is a key that differs between the frames of a stack.
-func (f Field) isOfFrame() bool { return f == DSO || f == Symbol || f.isOfSource() }
-
-func (f Field) isOfSource() bool { return f == SourceLine || f == SourceFile }
+func (f Field) isOfFrame() bool     { return fieldInfos[f].ofFrame }
+func (f Field) isLabel() bool       { return fieldInfos[f].label.Value != nil }
+func (f Field) usesSymbols() bool   { return fieldInfos[f].usesSymbols }
+func (f Field) isOfSource() bool    { return fieldInfos[f].showsSource }
+func (f Field) showsFunction() bool { return fieldInfos[f].showsFunction }
 
 // union returns the fields of all the lists, each where it first appears.
 func union(lists ...[]Field) []Field {

@@ -14,17 +14,17 @@ import (
 // Within one origin, a frame alone decides the row. So frames are numbered by
 // their row, once, and a stack is folded by indexing arrays with these classes.
 type folding struct {
-	*labels
-	classes    [][]uint32 // by level and frame; 0 for a frame that isn't shown
-	classCount int        // of the last level, which has most
-	children   bool
-	collects   []bool // by frame: whether IgnoreCallees matches; nil without it
-	chains     *chains
+	*nameTable
+	classes        [][]uint32 // by level and frame; 0 for a frame that isn't shown
+	classCount     int        // of the last level, which has most
+	children       bool
+	ignoresCallees []bool // by frame: whether IgnoreCallees matches; nil without it
+	chains         *chains
 }
 
 // foldStacks makes the entries, and the chains of any call graphs.
 func (m *rowMaker) foldStacks(parts []part) error {
-	plan := &folding{labels: m.labels, children: m.limited == Children, collects: m.matchIgnoreCallees()}
+	plan := &folding{nameTable: m.nameTable, children: m.limited == Children, ignoresCallees: m.matchIgnoreCallees()}
 	plan.classes, plan.classCount = m.rowClasses()
 	starts, room := make([]int, len(parts)), 0
 	for i, p := range parts {
@@ -103,7 +103,7 @@ type tally struct {
 
 func newFolder(plan *folding, start uint32) *folder {
 	f := &folder{
-		folding: plan, trimmer: trimmer{labels: plan.labels, collects: plan.collects}, next: start,
+		folding: plan, trimmer: trimmer{nameTable: plan.nameTable, ignoresCallees: plan.ignoresCallees}, next: start,
 		tallies: make([]tally, plan.classCount), own: make([]Weight, len(plan.frames)),
 	}
 	if plan.chains != nil {

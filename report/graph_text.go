@@ -16,7 +16,7 @@ const (
 
 // A graphWriter writes a table's call graphs as text.
 type graphWriter struct {
-	*grower
+	*graphBuilder
 	layout    *TextOptions
 	separator string // between the frames of a folded chain
 	text      []byte
@@ -45,7 +45,7 @@ func (w *graphWriter) writeTree(row rowGraph) {
 	top := w.split(w.gather(row))
 	if len(top.branches) == 1 && top.branches[0].period == row.period {
 		w.writeTrunk(w.advance(top.branches[0]))
-		top = w.split(top.branches[0].strands)
+		top = w.split(top.branches[0].suffixes)
 	}
 	drawn := len(w.text) > start || len(top.branches) > 0
 	// Here the fractal's whole includes the chains that have ended; further down it doesn't.
@@ -90,7 +90,7 @@ func (w *graphWriter) writeFork(s split, whole Weight) {
 		w.writeNode(run[0])
 		w.indent = append(w.indent, level...)
 		w.writeNodes(run[1:])
-		below := w.split(b.strands)
+		below := w.split(b.suffixes)
 		w.writeFork(below, below.onward)
 		w.indent = w.indent[:depth]
 	}

@@ -14,18 +14,26 @@ import (
 	"github.com/perfrep/perfrep/profile"
 )
 
-// labelLocations names the frames that may be shown. Demangling is most of a
+// nameLocations names the frames that may be shown. Demangling is most of a
 // report's work, so it uses all CPUs.
-func (l *labels) labelLocations() {
-	all := l.options.namesHiddenFrames()
-	_ = parallel.Each(len(l.frames), func(from, to int) error {
+func (nt *nameTable) nameLocations() {
+	all := nt.options.namesHiddenFrames()
+	_ = parallel.Each(len(nt.frames), func(from, to int) error {
 		for i := from; i < to; i++ {
-			if all || l.frames[i].shown {
-				l.frames[i].location = l.options.locate(&l.profile.Frames[i])
+			switch f := &nt.profile.Frames[i]; {
+			case !all && !nt.frames[i].shown:
+			case i > from && isSameFunction(f, &nt.profile.Frames[i-1]):
+				nt.frames[i].location = nt.frames[i-1].location
+			default:
+				nt.frames[i].location = nt.options.locate(f)
 			}
 		}
 		return nil
 	})
+}
+
+func isSameFunction(a, b *profile.Frame) bool {
+	return a.Offset == b.Offset && a.File == b.File && a.Mode == b.Mode && a.Inlined == b.Inlined && a.Plain == b.Plain && a.Symbol == b.Symbol
 }
 
 // locate keeps only what will be printed, so that frames that look alike are equal.
@@ -54,28 +62,28 @@ func (loc *Location) printableName() string {
 	return printable.String(loc.Name)
 }
 
-// labelSources needs the frames' locations.
-func (l *labels) labelSources() {
-	l.sources = make([]Source, len(l.frames))
-	_ = parallel.Each(len(l.frames), func(from, to int) error {
+// nameSources needs the frames' locations.
+func (nt *nameTable) nameSources() {
+	nt.sources = make([]Source, len(nt.frames))
+	_ = parallel.Each(len(nt.frames), func(from, to int) error {
 		for i := from; i < to; i++ {
-			if l.frames[i].shown {
-				l.sources[i] = l.source(profile.FrameID(i))
+			if nt.frames[i].shown {
+				nt.sources[i] = nt.source(profile.FrameID(i))
 			}
 		}
 		return nil
 	})
 }
 
-func (l *labels) source(id profile.FrameID) Source {
-	f, name := &l.profile.Frames[id], l.frames[id].location.Name
+func (nt *nameTable) source(id profile.FrameID) Source {
+	f, name := &nt.profile.Frames[id], nt.frames[id].location.Name
 	switch {
 	case f.Source != "":
-		return Source{l.options.sourceFile(f), l.options.sourceLine(f)}
+		return Source{nt.options.sourceFile(f), nt.options.sourceLine(f)}
 	case f.Symbol == "" && name == "":
 		file, _ := fileNames(f.File)
 		return Source{Line: file + "[" + strconv.FormatUint(uint64(f.Offset), 16) + "]"}
-	case f.Symbol == "" || f.Inlined || l.options.Stable:
+	case f.Symbol == "" || f.Inlined || nt.options.Stable:
 		return Source{Line: name}
 	}
 	return Source{Line: name + offsetInFunction(f)}
@@ -94,6 +102,23 @@ func (o *Options) sourceLine(f *profile.Frame) string {
 
 func offsetInFunction(f *profile.Frame) string {
 	return "+" + strconv.FormatUint(uint64(f.Address-f.Offset), 10)
+}
+
+// offsetOf returns how far into its function a frame is, if it is of a function that has a start.
+func offsetOf(f *profile.Frame) (offset dso.Offset, ok bool) {
+	if f.Symbol == "" || f.Inlined || f.Address < f.Offset {
+		return 0, false
+	}
+	return f.Address - f.Offset, true
+}
+
+func offsetSuffix(f *profile.Frame) string { return string(appendOffset(nil, f)) }
+
+func appendOffset(b []byte, f *profile.Frame) []byte {
+	if offset, ok := offsetOf(f); ok {
+		return strconv.AppendUint(append(b, "+0x"...), uint64(offset), 16)
+	}
+	return b
 }
 
 func levelMark(mode perfdata.CPUMode) byte {

@@ -97,19 +97,20 @@ const (
 // ProfileOptions returns the least that a profile must tell apart for this
 // report. The caller may add where to search and which samples to drop.
 func (o Options) ProfileOptions() profile.Options {
-	o = o.settled()
-	columns := o.columns()
-	byLine, graphKey := slices.Contains(columns, SourceLine), o.Graph.key()
+	o = o.withImplied()
 	needs := profile.Options{
-		ByThread: slices.Contains(columns, Thread) || slices.Contains(columns, Process) ||
-			len(o.Filter.PIDs)+len(o.Filter.TIDs) > 0,
-		ByCPU:                slices.Contains(columns, CPU),
+		ByThread:             len(o.Filter.PIDs)+len(o.Filter.TIDs) > 0,
 		UnresolvedByFunction: o.Unresolved == UnresolvedByFunction,
-		ByLine:               o.showsSource() || graphKey != GraphByFunction,
-		ByAddress:            byLine || graphKey == GraphByAddress,
+		ByLine:               o.Graph.key() != GraphByFunction,
+		ByAddress:            o.Graph.key() == GraphByAddress,
 		Stacks:               o.usesStacks(),
 		Inline:               o.Inline && o.usesStacks() && o.usesSymbols(),
 		MaxStack:             o.MaxStack,
+	}
+	for _, f := range o.columns() {
+		if need := fieldInfos[f].needs; need != nil {
+			need(&needs)
+		}
 	}
 	switch {
 	case o.DropUnresolved: // the totals depend on the symbols of hidden files too
@@ -140,13 +141,15 @@ func (o Options) namesHiddenFrames() bool {
 }
 
 func (o Options) usesSymbols() bool {
-	return slices.Contains(o.columns(), Symbol) || o.showsSource() || o.Filter.bySymbol() || o.namesHiddenFrames()
+	return slices.ContainsFunc(o.columns(), Field.usesSymbols) || o.Filter.bySymbol() || o.namesHiddenFrames()
 }
 
 func (f Filter) bySymbol() bool { return len(f.Symbols) > 0 || f.SymbolPart != "" }
 
+func (o Options) givenFields() []Field { return union(o.Columns, o.Sort, slices.Concat(o.Levels...)) }
+
 func (o Options) columns() []Field {
-	if columns := union(o.Columns, o.Sort, slices.Concat(o.Levels...)); len(columns) > 0 {
+	if columns := only(o.givenFields(), func(f Field) bool { return f < numFields }); len(columns) > 0 {
 		return columns
 	}
 	return []Field{Overhead, Comm, DSO, Symbol}

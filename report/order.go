@@ -5,36 +5,40 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfrep/perfrep/internal/number/radix"
 	"github.com/perfrep/perfrep/profile"
 )
 
-// keyRanks returns numbers that order a key's values: one for each frame, or
-// else for each origin. Those that would show the same text have the same number.
-func (l *labels) keyRanks(key Field, s *sorter) []uint32 {
-	switch key {
-	case DSO:
-		byFile := rank(l.files, func(a, b *fileLabel) int { return compareFiles(a.name, b.name) })
-		ranks := make([]uint32, len(l.frames))
-		for i := range ranks {
-			ranks[i] = byFile[l.frames[i].file]
-		}
-		return ranks
-	case Symbol:
-		return l.rankFrames(s)
-	case SourceLine:
-		return rankTexts(s, l.sources, func(source *Source) string { return source.Line })
-	case SourceFile:
-		return rankTexts(s, l.sources, func(source *Source) string { return source.File })
-	default:
-		return rank(l.origins, func(a, b *originLabel) int { return compareOrigins(key, a, b) })
+// rankOrigins returns the rank function of a key whose values compare so.
+func rankOrigins(compare func(a, b *namedOrigin) int) func(*nameTable, *radix.Sorter) []uint32 {
+	return func(l *nameTable, _ *radix.Sorter) []uint32 { return rank(l.origins, compare) }
+}
+
+func (nt *nameTable) rankFiles(*radix.Sorter) []uint32 {
+	byFile := rank(nt.files, func(a, b *namedFile) int { return compareFiles(a.name, b.name) })
+	ranks := make([]uint32, len(nt.frames))
+	for i := range ranks {
+		ranks[i] = byFile[nt.frames[i].file]
 	}
+	return ranks
+}
+
+// rankOffsets orders frames by their location, and then by their offset in it.
+func (nt *nameTable) rankOffsets(s *radix.Sorter) []uint32 {
+	offsets := make([]uint32, len(nt.frames))
+	for i := range offsets {
+		offset, _ := offsetOf(&nt.profile.Frames[i])
+		offsets[i] = uint32(offset)
+	}
+	ranks, _ := nt.classify(s, radix.Indexes(len(offsets)), [][]uint32{nt.rankLocations(s), offsets})
+	return ranks
 }
 
 // rankTexts is [rank] for values that are ordered by a text.
-func rankTexts[T any](s *sorter, values []T, text func(*T) string) []uint32 {
-	order := indexes(len(values))
+func rankTexts[T any](s *radix.Sorter, values []T, text func(*T) string) []uint32 {
+	order := radix.Indexes(len(values))
 	compare := func(a, b *T) int { return strings.Compare(text(a), text(b)) }
-	s.sortByText(order, 0,
+	s.SortByText(order,
 		func(i int32) string { return text(&values[i]) },
 		func(i, j int32) int { return compare(&values[i], &values[j]) })
 	return rankSorted(values, order, compare)
@@ -42,11 +46,11 @@ func rankTexts[T any](s *sorter, values []T, text func(*T) string) []uint32 {
 
 // classify numbers the frames from 1, in the order of some ranks. Those that
 // agree in all get the same number, and those that aren't listed get 0.
-func (l *labels) classify(s *sorter, frames []int32, ranks [][]uint32) (classes []uint32, count int) {
+func (nt *nameTable) classify(s *radix.Sorter, frames []int32, ranks [][]uint32) (classes []uint32, count int) {
 	for _, r := range slices.Backward(ranks) {
-		s.sort(frames, func(f int32) uint64 { return uint64(r[f]) })
+		s.Sort(frames, func(f int32) uint64 { return uint64(r[f]) })
 	}
-	classes = make([]uint32, len(l.frames))
+	classes = make([]uint32, len(nt.frames))
 	for i, f := range frames {
 		if i == 0 || slices.ContainsFunc(ranks, func(r []uint32) bool { return r[f] != r[frames[i-1]] }) {
 			count++
@@ -56,30 +60,36 @@ func (l *labels) classify(s *sorter, frames []int32, ranks [][]uint32) (classes 
 	return classes, count + 1
 }
 
-// rankFrames is [rank] for the frames that have a location. There can be a hundred
+// rankLocations is [rank] for the frames that have a location. There can be a hundred
 // thousand, which a plain sort would take longer over than all the rest.
 //
 // Names come before addresses. Those sort as signed numbers, as in perf, so
 // the kernel's are first.
-func (l *labels) rankFrames(s *sorter) []uint32 {
-	var named, unnamed []int32
-	all := l.options.namesHiddenFrames()
-	for i := range l.frames {
-		switch f := &l.frames[i]; {
+func (nt *nameTable) rankLocations(s *radix.Sorter) []uint32 {
+	var named, unnamed, repeats []int32
+	all := nt.options.namesHiddenFrames()
+	for i := range nt.frames {
+		switch f := &nt.frames[i]; {
 		case !f.shown && !all:
+		case i > 0 && *f == nt.frames[i-1]: // as the addresses of a function do
+			repeats = append(repeats, int32(i))
 		case f.location.Name == "":
 			unnamed = append(unnamed, int32(i))
 		default:
 			named = append(named, int32(i))
 		}
 	}
-	compare := func(a, b *frameLabel) int { return compareLocations(&a.location, &b.location) }
-	s.sortByText(named, 0,
-		func(i int32) string { return l.frames[i].location.Name },
-		func(i, j int32) int { return compare(&l.frames[i], &l.frames[j]) })
-	s.sort(unnamed, func(i int32) uint64 { return uint64(l.frames[i].location.Level) })
-	s.sort(unnamed, func(i int32) uint64 { return uint64(l.frames[i].location.Offset) ^ 1<<63 })
-	return rankSorted(l.frames, append(named, unnamed...), compare)
+	compare := func(a, b *namedFrame) int { return compareLocations(&a.location, &b.location) }
+	s.SortByText(named,
+		func(i int32) string { return nt.frames[i].location.Name },
+		func(i, j int32) int { return compare(&nt.frames[i], &nt.frames[j]) })
+	s.Sort(unnamed, func(i int32) uint64 { return uint64(nt.frames[i].location.Level) })
+	s.Sort(unnamed, func(i int32) uint64 { return uint64(nt.frames[i].location.Offset) ^ 1<<63 })
+	ranks := rankSorted(nt.frames, append(named, unnamed...), compare)
+	for _, i := range repeats {
+		ranks[i] = ranks[i-1]
+	}
+	return ranks
 }
 
 // compareFiles puts the addresses where nothing was mapped last.
@@ -95,26 +105,17 @@ func compareFiles(a, b string) int {
 	return strings.Compare(a, b)
 }
 
-func compareOrigins(key Field, a, b *originLabel) int {
-	switch key {
-	case CPU:
-		return cmp.Compare(a.cpu, b.cpu)
-	case Thread:
-		return compareTasks(a.thread, b.thread)
-	case Process:
-		return compareTasks(a.process, b.process)
-	default:
-		return strings.Compare(a.comm, b.comm)
-	}
+func compareLabels(a, b profile.LabelValue) int {
+	return cmp.Or(cmp.Compare(a.Number, b.Number), strings.Compare(a.Text, b.Text))
 }
 
-func compareTasks(a, b Task) int {
+func compareTasks(a, b *Task) int {
 	return cmp.Or(cmp.Compare(a.ID, b.ID), strings.Compare(a.Name, b.Name))
 }
 
 // rank returns, for each value, the number of distinct values below it.
 func rank[T any](values []T, compare func(a, b *T) int) []uint32 {
-	order := indexes(len(values))
+	order := radix.Indexes(len(values))
 	slices.SortFunc(order, func(i, j int32) int { return compare(&values[i], &values[j]) })
 	return rankSorted(values, order, compare)
 }
@@ -129,15 +130,6 @@ func rankSorted[T any](values []T, order []int32, compare func(a, b *T) int) []u
 		}
 	}
 	return ranks
-}
-
-// indexes returns 0 to n-1.
-func indexes(n int) []int32 {
-	all := make([]int32, n)
-	for i := range all {
-		all[i] = int32(i)
-	}
-	return all
 }
 
 func compareAddresses(a, b *profile.Frame) int { return cmp.Compare(a.Address, b.Address) }

@@ -6,10 +6,10 @@ import (
 	"runtime"
 )
 
-// A page ends once it has so many rows, or its graphs so many strands.
+// A page ends once it has so many rows, or its graphs so many suffixes.
 const (
-	pageRows    = 512
-	pageStrands = 4096
+	pageRows     = 512
+	pageSuffixes = 4096
 )
 
 // One graph can be gigabytes, so a page is sent in pieces of about pieceSize
@@ -34,8 +34,8 @@ func (t *textTable) pages() []page {
 	}
 	for from := 0; from < len(t.Rows); {
 		to, n := min(from+pageRows, len(t.Rows)), 0
-		for strands := 0; n < len(graphs) && graphs[n].row < to; n++ {
-			if strands += t.graphs.size(graphs[n]); strands >= pageStrands {
+		for suffixes := 0; n < len(graphs) && graphs[n].row < to; n++ {
+			if suffixes += t.graphs.size(graphs[n]); suffixes >= pageSuffixes {
 				to = graphs[n].row + 1
 			}
 		}
@@ -87,7 +87,7 @@ func (t *textTable) makePages(jobs <-chan page, spare <-chan []byte) {
 	}
 	w := &graphWriter{layout: &t.TextOptions, separator: cmp.Or(t.Separator, ";")}
 	if t.graphs != nil {
-		w.grower = newGrower(t.graphs)
+		w.graphBuilder = newGraphBuilder(t.graphs)
 	}
 	for p := range jobs {
 		w.text = buffer()

@@ -60,7 +60,7 @@ type Table struct {
 }
 
 // A Row is the samples that agree in all keys. Keys that the report, or the
-// row's level of it, doesn't have are zero.
+// row's level of it, doesn't have are zero. [Row.Text] gives those that have no field.
 type Row struct {
 	Comm    string
 	Thread  *Task
@@ -74,7 +74,23 @@ type Row struct {
 	Depth int32
 	// Weights has an element for each of the table's events.
 	Weights []Weight
+
+	// These are of one of its samples.
+	names  *nameTable
+	origin int32
+	frame  profile.FrameID
 }
+
+// Text returns the value of one of the row's keys, not escaped. It is empty for any other field.
+func (r *Row) Text(key Field) string {
+	if r.names == nil || int(r.Depth) >= len(r.names.keysByDepth) || !slices.Contains(r.names.keysByDepth[r.Depth], key) {
+		return ""
+	}
+	return fieldInfos[key].text(r)
+}
+
+func (r *Row) namedOrigin() *namedOrigin { return &r.names.origins[r.origin] }
+func (r *Row) namedFrame() *namedFrame   { return &r.names.frames[r.frame] }
 
 // A Weight is an amount of one event.
 type Weight struct {
@@ -159,12 +175,12 @@ func (loc *Location) String() string {
 // [Options.ProfileOptions] asks. The result doesn't depend on the order of p's
 // slices. A filter that names nothing in p is an error that lists near names.
 func Build(p *profile.Profile, opts Options) (*Report, error) {
-	opts = opts.settled()
+	opts = opts.withImplied()
 	r := &Report{Columns: opts.columns(), Levels: opts.levels(), options: opts}
 	for _, lost := range p.Stats.LostSamples {
 		r.LostSamples = capped.Add(r.LostSamples, lost)
 	}
-	if f := slices.Max(r.Columns); f >= numFields {
+	if f := slices.Max(append(opts.givenFields(), Overhead)); f >= numFields {
 		return nil, fmt.Errorf("no field has the number %d", uint8(f))
 	}
 	if len(p.Samples) == 0 {
@@ -188,6 +204,14 @@ func Build(p *profile.Profile, opts Options) (*Report, error) {
 		return nil, ErrNoSamples
 	}
 	return r, nil
+}
+
+// keysByDepth returns the keys of each level. A flat report has one.
+func (r *Report) keysByDepth() [][]Field {
+	if r.Levels != nil {
+		return r.Levels
+	}
+	return [][]Field{only(r.Columns, Field.IsKey)}
 }
 
 // pin moves the keys that have one value from Columns to Pinned.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/internal/number/capped"
+	"github.com/perfrep/perfrep/internal/number/radix"
 	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -11,10 +12,10 @@ import (
 // A rowMaker sums entries into rows. It sorts them by their keys' ranks, so
 // that each row is a run of entries, and then sorts the runs.
 type rowMaker struct {
-	*labels
+	*nameTable
 	levels []level             // a flat report has one
 	ranks  [numFields][]uint32 // see rankOf
-	sorter sorter
+	sorter radix.Sorter
 
 	entries []entry
 	chains  *chains // nil without call graphs
@@ -30,7 +31,7 @@ type level struct {
 	order []Field
 }
 
-// newRowMaker also settles r's pinned keys.
+// newRowMaker also sets r's pinned keys.
 func newRowMaker(p *profile.Profile, r *Report) (*rowMaker, error) {
 	m := &rowMaker{limited: Overhead, columnOf: make([]int, len(p.Header.Events))}
 	if r.options.showsChildren() {
@@ -44,11 +45,11 @@ func newRowMaker(p *profile.Profile, r *Report) (*rowMaker, error) {
 		m.entries, origins = plainEntries(p.Samples)
 	}
 	var err error
-	if m.labels, err = newLabels(p, r.options, origins); err != nil {
+	if m.nameTable, err = newNameTable(p, r.options, origins); err != nil {
 		return nil, err
 	}
 	r.pin(m.pins)
-	m.sorter.reserve(max(len(m.entries), len(p.Frames)))
+	m.sorter.Reserve(max(len(m.entries), len(p.Frames)))
 	m.setLevels(r)
 	if parts != nil {
 		err = m.foldStacks(parts)
@@ -57,15 +58,12 @@ func newRowMaker(p *profile.Profile, r *Report) (*rowMaker, error) {
 }
 
 func (m *rowMaker) setLevels(r *Report) {
-	levels := r.Levels
-	if levels == nil {
-		levels = [][]Field{only(r.Columns, Field.IsKey)}
-	}
 	precedence := union(m.options.Sort, r.Columns)
-	for _, keys := range levels {
+	m.keysByDepth = r.keysByDepth()
+	for _, keys := range m.keysByDepth {
 		m.levels = append(m.levels, newLevel(keys, precedence))
 		for _, key := range keys {
-			m.ranks[key] = m.keyRanks(key, &m.sorter)
+			m.ranks[key] = fieldInfos[key].rank(m.nameTable, &m.sorter)
 		}
 	}
 }
@@ -145,17 +143,16 @@ func (m *rowMaker) addRows(t *Table, entries []int32, depth int, parentShown boo
 		t.Rows = slices.Grow(t.Rows, runs.len())
 	}
 	for _, i := range m.orderRuns(runs, level.order) {
-		row := Row{Depth: int32(depth), Weights: runs.weightsOf(i)}
-		m.setKeys(&row, runs.entriesOf(i)[0], level.keys)
+		weights, rows := runs.weightsOf(i), &t.belowLimit
 		// perf compares in single precision, and looks only at a group's first event.
-		shown := parentShown && float32(row.Weights[0].share(m.limited, t.Totals[0])) >= float32(m.options.MinPercent)
+		shown := parentShown && float32(weights[0].share(m.limited, t.Totals[0])) >= float32(m.options.MinPercent)
 		if shown {
-			t.Rows = append(t.Rows, row)
-			if t.graphs != nil && depth+1 == len(m.levels) {
-				t.graphs.add(len(t.Rows)-1, row.Weights[0].amount(m.limited), runs.entriesOf(i))
-			}
-		} else {
-			t.belowLimit = append(t.belowLimit, row)
+			rows = &t.Rows
+		}
+		*rows = append(*rows, Row{Depth: int32(depth), Weights: weights})
+		m.setKeys(&(*rows)[len(*rows)-1], runs.entriesOf(i)[0], level.keys)
+		if shown && t.graphs != nil && depth+1 == len(m.levels) {
+			t.graphs.add(len(t.Rows)-1, weights[0].amount(m.limited), runs.entriesOf(i))
 		}
 		if depth+1 < len(m.levels) {
 			m.addRows(t, runs.entriesOf(i), depth+1, shown)
@@ -183,7 +180,7 @@ func (r *runs) weightsOf(i int32) []Weight {
 func (m *rowMaker) sumRuns(entries []int32, depth, events int) *runs {
 	keys := m.levels[depth].keys
 	for _, key := range slices.Backward(keys) {
-		m.sorter.sort(entries, func(e int32) uint64 { return uint64(m.rankOf(e, key)) })
+		m.sorter.Sort(entries, func(e int32) uint64 { return uint64(m.rankOf(e, key)) })
 	}
 	r := &runs{entries: entries, bounds: make([]int32, 0, len(entries)+1), events: events}
 	for i, e := range entries {
@@ -215,17 +212,17 @@ func (m *rowMaker) differ(a, b int32, keys []Field) bool {
 // orderRuns returns the runs' indexes, sorted by fields. A figure descends, by
 // a group's first event and then by each of the others.
 func (m *rowMaker) orderRuns(r *runs, fields []Field) []int32 {
-	order := indexes(r.len())
+	order := radix.Indexes(r.len())
 	for _, f := range slices.Backward(fields) {
 		if f.IsKey() {
-			m.sorter.sort(order, func(i int32) uint64 { return uint64(m.rankOf(r.entriesOf(i)[0], f)) })
+			m.sorter.Sort(order, func(i int32) uint64 { return uint64(m.rankOf(r.entriesOf(i)[0], f)) })
 			continue
 		}
 		if f == Children && m.chains != nil {
-			m.sorter.sort(order, func(i int32) uint64 { return m.nesting(r.entriesOf(i)) })
+			m.sorter.Sort(order, func(i int32) uint64 { return m.nesting(r.entriesOf(i)) })
 		}
 		for event := r.events - 1; event >= 0; event-- {
-			m.sorter.sort(order, func(i int32) uint64 { return ^r.weightsOf(i)[event].amount(f) })
+			m.sorter.Sort(order, func(i int32) uint64 { return ^r.weightsOf(i)[event].amount(f) })
 		}
 	}
 	return order
@@ -246,24 +243,10 @@ func (m *rowMaker) nesting(entries []int32) uint64 {
 
 // setKeys gives a row the keys of one of its entries.
 func (m *rowMaker) setKeys(row *Row, e int32, keys []Field) {
-	entry := &m.entries[e]
-	origin, frame := &m.origins[entry.origin], &m.frames[entry.frame]
+	row.names, row.origin, row.frame = m.nameTable, m.entries[e].origin, m.entries[e].frame
 	for _, key := range keys {
-		switch key {
-		case Comm:
-			row.Comm = origin.comm
-		case Thread:
-			row.Thread = &origin.thread
-		case Process:
-			row.Process = &origin.process
-		case DSO:
-			row.DSO = m.files[frame.file].name
-		case Symbol:
-			row.Symbol = &frame.location
-		case SourceLine, SourceFile:
-			row.Source = &m.sources[entry.frame]
-		default:
-			row.CPU = origin.cpu
+		if set := fieldInfos[key].set; set != nil {
+			set(row)
 		}
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/perfrep/perfrep/internal/text/stable"
 )
 
-// settled returns o with what [Options.Stable] implies.
-func (o Options) settled() Options {
+// withImplied returns o with what [Options.Stable] implies.
+func (o Options) withImplied() Options {
 	if o.Stable = o.Stable || o.AcrossManglings || o.Overloads; o.Stable {
 		o.Unresolved, o.Verbose = UnresolvedByFile, false
 	}
@@ -38,29 +38,29 @@ func (o *Options) normalizer(key Field) func(string) string {
 }
 
 // stabilize replaces the recorded names, which the filters must have seen first.
-func (l *labels) stabilize() {
-	for i := range l.origins {
-		o := &l.origins[i]
+func (nt *nameTable) stabilize() {
+	for i := range nt.origins {
+		o := &nt.origins[i]
 		o.comm = stable.Comm(o.comm)
 		o.thread, o.process = Task{Name: stable.Comm(o.thread.Name)}, Task{Name: stable.Comm(o.process.Name)}
 	}
-	for i := range l.files {
-		l.files[i].name = stable.File(l.files[i].name)
+	for i := range nt.files {
+		nt.files[i].name = stable.File(nt.files[i].name)
 	}
-	if l.options.usesSymbols() {
-		l.stabilizeLocations()
+	if nt.options.usesSymbols() {
+		nt.stabilizeLocations()
 	}
 }
 
-func (l *labels) stabilizeLocations() {
-	normalize, isGo := l.options.normalizer(Symbol), l.goFiles()
-	_ = parallel.Each(len(l.frames), func(from, to int) error {
+func (nt *nameTable) stabilizeLocations() {
+	normalize, isGo := nt.options.normalizer(Symbol), nt.goFiles()
+	_ = parallel.Each(len(nt.frames), func(from, to int) error {
 		for i := from; i < to; i++ {
-			frame, loc := &l.profile.Frames[i], &l.frames[i].location
+			frame, loc := &nt.profile.Frames[i], &nt.frames[i].location
 			switch {
 			case stable.IsAddress(loc.Name): // from a saved report
 				loc.Name = normalize(bracketed(frame.File))
-			case frame.Plain && isGo[l.frames[i].file] && mimicsClone(loc.Name):
+			case frame.Plain && isGo[nt.frames[i].file] && mimicsClone(loc.Name):
 			default:
 				loc.Name = normalize(loc.Name)
 			}
@@ -80,10 +80,10 @@ func mimicsClone(name string) bool {
 
 // goFiles marks the files that hold Go. It goes by their other names, since
 // all the frames of a saved report are Plain.
-func (l *labels) goFiles() []bool {
-	isGo := make([]bool, len(l.files))
-	for i := range l.frames {
-		f, file := &l.profile.Frames[i], l.frames[i].file
+func (nt *nameTable) goFiles() []bool {
+	isGo := make([]bool, len(nt.files))
+	for i := range nt.frames {
+		f, file := &nt.profile.Frames[i], nt.frames[i].file
 		if !isGo[file] && f.Plain && (strings.HasPrefix(f.Symbol, "runtime.") || strings.HasPrefix(f.Symbol, "main.")) {
 			isGo[file] = stable.Symbol(f.Symbol) == f.Symbol
 		}

@@ -96,7 +96,7 @@ func (s *stableLayout) writeTable(out io.Writer, t *Table) {
 func (s *stableLayout) titles(t *Table) []string {
 	var titles []string
 	for _, f := range s.shares {
-		title := fieldInfos[f].title
+		title := f.Title()
 		if f == Overhead && slices.Contains(s.shares, Children) {
 			title = "Self"
 		}
@@ -106,14 +106,7 @@ func (s *stableLayout) titles(t *Table) []string {
 		titles = append(titles, title)
 	}
 	for _, key := range s.keys {
-		switch key {
-		case Thread:
-			titles = append(titles, "Thread")
-		case Process:
-			titles = append(titles, "Process")
-		default:
-			titles = append(titles, fieldInfos[key].title)
-		}
+		titles = append(titles, key.Title())
 	}
 	return titles
 }
@@ -151,14 +144,9 @@ func (s *stableLayout) keyCells(row *Row) []string {
 	unpadded := textTable{report: &Report{}}
 	cells := make([]string, len(s.keys))
 	for i, key := range s.keys {
-		switch key {
-		case Thread:
-			cells[i] = printable.String(row.Thread.Name)
-		case Process:
-			cells[i] = printable.String(row.Process.Name)
-		case CPU:
-			cells[i] = fmt.Sprintf("%03d", row.CPU)
-		default:
+		if cell := fieldInfos[key].stableCell; cell != nil {
+			cells[i] = printable.String(cell(row))
+		} else {
 			cells[i] = string(unpadded.appendKey(nil, row, key))
 		}
 	}

@@ -65,6 +65,7 @@ type textTable struct {
 	gap     string // between columns
 	widths  [numFields]int
 	figures []Field
+	keys    [][]Field // by depth
 }
 
 func newTextTable(r *Report, t *Table, opts TextOptions) *textTable {
@@ -72,6 +73,7 @@ func newTextTable(r *Report, t *Table, opts TextOptions) *textTable {
 		Table: t, TextOptions: opts, report: r,
 		gap:     cmp.Or(opts.Separator, "  "),
 		figures: only(r.Columns, Field.isFigure),
+		keys:    r.keysByDepth(),
 	}
 	text.measure()
 	return text
@@ -121,7 +123,7 @@ func (t *textTable) flatTitles() (titles, dots string) {
 func (t *textTable) titles(columns []Field, dotGap string) (titles, dots string) {
 	var words, lines []string
 	for _, f := range columns {
-		title, width := fieldInfos[f].title, t.columnWidth(f)
+		title, width := fieldInfos[f].perfTitle, t.columnWidth(f)
 		if f == Overhead && t.report.options.titlesSelf() {
 			title = "Self"
 		}
@@ -142,7 +144,7 @@ func (t *textTable) hierarchyTitles() (titles, dots string) {
 		var words []string
 		width := depth*levelIndent + len(keys) - 1
 		for _, key := range keys {
-			words = append(words, strings.TrimSpace(fieldInfos[key].title))
+			words = append(words, strings.TrimSpace(fieldInfos[key].perfTitle))
 			width += t.widths[key]
 		}
 		levels = append(levels, strings.Join(words, "+"))

@@ -9,19 +9,19 @@ import (
 
 // A trimmer takes from stacks what IgnoreCallees and DropUnresolved ask for.
 type trimmer struct {
-	*labels
-	collects []bool // by frame: whether IgnoreCallees matches; nil without it
-	kept     []profile.FrameID
+	*nameTable
+	ignoresCallees []bool // by frame: whether IgnoreCallees matches; nil without it
+	kept           []profile.FrameID
 }
 
-func (l *labels) matchIgnoreCallees() []bool {
-	if l.options.IgnoreCallees == nil {
+func (nt *nameTable) matchIgnoreCallees() []bool {
+	if nt.options.IgnoreCallees == nil {
 		return nil
 	}
-	matches := make([]bool, len(l.frames))
+	matches := make([]bool, len(nt.frames))
 	_ = parallel.Each(len(matches), func(from, to int) error {
 		for i := from; i < to; i++ {
-			matches[i] = l.profile.Frames[i].Symbol != "" && l.options.IgnoreCallees.MatchString(l.frames[i].location.Name)
+			matches[i] = nt.profile.Frames[i].Symbol != "" && nt.options.IgnoreCallees.MatchString(nt.frames[i].location.Name)
 		}
 		return nil
 	})
@@ -30,7 +30,7 @@ func (l *labels) matchIgnoreCallees() []bool {
 
 // stackOf returns the frame that a sample counts for, and its stack.
 func (t *trimmer) stackOf(s *profile.Sample) (profile.FrameID, []profile.FrameID) {
-	if t.collects == nil && !t.options.DropUnresolved {
+	if t.ignoresCallees == nil && !t.options.DropUnresolved {
 		return s.Frame, s.Stack
 	}
 	return t.trimmedStackOf(s)
@@ -41,8 +41,8 @@ func (t *trimmer) trimmedStackOf(s *profile.Sample) (own profile.FrameID, stack 
 	if t.drops(own) {
 		return own, nil
 	}
-	for i := len(stack) - 1; i >= 0 && t.collects != nil; i-- {
-		if t.collects[stack[i]] {
+	for i := len(stack) - 1; i >= 0 && t.ignoresCallees != nil; i-- {
+		if t.ignoresCallees[stack[i]] {
 			own, stack = stack[i], stack[i:]
 			break
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/profile"
 )
 
 // Unresolved says what becomes of addresses that have no symbol.
@@ -36,38 +37,91 @@ func bracketed(f *dso.File) string {
 	return "[" + name + "]"
 }
 
-// unnamedFiles weighs what is shown without a symbol, largest file first. Events
-// can't be added up, so it goes by the one with most samples shown.
+// An unnamedTally weighs what is shown without a symbol.
+type unnamedTally struct {
+	*nameTable
+	unreadable   []bool   // by file
+	weights      []Weight // by file
+	all, lacking Weight
+}
+
+// newUnnamedTally returns nil unless functions are shown.
+func (nt *nameTable) newUnnamedTally() *unnamedTally {
+	if !slices.ContainsFunc(nt.options.columns(), Field.showsFunction) {
+		return nil
+	}
+	return &unnamedTally{nameTable: nt, unreadable: nt.unreadableFiles(), weights: make([]Weight, len(nt.files))}
+}
+
+func (t *unnamedTally) add(frame profile.FrameID, weight Weight) {
+	t.all.add(weight)
+	if file := t.frames[frame].file; t.profile.Frames[frame].Symbol == "" {
+		if !t.unreadable[file] {
+			weight.Children = 0
+		}
+		t.weights[file].add(weight)
+		t.lacking.add(weight)
+	}
+}
+
+// unnamedFiles goes by the event with most samples shown, since events can't be added up.
 func (m *rowMaker) unnamedFiles(events []eventEntries) []UnnamedFile {
-	if !slices.Contains(m.options.columns(), Symbol) || len(events) == 0 {
+	t := m.newUnnamedTally()
+	if t == nil || len(events) == 0 {
 		return nil
 	}
 	main := slices.MaxFunc(events, func(a, b eventEntries) int { return cmp.Compare(a.shown.Samples, b.shown.Samples) })
-	weights := make([]Weight, len(m.files))
-	unreadable := m.unreadableFiles()
-	var all, lacking Weight
 	for _, i := range main.entries {
-		e := &m.entries[i]
-		weight, file := e.weightAt(len(m.levels)-1), m.frames[e.frame].file
-		all.add(weight)
-		if m.profile.Frames[e.frame].Symbol != "" {
-			continue
-		}
-		if !unreadable[file] {
-			weight.Children = 0
-		}
-		weights[file].add(weight)
-		lacking.add(weight)
+		t.add(m.entries[i].frame, m.entries[i].weightAt(len(m.levels)-1))
 	}
+	return t.result()
+}
+
+// unnamedFiles is the same for whole stacks.
+func (b *stackBuilder) unnamedFiles() []UnnamedFile {
+	t := b.newUnnamedTally()
+	if t == nil {
+		return nil
+	}
+	counts := make([]uint64, len(b.Events))
+	for _, s := range b.Samples {
+		counts[s.Event] += s.Samples
+	}
+	main, withCallers := int32(slices.Index(counts, slices.Max(counts))), slices.Contains(t.unreadable, true)
+	lastSeen := make([]int, len(b.Frames)) // in which stack, from 1
+	for i, s := range b.Samples {
+		sampled := false
+		for _, frame := range slices.Backward(s.Frames) {
+			if s.Event != main || sampled && !withCallers {
+				break
+			}
+			var weight Weight
+			if !sampled && !b.Frames[frame].Inlined {
+				weight, sampled = s.Weight, true
+			}
+			if withCallers && lastSeen[frame] <= i {
+				weight.Children, lastSeen[frame] = s.Period, i+1
+			}
+			if id := b.Frames[frame].id; b.frames[id].shown {
+				t.add(id, weight)
+			}
+		}
+	}
+	return t.result()
+}
+
+// result returns the files that lack names, the largest share first.
+func (t *unnamedTally) result() []UnnamedFile {
+	all, lacking := t.all, t.lacking
 	share := func(w Weight) float64 { return w.Percent(all) }
 	if callers := func(w Weight) float64 { return w.share(Children, Weight{Period: all.Children}) }; callers(lacking) > share(lacking) {
 		share = callers
 	}
 	var unnamed []UnnamedFile
-	for i, weight := range weights {
+	for i, weight := range t.weights {
 		if percent := share(weight); percent > 0 {
-			f := m.files[i]
-			if m.options.Stable { // advice is about this very file
+			f := t.files[i]
+			if t.options.Stable { // advice is about this very file
 				f.name, _ = fileNames(f.file)
 			}
 			unnamed = append(unnamed, UnnamedFile{f.file, f.name, percent})
@@ -82,18 +136,18 @@ func (m *rowMaker) unnamedFiles(events []eventEntries) []UnnamedFile {
 // unreadableFiles marks the files that gave no name at all, for a known reason.
 // Only their callers count as unnamed. Others are no cause for a warning: chains
 // of frame pointers end in garbage, and each thread starts in a nameless part of libc.
-func (m *rowMaker) unreadableFiles() []bool {
-	unreadable := make([]bool, len(m.files))
-	if m.limited != Children || !slices.Contains(m.options.columns(), DSO) { // else a row may span files
+func (nt *nameTable) unreadableFiles() []bool {
+	unreadable := make([]bool, len(nt.files))
+	if !nt.options.showsChildren() || !slices.Contains(nt.options.columns(), DSO) { // else a row may span files
 		return unreadable
 	}
-	for i, f := range m.files {
-		err := m.profile.Unnamed[f.file]
+	for i, f := range nt.files {
+		err := nt.profile.Unnamed[f.file]
 		unreadable[i] = err != nil && f.file != nil && f.file.Kind != dso.Anon && !errors.Is(err, dso.ErrStripped)
 	}
-	for i := range m.frames {
-		if m.profile.Frames[i].Symbol != "" {
-			unreadable[m.frames[i].file] = false
+	for i := range nt.frames {
+		if nt.profile.Frames[i].Symbol != "" {
+			unreadable[nt.frames[i].file] = false
 		}
 	}
 	return unreadable

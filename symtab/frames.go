@@ -28,8 +28,9 @@ type Detail uint8
 
 // The parts of a Detail, to be combined with |.
 const (
-	// FunctionName names the outermost frame, after the symbol table or else after
-	// the DWARF. Without it, Lookup can name each SpanStart later, and only once.
+	// FunctionName names the outermost frame, after the symbol table. Where that has no
+	// name, and another part reads the DWARF, it takes the DWARF's. Without it,
+	// Lookup can name each SpanStart later, and only once.
 	FunctionName Detail = 1 << iota
 	// InlinedCalls adds a frame for each inlined call, with its name. It needs DWARF.
 	InlinedCalls

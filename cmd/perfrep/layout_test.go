@@ -22,6 +22,7 @@ var (
 func perfText(t *testing.T, dir string, args []string) string {
 	t.Helper()
 	text := perfHints.ReplaceAllString(testenv.Run(t, dir, "perf", args...), "")
+	text = strings.ReplaceAll(text, "[...] (inlined)", "[...]") // perf 6.1 prints this mark on some runs and not on others
 	return strings.TrimRight(lineBlanks.ReplaceAllString(text, ""), "\n") + "\n"
 }
 

@@ -85,8 +85,8 @@ func (d *Command) Describe() *cli.Command {
 			{Title: "Finding files", Options: input.SearchOptions(&d.input.Search)},
 			{Title: flags.FiltersTitle, Options: slices.Concat(flags.RowFilters(&d.options.Report, nil), d.input.CPUAndTimeOptions())},
 			{Title: "Rows", Options: []cli.Option{
-				cli.Var("s,sort", "KEYS", "of comm, dso, sym, cpu, srcline, srcfile (dso,sym)", &d.sort, flags.ParseFieldList).
-					Offering(cli.Words("comm dso symbol cpu srcline srcfile")),
+				cli.Var("s,sort", "KEYS", "of "+strings.Join(sortKeys(), ", ")+" (dso,sym)", &d.sort, flags.ParseFieldList).
+					Offering(sortKeys),
 				cli.Func("e,event", "NAME", "compare only this event; with --run, the events to record", func(name string) error {
 					d.events = append(d.events, name)
 					return nil
@@ -125,6 +125,9 @@ func (d *Command) Describe() *cli.Command {
 		},
 	}
 }
+
+// sortKeys leaves out the IDs, which change from run to run.
+func sortKeys() []string { return flags.KeyNames(report.Thread, report.Process) }
 
 // thresholdOption returns an option that is given in percent and sets a fraction.
 func thresholdOption(name, help string, fraction *float64, limit float64) cli.Option {

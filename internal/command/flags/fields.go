@@ -1,6 +1,7 @@
 package flags
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -49,39 +50,49 @@ func ParseFieldList(text string) (FieldList, error) {
 	return list, nil
 }
 
-// fieldWords lists the fields' names in the order in which an abbreviation is matched, which is perf's.
-var fieldWords = []cli.Choice[report.Field]{
-	{Word: "pid", Value: report.Thread},
-	{Word: "comm", Value: report.Comm},
-	{Word: "dso", Value: report.DSO},
-	{Word: "symbol", Value: report.Symbol},
-	{Word: "cpu", Value: report.CPU},
-	{Word: "srcline", Value: report.SourceLine},
-	{Word: "srcfile", Value: report.SourceFile},
-	{Word: "tgid", Value: report.Process},
-	{Word: "tid", Value: report.Thread},
-	{Word: "overhead", Value: report.Overhead},
-	{Word: "overhead_children", Value: report.Children},
-	{Word: "samples", Value: report.Samples},
-	{Word: "period", Value: report.Period},
+// perfOrder is the order in which perf matches an abbreviation. Other fields follow.
+var perfOrder = strings.Fields("pid comm dso symbol cpu srcline srcfile tgid tid overhead overhead_children samples period")
+
+// aliases has the words that differ from their field's name.
+var aliases = map[string]string{"tid": "pid", "samples": "sample"}
+
+// FieldNames returns the words of --sort and --fields.
+func FieldNames() []string {
+	words := slices.Clone(perfOrder)
+	for f := range report.Fields() {
+		if f.IsKey() && !slices.Contains(words, f.String()) {
+			words = append(words, f.String())
+		}
+	}
+	return words
+}
+
+// KeyNames returns the names of the keys, but for some.
+func KeyNames(without ...report.Field) (names []string) {
+	for f := range report.Fields() {
+		if f.IsKey() && !slices.Contains(without, f) {
+			names = append(names, f.String())
+		}
+	}
+	return names
 }
 
 // LackingFields lists the other names that perf report's --sort and --fields take.
 const LackingFields = "abort addr addr_from addr_to blocked cache callchain_branch_abort callchain_branch_cycles callchain_branch_predicted " +
-	"cgroup cgroup_id code_page_size comm_nodigit cycles data_page_size dcacheline dso_daddr dso_from dso_size dso_to " +
+	"cgroup_id code_page_size comm_nodigit cycles data_page_size dcacheline dso_daddr dso_from dso_size dso_to " +
 	"dtlb in_tx ins_lat ipc_lbr ipc_null latency latency_children local_ins_lat local_p_stage_cyc local_retire_lat local_weight locked mem " +
 	"memory mispredict op overhead_guest_sys overhead_guest_us overhead_sys overhead_us p_stage_cyc parallelism " +
 	"parent phys_daddr retire_lat simd snoop socket srcline_from srcline_to symbol_daddr symbol_from " +
-	"symbol_iaddr symbol_size symbol_to symoff time tlb trace transaction type typecln typeoff weight weight1 weight2 weight3"
+	"symbol_iaddr symbol_size symbol_to time tlb trace transaction type typecln typeoff weight weight1 weight2 weight3"
 
 func parseField(word string) (report.Field, error) {
-	lower := strings.ToLower(word)
-	var words []string
-	for _, field := range fieldWords {
-		if lower != "" && strings.HasPrefix(field.Word, lower) {
-			return field.Value, nil
+	lower, words := strings.ToLower(word), FieldNames()
+	if i := slices.IndexFunc(words, func(w string) bool { return lower != "" && strings.HasPrefix(w, lower) }); i >= 0 {
+		for f := range report.Fields() {
+			if f.String() == cmp.Or(aliases[words[i]], words[i]) {
+				return f, nil
+			}
 		}
-		words = append(words, field.Word)
 	}
 	if slices.Contains(strings.Fields(LackingFields), lower) {
 		return 0, cli.Unsupported("key " + lower)
@@ -90,13 +101,4 @@ func parseField(word string) (report.Field, error) {
 		return 0, fmt.Errorf("unknown key %q; did you mean %s?", word, meant)
 	}
 	return 0, fmt.Errorf("unknown key %q; the keys are %s", word, strings.Join(words, ", "))
-}
-
-// FieldNames returns the words of --sort and --fields.
-func FieldNames() []string {
-	words := make([]string, len(fieldWords))
-	for i, field := range fieldWords {
-		words[i] = field.Word
-	}
-	return words
 }

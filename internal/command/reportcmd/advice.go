@@ -26,7 +26,7 @@ func (r *Command) gatherAdvice(built *results) {
 		events = fmt.Sprintf("%sonly %s is shown, of %d events: pick another with --event\n",
 			warningPrefix, printable.String(built.stacks.Events[0].Name), len(built.stacks.Events))
 	}
-	built.missing = advice.MissingNames(p, built.tables.Unnamed)
+	built.missing = advice.MissingNames(p, built.unnamed)
 	built.advice = slices.DeleteFunc(append(built.advice, events, advice.ShortStacks(p), built.missing), func(warning string) bool { return warning == "" })
 }
 

@@ -44,9 +44,10 @@ var formats = []format{
 type results struct {
 	command *Command
 	profile *profile.Profile
-	tables  *report.Report
-	stacks  *report.Stacks // if the format shows them
-	title   string         // names the input
+	tables  *report.Report // unless the format shows stacks
+	stacks  *report.Stacks // if it does
+	unnamed []report.UnnamedFile
+	title   string // names the input
 
 	// advice is the warnings for standard error, and missing the one of them that --strict minds.
 	advice  []string

@@ -43,6 +43,9 @@ func flameTree(s *report.Stacks) *flame.Tree {
 			break
 		}
 		path := append(make([]int32, 0, 2+len(stack.Frames)), tree.ID(flame.Frame{Name: s.Origins[stack.Origin].Comm}))
+		for _, label := range s.Labels[stack.Origin] {
+			path = append(path, tree.ID(flame.Frame{Name: label.Value}))
+		}
 		if f := &s.Frames[stack.Frames[0]]; flat {
 			path = append(path, tree.ID(flame.Frame{Name: f.DSO, Paint: filePaint(f)}))
 		}

@@ -40,7 +40,7 @@ func (r *Command) Describe() *cli.Command {
 
 func (r *Command) rowOptions() []cli.Option {
 	return []cli.Option{
-		cli.Var("s,sort", "KEYS", "of comm, pid, tid, tgid, dso, sym, cpu, srcline, srcfile (comm,dso,sym)", &r.columns.sort, flags.ParseFieldList).Offering(flags.FieldNames),
+		cli.Var("s,sort", "KEYS", "of "+strings.Join(flags.KeyNames(), ", ")+" (comm,dso,sym)", &r.columns.sort, flags.ParseFieldList).Offering(flags.FieldNames),
 		cli.Var("F,fields", "KEYS", "the columns: also overhead, overhead_children, sample, period", &r.columns.fields, flags.ParseFieldList).Offering(flags.FieldNames),
 		cli.Bool("n,show-nr-samples", "add each row's number of samples", &r.columns.samples),
 		cli.Bool("show-total-period", "add each row's period", &r.columns.period),

@@ -140,13 +140,16 @@ func (r *Command) build(p *profile.Profile) (built *results, err error) {
 		}
 	}
 	built = &results{command: r, profile: p, title: r.input.Name()}
-	if built.tables, err = report.Build(p, r.options); err != nil {
-		return nil, err
-	}
 	if r.output.format.stacks {
 		if built.stacks, err = report.BuildStacks(p, r.options); err != nil {
 			return nil, err
 		}
+		built.unnamed = built.stacks.Unnamed
+	} else {
+		if built.tables, err = report.Build(p, r.options); err != nil {
+			return nil, err
+		}
+		built.unnamed = built.tables.Unnamed
 	}
 	r.gatherAdvice(built)
 	return built, nil

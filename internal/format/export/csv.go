@@ -98,9 +98,9 @@ func csvKeyColumns(r *report.Report, key report.Field) []csvColumn {
 		}}
 	}
 	if key == report.CPU { // -1 is a number, not a formula
-		return []csvColumn{column(key.String(), func(row *report.Row) string { return keyText(row, key) })}
+		return []csvColumn{column(key.String(), func(row *report.Row) string { return row.Text(key) })}
 	}
-	columns := []csvColumn{column(key.String(), func(row *report.Row) string { return csvText(keyText(row, key)) })}
+	columns := []csvColumn{column(key.String(), func(row *report.Row) string { return csvText(row.Text(key)) })}
 	if key == report.Symbol {
 		columns = append(columns,
 			column("level", func(row *report.Row) string { return string(rune(row.Symbol.Level)) }),

@@ -12,8 +12,8 @@ import (
 	"github.com/perfrep/perfrep/report"
 )
 
-// Folded writes the first event's stacks, a line each: the command, the frames
-// from the outermost, and the period. Lines are sorted, and equal ones summed.
+// Folded writes the first event's stacks, a line each: the command, any labels,
+// the frames from the outermost, and the period. Lines are sorted, and equal ones summed.
 func Folded(w io.Writer, s *report.Stacks) error {
 	words, lines := foldedLines(s)
 	slices.SortFunc(lines, func(a, b foldedLine) int { return slices.Compare(a.words, b.words) })
@@ -42,7 +42,13 @@ type foldedLine struct {
 
 // foldedLines returns the sorted words, each with the separator that follows it, and the lines that index them.
 func foldedLines(s *report.Stacks) (words []string, lines []foldedLine) {
-	roots := each(s.Origins, func(o report.Origin) string { return foldedRoot(o.Comm) + ";" })
+	roots := make([]string, len(s.Origins))
+	for i := range roots {
+		roots[i] = foldedRoot(s.Origins[i].Comm) + ";"
+		for _, label := range s.Labels[i] {
+			roots[i] += foldedText(label.Value) + ";"
+		}
+	}
 	callers, leaves := make([]string, len(s.Frames)), make([]string, len(s.Frames))
 	for i := range s.Frames {
 		name := foldedFrame(&s.Frames[i])

@@ -3,9 +3,9 @@
 package export
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/perfdata"
@@ -19,7 +19,7 @@ const (
 	JSONVersion = 1
 )
 
-// A Document is a whole JSON report.
+// A Document is a whole JSON report, for reading. [JSON] writes one a row at a time.
 type Document struct {
 	Format    string    `json:"format"`
 	Version   int       `json:"version"`
@@ -53,20 +53,22 @@ type Table struct {
 }
 
 // A Row is a [report.Row]. It has only the keys of its table, or of its level.
+// A key that has no field here is a string member too, under its name.
 type Row struct {
-	Depth      int32    `json:"depth,omitempty"`
-	Comm       *string  `json:"comm,omitempty"`
-	Thread     *Task    `json:"pid,omitempty"`
-	Process    *Task    `json:"tgid,omitempty"`
-	DSO        *string  `json:"dso,omitempty"`
-	Symbol     *string  `json:"symbol,omitempty"`
-	Address    string   `json:"address,omitempty"`
-	Level      string   `json:"level,omitempty"`
-	Inlined    bool     `json:"inlined,omitempty"`
-	CPU        *int32   `json:"cpu,omitempty"`
-	SourceLine *string  `json:"srcline,omitempty"`
-	SourceFile *string  `json:"srcfile,omitempty"`
-	Weights    []Weight `json:"weights"`
+	Depth        int32    `json:"depth"`
+	Comm         *string  `json:"comm"`
+	Thread       *Task    `json:"pid"`
+	Process      *Task    `json:"tgid"`
+	DSO          *string  `json:"dso"`
+	Symbol       *string  `json:"symbol"`
+	Address      string   `json:"address"`
+	Level        string   `json:"level"`
+	Inlined      bool     `json:"inlined"`
+	CPU          *int32   `json:"cpu"`
+	SourceLine   *string  `json:"srcline"`
+	SourceFile   *string  `json:"srcfile"`
+	SymbolOffset *string  `json:"symoff"`
+	Weights      []Weight `json:"weights"`
 }
 
 // A Task is a [report.Task].
@@ -84,14 +86,18 @@ type Weight struct {
 
 // JSON writes the report of the recording that h describes.
 func JSON(w io.Writer, h *perfdata.Header, r *report.Report) error {
-	doc := Document{Format: JSONFormat, Version: JSONVersion, Recording: newRecording(h, r)}
+	out := newJSONWriter(w)
+	out.open("", '{')
+	out.member("format", JSONFormat)
+	out.member("version", JSONVersion)
+	out.member("recording", newRecording(h, r))
+	out.open("tables", '[')
 	for i := range r.Tables {
-		doc.Tables = append(doc.Tables, newTable(r, &r.Tables[i]))
+		writeTable(out, r, &r.Tables[i])
 	}
-	out := json.NewEncoder(w)
-	out.SetEscapeHTML(false) // C++ and Rust names are full of < and &
-	out.SetIndent("", "  ")
-	return out.Encode(doc)
+	out.close(']')
+	out.close('}')
+	return out.finish()
 }
 
 func newRecording(h *perfdata.Header, r *report.Report) Recording {
@@ -109,59 +115,68 @@ func newRecording(h *perfdata.Header, r *report.Report) Recording {
 	}
 }
 
-func newTable(r *report.Report, t *report.Table) Table {
-	table := Table{
-		Title:   printable.String(t.Title),
-		Events:  each(t.Events, printable.String),
-		Totals:  each(t.Totals, newWeight),
-		Columns: fieldNames(r.Columns),
-		Levels:  each(r.Levels, fieldNames),
-		Pinned:  make(map[string]string),
+func writeTable(out *jsonWriter, r *report.Report, t *report.Table) {
+	out.open("", '{')
+	out.member("title", printable.String(t.Title))
+	out.member("events", each(t.Events, printable.String))
+	out.member("totals", each(t.Totals, newWeight))
+	out.member("columns", fieldNames(r.Columns))
+	if len(r.Levels) > 0 {
+		out.member("levels", each(r.Levels, fieldNames))
 	}
-	for _, pin := range r.Pinned {
-		table.Pinned[pin.Key.String()] = printable.String(pin.Value)
+	if len(r.Pinned) > 0 {
+		pinned := map[string]string{}
+		for _, pin := range r.Pinned {
+			pinned[pin.Key.String()] = printable.String(pin.Value)
+		}
+		out.member("pinned", pinned)
 	}
-	table.Rows = each(t.Rows, func(row report.Row) Row { return newRow(&row, fieldsOf(r, &row)) })
-	return table
+	out.open("rows", '[')
+	for i := range t.Rows {
+		writeRow(out, &t.Rows[i], fieldsOf(r, &t.Rows[i]))
+	}
+	out.close(']')
+	out.close('}')
 }
 
-func newRow(from *report.Row, fields []report.Field) Row {
-	row := Row{Depth: from.Depth, Weights: each(from.Weights, newWeight)}
-	for _, f := range fields {
-		switch f {
-		case report.Comm:
-			row.Comm = newName(from.Comm)
-		case report.Thread:
-			row.Thread = newTask(from.Thread)
-		case report.Process:
-			row.Process = newTask(from.Process)
-		case report.DSO:
-			row.DSO = newName(from.DSO)
-		case report.Symbol:
-			row.setLocation(from.Symbol)
-		case report.CPU:
-			row.CPU = new(from.CPU)
-		case report.SourceLine:
-			row.SourceLine = newName(from.Source.Line)
-		case report.SourceFile:
-			row.SourceFile = newName(from.Source.File)
+func writeRow(out *jsonWriter, row *report.Row, fields []report.Field) {
+	out.open("", '{')
+	if row.Depth > 0 {
+		out.member("depth", row.Depth)
+	}
+	for key := range report.Fields() {
+		if key.IsKey() && slices.Contains(fields, key) {
+			writeKey(out, row, key)
 		}
 	}
-	return row
+	out.member("weights", each(row.Weights, newWeight))
+	out.close('}')
 }
 
-func (r *Row) setLocation(loc *report.Location) {
-	r.Symbol, r.Level, r.Inlined = newName(loc.Name), string(rune(loc.Level)), loc.Inlined
-	if loc.Name == "" || loc.Offset != 0 {
-		r.Address = fmt.Sprintf("%#x", uint64(loc.Offset))
+// writeKey escapes names as the text report does. encoding/json would turn all
+// invalid bytes into one character, and so make different names equal.
+func writeKey(out *jsonWriter, row *report.Row, key report.Field) {
+	switch key {
+	case report.Thread:
+		out.member(key.String(), Task{row.Thread.ID, printable.String(row.Thread.Name)})
+	case report.Process:
+		out.member(key.String(), Task{row.Process.ID, printable.String(row.Process.Name)})
+	case report.CPU:
+		out.member(key.String(), row.CPU)
+	case report.Symbol:
+		loc := row.Symbol
+		out.member(key.String(), printable.String(loc.Name))
+		if loc.Name == "" || loc.Offset != 0 {
+			out.member("address", fmt.Sprintf("%#x", uint64(loc.Offset)))
+		}
+		out.member("level", string(rune(loc.Level)))
+		if loc.Inlined {
+			out.member("inlined", true)
+		}
+	default:
+		out.member(key.String(), printable.String(row.Text(key)))
 	}
 }
-
-// newName escapes as the text report does. encoding/json would turn all
-// invalid bytes into one character, and so make different names equal.
-func newName(name string) *string { return new(printable.String(name)) }
-
-func newTask(t *report.Task) *Task { return &Task{t.ID, printable.String(t.Name)} }
 
 func newWeight(w report.Weight) Weight {
 	return Weight{Samples: w.Samples, Period: w.Period, Children: w.Children}

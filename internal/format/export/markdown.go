@@ -11,12 +11,6 @@ import (
 	"github.com/perfrep/perfrep/report"
 )
 
-var markdownTitles = map[report.Field]string{
-	report.Overhead: "Overhead", report.Samples: "Samples", report.Period: "Period", report.Children: "Children",
-	report.Comm: "Command", report.Thread: "Thread", report.Process: "Process", report.DSO: "Shared Object",
-	report.Symbol: "Symbol", report.CPU: "CPU", report.SourceLine: "Source:Line", report.SourceFile: "Source File",
-}
-
 // Markdown writes a report's tables in GitHub's flavour. Unless maxRows is 0,
 // each has only so many of its heaviest rows, and then one that sums the rest.
 func Markdown(w io.Writer, r *report.Report, maxRows int) error {
@@ -44,7 +38,7 @@ func (t markdownTable) facts() string {
 		fmt.Fprintf(&list, "- Lost samples: %d\n", t.report.LostSamples)
 	}
 	for _, pin := range t.report.Pinned {
-		fmt.Fprintf(&list, "- %s: %s\n", markdownTitles[pin.Key], table.EscapeMarkdown(pin.Value))
+		fmt.Fprintf(&list, "- %s: %s\n", pin.Key.Title(), table.EscapeMarkdown(pin.Value))
 	}
 	return list.String()
 }
@@ -76,7 +70,7 @@ func (t markdownTable) layOut(maxRows int) *table.Table {
 
 func (t markdownTable) columns() (columns []table.Column) {
 	for _, f := range t.report.Columns {
-		title := markdownTitles[f]
+		title := f.Title()
 		if f == report.Overhead && slices.Contains(t.report.Columns, report.Children) {
 			title = "Self"
 		}
@@ -145,7 +139,7 @@ func (t markdownTable) keyCell(row *report.Row, key report.Field) string {
 		return ""
 	}
 	if key == report.Symbol && row.Symbol.Inlined {
-		return keyText(row, key) + " (inlined)"
+		return row.Text(key) + " (inlined)"
 	}
-	return keyText(row, key)
+	return row.Text(key)
 }

@@ -25,6 +25,11 @@ func Pprof(w io.Writer, h *perfdata.Header, s *report.Stacks) error {
 
 	code := newPprofCode(p, h, s.Frames)
 	labels := each(s.Origins, pprofLabels)
+	for i := range labels {
+		for _, label := range s.Labels[i] {
+			labels[i][label.Key.String()] = []string{printable.String(label.Value)}
+		}
+	}
 	unit := fitValues(p, s.Events)
 	p.Sample = each(s.Samples, func(stack report.Stack) *pprof.Sample {
 		values := make([]int64, len(s.Events))

@@ -10,6 +10,7 @@ import (
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/number/capped"
+	"github.com/perfrep/perfrep/internal/number/intern"
 	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
@@ -26,6 +27,7 @@ type place struct {
 	comm            string
 	thread, process report.Task
 	cpu             int32
+	labels          []report.Label
 	code
 }
 
@@ -34,6 +36,7 @@ type code struct {
 	dso, symbol      string
 	level            byte // see [report.Location.Level]
 	inlined          bool
+	offset           dso.Offset // in the symbol
 	srcline, srcfile string
 }
 
@@ -52,9 +55,20 @@ func (p *place) pin(key report.Field, value string) {
 	}
 }
 
+// withSymbolOffset returns p with the symbol and the offset of a text such as main+0x1f.
+func (p place) withSymbolOffset(text string) place {
+	p.symbol, p.inlined = strings.CutSuffix(text, " (inlined)")
+	if i := strings.LastIndexByte(p.symbol, '+'); i > 0 {
+		if offset, ok := parseAddress(p.symbol[i+1:]); ok {
+			p.symbol, p.offset = p.symbol[:i], offset
+		}
+	}
+	return p
+}
+
 // fieldNamed is the inverse of [report.Field.String].
 func fieldNamed(name string) (report.Field, bool) {
-	for f := report.Overhead; f <= report.SourceFile; f++ {
+	for f := range report.Fields() {
 		if f.String() == name {
 			return f, true
 		}
@@ -68,6 +82,9 @@ type builder struct {
 	inclusive   []profile.Sample
 	hasChildren bool
 	names       nameBudget
+
+	labelIDs  intern.Table[string]
+	labelSets [][]report.Label
 
 	threads map[profile.Thread]*profile.Thread
 	files   map[string]*dso.File
@@ -103,7 +120,7 @@ func (b *builder) addRow(event int, at place, w report.Weight) error {
 	if err := b.names.spend(&at); err != nil {
 		return err
 	}
-	s := profile.Sample{Event: event, Thread: b.thread(at), CPU: at.cpu, Frame: b.frame(at.code), Count: w.Samples, Period: w.Period}
+	s := profile.Sample{Event: event, Thread: b.thread(at), CPU: at.cpu, Labels: b.labelSet(at.labels), Frame: b.frame(at.code), Count: w.Samples, Period: w.Period}
 	if w.Samples > 0 || w.Period > 0 {
 		b.Profile.Samples = append(b.Profile.Samples, s)
 	}
@@ -116,6 +133,7 @@ func (b *builder) addRow(event int, at place, w report.Weight) error {
 
 func (b *builder) finish() *Input {
 	slices.Sort(b.Keys)
+	b.finishLabels()
 	slices.Sort(b.Profile.Comms)
 	b.Profile.Comms = slices.Compact(b.Profile.Comms)
 	if b.hasChildren {
@@ -146,7 +164,7 @@ func (b *builder) frame(c code) profile.FrameID {
 	if address, ok := parseAddress(c.symbol); ok {
 		f.Offset, f.Address = address, address
 	} else if !standsForFile(c) {
-		f.Symbol = unescape(c.symbol)
+		f.Symbol, f.Address = unescape(c.symbol), c.offset
 		f.Plain = demangle.Name(f.Symbol, demangle.Default) == f.Symbol
 	}
 	if i := strings.LastIndexByte(c.srcline, ':'); i > 0 {

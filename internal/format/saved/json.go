@@ -40,10 +40,19 @@ func readJSON(doc *document) (*Input, error) {
 	if len(all.Tables) == 0 {
 		return nil, errors.New("the JSON report has no tables")
 	}
+	// The keys that are labels have no field in a row, so they take a second reading.
+	var loose struct {
+		Tables []struct{ Rows []map[string]any }
+	}
+	if slices.ContainsFunc(all.Tables, func(t export.Table) bool { return len(labelKeys(&t)) > 0 }) {
+		if err := decodeJSON(text, start, &loose); err != nil {
+			return nil, err
+		}
+	}
 	b := newBuilder("a JSON report", doc.size)
 	b.addRecording(&all.Recording)
 	for i := range all.Tables {
-		if err := b.addJSONTable(&all.Tables[i]); err != nil {
+		if err := b.addJSONTable(&all.Tables[i], func(row int) map[string]any { return loose.Tables[i].Rows[row] }); err != nil {
 			return nil, fmt.Errorf("table %d of the JSON report: %w", i+1, err)
 		}
 	}
@@ -109,7 +118,16 @@ func (b *builder) addRecording(r *export.Recording) {
 	b.Profile.Stats.LostSamples = map[int]uint64{-1: r.LostSamples}
 }
 
-func (b *builder) addJSONTable(t *export.Table) error {
+func labelKeys(t *export.Table) (keys []report.Field) {
+	for key := range report.Fields() {
+		if slices.Contains(t.Columns, key.String()) && isLabel(key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func (b *builder) addJSONTable(t *export.Table, members func(row int) map[string]any) error {
 	if len(t.Events) == 0 || len(t.Totals) != len(t.Events) {
 		return fmt.Errorf("it has %d events and %d totals", len(t.Events), len(t.Totals))
 	}
@@ -117,6 +135,7 @@ func (b *builder) addJSONTable(t *export.Table) error {
 	for i, name := range t.Events {
 		b.addEvent(name, report.Weight{Samples: t.Totals[i].Samples, Period: t.Totals[i].Period})
 	}
+	labels := labelKeys(t)
 	parents := []place{b.addJSONFields(t)} // by depth: what a row inherits
 	for i := range t.Rows {
 		row := &t.Rows[i]
@@ -128,6 +147,11 @@ func (b *builder) addJSONTable(t *export.Table) error {
 			return fmt.Errorf("row %d can't be at depth %d", i+1, depth)
 		}
 		at := parents[depth].withJSON(row)
+		for _, key := range labels {
+			if text, ok := members(i)[key.String()].(string); ok {
+				at = at.withLabel(key, text)
+			}
+		}
 		parents = append(parents[:depth+1], at)
 		if depth+1 < len(t.Levels) {
 			continue
@@ -167,6 +191,9 @@ func (p place) withJSON(row *export.Row) place {
 	override(&p.dso, row.DSO)
 	override(&p.srcline, row.SourceLine)
 	override(&p.srcfile, row.SourceFile)
+	if row.SymbolOffset != nil {
+		p = p.withSymbolOffset(*row.SymbolOffset)
+	}
 	if row.Symbol != nil {
 		p.symbol, p.level, p.inlined = cmp.Or(*row.Symbol, row.Address), cmp.Or(row.Level, ".")[0], row.Inlined
 	}

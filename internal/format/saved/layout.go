@@ -42,6 +42,11 @@ func fieldTitled(title string) report.Field {
 			return t.field
 		}
 	}
+	for key := range report.Fields() {
+		if key.Title() == title && isLabel(key) {
+			return key
+		}
+	}
 	return ignored
 }
 
@@ -241,6 +246,9 @@ func (p *place) set(key report.Field, cell string) bool {
 	case report.SourceFile:
 		p.srcfile = cell
 		return true
+	case ignored:
+	default:
+		*p = p.withLabel(key, cell)
 	}
 	return cell != ""
 }

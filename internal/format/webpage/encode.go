@@ -75,7 +75,10 @@ func newCatalog(p *Page) *catalog {
 	for _, e := range p.Stacks.Events {
 		c.Events = append(c.Events, event{printable.String(e.Name), e.Total.Period})
 	}
-	for _, o := range p.Stacks.Origins {
+	for i, o := range p.Stacks.Origins {
+		for _, label := range p.Stacks.Labels[i] { // so the page's choice of command tells them apart
+			o.Comm += " (" + label.Value + ")"
+		}
 		c.Origins = append(c.Origins, origin{printable.String(o.Comm), o.TID})
 	}
 	for _, s := range p.Stacks.Samples {

@@ -30,6 +30,7 @@ func pageOf(samples ...sample) *Page {
 		Events:  []report.Event{{Name: "cycles"}},
 		Origins: []report.Origin{{Comm: "server", TID: 1}, {Comm: "server", TID: 2}, {Comm: "shell", TID: 3}},
 	}
+	s.Labels = make([][]report.Label, len(s.Origins))
 	var known []string
 	for _, sample := range samples {
 		stack := report.Stack{Origin: sample.origin, Weight: report.Weight{Samples: 1, Period: sample.period}}

@@ -76,10 +76,8 @@ func (r *Result) runsText() string {
 	return fmt.Sprintf("%s before and %d after", plural(len(r.Base), "run"), len(r.Head))
 }
 
-var keyTitles = map[report.Field]string{
-	report.Comm: "Command", report.DSO: "Shared object", report.Symbol: "Symbol",
-	report.CPU: "CPU", report.SourceLine: "Source line", report.SourceFile: "Source file",
-}
+// keyTitles has the titles that differ from a report's.
+var keyTitles = map[report.Field]string{report.DSO: "Shared object", report.SourceLine: "Source line", report.SourceFile: "Source file"}
 
 func figureColumns() []table.Column {
 	return []table.Column{
@@ -90,7 +88,7 @@ func figureColumns() []table.Column {
 
 func (r *Result) keyColumns() (columns []table.Column) {
 	for _, key := range r.Keys {
-		columns = append(columns, table.Column{Title: keyTitles[key], Code: true})
+		columns = append(columns, table.Column{Title: cmp.Or(keyTitles[key], key.Title()), Code: true})
 	}
 	return columns
 }

@@ -75,23 +75,11 @@ const keySeparator = "\x00"
 
 func splitKey(key string, names int) []string { return strings.SplitN(key, keySeparator, names) }
 
-func rowKey(row *report.Row, keys []report.Field) string {
+// joinKey returns a row's key, given its name for each field.
+func joinKey(keys []report.Field, name func(report.Field) string) string {
 	names := make([]string, len(keys))
 	for i, key := range keys {
-		switch key {
-		case report.Comm:
-			names[i] = row.Comm
-		case report.DSO:
-			names[i] = row.DSO
-		case report.Symbol:
-			names[i] = row.Symbol.Name
-		case report.SourceFile:
-			names[i] = row.Source.File
-		case report.SourceLine:
-			names[i] = row.Source.Line
-		default:
-			names[i] = strconv.Itoa(int(row.CPU))
-		}
+		names[i] = name(key)
 	}
 	return strings.Join(names, keySeparator)
 }
@@ -144,7 +132,7 @@ func (c *comparison) sumBatch(sets [][]sample, q query, keys *intern.Table[strin
 	for _, t := range built.Tables {
 		set := make(rows, len(t.Rows))
 		for i := range t.Rows {
-			key, w := keys.Values[keys.Number(rowKey(&t.Rows[i], q.keys))], t.Rows[i].Weights[0]
+			key, w := keys.Values[keys.Number(joinKey(q.keys, t.Rows[i].Text))], t.Rows[i].Weights[0]
 			add(&w, set[key])
 			if w.Children = capped.Add(w.Children, set[key].Children); max(w.Period, w.Children) > 0 {
 				set[key] = w
@@ -159,6 +147,7 @@ func (c *comparison) sumBatch(sets [][]sample, q query, keys *intern.Table[strin
 // report names and filters the frames of all runs.
 func (c *comparison) profile(sets [][]sample, q query, withStacks bool) *profile.Profile {
 	p := &profile.Profile{Header: &perfdata.Header{}, Frames: c.frames.Values, Files: c.shared, Comms: c.comms.Values}
+	p.Labels, p.LabelSets = c.labelSetsByName()
 	opts, size := c.reportOptions(q), 0
 	var stacks [][]profile.FrameID
 	if withStacks || q.withCallees {
@@ -175,7 +164,7 @@ func (c *comparison) profile(sets [][]sample, q query, withStacks bool) *profile
 	for i, set := range sets {
 		p.Header.Events = append(p.Header.Events, &perfdata.Event{Name: strconv.Itoa(i)})
 		for _, s := range set {
-			sample := profile.Sample{Event: i, Thread: &c.threads.Values[s.thread], CPU: s.cpu, Frame: profile.FrameID(s.frame), Count: s.count, Period: s.period}
+			sample := profile.Sample{Event: i, Thread: &c.threads.Values[s.thread], CPU: s.cpu, Labels: s.labels, Frame: profile.FrameID(s.frame), Count: s.count, Period: s.period}
 			if withStacks {
 				sample.Stack = stacks[s.stack]
 			} else if q.withCallees && !inFilter[s.frame] {

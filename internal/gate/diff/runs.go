@@ -2,6 +2,7 @@ package diff
 
 import (
 	"encoding/binary"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -40,6 +41,10 @@ type Runs struct {
 	frames      intern.Table[profile.Frame]
 	stacks      intern.Table[string] // of frame numbers as varints, innermost first
 	stackFrames int                  // in all of them
+
+	labelNames intern.Table[string]
+	labelIDs   intern.Table[string]
+	labelSets  []map[string]profile.LabelValue // by index in labelIDs
 }
 
 type fileName struct{ name, path string }
@@ -70,8 +75,8 @@ func (r *run) isSaved() bool { return r.saved.Kind != "" }
 
 // A sample is a [profile.Sample], by the numbers that [Runs] gave its parts.
 type sample struct {
-	event, thread, cpu, frame, stack int32
-	count, period                    uint64
+	event, thread, cpu, labels, frame, stack int32
+	count, period                            uint64
 }
 
 // Add adds a run. A recording is an input of no kind, whose profile was read with [Options.ProfileOptions].
@@ -103,9 +108,10 @@ func (rs *Runs) Add(side Side, name string, in *saved.Input) {
 			symbols, r.symbols = append(symbols, f.Symbol), append(r.symbols, frames[i])
 		}
 	}
-	r.mangling, r.samples = stable.RustMangling(symbols), rs.pack(p.Samples, frames)
+	labels := rs.addLabels(p)
+	r.mangling, r.samples = stable.RustMangling(symbols), rs.pack(p.Samples, frames, labels)
 	if in.Inclusive != nil {
-		r.inclusive = rs.pack(in.Inclusive.Samples, frames)
+		r.inclusive = rs.pack(in.Inclusive.Samples, frames, labels)
 	}
 	rs.sides[side] = append(rs.sides[side], r)
 }
@@ -122,7 +128,36 @@ func (rs *Runs) internFile(f *dso.File) *dso.File {
 	return rs.shared[i]
 }
 
-func (rs *Runs) pack(samples []profile.Sample, frames []int32) []sample {
+// addLabels returns the numbers of a profile's label sets. Without labels it has one, which is empty.
+func (rs *Runs) addLabels(p *profile.Profile) []int32 {
+	numbers := make([]int32, max(len(p.LabelSets), 1))
+	for i := range numbers {
+		set := map[string]profile.LabelValue{}
+		for column, name := range p.Labels {
+			rs.labelNames.Number(name)
+			if i < len(p.LabelSets) { // a run without samples has none
+				set[name] = p.LabelSets[i][column]
+			}
+		}
+		if numbers[i] = rs.labelIDs.Number(fmt.Sprintf("%#v", set)); int(numbers[i]) == len(rs.labelSets) {
+			rs.labelSets = append(rs.labelSets, set)
+		}
+	}
+	return numbers
+}
+
+// labelSetsByName returns the labels of all runs, as a profile has them.
+func (rs *Runs) labelSetsByName() (names []string, sets [][]profile.LabelValue) {
+	sets = make([][]profile.LabelValue, len(rs.labelSets))
+	for i, set := range rs.labelSets {
+		for _, name := range rs.labelNames.Values {
+			sets[i] = append(sets[i], set[name])
+		}
+	}
+	return rs.labelNames.Values, sets
+}
+
+func (rs *Runs) pack(samples []profile.Sample, frames, labels []int32) []sample {
 	packed := make([]sample, len(samples))
 	var stack []byte
 	for i, s := range samples {
@@ -131,7 +166,7 @@ func (rs *Runs) pack(samples []profile.Sample, frames []int32) []sample {
 			stack = binary.AppendUvarint(stack, uint64(frames[f]))
 		}
 		known := len(rs.stacks.Values)
-		packed[i] = sample{int32(s.Event), rs.threads.Number(*s.Thread), s.CPU, frames[s.Frame], rs.stacks.Number(string(stack)), s.Count, s.Period}
+		packed[i] = sample{int32(s.Event), rs.threads.Number(*s.Thread), s.CPU, labels[s.Labels], frames[s.Frame], rs.stacks.Number(string(stack)), s.Count, s.Period}
 		if len(rs.stacks.Values) > known {
 			rs.stackFrames += len(s.Stack)
 		}

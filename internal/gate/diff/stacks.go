@@ -57,7 +57,8 @@ func (c *comparison) callGraph(e event, q query) *verdict.CallGraph {
 			function, known := functions[place{s.Origin, frame}]
 			if !known {
 				f := &stacks.Frames[frame]
-				function = keys.Number(rowKey(&report.Row{Comm: stacks.Origins[s.Origin].Comm, DSO: f.DSO, Symbol: &f.Location}, c.Keys))
+				names := map[report.Field]string{report.Comm: stacks.Origins[s.Origin].Comm, report.DSO: f.DSO, report.Symbol: f.Name}
+				function = keys.Number(joinKey(c.Keys, func(key report.Field) string { return names[key] }))
 				functions[place{s.Origin, frame}] = function
 			}
 			stack.Frames[depth] = function
@@ -83,13 +84,13 @@ func (c *comparison) sideOf(run int) Side {
 
 // sumSides returns the samples of each side's runs as those of one, and their whole weight.
 func (c *comparison) sumSides(e event) (sides [2][]sample, wholes [2]report.Weight) {
-	type place struct{ thread, cpu, frame, stack int32 }
+	type place struct{ thread, cpu, labels, frame, stack int32 }
 	indexes := [2]map[place]int32{{}, {}}
 	for i, r := range c.runs {
 		side := c.sideOf(i)
 		add(&wholes[side], e.in(i).whole(r))
 		for _, s := range e.in(i).only(r.samples) {
-			key := place{s.thread, s.cpu, s.frame, s.stack}
+			key := place{s.thread, s.cpu, s.labels, s.frame, s.stack}
 			at, known := indexes[side][key]
 			if !known {
 				indexes[side][key], sides[side] = int32(len(sides[side])), append(sides[side], s)

@@ -44,7 +44,7 @@ func (c *comparison) classify(key string) (file string, named bool) {
 		switch c.Keys[i] {
 		case report.DSO:
 			file = name
-		case report.Symbol, report.SourceFile:
+		case report.Symbol, report.SymbolOffset, report.SourceFile:
 			named = named && !isFilePlaceholder(name)
 		case report.SourceLine:
 			named = named && strings.Contains(name, ":") && !strings.Contains(name, "+") && !isFilePlaceholder(name)

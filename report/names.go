@@ -14,51 +14,52 @@ import (
 // unknownFile is the DSO of addresses where nothing was mapped.
 const unknownFile = "[unknown]"
 
-// labels holds what a report calls each origin, file and frame of a profile,
+// A nameTable holds what a report calls each origin, file and frame of a profile,
 // and whether the filter shows it. Names are thus handled once, and samples
 // only by number.
-type labels struct {
+type nameTable struct {
 	profile *profile.Profile
 	options Options
 
-	origins []originLabel
-	files   []fileLabel
-	frames  []frameLabel // by profile.FrameID
+	origins []namedOrigin
+	files   []namedFile
+	frames  []namedFrame // by profile.FrameID
 	sources []Source     // by profile.FrameID, if a column shows them
 
-	pins map[Field]string
+	pins        map[Field]string
+	keysByDepth [][]Field // the keys that rows have
 }
 
-type originLabel struct {
+type namedOrigin struct {
 	origin
 	comm            string
 	thread, process Task
 	shown           bool
 }
 
-type fileLabel struct {
+type namedFile struct {
 	file  *dso.File
 	name  string
 	shown bool
 }
 
-type frameLabel struct {
+type namedFrame struct {
 	location Location // set only where symbols matter
 	file     int32    // an index in files
 	shown    bool
 }
 
-func newLabels(p *profile.Profile, opts Options, origins []origin) (*labels, error) {
-	l := &labels{profile: p, options: opts, pins: make(map[Field]string)}
-	l.labelOrigins(origins)
-	l.labelFiles()
+func newNameTable(p *profile.Profile, opts Options, origins []origin) (*nameTable, error) {
+	l := &nameTable{profile: p, options: opts, pins: make(map[Field]string)}
+	l.nameOrigins(origins)
+	l.nameFiles()
 	for _, filter := range []func() error{l.filterFiles, l.filterComms, l.filterIDs} {
 		if err := filter(); err != nil {
 			return nil, err
 		}
 	}
 	if opts.usesSymbols() {
-		l.labelLocations()
+		l.nameLocations()
 	}
 	if err := l.filterSymbols(); err != nil {
 		return nil, err
@@ -67,16 +68,16 @@ func newLabels(p *profile.Profile, opts Options, origins []origin) (*labels, err
 		l.stabilize()
 	}
 	if opts.showsSource() {
-		l.labelSources()
+		l.nameSources()
 	}
 	return l, nil
 }
 
-func (l *labels) labelOrigins(origins []origin) {
-	l.origins = make([]originLabel, len(origins))
+func (nt *nameTable) nameOrigins(origins []origin) {
+	nt.origins = make([]namedOrigin, len(origins))
 	for i, o := range origins {
 		t := o.sampled
-		l.origins[i] = originLabel{
+		nt.origins[i] = namedOrigin{
 			origin:  o,
 			comm:    t.Comm,
 			thread:  Task{t.TID, cmp.Or(t.LastComm, t.Comm)},
@@ -86,19 +87,27 @@ func (l *labels) labelOrigins(origins []origin) {
 	}
 }
 
-func (l *labels) labelFiles() {
-	l.frames = make([]frameLabel, len(l.profile.Frames))
-	var files intern.Table[*dso.File]
-	for i := range l.profile.Frames {
-		l.frames[i] = frameLabel{file: files.Number(l.profile.Frames[i].File), shown: true}
+// label returns an origin's value of one of the profile's labels, or the zero value if there is none of that name.
+func (nt *nameTable) label(o *namedOrigin, name string) profile.LabelValue {
+	if i := slices.Index(nt.profile.Labels, name); i >= 0 {
+		return nt.profile.LabelSets[o.labels][i]
 	}
-	l.files = make([]fileLabel, len(files.Values))
+	return profile.LabelValue{}
+}
+
+func (nt *nameTable) nameFiles() {
+	nt.frames = make([]namedFrame, len(nt.profile.Frames))
+	var files intern.Table[*dso.File]
+	for i := range nt.profile.Frames {
+		nt.frames[i] = namedFrame{file: files.Number(nt.profile.Frames[i].File), shown: true}
+	}
+	nt.files = make([]namedFile, len(files.Values))
 	for i, f := range files.Values {
 		name, path := fileNames(f)
-		if l.options.Verbose {
+		if nt.options.Verbose {
 			name = path
 		}
-		l.files[i] = fileLabel{file: f, name: name, shown: true}
+		nt.files[i] = namedFile{file: f, name: name, shown: true}
 	}
 }
 
@@ -114,76 +123,76 @@ func fileNames(f *dso.File) (name, path string) {
 }
 
 // newNameFilter returns the set for a filter's items, and notes a key that it pins.
-func (l *labels) newNameFilter(key Field, items, known []string) nameSet {
-	set := newNameSet(items, known, l.options.normalizer(key))
+func (nt *nameTable) newNameFilter(key Field, items, known []string) nameSet {
+	set := newNameSet(items, known, nt.options.normalizer(key))
 	if name, ok := set.single(); ok {
-		l.pins[key] = name
+		nt.pins[key] = name
 	}
 	return set
 }
 
-func (l *labels) filterFiles() error {
-	items := l.options.Filter.DSOs
+func (nt *nameTable) filterFiles() error {
+	items := nt.options.Filter.DSOs
 	if len(items) == 0 {
 		return nil
 	}
 	var names, paths []string
-	for _, f := range l.profile.Files {
+	for _, f := range nt.profile.Files {
 		name, path := fileNames(f)
 		names, paths = append(names, name), append(paths, path)
 	}
 	known := slices.Concat(names, paths, []string{unknownFile})
-	if item, ok := firstUnknown(items, known, l.options.normalizer(DSO)); ok {
+	if item, ok := firstUnknown(items, known, nt.options.normalizer(DSO)); ok {
 		if strings.Contains(item, "/") {
 			names = paths
 		}
 		return noMatch("DSO in the recording", item, names)
 	}
-	set := l.newNameFilter(DSO, items, known)
-	for i := range l.files {
-		l.files[i].shown = set.has(fileNames(l.files[i].file))
+	set := nt.newNameFilter(DSO, items, known)
+	for i := range nt.files {
+		nt.files[i].shown = set.has(fileNames(nt.files[i].file))
 	}
-	for i := range l.frames {
-		l.frames[i].shown = l.files[l.frames[i].file].shown
+	for i := range nt.frames {
+		nt.frames[i].shown = nt.files[nt.frames[i].file].shown
 	}
 	return nil
 }
 
-func (l *labels) filterComms() error {
-	items := l.options.Filter.Comms
+func (nt *nameTable) filterComms() error {
+	items := nt.options.Filter.Comms
 	if len(items) == 0 {
 		return nil
 	}
-	known := slices.Clone(l.profile.Comms)
-	for _, t := range l.origins { // a thread that was never named has a made-up name
+	known := slices.Clone(nt.profile.Comms)
+	for _, t := range nt.origins { // a thread that was never named has a made-up name
 		known = append(known, t.comm)
 	}
-	if item, ok := firstUnknown(items, known, l.options.normalizer(Comm)); ok {
+	if item, ok := firstUnknown(items, known, nt.options.normalizer(Comm)); ok {
 		return noMatch("command in the recording", item, known)
 	}
-	set := l.newNameFilter(Comm, items, known)
-	for i := range l.origins {
-		l.origins[i].shown = set.has(l.origins[i].comm, "")
+	set := nt.newNameFilter(Comm, items, known)
+	for i := range nt.origins {
+		nt.origins[i].shown = set.has(nt.origins[i].comm, "")
 	}
 	return nil
 }
 
-func (l *labels) filterIDs() error {
-	if err := l.filterID("process", l.options.Filter.PIDs, func(t *originLabel) Task { return t.process }); err != nil {
+func (nt *nameTable) filterIDs() error {
+	if err := nt.filterID("process", nt.options.Filter.PIDs, func(t *namedOrigin) Task { return t.process }); err != nil {
 		return err
 	}
-	return l.filterID("thread", l.options.Filter.TIDs, func(t *originLabel) Task { return t.thread })
+	return nt.filterID("thread", nt.options.Filter.TIDs, func(t *namedOrigin) Task { return t.thread })
 }
 
 // filterID fails only if none of the IDs is found: a profile lists just the
 // threads that were sampled, and an idle one is no mistake.
-func (l *labels) filterID(what string, ids []int32, task func(*originLabel) Task) error {
+func (nt *nameTable) filterID(what string, ids []int32, task func(*namedOrigin) Task) error {
 	if len(ids) == 0 {
 		return nil
 	}
 	found := false
-	for i := range l.origins {
-		t := &l.origins[i]
+	for i := range nt.origins {
+		t := &nt.origins[i]
 		listed := slices.Contains(ids, task(t).ID)
 		t.shown = t.shown && listed
 		found = found || listed
@@ -195,23 +204,23 @@ func (l *labels) filterID(what string, ids []int32, task func(*originLabel) Task
 }
 
 // filterSymbols, like filterID, fails only if it would hide everything.
-func (l *labels) filterSymbols() error {
-	filter := l.options.Filter
+func (nt *nameTable) filterSymbols() error {
+	filter := nt.options.Filter
 	if !filter.bySymbol() {
 		return nil
 	}
 	var names []string
-	for i := range l.frames {
-		if name := l.frames[i].location.Name; name != "" {
+	for i := range nt.frames {
+		if name := nt.frames[i].location.Name; name != "" {
 			names = append(names, name)
 		}
 	}
-	set := l.newNameFilter(Symbol, filter.Symbols, names)
+	set := nt.newNameFilter(Symbol, filter.Symbols, names)
 	listed, held := false, false
-	for i := range l.frames {
-		f := &l.frames[i]
+	for i := range nt.frames {
+		f := &nt.frames[i]
 		name := f.location.Name
-		isListed := name != "" && set.has(name, l.profile.Frames[i].Symbol)
+		isListed := name != "" && set.has(name, nt.profile.Frames[i].Symbol)
 		holds := name != "" && (strings.Contains(name, filter.SymbolPart) ||
 			set.normalize != nil && strings.Contains(set.normalize(name), filter.SymbolPart))
 		f.shown = f.shown && isListed && holds

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/internal/number/intern"
+	"github.com/perfrep/perfrep/internal/number/radix"
 	"github.com/perfrep/perfrep/profile"
 )
 
@@ -15,9 +15,14 @@ import (
 type Stacks struct {
 	Events  []Event  // those that have samples
 	Origins []Origin // sorted
-	Frames  []Frame  // sorted by name; no two would be shown alike
+	// Labels has, for each origin, its value of those columns that are something
+	// its samples carry, such as [Cgroup].
+	Labels [][]Label
+	Frames []Frame // sorted by name; no two would be shown alike
 	// Samples is sorted by event, origin and frames, and no two agree in all three.
 	Samples []Stack
+	// Unnamed is as in [Report].
+	Unnamed []UnnamedFile
 }
 
 // An Event is something that was sampled.
@@ -45,7 +50,8 @@ type Frame struct {
 	Source string
 	Line   int
 
-	start dso.Offset // orders namesakes
+	start dso.Offset // orders functions of the same name
+	id    profile.FrameID
 }
 
 // A Stack is a sum of samples.
@@ -70,24 +76,20 @@ func BuildStacks(p *profile.Profile, opts Options) (*Stacks, error) {
 	if err := checkTotals(p); err != nil {
 		return nil, err
 	}
-	opts = opts.settled()
+	opts = opts.withImplied()
 	opts.wholeStacks = true
-	var threads intern.Table[*profile.Thread]
-	threadOf := make([]int32, len(p.Samples))
+	var origins originNumbering
+	originOf := make([]int32, len(p.Samples))
 	for i := range p.Samples {
-		threadOf[i] = threads.Number(p.Samples[i].Thread)
+		originOf[i] = origins.of(&profile.Sample{Thread: p.Samples[i].Thread, Labels: p.Samples[i].Labels})
 	}
-	origins := make([]origin, len(threads.Values))
-	for i, t := range threads.Values {
-		origins[i].sampled = t
-	}
-	l, err := newLabels(p, opts, origins)
+	l, err := newNameTable(p, opts, origins.Values)
 	if err != nil {
 		return nil, err
 	}
-	b := &stackBuilder{trimmer: trimmer{labels: l, collects: l.matchIgnoreCallees()}}
-	b.Origins, b.originOf = distinct(l.origins, describeOrigin, orderOrigins)
-	b.Frames, b.frameOf = distinct(indexes(len(p.Frames)), b.describeFrame, orderFrames)
+	b := &stackBuilder{trimmer: trimmer{nameTable: l, ignoresCallees: l.matchIgnoreCallees()}, columns: opts.columns()}
+	b.addOrigins()
+	b.Frames, b.frameOf = distinct(radix.Indexes(len(p.Frames)), b.describeFrame, orderFrames)
 
 	totals := make([]Weight, len(p.Header.Events))
 	sampled := make([]bool, len(totals))
@@ -96,7 +98,7 @@ func BuildStacks(p *profile.Profile, opts Options) (*Stacks, error) {
 		if l.drops(s.Frame) {
 			continue
 		}
-		if shown := l.origins[threadOf[i]].shown && b.add(s, b.originOf[threadOf[i]]); shown || !opts.Relative {
+		if shown := l.origins[originOf[i]].shown && b.add(s, b.originOf[originOf[i]]); shown || !opts.Relative {
 			totals[s.Event].add(Weight{Samples: s.Count, Period: s.Period})
 		}
 		sampled[s.Event] = true
@@ -111,27 +113,62 @@ func BuildStacks(p *profile.Profile, opts Options) (*Stacks, error) {
 		return nil, ErrNoSamples
 	}
 	b.sum(eventOf)
+	b.Unnamed = b.unnamedFiles()
 	return &b.Stacks, nil
+}
+
+// A Label is the value of a key that samples carry, such as [Cgroup].
+type Label struct {
+	Key   Field
+	Value string
 }
 
 type stackBuilder struct {
 	Stacks
 	trimmer
+	columns           []Field
 	originOf, frameOf []int32
 	arena             []int32
 }
 
-func describeOrigin(o originLabel) Origin { return Origin{o.comm, o.process.ID, o.thread.ID} }
+// A labelledOrigin is an origin with its part of [Stacks.Labels].
+type labelledOrigin struct {
+	Origin
+	labels []Label
+}
+
+func (b *stackBuilder) addOrigins() {
+	keys := only(b.columns, Field.isLabel)
+	var all []labelledOrigin
+	all, b.originOf = distinct(radix.Indexes(len(b.origins)), func(i int32) labelledOrigin {
+		o := &b.origins[i]
+		described := labelledOrigin{Origin: Origin{o.comm, o.process.ID, o.thread.ID}}
+		for _, key := range keys {
+			described.labels = append(described.labels, Label{key, fieldInfos[key].text(&Row{names: b.nameTable, origin: i})})
+		}
+		return described
+	}, orderOrigins)
+	for _, o := range all {
+		b.Origins, b.Labels = append(b.Origins, o.Origin), append(b.Labels, o.labels)
+	}
+}
 
 // orderOrigins, like orderFrames, also says whether the two are shown alike.
-func orderOrigins(a, b *Origin) (order int, alike bool) {
-	order = cmp.Or(cmp.Compare(a.Comm, b.Comm), cmp.Compare(a.PID, b.PID), cmp.Compare(a.TID, b.TID))
+func orderOrigins(a, b *labelledOrigin) (order int, alike bool) {
+	order = cmp.Or(cmp.Compare(a.Comm, b.Comm), cmp.Compare(a.PID, b.PID), cmp.Compare(a.TID, b.TID),
+		slices.CompareFunc(a.labels, b.labels, func(a, b Label) int { return cmp.Compare(a.Value, b.Value) }))
 	return order, order == 0
 }
 
 func (b *stackBuilder) describeFrame(id int32) Frame {
 	f, label := &b.profile.Frames[id], &b.frames[id]
-	return Frame{label.location, b.files[label.file].name, f.File, f.Symbol, f.Source, f.Line, f.Offset}
+	location := label.location
+	for _, key := range b.columns {
+		if suffix := fieldInfos[key].suffix; suffix != nil {
+			location.Name += suffix(f)
+		}
+	}
+	return Frame{location, b.files[label.file].name, f.File, f.Symbol, f.Source, f.Line, f.Offset, profile.FrameID(id)}
 }
 
 func orderFrames(a, b *Frame) (order int, alike bool) {
@@ -149,7 +186,7 @@ func orderFrames(a, b *Frame) (order int, alike bool) {
 // distinct describes the items, and returns the first of each run of
 // descriptions that are alike, in order, and for each item the index of its own.
 func distinct[I, D any](items []I, describe func(I) D, compare func(a, b *D) (int, bool)) (kept []D, indexOf []int32) {
-	all, order := make([]D, len(items)), indexes(len(items))
+	all, order := make([]D, len(items)), radix.Indexes(len(items))
 	for i, item := range items {
 		all[i] = describe(item)
 	}

@@ -8,56 +8,56 @@ import (
 	"github.com/perfrep/perfrep/internal/number/capped"
 )
 
-// A grower works out the call graphs of a table, a row at a time and from the
+// A graphBuilder works out the call graphs of a table, a row at a time and from the
 // top down, so it never looks into a branch that is too light to be shown.
-type grower struct {
+type graphBuilder struct {
 	*tableGraphs
 	Graph
 
-	strands, spare []strand
-	heads          []uint32 // by strand, during a fork: its next node
-	forks          []fork   // by node; all zero between forks
-	branches       []branch // a stack, with the branches of each fork that is open
+	suffixes, spare []chainSuffix
+	heads           []uint32 // by chainSuffix, during a fork: its next node
+	forks           []fork   // by node; all zero between forks
+	branches        []branch // a stack, with the branches of each fork that is open
 }
 
-// A strand is the rest of one sample's chain.
-type strand struct {
+// A chainSuffix is the rest of one sample's chain.
+type chainSuffix struct {
 	link
 	period uint64
 }
 
-// A branch is the strands that go on through the same node.
+// A branch is the suffixes that go on through the same node.
 type branch struct {
-	node    uint32
-	period  uint64
-	strands []strand
+	node     uint32
+	period   uint64
+	suffixes []chainSuffix
 }
 
-// A fork counts the strands that go on through one node.
+// A fork counts the suffixes that go on through one node.
 type fork struct {
 	period uint64
 	size   int32
 	next   int32 // where the next of them goes, plus 1; 0 if they are left out
 }
 
-func newGrower(t *tableGraphs) *grower {
-	return &grower{tableGraphs: t, Graph: t.options.Graph, forks: make([]fork, len(t.frameOf))}
+func newGraphBuilder(t *tableGraphs) *graphBuilder {
+	return &graphBuilder{tableGraphs: t, Graph: t.options.Graph, forks: make([]fork, len(t.frameOf))}
 }
 
-// gather returns all the strands of a row.
-func (g *grower) gather(row rowGraph) []strand {
-	g.strands, g.branches = slices.Grow(g.strands[:0], g.size(row)), g.branches[:0]
+// gather returns all the suffixes of a row.
+func (g *graphBuilder) gather(row rowGraph) []chainSuffix {
+	g.suffixes, g.branches = slices.Grow(g.suffixes[:0], g.size(row)), g.branches[:0]
 	for _, e := range row.entries {
 		if g.origins[g.entries[e].origin].event == g.event {
 			for _, l := range g.links[e] {
-				g.strands = append(g.strands, strand{l, g.profile.Samples[l.sample].Period})
+				g.suffixes = append(g.suffixes, chainSuffix{l, g.profile.Samples[l.sample].Period})
 			}
 		}
 	}
-	return g.strands
+	return g.suffixes
 }
 
-// size returns a bound on the number of a row's strands.
+// size returns a bound on the number of a row's suffixes.
 func (t *tableGraphs) size(row rowGraph) (n int) {
 	for _, e := range row.entries {
 		n += len(t.links[e])
@@ -65,17 +65,17 @@ func (t *tableGraphs) size(row rowGraph) (n int) {
 	return n
 }
 
-// A split is what becomes of the strands at a fork.
+// A split is what becomes of the suffixes at a fork.
 type split struct {
 	branches     []branch // those that are shown, heaviest first
-	onward, ends Weight   // of the strands that go on, and of those that don't
+	onward, ends Weight   // of the suffixes that go on, and of those that don't
 }
 
-// split divides strands by their next node, and overwrites them with those of the
+// split divides suffixes by their next node, and overwrites them with those of the
 // branches. The caller passes the result to release when it is done with it.
-func (g *grower) split(strands []strand) split {
+func (g *graphBuilder) split(suffixes []chainSuffix) split {
 	base := len(g.branches)
-	g.countForks(strands)
+	g.countForks(suffixes)
 	var s split
 	met := g.branches[base:]
 	for i := range met {
@@ -84,7 +84,7 @@ func (g *grower) split(strands []strand) split {
 	}
 	s.ends.Period = g.forks[endOfChain].period
 	if g.Value == Samples {
-		for i, st := range strands {
+		for i, st := range suffixes {
 			if count := g.profile.Samples[st.sample].Count; g.heads[i] == endOfChain {
 				s.ends.Samples += count
 			} else {
@@ -96,20 +96,20 @@ func (g *grower) split(strands []strand) split {
 	if g.Style == FractalGraph {
 		least = capped.FromFloat(math.Ceil(float64(s.onward.Period) * (g.MinPercent / 100)))
 	}
-	s.branches = g.keep(met, strands, least)
+	s.branches = g.keep(met, suffixes, least)
 	g.branches = g.branches[:base+len(s.branches)]
 	slices.SortFunc(s.branches, func(a, b branch) int { return cmp.Or(cmp.Compare(b.period, a.period), cmp.Compare(a.node, b.node)) })
 	return s
 }
 
-func (g *grower) release(s split) { g.branches = g.branches[:len(g.branches)-len(s.branches)] }
+func (g *graphBuilder) release(s split) { g.branches = g.branches[:len(g.branches)-len(s.branches)] }
 
 // countForks fills in heads and forks, and pushes a branch for each node that it meets.
-func (g *grower) countForks(strands []strand) {
-	g.heads = slices.Grow(g.heads[:0], len(strands))[:len(strands)]
+func (g *graphBuilder) countForks(suffixes []chainSuffix) {
+	g.heads = slices.Grow(g.heads[:0], len(suffixes))[:len(suffixes)]
 	heads, nodes, forks := g.heads, g.nodes, g.forks
-	for i := range strands { // a loop of its own, so that the cache misses overlap
-		heads[i] = nodes[strands[i].at]
+	for i := range suffixes { // a loop of its own, so that the cache misses overlap
+		heads[i] = nodes[suffixes[i].at]
 	}
 	for i, node := range heads {
 		f := &forks[node]
@@ -117,12 +117,12 @@ func (g *grower) countForks(strands []strand) {
 			g.branches = append(g.branches, branch{node: node})
 		}
 		f.size++
-		f.period += strands[i].period
+		f.period += suffixes[i].period
 	}
 }
 
-// keep drops the branches below a period, gives the others their strands, and clears forks.
-func (g *grower) keep(met []branch, strands []strand, least uint64) []branch {
+// keep drops the branches below a period, gives the others their suffixes, and clears forks.
+func (g *graphBuilder) keep(met []branch, suffixes []chainSuffix, least uint64) []branch {
 	kept, end := met[:0], int32(0)
 	for _, b := range met {
 		f := &g.forks[b.node]
@@ -130,7 +130,7 @@ func (g *grower) keep(met []branch, strands []strand, least uint64) []branch {
 			*f = fork{}
 			continue
 		}
-		b.strands, f.next = strands[end:end+f.size], end+1
+		b.suffixes, f.next = suffixes[end:end+f.size], end+1
 		end += f.size
 		kept = append(kept, b)
 	}
@@ -139,11 +139,11 @@ func (g *grower) keep(met []branch, strands []strand, least uint64) []branch {
 		spare, forks := g.spare, g.forks
 		for i, node := range g.heads {
 			if f := &forks[node]; f.next > 0 {
-				spare[f.next-1] = strands[i]
+				spare[f.next-1] = suffixes[i]
 				f.next++
 			}
 		}
-		copy(strands, spare)
+		copy(suffixes, spare)
 	}
 	for _, b := range kept {
 		g.forks[b.node] = fork{}
@@ -152,11 +152,11 @@ func (g *grower) keep(met []branch, strands []strand, least uint64) []branch {
 	return kept
 }
 
-// advance returns the nodes that all of a branch's strands share, and moves them past these.
-func (g *grower) advance(b branch) []uint32 {
-	run := g.nodes[b.strands[0].at:]
+// advance returns the nodes that all of a branch's suffixes share, and moves them past these.
+func (g *graphBuilder) advance(b branch) []uint32 {
+	run := g.nodes[b.suffixes[0].at:]
 	run = run[:slices.Index(run, endOfChain)]
-	for _, s := range b.strands[1:] {
+	for _, s := range b.suffixes[1:] {
 		if len(run) == 1 {
 			break
 		}
@@ -166,36 +166,36 @@ func (g *grower) advance(b branch) []uint32 {
 		}
 		run = run[:n]
 	}
-	for i := range b.strands {
-		b.strands[i].at += uint32(len(run))
+	for i := range b.suffixes {
+		b.suffixes[i].at += uint32(len(run))
 	}
 	return run
 }
 
 // weigh counts a branch's samples only where they are shown.
-func (g *grower) weigh(b branch) Weight {
+func (g *graphBuilder) weigh(b branch) Weight {
 	w := Weight{Period: b.period}
 	if g.Value == Samples {
-		for _, s := range b.strands {
+		for _, s := range b.suffixes {
 			w.Samples += g.profile.Samples[s.sample].Count
 		}
 	}
 	return w
 }
 
-// An ending is a chain at whose last node some strands end.
+// An ending is a chain at whose last node some suffixes end.
 type ending struct {
 	nodes     []uint32
-	ends, all Weight // of those strands, and with the ones that go on
+	ends, all Weight // of those suffixes, and with the ones that go on
 }
 
-// appendEndings appends the heavy enough chains of strands that have passed depth nodes.
-func (g *grower) appendEndings(endings []ending, strands []strand, depth uint32) []ending {
-	if len(strands) == 0 {
+// appendEndings appends the heavy enough chains of suffixes that have passed depth nodes.
+func (g *graphBuilder) appendEndings(endings []ending, suffixes []chainSuffix, depth uint32) []ending {
+	if len(suffixes) == 0 {
 		return endings
 	}
-	at := strands[0].at
-	s := g.split(strands)
+	at := suffixes[0].at
+	s := g.split(suffixes)
 	if depth > 0 && s.ends.Period > 0 && s.ends.Period >= g.threshold {
 		all := s.ends
 		all.add(s.onward)
@@ -203,7 +203,7 @@ func (g *grower) appendEndings(endings []ending, strands []strand, depth uint32)
 	}
 	for _, b := range s.branches {
 		run := g.advance(b)
-		endings = g.appendEndings(endings, b.strands, depth+uint32(len(run)))
+		endings = g.appendEndings(endings, b.suffixes, depth+uint32(len(run)))
 	}
 	g.release(s)
 	return endings

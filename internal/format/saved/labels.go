@@ -1,0 +1,65 @@
+package saved
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/perfrep/perfrep/profile"
+	"github.com/perfrep/perfrep/report"
+)
+
+// labelOf returns the label behind a key such as cgroup, if it is one that samples carry.
+func labelOf(key report.Field) (label profile.Label, ok bool) {
+	if labels := (report.Options{Sort: []report.Field{key}}).ProfileOptions().Labels; len(labels) > 0 {
+		return labels[0], true
+	}
+	return label, false
+}
+
+func isLabel(key report.Field) bool {
+	_, ok := labelOf(key)
+	return ok
+}
+
+// withLabel returns p with a label's text, and leaves the rows that p was copied from alone.
+func (p place) withLabel(key report.Field, text string) place {
+	p.labels = append(slices.Clip(p.labels), report.Label{Key: key, Value: unescape(text)})
+	return p
+}
+
+// labelSet returns the number that finishLabels will give a row's labels.
+func (b *builder) labelSet(labels []report.Label) int32 {
+	var id strings.Builder
+	for _, label := range labels {
+		id.WriteString(label.Key.String() + "=" + strconv.Quote(label.Value))
+	}
+	number := b.labelIDs.Number(id.String())
+	if int(number) == len(b.labelSets) {
+		b.labelSets = append(b.labelSets, labels)
+	}
+	return number
+}
+
+// finishLabels fills in the profile's labels, once all keys are known.
+func (b *builder) finishLabels() {
+	p := b.Profile
+	for _, key := range b.Keys {
+		label, ok := labelOf(key)
+		if !ok {
+			continue
+		}
+		if p.Labels = append(p.Labels, label.Name); p.LabelSets == nil {
+			p.LabelSets = make([][]profile.LabelValue, len(b.labelSets))
+		}
+		for set, labels := range b.labelSets {
+			var value profile.LabelValue
+			if i := slices.IndexFunc(labels, func(l report.Label) bool { return l.Key == key }); i >= 0 && label.Text != nil {
+				value.Text = labels[i].Value
+			} else if i >= 0 {
+				value.Number, _ = strconv.ParseUint(labels[i].Value, 10, 64)
+			}
+			p.LabelSets[set] = append(p.LabelSets[set], value)
+		}
+	}
+}
