@@ -2,10 +2,12 @@ package report
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/perfrep/perfrep/internal/text/stable"
 	"github.com/perfrep/perfrep/internal/text/suggest"
 )
 
@@ -81,6 +83,34 @@ func matchGlob(glob, name string) bool {
 		}
 	}
 	return strings.Trim(glob[g:], "*") == ""
+}
+
+// expandShortNames replaces each item that matches none of the known files by those that it is short for, if any.
+func expandShortNames(items, known []string) (expanded []string) {
+	for _, item := range items {
+		set, meant := newNameSet([]string{item}, nil, nil), []string(nil)
+		if !slices.ContainsFunc(known, set.hasName) {
+			meant = slices.DeleteFunc(slices.Clone(known), func(file string) bool { return !set.hasShortNameOf(file) })
+		}
+		if len(meant) == 0 {
+			meant = []string{item}
+		}
+		expanded = append(expanded, meant...)
+	}
+	return expanded
+}
+
+// hasShortNameOf reports whether the set has a file's stable name, its soname, or the name that it is linked by.
+func (s nameSet) hasShortNameOf(file string) bool {
+	short := stable.File(file)
+	if short == file {
+		return false
+	}
+	name := strings.TrimSuffix(file, " (deleted)")
+	for !s.matches(name) && strings.Contains(path.Base(name), ".so.") {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
+	return s.matches(name) || s.matches(short)
 }
 
 // firstUnknown returns the first item that stands for none of the known names.

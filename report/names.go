@@ -142,6 +142,9 @@ func (nt *nameTable) filterFiles() error {
 		names, paths = append(names, name), append(paths, path)
 	}
 	known := slices.Concat(names, paths, []string{unknownFile})
+	if !nt.options.Stable {
+		items = expandShortNames(items, known)
+	}
 	if item, ok := firstUnknown(items, known, nt.options.normalizer(DSO)); ok {
 		if strings.Contains(item, "/") {
 			names = paths

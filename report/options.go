@@ -74,7 +74,8 @@ type Options struct {
 // With [Children], each caller is judged by its own file and symbol.
 //
 // In an item of Comms, DSOs or Symbols, * stands for any text and ? for one
-// character, unless the item is itself a name in the profile.
+// character, unless the item is itself a name in the profile. An item of DSOs
+// that matches no file may leave out a version or a hash, as libfoo.so does.
 type Filter struct {
 	Comms   []string
 	DSOs    []string // short names or paths
@@ -119,7 +120,10 @@ func (o Options) ProfileOptions() profile.Options {
 		needs.Named = func(*dso.File) bool { return false }
 	case len(o.Filter.DSOs) > 0:
 		dsos := newNameSet(o.Filter.DSOs, nil, o.normalizer(DSO))
-		needs.Named = func(f *dso.File) bool { return dsos.has(fileNames(f)) }
+		needs.Named = func(f *dso.File) bool {
+			name, path := fileNames(f)
+			return dsos.has(name, path) || !o.Stable && (dsos.hasShortNameOf(name) || dsos.hasShortNameOf(path))
+		}
 	}
 	return needs
 }
