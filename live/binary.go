@@ -18,6 +18,7 @@ import (
 // that are mapped; the loader adds what debug files know.
 type binary struct {
 	image []byte
+	loads elffile.Layout
 	rules *unwind.Table // nil if image is no ELF file
 
 	loader *symtab.Loader
@@ -67,6 +68,7 @@ func (s *space) inspect(b *binary, m procmaps.Mapping) error {
 	if id := perfdata.BuildID(elf.BuildID()); id != "" || b.atPath {
 		b.file = dso.FileOf(&perfdata.Mmap{PID: int32(s.pid), Executable: true, Start: m.Start, Path: m.Path, BuildID: id})
 	}
+	b.loads = elf.Loads
 	b.rules, err = unwind.NewTable(b.image, b.debugImage)
 	return err
 }

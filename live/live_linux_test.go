@@ -139,6 +139,21 @@ func TestJITMap(t *testing.T) {
 	}
 }
 
+func TestJITCodeInMemfd(t *testing.T) {
+	c := start(t, compile(t, "child"), "memfd")
+	defer remove(t, fmt.Sprintf("/tmp/perf-%d.map", c.cmd.Process.Pid))
+	frames, _ := c.open(t, live.Options{Names: true}).Unwind(nil, &c.regs)
+	checkNames(t, frames, "report", "JS:hot loop", "main")
+}
+
+func TestRemappedText(t *testing.T) {
+	testenv.Tool(t, "ld.lld")
+	for _, flags := range []string{"-fuse-ld=bfd -Wl,-z,separate-code", "-fuse-ld=bfd -no-pie", "-fuse-ld=lld"} {
+		c := start(t, compile(t, "child", strings.Fields(flags)...), "remapped")
+		checkNames(t, c.check(t, c.open(t, live.Options{Names: true})), "report", "remapped", "main")
+	}
+}
+
 func TestVDSO(t *testing.T) {
 	c := start(t, compile(t, "child"), "deep", "1")
 	var frames []live.Frame

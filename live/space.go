@@ -21,8 +21,10 @@ type space struct {
 	jit     jitMap
 	current atomic.Pointer[mappings]
 
+	refreshing sync.Mutex
+	files      map[fileKey]*file
+
 	mu     sync.Mutex
-	files  map[fileKey]*file
 	opened []*mmap.File
 }
 
@@ -80,20 +82,22 @@ func newSpace(pid int, memory unwind.Memory, search dso.Search) (*space, error) 
 
 // refresh reads the process's mappings.
 func (s *space) refresh() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.refreshing.Lock()
+	defer s.refreshing.Unlock()
 	all, err := procmaps.Read(s.pid)
 	if err != nil {
 		return err
 	}
 	var code mappings
-	for _, m := range all {
+	for i, m := range all {
 		if !m.Exec {
 			continue
 		}
 		entry := mapping{m.Start, m.End, unwind.Offset(m.Start), anonymous}
-		if m.HasFile() || m.Path == procmaps.VDSO {
+		if !holdsGeneratedCode(m) {
 			entry.offset, entry.file = m.Offset, s.file(m, all)
+		} else if text, ok := s.remappedText(all, i); ok {
+			entry = text
 		}
 		code = append(code, entry)
 	}

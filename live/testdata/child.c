@@ -56,13 +56,14 @@ __attribute__((noinline)) static void handler(int signal) {
 }
 
 // generated calls report from code that has no file, and lists that in a perf map.
-static void generated(void) {
+// The code is in anonymous memory, or else in the file fd.
+static inline __attribute__((always_inline)) void generated(int fd) {
 #if defined(__x86_64__) // push %rbp; mov %rsp,%rbp; call *%rdi; pop %rbp; ret
 	static const unsigned char code[] = {0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3};
 #else // stp x29,x30,[sp,#-16]!; mov x29,sp; blr x0; ldp x29,x30,[sp],#16; ret
 	static const unsigned code[] = {0xa9bf7bfd, 0x910003fd, 0xd63f0000, 0xa8c17bfd, 0xd65f03c0};
 #endif
-	char *page = mmap(0, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *page = mmap(0, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, fd, 0);
 	memcpy(page, code, sizeof code);
 	__builtin___clear_cache(page, page + sizeof code);
 	char name[64];
@@ -71,6 +72,12 @@ static void generated(void) {
 	fprintf(map, "%lx %zx JS:hot loop\n", (unsigned long)page, sizeof code);
 	fclose(map);
 	((void (*)(void (*)(void)))page)(report);
+}
+
+// main replaces the page of remapped by a copy, as programs do to get huge pages.
+__attribute__((noinline, aligned(4096))) static void remapped(void) {
+	report();
+	KEEP_FRAME();
 }
 
 int main(int argc, char **argv) {
@@ -85,7 +92,19 @@ int main(int argc, char **argv) {
 		signal(SIGUSR1, handler);
 		raise(SIGUSR1);
 	} else if (!strcmp(argv[1], "jit")) {
-		generated();
+		generated(-1);
+	} else if (!strcmp(argv[1], "memfd")) {
+		int fd = memfd_create("code", 0);
+		if (!ftruncate(fd, 4096))
+			generated(fd);
+	} else if (!strcmp(argv[1], "remapped")) {
+		size_t size = getpagesize();
+		void *copy = mmap(0, size, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+		void *page = (void *)((size_t)remapped & -size);
+		memcpy(copy, page, size);
+		__builtin___clear_cache(copy, (char *)copy + size);
+		mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, page);
+		remapped();
 	}
 	return 0;
 }
