@@ -44,6 +44,7 @@ func (fd *Finder) images(rec *recording, f *File) (images, error) {
 			found.runtime = s.first(s.indexed(), hasCode)
 		}
 		if found.runtime != nil {
+			s.path = strings.TrimSuffix(s.path, deletedSuffix)
 			if found.symbols = s.bestSymbols(found.runtime); s.damage != nil && !hasFullSymtab(found.symbols) {
 				found.damage = s.damage
 				fd.passedOver.Add(s.damage)
@@ -68,8 +69,11 @@ func (s *fileSearch) runtime(rec *recording) *image {
 	return s.withoutID(rec)
 }
 
-// hasOwnID reports whether the ID came with the mapping, and so is beyond doubt.
-func (s *fileSearch) hasOwnID() bool { return buildID{raw: s.file.BuildID}.known() }
+// hasOwnID reports whether the ID came with the mapping, or from perf inject as
+// it wrote the file, and so is beyond doubt.
+func (s *fileSearch) hasOwnID() bool {
+	return buildID{raw: s.file.BuildID}.known() || s.id.known() && s.file.info.isInjected()
+}
 
 func (s *fileSearch) byID() *image {
 	// An upgrade or a rebuild may have put the same file back.
@@ -78,7 +82,7 @@ func (s *fileSearch) byID() *image {
 	if img := s.first(names, hasCode); img != nil {
 		return img
 	}
-	if img := firstImage(s.in(s.usualPlaces, s.containerPlaces, s.indexed, s.fromDebuginfod(debuginfod.Executable)), hasCode); img != nil {
+	if img := firstImage(s.in(s.usualPlaces, s.containerPlaces, s.indexed, s.inRunning, s.fromDebuginfod(debuginfod.Executable)), hasCode); img != nil {
 		return img
 	}
 	return firstImage(s.in(s.everywhere()...), hasSymtab)

@@ -1,6 +1,7 @@
 package dso_test
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -156,4 +157,13 @@ func TestCacheThatPerfMade(t *testing.T) {
 	if want := path + ": not found"; err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %q", err, want)
 	}
+}
+
+func TestInjectedFilesWithOneBuildID(t *testing.T) {
+	lib := buildLibrary(t, oneID, "")
+	renamed := bytes.ReplaceAll(lib.full, []byte("inner"), []byte("other"))
+	root := tree{"jitted-7-0.so": lib.full, "jitted-7-1.so": renamed}.Write(t)
+	loader := loaderFor(t, dso.Search{SymFS: root}, perfdata.Header{})
+	checkSymbol(t, loader, &dso.File{Path: "/jitted-7-0.so"}, lib.inner, "inner")
+	checkSymbol(t, loader, &dso.File{Path: "/jitted-7-1.so"}, lib.inner, "other")
 }

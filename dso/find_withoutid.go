@@ -25,6 +25,8 @@ func (s *fileSearch) withoutID(rec *recording) *image {
 		}
 	} else if img := s.sameInode(rec, append(s.inContainers(s.path), s.search.local(s.path))); img != nil {
 		return img
+	} else if img := s.stillMapped(rec); img != nil {
+		return img
 	}
 	// The user's word counts for more than an unproven file at the right path.
 	img, err := s.findByBaseName()
@@ -71,8 +73,12 @@ func (s *fileSearch) isOtherInode(rec *recording, st host.FileStatus) bool {
 	return s.file.info.hasInode() && st.RealInode && s.finder.host.recorded(rec) && !s.file.info.inode.Matches(st.Inode)
 }
 
-// isAfterMapping reports whether t is surely later than the file's first use.
+// isAfterMapping reports whether t is surely later than the file's first use. A file
+// of perf inject's is younger than every sample, but older than the recording that names it.
 func (s *fileSearch) isAfterMapping(rec *recording, t time.Time) bool {
+	if s.file.info.isInjected() {
+		return rec.endedBefore(t)
+	}
 	since := rec.firstSample
 	if s.file.info != nil && s.file.info.firstMapped != 0 {
 		since = s.file.info.firstMapped
@@ -116,14 +122,35 @@ func (s *fileSearch) byListedID(rec *recording) *image {
 	}
 	s.id = listed
 	img := s.byID()
-	if img == nil || s.search.SymFS != "" || !s.replacedDuringRecording(rec, img) {
+	if img != nil && (s.search.SymFS != "" || !s.replacedDuringRecording(rec, img)) {
 		return img
 	}
+	// The mapped file itself settles it, if perf's cache has a link to it or a process still has it.
+	if linked := s.first(s.search.cached(listed, "elf"), func(cached *image) bool {
+		st := cached.status()
+		return s.file.info.inode.Matches(st.Inode) && !s.isAfterMapping(rec, st.Modified)
+	}); linked != nil {
+		return linked
+	}
+	s.id = buildID{}
+	if running := s.stillMapped(rec); running != nil {
+		return running
+	}
+	if img == nil {
+		return nil
+	}
 	s.failure = fmt.Errorf("%s: %w, or another file than the one that ran: it had the path when the build IDs were read", s.path, ErrNewer)
-	if other := s.userSupplied(); other != nil && other.id != img.id {
+	// A binary path may well hold the replacement, and then its word is not enough.
+	if other := s.userSupplied(); other != nil && (other.id != img.id || !s.replacedWhileSampled(rec, other)) {
 		return other
 	}
 	return nil
+}
+
+// replacedWhileSampled reports whether img changed after the mapping, and perhaps before the last sample.
+func (s *fileSearch) replacedWhileSampled(rec *recording, img *image) bool {
+	changed := img.status().Changed
+	return s.isAfterMapping(rec, changed) && s.finder.host.compareTimes(rec, changed, rec.lastSample) <= 0
 }
 
 // mappedFile looks for the recorded inode in running containers and, if the

@@ -11,6 +11,7 @@ import (
 	"github.com/perfrep/perfrep/internal/sys/debuginfod"
 	"github.com/perfrep/perfrep/internal/sys/host"
 	"github.com/perfrep/perfrep/internal/sys/once"
+	"github.com/perfrep/perfrep/internal/sys/procmaps"
 	"github.com/perfrep/perfrep/internal/text/errset"
 	"github.com/perfrep/perfrep/perfdata"
 )
@@ -38,7 +39,8 @@ type Finder struct {
 	jitDumps  once.Map[*File, *JITDump]
 	kallsyms  once.Map[string, *kallsymsFile] // by path
 	downloads once.Map[downloadKey, string]
-	roots     once.Map[int32, string] // by PID
+	roots     once.Map[int32, string]             // by PID
+	mappings  once.Map[int32, []procmaps.Mapping] // by PID
 
 	passedOver errset.Set
 

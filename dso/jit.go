@@ -25,7 +25,7 @@ func JITFileOf(r *perfdata.Mmap) *File {
 		return nil
 	case isJITDump(r.Path):
 		return new(jitFile(r.PID, r.Path))
-	case r.Executable && isAnonymous(r):
+	case r.Executable && isAnonymous(r), isNamelessCode(r):
 		return new(jitFile(r.PID, jitMapPath(r.PID)))
 	}
 	return nil

@@ -14,6 +14,8 @@ import (
 type mappingInfo struct {
 	inode       host.Inode
 	firstMapped uint64 // 0 if before the recording
+	injected    bool   // perf inject made the file, after the last sample
+	executable  bool   // it has been mapped as code; only the Timeline looks at this
 
 	mu           sync.Mutex
 	pids         []int32 // the first processes to map it, and the latest
@@ -61,5 +63,7 @@ func (m *mappingInfo) processes() []int32 {
 	defer m.mu.Unlock()
 	return slices.Clone(m.pids)
 }
+
+func (m *mappingInfo) isInjected() bool { return m != nil && m.injected }
 
 func (m *mappingInfo) hasInode() bool { return m != nil && m.inode.Number != 0 }

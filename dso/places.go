@@ -17,7 +17,7 @@ type pathList func() []string
 
 // everywhere returns all places for a file with an ID, the cheapest first.
 func (s *fileSearch) everywhere() []pathList {
-	return []pathList{s.usualPlaces, s.containerPlaces, s.indexed, s.fromDebuginfod(debuginfod.DebugInfo), s.fromDebuginfod(debuginfod.Executable)}
+	return []pathList{s.usualPlaces, s.containerPlaces, s.indexed, s.inRunning, s.fromDebuginfod(debuginfod.DebugInfo), s.fromDebuginfod(debuginfod.Executable)}
 }
 
 func (s *fileSearch) indexed() []string { return s.finder.index.withID(s.id) }
@@ -41,18 +41,30 @@ func (s *fileSearch) systemPaths() []string {
 	if s.path == "" {
 		return debugFilesByID(s.id)
 	}
-	dir, base := path.Split(s.path)
-	mirrored := path.Join(debugRoot, s.path)
-	system := slices.Concat(
-		[]string{mirrored + ".debug", mirrored},
-		debugFilesByID(s.id),
-		[]string{s.path, path.Join(dir, ".debug", base)},
-	)
+	var system []string
+	for _, name := range s.recordedNames() {
+		dir, base := path.Split(name)
+		mirrored := path.Join(debugRoot, name)
+		system = slices.Concat(system,
+			[]string{mirrored + ".debug", mirrored},
+			debugFilesByID(s.id),
+			[]string{name, path.Join(dir, ".debug", base)},
+		)
+	}
 	// Packages from before /lib was merged into /usr/lib.
 	if rest, ok := strings.CutPrefix(s.path, "/usr/lib/"); ok {
 		system = append(system, path.Join(debugRoot, "lib", rest))
 	}
 	return system
+}
+
+// recordedNames returns the file's path, and that with the mark of a deleted
+// file if it was recorded so. An archive goes by the latter.
+func (s *fileSearch) recordedNames() []string {
+	if s.file.Path == s.path+deletedSuffix {
+		return []string{s.path, s.file.Path}
+	}
+	return []string{s.path}
 }
 
 // debugFilesByID lists where the system files the debug file with the given ID.

@@ -66,7 +66,7 @@ func (t *Timeline) apply(record perfdata.Record, at perfdata.Moment) (newDump *h
 		state.comm, state.named = r.Name, true
 		t.setThread(r.TID, at, state)
 		if r.Exec {
-			state.process.add(at, t.version, userSpace{state.process.latest().mapped, &program{began: at.Time}})
+			state.process.add(at, t.version, state.process.latest().execed(at))
 		}
 	case *perfdata.Fork:
 		t.fork(r, at)

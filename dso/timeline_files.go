@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfrep/perfrep/internal/obj/jit"
 	"github.com/perfrep/perfrep/internal/sys/host"
 	"github.com/perfrep/perfrep/perfdata"
 )
@@ -20,11 +21,14 @@ type fileSet struct {
 	binaries map[uint64]*seenBinary
 	seed     maphash.Seed
 	jitMaps  map[int32]*File // by PID
+
+	listed    map[string]bool // the paths among the first numListed of the header's build IDs
+	numListed int
 }
 
 func newFileSet(header *perfdata.Header) fileSet {
 	return fileSet{
-		header: header, known: map[File]*File{}, jitMaps: map[int32]*File{},
+		header: header, known: map[File]*File{}, jitMaps: map[int32]*File{}, listed: map[string]bool{},
 		binaries: map[uint64]*seenBinary{}, seed: maphash.MakeSeed(),
 	}
 }
@@ -54,13 +58,50 @@ func (s *fileSet) jitMap(pid int32) *File {
 	return s.jitMaps[pid]
 }
 
+func (s *fileSet) jitMapping(r *perfdata.Mmap) Mapping {
+	return Mapping{Start: r.Start, End: endOf(r.Start, r.Size), Offset: Offset(r.Start), File: s.jitMap(r.PID)}
+}
+
+// mayBeJITMemory reports whether r is nameless code in which the recorder found
+// no ELF file. simpleperf keeps the symbols of such memory under its path.
+func (s *fileSet) mayBeJITMemory(r *perfdata.Mmap) bool {
+	if !isNamelessCode(r) || len(s.header.Embedded) > 0 {
+		return false
+	}
+	for ; s.numListed < len(s.header.BuildIDs); s.numListed++ { // a pipe's header grows
+		if entry := s.header.BuildIDs[s.numListed]; (buildID{raw: entry.BuildID}).known() {
+			s.listed[entry.Path] = true
+		}
+	}
+	return !s.listed[r.Path]
+}
+
+// isNamelessCode reports whether r shows memory with a label, or a file that had
+// no path when it was mapped. A JIT compiler that may not write to executable
+// memory maps such a file twice.
+func isNamelessCode(r *perfdata.Mmap) bool {
+	if !r.Executable || r.PID == 0 || (buildID{raw: r.BuildID}).known() {
+		return false
+	}
+	name, deleted := strings.CutSuffix(r.Path, deletedSuffix)
+	if !deleted {
+		return hasAnyPrefix(name, "[anon:", "[anon_shmem:")
+	}
+	// A mapping from before the recording has no time, and its file may have been removed since.
+	neverNamed := hasAnyPrefix(name, "/memfd:", "/dev/shm/", "/dev/ashmem") || strings.HasPrefix(baseName(name), "#") // O_TMPFILE
+	return (neverNamed || r.Time != 0) && !isLibrary(name) && !isJITDump(name)
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
 func (s *fileSet) userMapping(r *perfdata.Mmap) Mapping {
 	m := Mapping{Start: r.Start, End: endOf(r.Start, r.Size), Offset: Offset(r.Offset)}
 	file := File{Kind: Binary, Path: r.Path, Name: baseName(r.Path), BuildID: r.BuildID}
 	switch {
 	case isAnonymous(r) && r.Executable && r.PID != 0:
-		m.File, m.Offset = s.jitMap(r.PID), Offset(r.Start)
-		return m
+		return s.jitMapping(r)
 	case isAnonymous(r):
 		file.Kind, m.Offset = Anon, Offset(r.Start)
 	case r.Path == nativeVDSO:
@@ -95,12 +136,7 @@ func (s *fileSet) markCompatVDSO(file *File, start perfdata.Address) {
 }
 
 func isAnonymous(r *perfdata.Mmap) bool {
-	for _, prefix := range [...]string{"/dev/zero", "/anon_hugepage", "[stack", "/SYSV"} {
-		if strings.HasPrefix(r.Path, prefix) {
-			return true
-		}
-	}
-	return r.Path == "//anon" || r.Path == "[heap]" || r.HugeTLB
+	return r.Path == "//anon" || r.Path == "[heap]" || r.HugeTLB || hasAnyPrefix(r.Path, "/dev/zero", "/anon_hugepage", "[stack", "/SYSV")
 }
 
 func baseName(recorded string) string {
@@ -174,11 +210,15 @@ func (s *fileSet) binary(description File, r *perfdata.Mmap) *File {
 	if latest == nil || !latest.inode.Matches(inodeOf(r)) {
 		latest = &seenBinary{file: description, info: mappingInfo{inode: inodeOf(r), firstMapped: r.Time}, device: r.Device}
 		latest.file.info = &latest.info
+		if latest.info.injected = jit.IsInjected(r.Path); latest.info.injected {
+			latest.info.inode.Generation = 0 // perf inject makes it up
+		}
 		s.binaries[slot], s.ordered = latest, append(s.ordered, &latest.file)
 	}
 	if latest.inode.Generation == 0 {
 		latest.inode = inodeOf(r)
 	}
+	latest.info.executable = latest.info.executable || r.Executable
 	latest.info.addProcess(r.PID)
 	return &latest.file
 }

@@ -2,6 +2,7 @@ package dso
 
 import (
 	"sort"
+	"strings"
 	"sync"
 
 	"github.com/perfrep/perfrep/internal/obj/jit"
@@ -16,7 +17,8 @@ type userSpace struct {
 
 // A program is the part of a [userSpace] that most mmaps leave alone.
 type program struct {
-	began uint64 // the time of its fork or exec; 0 if that was not recorded
+	began   uint64 // the time of its fork or exec; 0 if that was not recorded
+	startup *startup
 
 	// code is where the functions of the process's dump are, for all time to
 	// come. It shows only through executable memory with no file, which runtimes
@@ -34,8 +36,53 @@ func (u userSpace) program() program {
 
 // forked returns the state of a child, which sees none of its parent's later code.
 func (u userSpace) forked(at perfdata.Moment) userSpace {
-	code := u.program().code
-	return userSpace{u.mapped, &program{began: at.Time, code: code[:code.count(&query{at: at})]}}
+	parent := u.program()
+	return userSpace{u.mapped, &program{began: at.Time, startup: parent.startup, code: parent.code[:parent.code.count(&query{at: at})]}}
+}
+
+// execed returns the state of a process that has begun another program.
+func (u userSpace) execed(at perfdata.Moment) userSpace {
+	return userSpace{u.mapped, &program{began: at.Time, startup: &startup{execed: true}}}
+}
+
+// with returns the state after m, which r describes. An existing mapping is from before the recording.
+func (u userSpace) with(m Mapping, r *perfdata.Mmap, existing bool) userSpace {
+	running := u.program()
+	switch {
+	case m.File.Kind != Binary || isJITDump(r.Path) || m.File.info.injected:
+	case !r.Executable:
+		running.startup.addData(m)
+	default:
+		if running.startup == nil && existing {
+			running.startup = new(startup)
+			u.running = new(running)
+		}
+		running.startup.addText(textMapping{m, m.Offset != 0 || existing || u.mapped.find(m.Start-1).File == m.File})
+	}
+	if m.File.Kind == JIT {
+		u.mapped = running.startup.mapAnonymous(u.mapped, m, r.HugeTLB)
+	} else {
+		u.mapped = u.mapped.with(m)
+	}
+	if existing && r.Executable {
+		u.mapped = running.startup.fillText(u.mapped, m)
+	}
+	return u
+}
+
+// mapsBinary reports whether a file with no name and no build ID is an ELF file
+// all the same: the executable, as after fexecve, or text that only changes its protection.
+func (u userSpace) mapsBinary(r *perfdata.Mmap, comm string) bool {
+	switch s := u.program().startup; {
+	case s != nil && len(s.text) == 0:
+		return true
+	case s == nil && r.Time == 0:
+		// Such a program is named after its descriptor or, in recent kernels, its file.
+		return strings.HasPrefix(comm, "memfd:") || comm != "" && strings.Trim(comm, "0123456789") == ""
+	}
+	// With perf record -d, a JIT compiler's file may have been mapped here as data.
+	before := u.mapped.find(r.Start).File
+	return before != nil && before.Kind == Binary && before.info.executable && before.info.inode.Number == r.Inode
 }
 
 // UseJITDumps makes t place JIT code by the jitdump files that load returns, as
@@ -46,13 +93,19 @@ func (t *Timeline) UseJITDumps(load func(*File) (*JITDump, error)) { t.loadDump 
 // mmapUser applies a user mapping. If that announces a new jitdump file, it
 // returns the process, whose code is then to be loaded.
 func (t *Timeline) mmapUser(r *perfdata.Mmap, at perfdata.Moment) (newDump *history[userSpace]) {
-	process := t.ensureThread(r.PID, r.TID, at).process
-	u, m := process.latest(), t.files.userMapping(r)
-	u.mapped = u.mapped.with(m)
+	task := t.ensureThread(r.PID, r.TID, at)
+	process, u := task.process, task.process.latest()
+	var m Mapping
+	if t.files.mayBeJITMemory(r) && !u.mapsBinary(r, task.comm) {
+		m = t.files.jitMapping(r)
+	} else {
+		m = t.files.userMapping(r)
+	}
+	u = u.with(m, r, r.Time == 0 && allEventsTimed(t.files.header.Events))
 	file, running := m.File, u.program()
 	if file.Kind != JIT && isJITDump(r.Path) {
 		if file = t.files.intern(jitFile(r.PID, r.Path)); file != running.dump {
-			u.running, newDump = &program{began: running.began, dump: file}, process
+			u.running, newDump = &program{began: running.began, startup: running.startup, dump: file}, process
 		}
 	}
 	if file.Kind == JIT && allEventsTimed(t.files.header.Events) {

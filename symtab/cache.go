@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/obj/jit"
 	"github.com/perfrep/perfrep/internal/obj/symbols"
 	"github.com/perfrep/perfrep/perfdata"
 )
@@ -42,6 +43,9 @@ type contentKey struct {
 var listSeed = maphash.MakeSeed()
 
 func keyOf(f *dso.File, found dso.Found, names dso.Image) contentKey {
+	if jit.IsInjected(f.Path) { // its ID may be a hash of the code alone, which functions can share
+		return contentKey{}
+	}
 	return contentKey{
 		id: found.BuildID, binarySize: len(found.Binary.Data), symbolSize: len(names.Data),
 		isKernel: f.Kind == dso.Kernel, anchor: anchorOf(f),

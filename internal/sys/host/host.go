@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -99,6 +100,21 @@ func (h *Host) ProcessStart(pid int32) (started time.Time, running bool) {
 	}
 	ticks, err := strconv.ParseInt(string(fields[startField]), 10, 64)
 	return h.Booted.Add(time.Duration(ticks) * tick), err == nil
+}
+
+// MappedCode returns the executable mappings of files in a process, if it runs and may be read.
+func (h *Host) MappedCode(pid int32) []procmaps.Mapping {
+	if pid <= 0 || h.Root != "" {
+		return nil
+	}
+	all, _ := procmaps.Read(int(pid))
+	return slices.DeleteFunc(all, func(m procmaps.Mapping) bool { return !m.Exec || !m.HasFile() })
+}
+
+// Executes reports whether file is the executable of a running process.
+func (h *Host) Executes(pid int32, file fs.FileInfo) bool {
+	executable, err := os.Stat(h.Root + procDir(pid) + "/exe")
+	return err == nil && os.SameFile(executable, file)
 }
 
 // InnerPID returns the PID by which a process in a nested PID namespace knows itself.
