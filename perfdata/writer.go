@@ -20,7 +20,9 @@ type Writer struct {
 	written uint64
 	err     error
 
-	attrs, data section // in file mode
+	// In file mode:
+	attrs, data section
+	tracingData []byte
 
 	zstd       *zstd.Encoder
 	compressed bytes.Buffer
@@ -92,6 +94,22 @@ func (w *Writer) Write(record Record) error {
 		w.flush()
 	}
 	return errors.Join(err, w.err)
+}
+
+// WriteTracingData adds ftrace's description of the tracepoints, in version 6
+// of trace-cmd.dat(5). perf reads no recording of a tracepoint without it. It
+// must be written before the first sample.
+func (w *Writer) WriteTracingData(data []byte) error {
+	if !w.header.Pipe {
+		w.tracingData = slices.Clone(data)
+		return w.err
+	}
+	w.flush()
+	e, size := w.newEncoder(), roundUp(len(data), 8)
+	w.fail(e.record(typeTracingData, 0, func() { e.u32(uint32(size), 0) }))
+	e.padded(data, size)
+	w.emit(e.data)
+	return w.err
 }
 
 // Close completes the recording. It doesn't close the underlying writer.
@@ -199,6 +217,9 @@ func (w *Writer) finishFile() {
 	w.data.size = w.written - w.data.offset
 	features, err := encodeFeatures(w.header)
 	w.fail(err)
+	if w.tracingData != nil {
+		features[featureTracingData] = w.tracingData
+	}
 	index, bodies, bitmap := w.newEncoder(), []byte(nil), uint64(0)
 	for _, bit := range slices.Sorted(maps.Keys(features)) {
 		index.u64(w.written+uint64(16*len(features)+len(bodies)), uint64(len(features[bit])))

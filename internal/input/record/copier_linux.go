@@ -17,12 +17,14 @@ import (
 // A copier moves records from the rings to a recording.
 type copier struct {
 	*eventSet
-	header *perfdata.Header
-	out    *perfdata.Writer
-	files  buildIDs
-	record perfdata.Other
-	result Result
-	lost   uint64
+	header   *perfdata.Header
+	out      *perfdata.Writer
+	files    buildIDs
+	record   perfdata.Other
+	result   Result
+	lost     uint64
+	schedule schedule
+	ownPID   uint32
 
 	lastRound    time.Time
 	wroteInRound bool // records were written since then
@@ -34,13 +36,21 @@ const maxWriteDelay = 100 * time.Millisecond
 
 // copyUntil copies until stop can be read, or all sampled threads have ended.
 func (c *copier) copyUntil(stop *os.File) error {
-	const timeoutMS = 1000 // so that rings which fill slowly are copied too
+	const longestWait = time.Second // so that rings which fill slowly are copied too
 	waits := []unix.PollFd{{Fd: int32(stop.Fd()), Events: unix.POLLIN}}
-	for _, t := range c.trackers {
-		waits = append(waits, unix.PollFd{Fd: int32(t), Events: unix.POLLIN})
+	for _, leader := range c.leaders {
+		fd, err := leader.FD()
+		if err != nil {
+			return err
+		}
+		waits = append(waits, unix.PollFd{Fd: int32(fd), Events: unix.POLLIN})
 	}
 	for len(waits) > 1 {
-		if _, err := unix.Poll(waits, timeoutMS); err != nil && !errors.Is(err, unix.EINTR) {
+		if err := c.schedule.apply(c.leaders); err != nil {
+			return err
+		}
+		timeout := unix.NsecToTimespec(int64(c.schedule.untilNext(longestWait)))
+		if _, err := unix.Ppoll(waits, &timeout, nil); err != nil && !errors.Is(err, unix.EINTR) {
 			return os.NewSyscallError("poll", err)
 		}
 		if waits[0].Revents != 0 {
@@ -74,7 +84,11 @@ func (c *copier) drainRings() error {
 func (c *copier) copy(raw *perf.RawRecord) error {
 	switch raw.Header.Type {
 	case unix.PERF_RECORD_SAMPLE:
-		c.countSample(raw.Data)
+		pid, when := c.origin(raw.Data)
+		if pid == c.ownPID { // see [Recorder.openFor]
+			return nil
+		}
+		c.countSample(when)
 	case unix.PERF_RECORD_MMAP2:
 		c.files.addRaw(raw.Header.Misc, raw.Data)
 	case unix.PERF_RECORD_LOST:
@@ -89,11 +103,16 @@ func (c *copier) copy(raw *perf.RawRecord) error {
 
 func lostCount(body []byte) uint64 { return binary.NativeEndian.Uint64(body[8:]) }
 
-func (c *copier) countSample(body []byte) {
+// origin returns a sample's process and time.
+func (c *copier) origin(body []byte) (pid uint32, when uint64) {
 	if len(c.events) > 1 {
 		body = body[8:] // the identifier
 	}
-	h, when := c.header, binary.NativeEndian.Uint64(body[16:]) // after the IP, PID and TID
+	return binary.NativeEndian.Uint32(body[8:]), binary.NativeEndian.Uint64(body[16:]) // after the IP
+}
+
+func (c *copier) countSample(when uint64) {
+	h := c.header
 	h.FirstSample, h.LastSample = min(cmp.Or(h.FirstSample, when), when), max(h.LastSample, when)
 	c.result.Samples++
 }
@@ -101,7 +120,7 @@ func (c *copier) countSample(body []byte) {
 // writeSynthesized writes the records that describe what ran before the recording began.
 func (c *copier) writeSynthesized(records []perfdata.Record) error {
 	for _, record := range records {
-		if m, ok := record.(*perfdata.Mmap); ok && m.Mode == perfdata.ModeUser {
+		if m, ok := record.(*perfdata.Mmap); ok && m.Executable {
 			c.files.add(m.Path, m.BuildID)
 		}
 		if err := c.out.Write(record); err != nil {
@@ -113,11 +132,17 @@ func (c *copier) writeSynthesized(records []perfdata.Record) error {
 
 // finish stops the events and completes the recording.
 func (c *copier) finish() error {
-	if err := cmp.Or(c.each(eventFD.Disable), c.drainRings()); err != nil {
+	if err := cmp.Or(each(c.leaders, (*perf.Event).Disable), each(c.trackers, tracker.Disable), c.drainRings()); err != nil {
 		return err
 	}
 	if err := c.countLosses(); err != nil {
 		return err
+	}
+	if c.lost > 0 {
+		c.result.LossRemedy = c.lossRemedy()
+	}
+	if c.result.Samples+c.result.LostSamples == 0 {
+		c.result.WhyEmpty = c.whyEmpty()
 	}
 	c.header.BuildIDs = append(c.header.BuildIDs, c.files.table()...)
 	return c.out.Close()

@@ -3,6 +3,7 @@ package record
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +15,37 @@ import (
 type Event struct {
 	name string
 	counter
-	user, kernel bool // the modifiers; with neither, all that is allowed
+	modifiers
+	tracepoint string // as SYSTEM:NAME, which may have wildcards until its config is looked up
+	group      *group // nil outside of braces
+}
+
+// A group is events that the kernel counts at the same times. The first leads it.
+type group struct{ name string }
+
+// modifiers holds the letters after an event's name and after its group's, as in perf-list(1).
+type modifiers string
+
+const modifierLetters = "ukhIGHpPSDWe"
+
+// has reports whether any of the letters is there.
+func (m modifiers) has(letters string) bool { return strings.ContainsAny(string(m), letters) }
+
+// excludes reports whether some of the choices were made, but not this one.
+func (m modifiers) excludes(letter, choices string) bool { return m.has(choices) && !m.has(letter) }
+
+const maxPrecision = 3
+
+func (m modifiers) precision() int { return strings.Count(string(m), "p") }
+
+// inUserCode returns the event with the modifier u added.
+func (e Event) inUserCode() Event {
+	if e.name == e.tracepoint || !strings.Contains(e.name, ":") {
+		e.name += ":"
+	}
+	e.name += "u"
+	e.modifiers += "u"
+	return e
 }
 
 // A counter is the type and config of a perf_event_attr.
@@ -25,10 +56,11 @@ type counter struct {
 
 // The kinds of counter.
 const (
-	hardware = 0
-	software = 1
-	cache    = 3
-	raw      = 4
+	hardware   = 0
+	software   = 1
+	tracepoint = 2
+	cache      = 3
+	raw        = 4
 )
 
 // counters returns the events that perf has a name for on every processor.
@@ -60,24 +92,81 @@ func counters() map[string]counter {
 	return all
 }
 
-// ParseEvents reads a list such as "cycles:u,page-faults".
+// ParseEvents reads a list such as "cycles:u,{cpu-clock,faults}:S,sched:sched_switch".
 func ParseEvents(list string) ([]Event, error) {
-	var events []Event
-	for text := range strings.SplitSeq(list, ",") {
-		name, modifiers, _ := strings.Cut(text, ":")
-		c, err := findCounter(name)
+	if strings.Contains(list, "/") {
+		return nil, fmt.Errorf("%s: terms between slashes are not supported; name the event alone or by a raw code such as r1a8, "+
+			"and set its rate with --freq or --count", list)
+	}
+	var all []Event
+	for _, item := range splitOutsideBraces(list) {
+		events, err := parseItem(item)
 		if err != nil {
 			return nil, err
 		}
-		if strings.Trim(modifiers, "uk") != "" {
-			return nil, fmt.Errorf("%s: the only modifiers are u and k", text)
+		all = append(all, events...)
+	}
+	return all, nil
+}
+
+func splitOutsideBraces(list string) []string {
+	var items []string
+	start, inside := 0, false
+	for i, c := range list {
+		if inside = c == '{' || inside && c != '}'; c == ',' && !inside {
+			items, start = append(items, list[start:i]), i+1
 		}
-		events = append(events, Event{
-			name: strings.TrimSuffix(text, ":"), counter: c,
-			user: strings.Contains(modifiers, "u"), kernel: strings.Contains(modifiers, "k"),
-		})
+	}
+	return append(items, list[start:])
+}
+
+var groupSyntax = regexp.MustCompile(`^\s*([\w.-]*)\{([^{}]*)\}(?::(\w*))?\s*$`)
+
+// parseItem reads an event or a group.
+func parseItem(text string) ([]Event, error) {
+	if !strings.ContainsAny(text, "{}") {
+		event, err := parseEvent(text, "")
+		return []Event{event}, err
+	}
+	parts := groupSyntax.FindStringSubmatch(text)
+	if parts == nil {
+		return nil, fmt.Errorf("%s is not a group such as '{cycles,instructions}:u'", text)
+	}
+	var events []Event
+	g := &group{name: parts[1]}
+	for member := range strings.SplitSeq(parts[2], ",") {
+		event, err := parseEvent(member, parts[3])
+		if err != nil {
+			return nil, err
+		}
+		event.group = g
+		events = append(events, event)
 	}
 	return events, nil
+}
+
+func parseEvent(text, groupModifiers string) (Event, error) {
+	e := Event{name: strings.TrimSuffix(strings.TrimSpace(text), ":")}
+	name, letters, _ := strings.Cut(e.name, ":")
+	var err error
+	if e.counter, err = findCounter(name); err != nil {
+		if name == "mem" {
+			return Event{}, fmt.Errorf("%s: breakpoints are not supported; perf record has them, and perfrep reads its file", text)
+		}
+		if name == "" || strings.Trim(letters, modifierLetters) == "" {
+			return Event{}, err
+		}
+		point, rest, _ := strings.Cut(letters, ":")
+		e.kind, e.tracepoint, letters = tracepoint, name+":"+point, rest
+	}
+	e.modifiers = modifiers(letters + groupModifiers)
+	if unknown := strings.Trim(string(e.modifiers), modifierLetters); unknown != "" {
+		return Event{}, fmt.Errorf("%s: %c is not one of the modifiers %s", text, []rune(unknown)[0], modifierLetters)
+	}
+	if e.precision() > maxPrecision {
+		return Event{}, fmt.Errorf("%s: the most precise is ppp", text)
+	}
+	return e, nil
 }
 
 // EventNames lists the events that [ParseEvents] knows.
@@ -96,36 +185,6 @@ func findCounter(name string) (counter, error) {
 	if meant, ok := suggest.Typo(name, slices.Sorted(maps.Keys(known))); ok && name != "" {
 		return counter{}, fmt.Errorf("unknown event %q; did you mean %s?", name, meant)
 	}
-	return counter{}, fmt.Errorf("unknown event %q; perf's hardware, software and cache events are known, but not tracepoints, PMU terms or groups", name)
-}
-
-// A CallGraph says how samples carry their callers. Its zero value is not at all.
-type CallGraph struct {
-	Enabled bool
-	// StackSize, unless 0, is the bytes of user stack to copy for unwinding
-	// later. Otherwise the kernel follows frame pointers.
-	StackSize uint32
-}
-
-// DefaultStackSize is what "dwarf" copies, as in perf.
-const DefaultStackSize = 8192
-
-// ParseCallGraph reads "fp", "dwarf" or "dwarf,SIZE".
-func ParseCallGraph(text string) (CallGraph, error) {
-	const maxSize = 65528
-	switch text {
-	case "fp":
-		return CallGraph{Enabled: true}, nil
-	case "dwarf":
-		return CallGraph{true, DefaultStackSize}, nil
-	}
-	digits, ok := strings.CutPrefix(text, "dwarf,")
-	if !ok {
-		return CallGraph{}, fmt.Errorf("%q is not one of fp, dwarf, dwarf,SIZE", text)
-	}
-	size, err := strconv.ParseUint(digits, 10, 32)
-	if err != nil || size == 0 || size > maxSize {
-		return CallGraph{}, fmt.Errorf("the stack size must be from 1 to %d bytes, not %q", maxSize, digits)
-	}
-	return CallGraph{true, uint32(size+7) &^ 7}, nil
+	return counter{}, fmt.Errorf("unknown event %q; give one of perf's hardware, software or cache events, "+
+		"a tracepoint as SYSTEM:NAME, or a processor's own event by its raw code, such as r1a8", name)
 }

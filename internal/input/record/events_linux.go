@@ -1,8 +1,10 @@
 package record
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
@@ -12,42 +14,44 @@ import (
 	"github.com/perfrep/perfrep/perfdata"
 )
 
-// An eventFD is an open event: a [tracker] or a [perf.Event].
-type eventFD interface {
-	ID() (uint64, error)
-	Enable() error
-	Disable() error
-	Close() error
-}
-
 // An eventSet holds each event, opened on each thread for each CPU. The kernel
 // lets children inherit only events that are bound to a CPU.
 type eventSet struct {
-	all      []eventFD
+	sampled  []*perf.Event
+	leaders  []*perf.Event // those of sampled that turn a group on and off
 	trackers []tracker
 	rings    map[int]*ring     // by CPU
 	events   []*perfdata.Event // for the header
+
+	clock       Clock
+	ringSize    int
+	ringLimited bool // larger rings couldn't be locked in memory
 }
 
-var errLockLimit = errors.New("no memory may be locked for the sample buffers; raise kernel.perf_event_mlock_kb or ulimit -l")
+// A threadSet is the threads to open events on.
+type threadSet struct {
+	sampled []int
+	// siblings share the memory of the sampled threads, so what they map is needed too.
+	siblings []int
+}
 
-// open opens the events, disabled, with the largest rings that may be locked in memory.
-func (r *Recorder) open(tids []int, enableOnExec bool, pin *affinity) (*eventSet, error) {
+var errLockLimit = errors.New("the buffers can't be locked in memory")
+
+// open opens the events, disabled. Unless a size was asked for, the rings are the largest that may be locked in memory.
+func (r *Recorder) open(threads threadSet, enableOnExec bool, pin *affinity) (*eventSet, error) {
 	const (
 		leastSize = 64 << 10  // holds the largest record
 		usualSize = 512 << 10 // what every user may lock for each CPU
 		stackSize = 4 << 20   // samples with stacks come at 32 MB a second
 	)
-	attrs, size := slices.Clone(r.attrs), usualSize
-	for i := range attrs {
-		attrs[i].Options.EnableOnExec = enableOnExec
-	}
+	wanted := usualSize
 	if r.options.CallGraph.StackSize > 0 {
-		size = stackSize
+		wanted = stackSize
 	}
-	for ; ; size /= 2 {
-		s := &eventSet{rings: map[int]*ring{}}
-		err := s.open(attrs, tids, r.cpus, func(cpu int) int {
+	wanted = cmp.Or(r.options.BufferSize, wanted)
+	for size := wanted; ; size /= 2 {
+		s := &eventSet{rings: map[int]*ring{}, clock: r.options.Clock, ringSize: size, ringLimited: size < wanted}
+		err := r.openAll(s, threads, enableOnExec, func(cpu int) int {
 			if pin != nil && cpu != pin.cpu {
 				return leastSize // leaves memory to lock for a run at the same time
 			}
@@ -57,23 +61,38 @@ func (r *Recorder) open(tids []int, enableOnExec bool, pin *affinity) (*eventSet
 			return s, nil
 		}
 		s.close()
-		if !errors.Is(err, errLockLimit) || size == leastSize {
+		switch {
+		case errors.Is(err, unix.EMFILE):
+			return nil, explainFileLimit(len(threads.sampled)*len(s.events)+len(threads.sampled)+len(threads.siblings), len(r.cpus))
+		case !errors.Is(err, errLockLimit):
 			return nil, err
+		case size <= leastSize || r.options.BufferSize != 0:
+			return nil, fmt.Errorf("%w: %s", err, lockRemedy(size))
 		}
 	}
 }
 
-func (s *eventSet) open(attrs []perf.Attr, tids, cpus []int, ringSize func(cpu int) int) error {
-	for i := range attrs {
-		s.events = append(s.events, describe(&attrs[i]))
+func (r *Recorder) openAll(s *eventSet, threads threadSet, enableOnExec bool, ringSize func(cpu int) int) error {
+	var groups [][]perf.Attr
+	for _, group := range r.groups {
+		group = slices.Clone(group)
+		group[0].Options.EnableOnExec = enableOnExec && len(r.options.Windows) == 0
+		groups = append(groups, group)
+		for i := range group {
+			s.events = append(s.events, describe(&group[i]))
+		}
 	}
-	tracking := trackerAttr(&attrs[0])
-	for _, tid := range tids {
-		for _, cpu := range cpus {
-			switch err := s.openOn(attrs, &tracking, tid, cpu, ringSize(cpu)); {
-			case errors.Is(err, unix.EMFILE):
-				return fmt.Errorf("%d threads on %d CPUs need more open files than ulimit -n allows", len(tids), len(cpus))
-			case err != nil && !errors.Is(err, unix.ESRCH): // a thread may have ended
+	tracking := trackerAttr(&groups[0][0], enableOnExec)
+	for i, tid := range slices.Concat(threads.sampled, threads.siblings) {
+		for _, cpu := range r.cpus {
+			var err error
+			if i < len(threads.sampled) {
+				err = s.sample(groups, tid, cpu, ringSize(cpu))
+			}
+			if err == nil && s.rings[cpu] != nil {
+				err = s.track(&tracking, tid, cpu)
+			}
+			if err != nil && !errors.Is(err, unix.ESRCH) { // a thread may have ended
 				return err
 			}
 		}
@@ -82,56 +101,90 @@ func (s *eventSet) open(attrs []perf.Attr, tids, cpus []int, ringSize func(cpu i
 		return unix.ESRCH
 	}
 	// In the file, the trackers count as the first event.
-	s.events[0].Flags |= perfdata.EventFlag(tracking.Bits &^ (unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv))
+	s.events[0].Flags |= perfdata.EventFlag(tracking.Bits &^ (unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv | unix.PerfBitInherit))
 	return nil
 }
 
-func (s *eventSet) openOn(attrs []perf.Attr, tracking *unix.PerfEventAttr, tid, cpu, ringSize int) error {
+// openGroup opens all the events or none. The first leads the others.
+func openGroup(attrs []perf.Attr, tid, cpu int) ([]*perf.Event, error) {
+	var (
+		events []*perf.Event
+		leader *perf.Event
+	)
 	for i := range attrs {
-		event, err := perf.Open(&attrs[i], tid, cpu, nil)
+		event, err := perf.Open(&attrs[i], tid, cpu, leader)
+		if err != nil {
+			closeAll(events)
+			return nil, err
+		}
+		events, leader = append(events, event), cmp.Or(leader, event)
+	}
+	return events, nil
+}
+
+func (s *eventSet) sample(groups [][]perf.Attr, tid, cpu, ringSize int) error {
+	described := s.events
+	for _, group := range groups {
+		events, err := openGroup(group, tid, cpu)
 		if err != nil {
 			return err
 		}
-		s.all = append(s.all, event)
-		if s.rings[cpu] == nil {
-			err = event.MapRingNumPages(max(1, ringSize/os.Getpagesize()))
-			if errors.Is(err, unix.EPERM) || errors.Is(err, unix.ENOMEM) {
-				return errLockLimit
+		s.sampled, s.leaders = append(s.sampled, events...), append(s.leaders, events[0])
+		for i, event := range events {
+			if err := errors.Join(s.connect(event, cpu, ringSize), registerID(event, described[i])); err != nil {
+				return err
 			}
-			s.rings[cpu] = &ring{owner: event, cpu: cpu, size: ringSize}
-		} else {
-			err = event.SetOutput(s.rings[cpu].owner)
 		}
-		if err := errors.Join(err, registerID(event, s.events[i])); err != nil {
-			return err
-		}
+		described = described[len(events):]
 	}
-	t, err := openTracker(tracking, tid, cpu)
+	return nil
+}
+
+// connect makes an event write to its CPU's ring, which the first one maps.
+func (s *eventSet) connect(event *perf.Event, cpu, ringSize int) error {
+	if r := s.rings[cpu]; r != nil {
+		return event.SetOutput(r.owner)
+	}
+	s.rings[cpu] = &ring{owner: event, cpu: cpu, size: ringSize, clock: s.clock}
+	err := event.MapRingNumPages(max(1, ringSize/os.Getpagesize()))
+	if errors.Is(err, unix.EPERM) || errors.Is(err, unix.ENOMEM) {
+		return errLockLimit
+	}
+	return err
+}
+
+func (s *eventSet) track(attr *unix.PerfEventAttr, tid, cpu int) error {
+	t, err := openTracker(attr, tid, cpu)
 	if err != nil {
 		return err
 	}
-	s.all, s.trackers = append(s.all, t), append(s.trackers, t)
+	s.trackers = append(s.trackers, t)
 	return errors.Join(t.SetOutput(s.rings[cpu].owner), registerID(t, s.events[0]))
 }
 
 // registerID adds the ID of fd to an event of the header, so that a reader knows whose its records are.
-func registerID(fd eventFD, event *perfdata.Event) error {
+func registerID(fd interface{ ID() (uint64, error) }, event *perfdata.Event) error {
 	id, err := fd.ID()
 	event.IDs = append(event.IDs, id)
 	return err
 }
 
-func (s *eventSet) each(do func(eventFD) error) error {
-	for _, fd := range s.all {
-		if err := do(fd); err != nil {
+func each[T any](events []T, do func(T) error) error {
+	for _, event := range events {
+		if err := do(event); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *eventSet) close() {
-	for _, fd := range s.all {
-		fd.Close()
+func closeAll[T io.Closer](events []T) {
+	for _, event := range events {
+		event.Close()
 	}
+}
+
+func (s *eventSet) close() {
+	closeAll(s.sampled)
+	closeAll(s.trackers)
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/elastic/go-perf"
 	"golang.org/x/sys/unix"
@@ -58,6 +59,11 @@ func (r *Recorder) header() *perfdata.Header {
 		BigEndian:   binary.NativeEndian.Uint16([]byte{0, 1}) == 1,
 		PerfVersion: r.options.Version, Cmdline: r.options.Cmdline,
 		CPUsOnline: len(r.cpus), CPUsPresent: max(len(present), len(r.cpus)),
+		Groups: r.namedGroups, ZstdLevel: r.options.ZstdLevel,
+	}
+	var now unix.Timespec
+	if clock := r.options.Clock; clock.chosen && unix.ClockGettime(clock.id, &now) == nil {
+		h.ClockWall, h.ClockTime = time.Now(), uint64(now.Nano())
 	}
 	var name unix.Utsname
 	if unix.Uname(&name) == nil {

@@ -4,6 +4,7 @@ package record
 
 import (
 	"io"
+	"math"
 	"os"
 	"os/exec"
 )
@@ -13,20 +14,47 @@ type Options struct {
 	// Events, if empty, is cycles, or cpu-clock on a machine that can't count those.
 	Events []Event
 	// Period is the number of events between samples. If it is 0, the kernel
-	// aims at Frequency samples a second.
+	// aims at Frequency samples a second, which may be [MaxFrequency].
 	Period, Frequency uint64
-	CallGraph         CallGraph
+	// FrequencyGiven applies Frequency to tracepoints too, of which every hit is a sample otherwise.
+	FrequencyGiven bool
+	// StrictFrequency refuses a Frequency above the kernel's limit, rather than lower it.
+	StrictFrequency bool
+	CallGraph       CallGraph
+	// SampleCPU adds its CPU to each sample.
+	SampleCPU bool
+	// NoInherit leaves out the threads and processes that the sampled ones start. It needs a [Target].
+	NoInherit bool
+	// Windows, unless empty, are the only times to sample in.
+	Windows []Window
+	Clock   Clock
+	// BufferSize is the bytes of each CPU's ring buffer. If it is 0, a size is chosen.
+	BufferSize int
+	// ZstdLevel, unless 0, compresses the records.
+	ZstdLevel int
 
 	// Version and Cmdline describe the recorder in the header.
 	Version string
 	Cmdline []string
 }
 
+// MaxFrequency stands for the highest that the kernel allows.
+const MaxFrequency = math.MaxUint64
+
+// A Target is processes and threads that already run.
+type Target struct {
+	PIDs, TIDs []int
+	// Children adds the processes that descend from those of PIDs.
+	Children bool
+}
+
+// IsEmpty reports whether t names nothing.
+func (t Target) IsEmpty() bool { return len(t.PIDs)+len(t.TIDs) == 0 }
+
 // A Run is the subject of one recording, and where that goes.
 type Run struct {
-	// PID, unless 0, is a running process to sample.
-	PID int
-	// Command is sampled if PID is 0. Otherwise it may be empty, and only
+	Target Target
+	// Command is sampled if Target is empty. Otherwise it may be empty, and only
 	// limits the time. The recording ends when it does.
 	Command        []string
 	Stdin          io.Reader
@@ -57,6 +85,12 @@ type Result struct {
 	MoreLost bool
 	// Throttled means that the kernel paused an event whose samples came too fast.
 	Throttled bool
+	// WhyEmpty says why there are no samples, if none were taken or lost.
+	WhyEmpty string
+	// LeftOut lists the target's children that weren't asked for, and Denied those that may not be sampled.
+	LeftOut, Denied []int
+	// LossRemedy says how to lose fewer records.
+	LossRemedy string
 	// Status is the command's exit status, or 128 plus the signal that ended it.
 	Status int
 	// Signal is what ended the recording early, if anything did.

@@ -22,7 +22,7 @@ func TestEventsHaveTheKernelsNumbers(t *testing.T) {
 			t.Errorf("%s: got %v, %v; want %v", name, events, err, want)
 		}
 	}
-	for _, bad := range []string{"", "cycles,", "cycles:p", "sched:sched_switch", "r"} {
+	for _, bad := range []string{"", "cycles,", "cycles:pppp", "cycles:x", "cylces:u", "r", "{cycles", "{}", "{cs,{cs}}", "{cs}u", "{cs:pp}:pp", ":a", "cpu/event=1/"} {
 		if _, err := ParseEvents(bad); err == nil {
 			t.Errorf("%q was accepted", bad)
 		}
@@ -35,9 +35,10 @@ func TestRefusalsSayWhatToChange(t *testing.T) {
 		err            error
 		paranoid, want string
 	}{
-		{Event{user: true}, unix.EACCES, "4", "sysctl kernel.perf_event_paranoid=2"},
-		{Event{kernel: true}, unix.EACCES, "2", "sysctl kernel.perf_event_paranoid=1"},
-		{Event{user: true}, unix.EPERM, "2", "seccomp"},
+		{Event{modifiers: "u"}, unix.EACCES, "4", "sysctl kernel.perf_event_paranoid=2"},
+		{Event{modifiers: "k"}, unix.EACCES, "2", "sysctl kernel.perf_event_paranoid=1"},
+		{Event{modifiers: "u"}, unix.EPERM, "2", "seccomp"},
+		{Event{counter: counter{kind: tracepoint}}, unix.EPERM, "2", "sysctl kernel.perf_event_paranoid=-1"},
 		{Event{}, unix.ENOENT, "2", "cpu-clock"},
 	} {
 		if got := explain(c.event, c.err, c.paranoid); !strings.Contains(got.Error(), c.want) {
@@ -72,6 +73,19 @@ func TestParseCallGraph(t *testing.T) {
 	} {
 		if got, err := ParseCallGraph(text); got != want || (err == nil) != want.Enabled {
 			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestHiddenKernelNamesTheSettingsAtFault(t *testing.T) {
+	for settings, want := range map[[2]string]string{
+		{"0", "2"}: "sysctl kernel.perf_event_paranoid=1",
+		{"1", "1"}: "sysctl kernel.kptr_restrict=0",
+		{"2", "2"}: "sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1",
+		{"0", "1"}: "containers",
+	} {
+		if got := whyKernelIsHidden(settings[0], settings[1]); !strings.HasSuffix(got, want) {
+			t.Errorf("%v: got %q", settings, got)
 		}
 	}
 }

@@ -1,15 +1,16 @@
 package record
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/bits"
 	"runtime"
 	"slices"
 	"strconv"
 
 	"github.com/elastic/go-perf"
-	"golang.org/x/sys/unix"
 
 	"github.com/perfrep/perfrep/perfdata"
 )
@@ -19,10 +20,12 @@ type Recorder struct {
 	// Notes tells the user where it departs from what was asked.
 	Notes []string
 
-	options Options
-	cpus    []int
-	attrs   []perf.Attr
-	kernel  []*perfdata.Mmap // its text and modules, if it is sampled
+	options     Options
+	cpus        []int
+	groups      [][]perf.Attr    // an event outside of braces is alone in one
+	namedGroups []perfdata.Group // for the header: those of several events
+	tracingData []byte           // describes the tracepoints, if there are any
+	kernel      []*perfdata.Mmap // its text and modules, if it is sampled
 }
 
 // New decides how to sample here, or explains why that can't be done.
@@ -34,14 +37,20 @@ func New(options Options) (*Recorder, error) {
 	if options.CallGraph.StackSize > 0 && !HasDWARFStacks() {
 		return nil, fmt.Errorf("--call-graph dwarf needs amd64 or arm64, not %s", runtime.GOARCH)
 	}
+	const restOfSample = 2048 // registers, the kernel's callers and all else
+	if least := int(options.CallGraph.StackSize) + restOfSample; options.BufferSize != 0 && options.BufferSize < least {
+		return nil, fmt.Errorf("a buffer of %dK can't hold one sample with its stack; use -m %dK or more", options.BufferSize>>10, 1<<bits.Len(uint(least))>>10)
+	}
 	r := &Recorder{options: options, cpus: cpus}
-	r.limitFrequency()
+	if err := cmp.Or(r.limitFrequency(), r.findTracepoints()); err != nil {
+		return nil, err
+	}
 	if err := r.chooseEvents(); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(r.attrs, func(a perf.Attr) bool { return !a.Options.ExcludeKernel }) {
+	if slices.ContainsFunc(slices.Concat(r.groups...), func(a perf.Attr) bool { return !a.Options.ExcludeKernel }) {
 		if r.kernel = kernelMappings(); r.kernel == nil {
-			r.note("kernel code will have no names: /proc/kallsyms hides its addresses (see kernel.kptr_restrict)")
+			r.note("kernel code will have no names: %s", whyKernelIsHidden(sysctl("kptr_restrict"), sysctl("perf_event_paranoid")))
 		}
 	}
 	return r, nil
@@ -51,142 +60,113 @@ func (r *Recorder) note(format string, args ...any) {
 	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
-func (r *Recorder) limitFrequency() {
+func (r *Recorder) limitFrequency() error {
+	o := &r.options
 	limit, err := strconv.ParseUint(sysctl("perf_event_max_sample_rate"), 10, 64)
-	if o := &r.options; err == nil && o.Period == 0 && o.Frequency > limit {
+	switch {
+	case err != nil || o.Period > 0 || o.Frequency <= limit:
+		return nil
+	case o.Frequency == MaxFrequency:
+		r.note("sampling at %d Hz, the limit in kernel.perf_event_max_sample_rate", limit)
+	case o.StrictFrequency:
+		return fmt.Errorf("%d Hz is over the limit of %d in kernel.perf_event_max_sample_rate; use --freq max", o.Frequency, limit)
+	default:
 		r.note("sampling at %d Hz, not %d: that is the limit in kernel.perf_event_max_sample_rate", limit, o.Frequency)
-		o.Frequency = limit
 	}
+	o.Frequency = limit
+	return nil
 }
 
 func (r *Recorder) chooseEvents() error {
-	for _, event := range r.options.Events {
-		if err := r.add(event); err != nil {
+	events := r.options.Events
+	if len(events) == 0 {
+		known := counters()
+		if r.add([]Event{{name: "cycles", counter: known["cycles"]}}) == nil {
+			return nil
+		}
+		return r.add([]Event{{name: "cpu-clock", counter: known["cpu-clock"]}})
+	}
+	for len(events) > 0 {
+		size := 1
+		for size < len(events) && events[0].group != nil && events[size].group == events[0].group {
+			size++
+		}
+		if err := r.add(events[:size]); err != nil {
+			return err
+		}
+		events = events[size:]
+	}
+	return nil
+}
+
+// add takes a group, or a single event as a group of one.
+func (r *Recorder) add(events []Event) error {
+	var attrs []perf.Attr
+	notes := len(r.Notes)
+	for _, event := range events {
+		attr, err := r.fit(event, attrs)
+		if err != nil && len(events) > 1 && event.has("W") {
+			r.Notes = r.Notes[:notes]
+			return r.addApart(events)
+		} else if err != nil {
+			return err
+		}
+		attrs = append(attrs, attr)
+	}
+	if len(attrs) > 1 {
+		r.namedGroups = append(r.namedGroups, perfdata.Group{Name: events[0].group.name, Leader: len(slices.Concat(r.groups...)), Size: len(attrs)})
+	}
+	r.groups = append(r.groups, attrs)
+	return nil
+}
+
+// addApart breaks up a weak group.
+func (r *Recorder) addApart(events []Event) error {
+	r.note("the group of %s can't be counted together, so its events are sampled apart", events[0].name)
+	for i := range events {
+		if err := r.add(events[i : i+1]); err != nil {
 			return err
 		}
 	}
-	if len(r.attrs) > 0 {
-		return nil
-	}
-	known := counters()
-	if r.add(Event{name: "cycles", counter: known["cycles"]}) == nil {
-		return nil
-	}
-	return r.add(Event{name: "cpu-clock", counter: known["cpu-clock"]})
+	return nil
 }
 
-// add takes an event, for user code only if it has no modifier and the kernel allows no more.
-func (r *Recorder) add(event Event) error {
-	attr := r.attr(event)
-	err := r.probe(&attr)
-	if errors.Is(err, fs.ErrPermission) && !event.user && !event.kernel {
-		event.name, event.user = event.name+":u", true
-		attr = r.attr(event)
-		if err = r.probe(&attr); err == nil {
-			r.note("%s samples user code only, since kernel.perf_event_paranoid is %s", event.name, sysctl("perf_event_paranoid"))
+// fit returns an attr that the kernel accepts after the earlier ones of its group.
+// It is for user code only if no modifier says where, and the kernel allows no more.
+func (r *Recorder) fit(event Event, earlier []perf.Attr) (perf.Attr, error) {
+	attr, err := r.mostPrecise(event, earlier)
+	if errors.Is(err, fs.ErrPermission) && !event.has("ukh") {
+		limited := event.inUserCode()
+		if attr, err = r.mostPrecise(limited, earlier); err == nil {
+			r.note("%s samples user code only, since kernel.perf_event_paranoid is %s", limited.name, sysctl("perf_event_paranoid"))
 		}
 	}
 	if err != nil {
-		return explain(event, err, sysctl("perf_event_paranoid"))
+		return attr, cmp.Or(r.blameSetting(attr, err), explain(event, err, sysctl("perf_event_paranoid")))
 	}
-	r.attrs = append(r.attrs, attr)
-	return nil
+	return attr, nil
+}
+
+// mostPrecise probes an event, and for the modifier P each precision from the highest down.
+func (r *Recorder) mostPrecise(event Event, earlier []perf.Attr) (perf.Attr, error) {
+	attr := r.attr(event, earlier)
+	for {
+		err := r.probe(earlier, attr)
+		if err == nil || !event.has("P") || attr.Options.PreciseIP == 0 {
+			return attr, err
+		}
+		attr.Options.PreciseIP--
+	}
 }
 
 // probe tries every CPU, since those of a hybrid processor differ.
-func (r *Recorder) probe(attr *perf.Attr) error {
+func (r *Recorder) probe(earlier []perf.Attr, attr perf.Attr) error {
 	for _, cpu := range r.cpus {
-		event, err := perf.Open(attr, perf.CallingThread, cpu, nil)
+		events, err := openGroup(append(slices.Clip(earlier), attr), perf.CallingThread, cpu)
 		if err != nil {
 			return err
 		}
-		event.Close()
+		closeAll(events)
 	}
 	return nil
-}
-
-// explain says why an event didn't open, and what to change.
-func explain(event Event, err error, paranoid string) error {
-	needed := 2
-	if event.kernel {
-		needed = 1
-	}
-	level, unknown := strconv.Atoi(paranoid)
-	switch denied := errors.Is(err, fs.ErrPermission); {
-	case denied && unknown == nil && level > needed:
-		return fmt.Errorf("can't sample %s: kernel.perf_event_paranoid is %d; allow it with: sudo sysctl kernel.perf_event_paranoid=%d",
-			event.name, level, needed)
-	case denied:
-		return fmt.Errorf("can't sample %s (%w), though kernel.perf_event_paranoid doesn't forbid it; "+
-			"a container's seccomp filter may, unless it has CAP_PERFMON", event.name, err)
-	case errors.Is(err, unix.ENOENT), errors.Is(err, unix.EOPNOTSUPP), errors.Is(err, unix.ENODEV):
-		return fmt.Errorf("this machine can't sample %s on all of its CPUs; cpu-clock needs no hardware counter", event.name)
-	}
-	return fmt.Errorf("can't sample %s: %w", event.name, err)
-}
-
-func (r *Recorder) attr(event Event) perf.Attr {
-	o := &r.options
-	dwarf, limited := o.CallGraph.StackSize > 0, event.user || event.kernel
-	attr := perf.Attr{
-		Label: event.name, Type: perf.EventType(event.kind), Config: event.config,
-		SampleFormat: perf.SampleFormat{
-			Identifier: len(o.Events) > 1, IP: true, Tid: true, Time: true,
-			Period:    o.Period == 0, // with this field, software events would ignore a fixed period
-			Callchain: o.CallGraph.Enabled, UserRegisters: dwarf, UserStack: dwarf,
-		},
-		Options: perf.Options{
-			Disabled: true, Inherit: true, SampleIDAll: true, ExcludeUserCallchain: dwarf,
-			ExcludeUser: limited && !event.user, ExcludeKernel: limited && !event.kernel, ExcludeHypervisor: limited,
-		},
-	}
-	// Recent kernels refuse an ordinary user's call chains unless they leave the kernel out in so many words.
-	attr.Options.ExcludeKernelCallchain = o.CallGraph.Enabled && attr.Options.ExcludeKernel
-	if dwarf {
-		attr.SampleRegistersUser, attr.SampleStackUser = unwindRegisters(), o.CallGraph.StackSize
-	}
-	if o.Period > 0 {
-		attr.SetSamplePeriod(o.Period)
-	} else {
-		attr.SetSampleFreq(o.Frequency)
-	}
-	return attr
-}
-
-// HasDWARFStacks reports whether [CallGraph.StackSize] can be used on this architecture.
-func HasDWARFStacks() bool { return unwindRegisters() != 0 }
-
-// unwindRegisters is the mask of the registers that call frame information may refer to.
-func unwindRegisters() uint64 {
-	switch runtime.GOARCH {
-	case "amd64":
-		return 0xff0fff // all but ds, es, fs and gs, which the kernel refuses
-	case "arm64":
-		return 1<<33 - 1 // x0 to x30, sp, pc
-	}
-	return 0
-}
-
-// describe restates an attr for the header, since go-perf keeps its encoding to itself.
-func describe(a *perf.Attr) *perfdata.Event {
-	format, o := a.SampleFormat, a.Options
-	return &perfdata.Event{
-		Name: a.Label, Type: uint32(a.Type), Config: a.Config, Period: a.Sample,
-		UserRegs: a.SampleRegistersUser, UserStack: a.SampleStackUser,
-		SampleFields: perfdata.SampleIP | perfdata.SampleTID | perfdata.SampleTime |
-			bitIf(format.Identifier, perfdata.SampleIdentifier) | bitIf(format.Period, perfdata.SamplePeriod) |
-			bitIf(format.Callchain, perfdata.SampleCallchain) |
-			bitIf(format.UserStack, perfdata.SampleUserRegs|perfdata.SampleUserStack),
-		Flags: perfdata.FlagInherit | perfdata.FlagSampleIDAll | bitIf(o.Freq, perfdata.FlagFreq) |
-			bitIf(o.ExcludeUser, perfdata.FlagExcludeUser) | bitIf(o.ExcludeKernel, perfdata.FlagExcludeKernel) |
-			bitIf(o.ExcludeHypervisor, perfdata.FlagExcludeHV) | bitIf(o.ExcludeUserCallchain, perfdata.FlagExcludeUserChain) |
-			bitIf[perfdata.EventFlag](o.ExcludeKernelCallchain, unix.PerfBitExcludeCallchainKernel),
-	}
-}
-
-func bitIf[T ~uint64](set bool, bit T) T {
-	if set {
-		return bit
-	}
-	return 0
 }

@@ -14,6 +14,7 @@ import (
 type ring struct {
 	owner     *perf.Event
 	cpu, size int
+	clock     Clock // all that write to a ring must have the same
 	record    perf.RawRecord
 	// wasFull means that records may have been dropped after the last one read.
 	wasFull bool
@@ -68,8 +69,8 @@ func (r *ring) provokeRecord() error {
 		return os.NewSyscallError("sched_setaffinity", err)
 	}
 	event, err := perf.Open(&perf.Attr{
-		Type: perf.SoftwareEvent, Config: uint64(perf.Dummy),
-		Options: perf.Options{MmapData: true, ExcludeKernel: true, ExcludeHypervisor: true},
+		Type: perf.SoftwareEvent, Config: uint64(perf.Dummy), ClockID: r.clock.id,
+		Options: perf.Options{MmapData: true, ExcludeKernel: true, ExcludeHypervisor: true, UseClockID: r.clock.chosen},
 	}, perf.CallingThread, r.cpu, nil)
 	if err != nil {
 		return err

@@ -2,12 +2,14 @@ package record
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"os/exec"
 	"runtime"
 	"syscall"
 	"time"
 
+	"github.com/elastic/go-perf"
 	"golang.org/x/sys/unix"
 
 	"github.com/perfrep/perfrep/perfdata"
@@ -29,12 +31,16 @@ func (r *Recorder) Record(run Run) (result Result, err error) {
 }
 
 func (r *Recorder) record(run Run, pin *affinity) (Result, error) {
-	s, err := r.openFor(run.PID, pin)
+	running, err := findThreads(run.Target)
+	if err != nil {
+		return Result{}, err
+	}
+	s, err := r.openFor(running, pin)
 	if err != nil {
 		return Result{}, err
 	}
 	defer s.close()
-	c, err := r.begin(s, run)
+	c, err := r.begin(s, run, running)
 	if err != nil {
 		return Result{}, err
 	}
@@ -42,42 +48,49 @@ func (r *Recorder) record(run Run, pin *affinity) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if run.PID == 0 { // perf's name for the moment between exec and the new name
+	c.schedule = newSchedule(r.options.Windows)
+	if run.Target.IsEmpty() { // perf's name for the moment between exec and the new name
 		pid := int32(command.process.Pid)
 		err = c.out.Write(&perfdata.Comm{PID: pid, TID: pid, Name: "perf-exec"})
 	}
-	if err == nil {
+	switch {
+	case err != nil:
+	case len(r.options.Windows) > 0: // this thread's events come on too, so it sleeps
+		followed := make(chan error)
+		go func() { followed <- c.follow(command, run.Signals) }()
+		err = <-followed
+	default:
 		err = c.follow(command, run.Signals)
 	}
 	c.result.Status = command.end(cmp.Or[os.Signal](c.result.Signal, unix.SIGTERM), run.Signals)
 	return c.result, err
 }
 
-// openFor opens the events for a process, or with 0 for the command that the
-// calling thread starts next. Go can't hold a child between fork and exec, so
+// openFor opens the events for running threads, or with none for the command that
+// the calling thread starts next. Go can't hold a child between fork and exec, so
 // the child inherits them from this thread, and its exec turns its copies on.
-// Ours stay off.
-func (r *Recorder) openFor(pid int, pin *affinity) (*eventSet, error) {
-	if pid != 0 {
-		return r.attach(pid)
+// Ours stay off, unless a schedule turns all on; then our samples are dropped.
+func (r *Recorder) openFor(running attachment, pin *affinity) (*eventSet, error) {
+	if len(running.pids) == 0 {
+		return r.open(threadSet{sampled: []int{unix.Gettid()}}, true, pin)
 	}
-	return r.open([]int{unix.Gettid()}, true, pin)
+	s, err := r.open(running.threadSet, false, nil)
+	if errors.Is(err, unix.ESRCH) {
+		return nil, errors.New("the threads to sample have ended")
+	}
+	return s, err
 }
 
 // begin writes the header, and the state of what already runs.
-func (r *Recorder) begin(s *eventSet, run Run) (c *copier, err error) {
-	c = &copier{eventSet: s, header: r.header(), files: buildIDs{}, lastRound: time.Now()}
+func (r *Recorder) begin(s *eventSet, run Run, running attachment) (c *copier, err error) {
+	c = &copier{eventSet: s, header: r.header(), files: buildIDs{}, ownPID: uint32(os.Getpid()), lastRound: time.Now()}
+	c.result = Result{LeftOut: running.leftOut, Denied: running.denied}
 	c.header.Events, c.header.Pipe = s.events, run.Pipe
 	if c.out, err = perfdata.NewWriter(run.Output, c.header); err != nil {
 		return nil, err
 	}
-	var state []perfdata.Record
-	if run.PID != 0 {
-		// In this order, a mapping may be told twice but is never missed.
-		if err := s.each(eventFD.Enable); err != nil {
-			return nil, err
-		}
-		if state, err = synthesizeProcess(run.PID); err != nil {
+	if r.tracingData != nil {
+		if err := c.out.WriteTracingData(r.tracingData); err != nil {
 			return nil, err
 		}
 	}
@@ -86,7 +99,24 @@ func (r *Recorder) begin(s *eventSet, run Run) (c *copier, err error) {
 			return nil, err
 		}
 	}
-	return c, c.writeSynthesized(state)
+	if len(running.pids) == 0 {
+		return c, nil
+	}
+	// In this order, a mapping may be told twice but is never missed.
+	if err := each(s.trackers, tracker.Enable); err != nil {
+		return nil, err
+	}
+	known := mappedFiles{}
+	for _, pid := range running.pids {
+		state, err := synthesizeProcess(pid, r.options.CallGraph.StackSize > 0, known)
+		if err = cmp.Or(err, c.writeSynthesized(state)); err != nil {
+			return nil, err
+		}
+	}
+	if len(r.options.Windows) > 0 {
+		return c, nil
+	}
+	return c, each(s.leaders, (*perf.Event).Enable)
 }
 
 // follow records until the command or the sampled threads end, or a signal comes.

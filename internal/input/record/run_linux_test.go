@@ -156,7 +156,7 @@ func TestAttachingDescribesTheProcess(t *testing.T) {
 	defer func() { _, _ = shell.Process.Kill(), shell.Wait() }()
 	started()
 	var stream bytes.Buffer
-	if _, err := recorder.Record(Run{PID: shell.Process.Pid, Command: []string{"/bin/true"}, Output: &stream, Pipe: true}); err != nil {
+	if _, err := recorder.Record(Run{Target: Target{PIDs: []int{shell.Process.Pid}}, Command: []string{"/bin/true"}, Output: &stream, Pipe: true}); err != nil {
 		t.Fatal(err)
 	}
 	if c := readBack(t, stream.Bytes()); !slices.Equal(c.comms, []string{"sh"}) || !slices.Contains(c.mapped, shellPath(t)) {

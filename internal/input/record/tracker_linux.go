@@ -18,14 +18,15 @@ type tracker int
 const bitKSymbol, bitBuildID = 1 << 29, 1 << 34
 
 // trackerAttr returns a tracker whose records end as those of the sampled event do.
-func trackerAttr(sampled *perf.Attr) unix.PerfEventAttr {
+func trackerAttr(sampled *perf.Attr, enableOnExec bool) unix.PerfEventAttr {
 	return unix.PerfEventAttr{
 		Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_DUMMY, Size: uint32(unsafe.Sizeof(unix.PerfEventAttr{})),
-		Sample_type: unix.PERF_SAMPLE_TID | unix.PERF_SAMPLE_TIME | bitIf[uint64](sampled.SampleFormat.Identifier, unix.PERF_SAMPLE_IDENTIFIER),
-		Read_format: unix.PERF_FORMAT_LOST,
+		Sample_type: unix.PERF_SAMPLE_TID | unix.PERF_SAMPLE_TIME | bitIf[uint64](sampled.SampleFormat.Identifier, unix.PERF_SAMPLE_IDENTIFIER) |
+			bitIf[uint64](sampled.SampleFormat.CPU, unix.PERF_SAMPLE_CPU),
+		Read_format: unix.PERF_FORMAT_LOST, Clockid: sampled.ClockID,
 		Bits: unix.PerfBitDisabled | unix.PerfBitInherit | unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv | unix.PerfBitSampleIDAll |
 			unix.PerfBitMmap | unix.PerfBitMmap2 | unix.PerfBitComm | unix.PerfBitCommExec | unix.PerfBitTask | bitKSymbol | bitBuildID |
-			bitIf[uint64](sampled.Options.EnableOnExec, unix.PerfBitEnableOnExec) |
+			bitIf[uint64](enableOnExec, unix.PerfBitEnableOnExec) | bitIf[uint64](sampled.Options.UseClockID, unix.PerfBitUseClockID) |
 			bitIf[uint64](sampled.SampleFormat.UserStack, unix.PerfBitMmapData), // perf's unwinders look for a file's first mapping
 	}
 }
