@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/perfrep/perfrep/internal/command/recordcmd"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
 )
 
@@ -134,6 +135,25 @@ func TestRecordAsksWhatPerfAsks(t *testing.T) {
 	}
 }
 
+func TestRecordTakesOrAdvisesOnEachOptionOfPerfs(t *testing.T) {
+	help, _ := exec.Command(testenv.Tool(t, "perf"), "record", "-h").CombinedOutput() // its status is 129
+	options := regexp.MustCompile(`(?m)^    (?:(-\w), |    )(--[\w-]+)`).FindAllStringSubmatch(string(help), -1)
+	if len(options) < 50 {
+		t.Fatalf("too few options in:\n%s", help)
+	}
+	for _, names := range options {
+		for _, name := range names[1:] {
+			if name == "" || strings.HasPrefix(name, "--clang") { // perf has since dropped them
+				continue
+			}
+			_, err := recordcmd.New().Describe().Parse([]string{name})
+			if err != nil && !regexp.MustCompile(`needs a value|not supported; \w`).MatchString(err.Error()) {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+	}
+}
+
 func TestRecordLeaderSampling(t *testing.T) {
 	s := newStudio(t)
 	shell := s.serve("sh", "-c", "echo; while :; do :; done")
@@ -144,7 +164,7 @@ func TestRecordLeaderSampling(t *testing.T) {
 func TestRecordCompresses(t *testing.T) {
 	s := newStudio(t)
 	for option, level := range map[string]string{"-z": "1", "-z9": "9", "--compression-level=3": "3"} {
-		said := s.record(option + " -k mono -e cpu-clock:u ./work 10")
+		said := s.record("-k mono -e cpu-clock:u " + option + " ./work 10")
 		s.match(s.perf("report", "--header-only"), "Zstd, level = "+level+",", "reference time")
 		samples, _ := s.samples("perf.data")
 		s.match(said, fmt.Sprintf("wrote %d samples", samples))

@@ -51,6 +51,9 @@ type Command struct {
 	// as "name" or "n,name". They are refused by name, and they count when an
 	// abbreviation is matched, so that it never means something else than in perf.
 	Lacking []string
+	// Instead says what to use for an option of perf's, named as in Lacking.
+	// One that isn't in Lacking too is refused only when it is spelled in full.
+	Instead map[string]string
 }
 
 // A Section is options that the help shows under one title.
@@ -73,6 +76,8 @@ type Option struct {
 	// Implied, unless empty, makes the value optional: it is used when the
 	// next argument is missing or starts with a dash.
 	Implied string
+	// Attached limits an optional value to the forms -nVALUE and --NAME=VALUE.
+	Attached bool
 	// Negated, unless empty, is the value that --no-NAME stands for.
 	Negated string
 	// OnByDefault makes the help show the option as --no-NAME.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -50,6 +51,7 @@ type spelling struct {
 	short   string
 	option  *Option // nil for a request, and for an option that the command lacks
 	request error   // such as ErrHelp
+	instead string  // what to use for an option that the command lacks
 	release int
 	negates bool
 	inFull  bool // it can't be abbreviated, so that --ver stays perf's --verbose
@@ -71,7 +73,12 @@ func newSpellings(c *Command) spellings {
 	}
 	for _, names := range c.Lacking {
 		short, name := splitNames(names)
-		all = append(all, spelling{name: name, short: short}, spelling{name: "no-" + name, negates: true})
+		all = append(all, spelling{name: name, short: short, instead: c.Instead[names]}, spelling{name: "no-" + name, negates: true})
+	}
+	for _, names := range slices.Sorted(maps.Keys(c.Instead)) {
+		if short, name := splitNames(names); !slices.Contains(c.Lacking, names) {
+			all = append(all, spelling{name: name, short: short, instead: c.Instead[names], inFull: true})
+		}
 	}
 	return all
 }
@@ -102,7 +109,7 @@ func (all spellings) rewrite(args []string, optionsFirst bool) ([]string, error)
 
 // takes reports whether the option, which may be nil, has the next argument as its value.
 func (o *Option) takes(next string) bool {
-	return o != nil && (o.Implied == "" || !strings.HasPrefix(next, "-"))
+	return o != nil && !o.Attached && (o.Implied == "" || !strings.HasPrefix(next, "-"))
 }
 
 // rewriteOne also returns the option, if any, whose value may be the next argument.
@@ -205,13 +212,17 @@ func (all spellings) names() []string {
 
 // refusal returns the error for a spelling that has no option.
 func (s spelling) refusal() error {
-	switch {
-	case s.request != nil:
+	if s.request != nil {
 		return s.request
-	case s.short != "":
-		return Unsupported("--" + s.name + " (-" + s.short + ")")
 	}
-	return Unsupported("--" + s.name)
+	what := "--" + s.name
+	if s.short != "" {
+		what += " (-" + s.short + ")"
+	}
+	if s.instead == "" {
+		return Unsupported(what)
+	}
+	return fmt.Errorf("%w; %s", Unsupported(what), s.instead)
 }
 
 // Unsupported returns the error for something that perf has and perfrep lacks.

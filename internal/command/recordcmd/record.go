@@ -82,7 +82,8 @@ func (r *Command) Describe() *cli.Command {
 		},
 		Common: strings.Fields("event freq count callers call-graph delay clockid mmap-pages pid tid children " +
 			"output compression-level quiet repeat base append"),
-		Lacking: []string{"a,all-cpus", "C,cpu", "u,uid", "G,cgroup", "b,branch-any", "d,data"},
+		Lacking: lacking,
+		Instead: instead(),
 		Examples: []string{
 			"perfrep record -g ./app input.txt",
 			"perfrep record --call-graph dwarf -p 1234 --children sleep 10",
@@ -103,11 +104,11 @@ func compressionOption(level *int) cli.Option {
 	o := cli.Var("z,compression-level", "LEVEL", "compress with zstd, at a level from 1 to 22 (default: 1)", level, func(text string) (int, error) {
 		n, err := strconv.ParseUint(text, 10, 31)
 		if err != nil {
-			return 0, fmt.Errorf("%q is not a level from 0 to %d; put -- between -z and the command", text, maxLevel)
+			return 0, fmt.Errorf("%q is not a level from 0 to %d", text, maxLevel)
 		}
 		return min(int(n), maxLevel), nil
 	})
-	o.Implied, o.Negated = "1", "0"
+	o.Implied, o.Attached, o.Negated = "1", true, "0"
 	return o.AddedIn(1)
 }
 
