@@ -29,6 +29,7 @@ type layout struct {
 	fixedSize                                      int
 	exactSize                                      int // of all samples; -1 if they differ
 	branchCounters                                 bool
+	offCPU                                         bool // see decodeOffCPU
 }
 
 // fixedFields are the fields that a layout locates.
@@ -54,7 +55,7 @@ func newDecoder(h *Header) *decoder {
 	if d.singleEventSize = math.MaxInt; len(d.layouts) == 1 {
 		l := &d.layouts[0]
 		d.singleEventSize, d.usualPeriod = l.fixedSize, l.period
-		d.usual = !d.order.big && l.SampleFields&(usualFields|SampleIdentifier|SampleAddr|SampleCPU) == usualFields
+		d.usual = !d.order.big && l.SampleFields&(usualFields|SampleIdentifier|SampleAddr|SampleCPU) == usualFields && !l.offCPU
 	}
 	for i, event := range h.Events {
 		for _, id := range event.IDs {
@@ -76,7 +77,7 @@ func newDecoder(h *Header) *decoder {
 }
 
 func newLayout(event *Event) layout {
-	l := layout{Event: *event, fixedSize: recordHeaderSize, branchCounters: event.BranchFields&branchCounters != 0}
+	l := layout{Event: *event, fixedSize: recordHeaderSize, branchCounters: event.BranchFields&branchCounters != 0, offCPU: isOffCPU(event)}
 	place := func(field SampleField) int {
 		if event.SampleFields&field == 0 {
 			return 0
@@ -144,9 +145,9 @@ func (d *decoder) identifySample(raw []byte) int {
 	return event
 }
 
-// knownTime maps all ones, perf's other way to say "no time", to 0.
+// knownTime maps perf's other ways to say "no time" to 0: all ones, and the times of off-CPU sums.
 func knownTime(time uint64) uint64 {
-	if time == math.MaxUint64 {
+	if time >= offCPUTime {
 		return 0
 	}
 	return time

@@ -82,5 +82,6 @@ const (
 	FlagExcludeUserChain EventFlag = 1 << 22
 	FlagUseClockID       EventFlag = 1 << 25
 	FlagContextSwitch    EventFlag = 1 << 26 // the recording has [Switch] records
+	FlagWriteBackward    EventFlag = 1 << 27 // as under perf record --overwrite: the newest record comes first
 	FlagCgroup           EventFlag = 1 << 32 // the recording has [Cgroup] records
 )

@@ -37,6 +37,9 @@ func (d *decoder) decodeFixed(s *Sample, raw []byte, event int) {
 	if l.period != 0 {
 		s.Period = order.u64(raw[l.period:])
 	}
+	if l.offCPU {
+		d.decodeRest(s, raw, false)
+	}
 }
 
 // decodeRest fills in the other fields, and reports whether the record holds all
@@ -81,6 +84,9 @@ func (d *decoder) decodeRest(s *Sample, raw []byte, chainOnly bool) bool {
 	s.Aux = nil
 	if l.has(SampleAux) { // last, although some versions of the uapi header list it earlier
 		s.Aux = f.bytes(f.u64())
+	}
+	if l.offCPU && whole {
+		return d.decodeOffCPU(s)
 	}
 	return whole
 }

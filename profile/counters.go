@@ -1,7 +1,7 @@
 package profile
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 
 	"github.com/perfrep/perfrep/perfdata"
@@ -14,6 +14,19 @@ type counterValues struct {
 	last map[counterKey]uint64
 	// perThread is set for inherited events, where each thread counts for itself under one ID.
 	perThread bool
+	// history takes the place of last where the readings are not in order. It is
+	// complete and sorted before any worker sees it.
+	history map[counterKey][]reading
+}
+
+// A reading is a counter's value in one sample.
+type reading struct {
+	perfdata.Moment
+	value uint64
+}
+
+func compareReadings(a, b reading) int {
+	return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.value, b.value), cmp.Compare(a.Position, b.Position))
 }
 
 type counterKey struct {
@@ -25,14 +38,22 @@ func readsCounters(events []*perfdata.Event) bool {
 	return slices.ContainsFunc(events, func(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleRead != 0 })
 }
 
-// gain records a reading and returns its increase.
-func (v counterValues) gain(c perfdata.Counter, tid int32) uint64 {
-	key := counterKey{id: c.ID}
+func (v counterValues) key(c perfdata.Counter, s *perfdata.Sample) counterKey {
 	if v.perThread {
-		key.tid = tid
+		return counterKey{c.ID, s.TID}
 	}
-	before := v.last[key]
-	v.last[key] = c.Value
+	return counterKey{id: c.ID}
+}
+
+// gain records a sample's reading and returns its increase.
+func (v counterValues) gain(c perfdata.Counter, s *perfdata.Sample) uint64 {
+	key := v.key(c, s)
+	var before uint64
+	if v.history == nil {
+		before, v.last[key] = v.last[key], c.Value
+	} else if i, _ := slices.BinarySearchFunc(v.history[key], reading{s.Moment, c.Value}, compareReadings); i > 0 {
+		before = v.history[key][i-1].value
+	}
 	if c.Value < before { // the counter began anew, as for a reused tid
 		return c.Value
 	}
@@ -41,30 +62,49 @@ func (v counterValues) gain(c perfdata.Counter, tid int32) uint64 {
 
 // advance records a chunk's readings. It returns the earlier values of the
 // counters that the chunk reads, from which a worker can do the same alone. A
-// counter belongs to one buffer, so its readings are in order in the file.
+// counter belongs to one buffer, so its readings are in order in the file, unless
+// that was written backward.
 func (v *counterValues) advance(chunk *perfdata.Chunk, events []*perfdata.Event) (before counterValues, err error) {
 	if v.last == nil {
 		v.last = map[counterKey]uint64{}
 		v.perThread = slices.ContainsFunc(events, func(e *perfdata.Event) bool {
 			return e.SampleFields&perfdata.SampleRead != 0 && e.Flags&perfdata.FlagInherit != 0
 		})
+		if writesBackward(events) {
+			v.history = map[counterKey][]reading{}
+		}
 	}
 	cursor, err := chunk.Cursor()
 	if err != nil {
 		return before, err
 	}
-	read := counterValues{map[counterKey]uint64{}, v.perThread}
+	before = counterValues{map[counterKey]uint64{}, v.perThread, v.history}
 	for s := new(perfdata.Sample); cursor.Next(s); {
-		if cursor.Expand(s) {
-			for _, c := range s.Counters {
-				read.gain(c, s.TID)
+		if !cursor.Expand(s) {
+			continue
+		}
+		for _, c := range s.Counters {
+			key := v.key(c, s)
+			if v.history != nil {
+				v.history[key] = append(v.history[key], reading{s.Moment, c.Value})
+				continue
 			}
+			if _, seen := before.last[key]; !seen {
+				before.last[key] = v.last[key]
+			}
+			v.last[key] = c.Value
 		}
 	}
-	before = counterValues{make(map[counterKey]uint64, len(read.last)), v.perThread}
-	for key := range read.last {
-		before.last[key] = v.last[key]
-	}
-	maps.Copy(v.last, read.last)
 	return before, nil
+}
+
+// sortHistory is for the end of the input.
+func (v *counterValues) sortHistory() {
+	for _, readings := range v.history {
+		slices.SortFunc(readings, compareReadings)
+	}
+}
+
+func writesBackward(events []*perfdata.Event) bool {
+	return slices.ContainsFunc(events, func(e *perfdata.Event) bool { return e.Flags&perfdata.FlagWriteBackward != 0 })
 }

@@ -28,7 +28,7 @@ func (l *losses) add(lost *perfdata.Lost, s *Stats) {
 
 // pauses finds the times when the kernel had throttled some counter.
 type pauses struct {
-	since map[uint64]uint64 // by stream
+	last  map[uint64]*perfdata.Throttle // by stream
 	ended []TimeRange
 }
 
@@ -36,17 +36,20 @@ type pauses struct {
 // that seems longer is of a thread that wasn't running.
 const longestPause = uint64(10 * time.Millisecond)
 
-// add takes each stream's records in order, as its one buffer has them.
+// add takes each stream's records as its one buffer has them: in order, or backward.
 func (p *pauses) add(r *perfdata.Throttle) {
-	from, paused := p.since[r.Stream]
-	delete(p.since, r.Stream)
-	switch {
-	case !r.Ended && p.since == nil:
-		p.since = map[uint64]uint64{r.Stream: r.Time}
-	case !r.Ended:
-		p.since[r.Stream] = r.Time
-	case paused && from != 0 && from < r.Time:
-		p.ended = append(p.ended, TimeRange{from, from + min(r.Time-from, longestPause)})
+	if p.last == nil {
+		p.last = map[uint64]*perfdata.Throttle{}
+	}
+	first, second := p.last[r.Stream], r
+	if p.last[r.Stream] = r; first == nil {
+		return
+	}
+	if second.Time < first.Time {
+		first, second = second, first
+	}
+	if !first.Ended && second.Ended && first.Time != 0 {
+		p.ended = append(p.ended, TimeRange{first.Time, first.Time + min(second.Time-first.Time, longestPause)})
 	}
 }
 

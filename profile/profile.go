@@ -115,6 +115,8 @@ type Stats struct {
 	// Duration is the time that the records span, and Throttled the part of it in
 	// which the kernel had paused some counter. They are 0 without times.
 	Duration, Throttled time.Duration
+	// Start is the time at which Duration begins. A [Sum] has none.
+	Start uint64
 
 	// Unwinds counts the stack dumps that were unwound, by how the walk ended.
 	Unwinds map[unwind.End]uint64

@@ -1,6 +1,7 @@
 package profile_test
 
 import (
+	"encoding/binary"
 	"errors"
 	"io"
 	"os"
@@ -63,9 +64,33 @@ func TestCounterReadingsBecomeSamples(t *testing.T) {
 	expectPeriods(t, profileOf(t, h, opts, records...),
 		map[string]uint64{"0 :6 [unknown]+2": 20, "0 :5 [unknown]+3": 40, "1 :5 [unknown]+3": 300})
 
-	leader.Flags |= perfdata.FlagInherit // each thread then has counters of its own
+	leader.Flags |= perfdata.FlagWriteBackward
+	newestFirst := []perfdata.Record{records[2], &perfdata.Round{}, &perfdata.Round{}, records[1], records[0]}
+	expectPeriods(t, profileOf(t, h, opts, newestFirst...),
+		map[string]uint64{"0 :6 [unknown]+2": 20, "0 :5 [unknown]+3": 40, "1 :5 [unknown]+3": 300})
+
+	leader.Flags ^= perfdata.FlagWriteBackward | perfdata.FlagInherit // each thread then has counters of its own
 	expectPeriods(t, profileOf(t, h, opts, records...),
 		map[string]uint64{"0 :6 [unknown]+2": 30, "1 :6 [unknown]+2": 100, "0 :5 [unknown]+3": 60, "1 :5 [unknown]+3": 300})
+}
+
+func TestOffCPUSamplesAreInTheirRawData(t *testing.T) {
+	h := newHeader()
+	event := h.Events[0]
+	event.Name, event.Type, event.Config = "offcpu-time", 1, 10
+	event.SampleFields |= perfdata.SampleRaw
+	wait := func(time, nanoseconds uint64, address perfdata.Address) *perfdata.Sample {
+		s := sample(time, 9, 0, 1) // as the task that ran before
+		s.Mode = perfdata.ModeKernel
+		s.Raw, _ = binary.Append(nil, binary.LittleEndian, []uint64{1<<32 | 1, nanoseconds, 2, uint64(perfdata.ContextUser), uint64(address), 0})
+		s.Raw = append(s.Raw, 0, 0, 0, 0)
+		return s
+	}
+	p := profileOf(t, h, profile.Options{}, mmap(1, 1, 0x1000, 0x100, "/gone/app"), wait(5, 3e9, 0x1008), wait(1<<64-1<<32, 1e9, 0x1010))
+	expectPeriods(t, p, map[string]uint64{"0 :1 app+8": 3e9, "0 :1 app+10": 1e9})
+	if p.Stats.Duration != 4 {
+		t.Errorf("the time of the final sums made the recording last %v", p.Stats.Duration)
+	}
 }
 
 func TestUnwantedFileIsOneFrameAndStaysClosed(t *testing.T) {

@@ -76,8 +76,9 @@ type scanner struct {
 	times             TimeRange // of the side records, the first sample and the newest
 	sampled           bool
 
-	// awaitEnd makes the rest of a stream one long round. A stream may be live, and
-	// then the files that name its JIT code are still being written.
+	// awaitEnd makes the rest of the input one long round. The files that name a live
+	// stream's JIT code are still being written, and a buffer that was written backward
+	// holds records of any age.
 	awaitEnd bool
 }
 
@@ -153,9 +154,11 @@ func (s *scanner) step() error {
 // end makes both open rounds safe.
 func (s *scanner) end() {
 	s.previous.newest, s.current.newest, s.ended = math.MaxUint64, math.MaxUint64, true
+	s.counters.sortHistory()
 	s.endRound()
 	s.endRound()
 	s.times.include(s.reader.Header().FirstSample)
+	s.stats.Start = s.times.From
 	s.stats.Duration, s.stats.Throttled = durationOf(s.times.To-s.times.From), s.pauses.total()
 }
 
@@ -163,6 +166,7 @@ func (s *scanner) add(chunk *perfdata.Chunk) error {
 	events := s.reader.Header().Events
 	j := job{chunk: chunk, clock: clock{untimed: lacksRecordTimes(events), now: s.previous.newest + 1}}
 	s.current.newest = max(s.current.newest, chunk.Newest)
+	s.awaitEnd = s.awaitEnd || writesBackward(events)
 	for _, record := range chunk.Side {
 		s.times.include(record.When().Time)
 		s.addSide(record, j.clock)

@@ -26,7 +26,7 @@ import (
 //   - Periods are as recorded, with no check for outliers.
 //
 // It does wait for the end of a pipe in which JIT code appears, since the files
-// that name such code are still being written.
+// that name such code are still being written, and for the end of an --overwrite recording.
 //
 // Of the [Options], ByThread, ByCPU and Labels have no effect.
 type Stream struct {

@@ -33,7 +33,7 @@ func (w *worker) do(j *job) error {
 			continue
 		}
 		for _, c := range s.Counters {
-			if gain := j.counters.gain(c, s.TID); kept && gain > 0 && c.Event >= 0 {
+			if gain := j.counters.gain(c, &s); kept && gain > 0 && c.Event >= 0 {
 				w.add(&s, c.Event, gain, j)
 			}
 		}
