@@ -11,10 +11,11 @@ import (
 type stackTable struct {
 	// index is an open-addressed hash table. Each entry holds the upper half of
 	// a hash and 1 + a cell's number, so few misses need a look at a cell.
-	index []uint64
-	cells [][]stackCell // in blocks, since growing one slice would copy megabytes
-	used  int
-	arena []FrameID // room for the next stacks
+	index  []uint64
+	cells  [][]stackCell // in blocks, since growing one slice would copy megabytes
+	used   int
+	arena  []FrameID            // room for the next stacks
+	shared map[uint64][]FrameID // by hash; see share
 
 	queue        []queuedStack
 	queuedFrames []FrameID
@@ -90,7 +91,7 @@ func (t *stackTable) count(q *queuedStack, stack []FrameID) {
 		entry := t.entry(slot)
 		if *entry == 0 {
 			*entry = q.hash | uint64(t.used+1)
-			t.insert(stackCell{t.keep(stack), q.context, q.frame, q.count, q.period})
+			t.insert(stackCell{t.share(stack, q.context), q.context, q.frame, q.count, q.period})
 			return
 		}
 		if *entry&hashHalf != q.hash {
@@ -124,6 +125,27 @@ func (t *stackTable) insert(c stackCell) {
 			t.index[i] = entry
 		}
 	}
+}
+
+// manyContexts is the number from which contexts are likely to repeat each other's
+// stacks, as the workers of a server do. Below it, looking for a copy costs more than it saves.
+const manyContexts = 64
+
+// share is like keep, but uses an earlier copy if there are many contexts.
+func (t *stackTable) share(stack []FrameID, context contextID) []FrameID {
+	if context < manyContexts {
+		return t.keep(stack)
+	}
+	if t.shared == nil {
+		t.shared = map[uint64][]FrameID{}
+	}
+	hash := hashStack(0, stack)
+	kept := t.shared[hash]
+	if !equalStacks(kept, stack) {
+		kept = t.keep(stack)
+		t.shared[hash] = kept
+	}
+	return kept
 }
 
 // keep returns a lasting copy of a stack.

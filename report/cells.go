@@ -33,18 +33,16 @@ func (t *textTable) measure() {
 
 	unresolved := false
 	var mu sync.Mutex
-	for _, rows := range [][]Row{t.Rows, t.belowLimit} {
-		_ = parallel.Each(len(rows), func(from, to int) error {
-			widths, lacksSymbol := t.measureRows(rows[from:to])
-			mu.Lock()
-			defer mu.Unlock()
-			for f, width := range widths {
-				t.widen(Field(f), width)
-			}
-			unresolved = unresolved || lacksSymbol
-			return nil
-		})
-	}
+	_ = parallel.Each(t.rowCount()+len(t.belowLimit), func(from, to int) error {
+		widths, lacksSymbol := t.measureRows(from, to)
+		mu.Lock()
+		defer mu.Unlock()
+		for f, width := range widths {
+			t.widen(Field(f), width)
+		}
+		unresolved = unresolved || lacksSymbol
+		return nil
+	})
 	if unresolved && t.Separator == "" && len(t.Widths) == 0 && len(t.report.options.Filter.DSOs) == 0 {
 		t.widen(DSO, unresolvedDSOWidth)
 	}
@@ -58,10 +56,11 @@ func (t *textTable) measure() {
 }
 
 // measureRows returns the width that each key needs, and whether a row has no symbol.
-func (t *textTable) measureRows(rows []Row) (widths [numFields]int, lacksSymbol bool) {
+func (t *textTable) measureRows(from, to int) (widths [numFields]int, lacksSymbol bool) {
 	var cell []byte
-	for i := range rows {
-		row := &rows[i]
+	var scratch Row
+	for i := from; i < to; i++ {
+		row := t.row(i, &scratch)
 		for _, key := range t.keys[row.Depth] {
 			if width := fieldInfos[key].width; width != nil {
 				widths[key] = max(widths[key], width(row, t))

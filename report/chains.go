@@ -65,7 +65,7 @@ type chains struct {
 	details []string          // by frame: what follows its name; nil under GraphByFunction
 
 	entries []entry
-	links   [][]link // by entry
+	links   [][]link // by origin, of which each group has its own
 }
 
 const endOfChain = 0
@@ -76,8 +76,16 @@ type link struct {
 	sample int32
 }
 
+// A linkRange is where an entry's links are among those of its origin.
+type linkRange struct{ from, to uint32 }
+
+func (c *chains) linksOf(e int32) []link {
+	entry := &c.entries[e]
+	return c.links[entry.origin][entry.links.from:entry.links.to]
+}
+
 func (m *rowMaker) newChains(room int) *chains {
-	c := &chains{nameTable: m.nameTable, nodes: make([]uint32, room)}
+	c := &chains{nameTable: m.nameTable, nodes: make([]uint32, room), links: make([][]link, len(m.origins))}
 	var ranks [][]uint32
 	for _, key := range []Field{Symbol, DSO} {
 		if m.ranks[key] == nil {
@@ -138,10 +146,10 @@ type cursor struct {
 	longest uint32
 }
 
-// addChains stores a group's chains, and returns their links for entries, which
-// has one for each class. A sample's own row gets the whole chain,
+// addChains stores a group's chains, and their links for entries, which has one for
+// each class. A sample's own row gets the whole chain,
 // and a caller's row the rest from where it first appears.
-func (f *folder) addChains(g group, entries []entry) [][]link {
+func (f *folder) addChains(g group, entries []entry) {
 	classes, count := f.classes[len(f.classes)-1], uint32(0)
 	for _, e := range entries {
 		f.cursors[classes[e.frame]] = cursor{next: count}
@@ -151,12 +159,12 @@ func (f *folder) addChains(g group, entries []entry) [][]link {
 	for _, sample := range g.samples {
 		f.addChain(sample, classes, links)
 	}
-	byEntry, start := make([][]link, len(entries)), uint32(0)
+	f.chains.links[g.origin] = links
+	start := uint32(0)
 	for i, e := range entries {
 		c := f.cursors[classes[e.frame]]
-		byEntry[i], entries[i].longestChain, start = links[start:c.next], c.longest, c.next
+		entries[i].links, entries[i].longestChain, start = linkRange{start, c.next}, c.longest, c.next
 	}
-	return byEntry
 }
 
 func (f *folder) addChain(sample int32, classes []uint32, links []link) {

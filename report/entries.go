@@ -22,6 +22,7 @@ type entry struct {
 	// up a hierarchy, since one stack may hold several rows of the same parent.
 	level        int32
 	longestChain uint32 // in the row's call graph
+	links        linkRange
 }
 
 func (e *entry) weightAt(depth int) Weight {

@@ -45,13 +45,12 @@ func (m *rowMaker) foldStacks(parts []part) error {
 		}
 	})
 	var entries [][]entry
-	var links [][][]link
 	for _, f := range folders {
-		entries, links = append(entries, f.entries...), append(links, f.links...)
+		entries = append(entries, f.entries...)
 	}
 	m.entries = slices.Concat(entries...)
 	if m.chains != nil {
-		m.chains.entries, m.chains.links = m.entries, slices.Concat(links...)
+		m.chains.entries = m.entries
 	}
 	return nil
 }
@@ -79,8 +78,7 @@ func (m *rowMaker) rowClasses() (byLevel [][]uint32, count int) {
 // A folder folds one part, a group at a time.
 type folder struct {
 	*folding
-	entries [][]entry  // in batches
-	links   [][][]link // by batch and entry, with call graphs
+	entries [][]entry // in batches
 
 	// stamp numbers the visits to samples, so that tallies never need clearing.
 	stamp   uint32
@@ -118,25 +116,15 @@ func (f *folder) fold(g group) {
 	if f.children && shown {
 		for level := range last {
 			f.tally(g, level, true)
-			f.emit(f.takeClasses(g, level), nil)
+			f.entries = append(f.entries, f.takeClasses(g, level))
 		}
 	}
 	f.tally(g, last, f.children && shown)
 	entries := f.takeClasses(g, last)
-	var links [][]link
 	if f.chains != nil && shown {
-		links = f.addChains(g, entries)
+		f.addChains(g, entries)
 	}
-	f.emit(entries, links)
-	f.emit(f.takeSampled(g), nil)
-}
-
-// emit adds entries to the part's result. Those that no graph needs have nil for links.
-func (f *folder) emit(entries []entry, links [][]link) {
-	if f.chains != nil && links == nil {
-		links = make([][]link, len(entries))
-	}
-	f.entries, f.links = append(f.entries, entries), append(f.links, links)
+	f.entries = append(f.entries, entries, f.takeSampled(g))
 }
 
 // tally adds each sample to the class of its own frame, and perhaps to those of

@@ -49,7 +49,7 @@ func (g *graphBuilder) gather(row rowGraph) []chainSuffix {
 	g.suffixes, g.branches = slices.Grow(g.suffixes[:0], g.size(row)), g.branches[:0]
 	for _, e := range row.entries {
 		if g.origins[g.entries[e].origin].event == g.event {
-			for _, l := range g.links[e] {
+			for _, l := range g.linksOf(e) {
 				g.suffixes = append(g.suffixes, chainSuffix{l, g.profile.Samples[l.sample].Period})
 			}
 		}
@@ -60,7 +60,7 @@ func (g *graphBuilder) gather(row rowGraph) []chainSuffix {
 // size returns a bound on the number of a row's suffixes.
 func (t *tableGraphs) size(row rowGraph) (n int) {
 	for _, e := range row.entries {
-		n += len(t.links[e])
+		n += len(t.linksOf(e))
 	}
 	return n
 }

@@ -110,7 +110,7 @@ func init() {
 			},
 			rank:   (*nameTable).rankOffsets,
 			suffix: offsetSuffix,
-			cell:   offsetCell, isNumber: func(r *Row) bool { return r.namedFrame().location.Name == "" },
+			cell:   offsetCell, isNumber: func(*Row) bool { return true },
 		},
 	}
 	for i := range fieldInfos {

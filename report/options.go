@@ -67,6 +67,10 @@ type Options struct {
 	// overloads have a row each. It implies [demangle.Full].
 	Overloads bool
 
+	// TextOnly leaves [Table.Rows] empty, for a report that will only be written as text.
+	// Rows take most of a long report's memory.
+	TextOnly bool
+
 	wholeStacks bool // every frame is shown, as in [Stacks]
 }
 

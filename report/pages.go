@@ -32,8 +32,8 @@ func (t *textTable) pages() []page {
 	if t.graphs != nil {
 		graphs = t.graphs.rows
 	}
-	for from := 0; from < len(t.Rows); {
-		to, n := min(from+pageRows, len(t.Rows)), 0
+	for from := 0; from < t.rowCount(); {
+		to, n := min(from+pageRows, t.rowCount()), 0
 		for suffixes := 0; n < len(graphs) && graphs[n].row < to; n++ {
 			if suffixes += t.graphs.size(graphs[n]); suffixes >= pageSuffixes {
 				to = graphs[n].row + 1
@@ -89,6 +89,7 @@ func (t *textTable) makePages(jobs <-chan page, spare <-chan []byte) {
 	if t.graphs != nil {
 		w.graphBuilder = newGraphBuilder(t.graphs)
 	}
+	var scratch Row
 	for p := range jobs {
 		w.text = buffer()
 		w.send = func(piece []byte) []byte {
@@ -96,7 +97,7 @@ func (t *textTable) makePages(jobs <-chan page, spare <-chan []byte) {
 			return buffer()
 		}
 		for i := p.from; i < p.to; i++ {
-			w.text = t.appendRow(w.text, i)
+			w.text = t.appendRow(w.text, i, &scratch)
 			if len(p.graphs) > 0 && p.graphs[0].row == i {
 				w.writeGraph(p.graphs[0])
 				p.graphs = p.graphs[1:]

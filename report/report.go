@@ -52,9 +52,11 @@ type Table struct {
 	Totals []Weight // by event: what shares are taken of
 	Rows   []Row
 
-	leadsGroup bool  // its first event leads a group, even one that isn't shown as such
-	belowLimit []Row // left out by MinPercent, but still setting the columns' widths
-	lastComms  int   // the length of the longest name that a shown thread ended with
+	leadsGroup bool // its first event leads a group, even one that isn't shown as such
+	// unmade stands for Rows under [Options.TextOnly], and belowLimit for the rows that
+	// MinPercent leaves out, which still set the columns' widths.
+	unmade, belowLimit []rowRef
+	lastComms          int // the length of the longest name that a shown thread ended with
 
 	graphs *tableGraphs // nil without call graphs
 }

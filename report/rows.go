@@ -139,20 +139,25 @@ func (m *rowMaker) longestLastComm(entries []int32) int {
 func (m *rowMaker) addRows(t *Table, entries []int32, depth int, parentShown bool) {
 	level := m.levels[depth]
 	runs := m.sumRuns(entries, depth, len(t.Events))
+	order := m.orderRuns(runs, level.order)
 	if parentShown && m.options.MinPercent == 0 {
-		t.Rows = slices.Grow(t.Rows, runs.len())
+		t.reserveRows(runs.len(), m.options.TextOnly)
 	}
-	for _, i := range m.orderRuns(runs, level.order) {
-		weights, rows := runs.weightsOf(i), &t.belowLimit
+	for _, i := range order {
+		weights, ref := runs.weightsOf(i), rowRef{runs, i}
 		// perf compares in single precision, and looks only at a group's first event.
 		shown := parentShown && float32(weights[0].share(m.limited, t.Totals[0])) >= float32(m.options.MinPercent)
-		if shown {
-			rows = &t.Rows
+		switch {
+		case !shown:
+			t.belowLimit = append(t.belowLimit, ref)
+		case m.options.TextOnly:
+			t.unmade = append(t.unmade, ref)
+		default:
+			t.Rows = append(t.Rows, Row{})
+			ref.fill(&t.Rows[len(t.Rows)-1])
 		}
-		*rows = append(*rows, Row{Depth: int32(depth), Weights: weights})
-		m.setKeys(&(*rows)[len(*rows)-1], runs.entriesOf(i)[0], level.keys)
 		if shown && t.graphs != nil && depth+1 == len(m.levels) {
-			t.graphs.add(len(t.Rows)-1, weights[0].amount(m.limited), runs.entriesOf(i))
+			t.graphs.add(t.rowCount()-1, weights[0].amount(m.limited), runs.entriesOf(i))
 		}
 		if depth+1 < len(m.levels) {
 			m.addRows(t, runs.entriesOf(i), depth+1, shown)
@@ -162,6 +167,8 @@ func (m *rowMaker) addRows(t *Table, entries []int32, depth int, parentShown boo
 
 // runs is entries divided into the runs that agree in some keys.
 type runs struct {
+	maker   *rowMaker
+	depth   int
 	entries []int32
 	bounds  []int32  // run i is entries[bounds[i]:bounds[i+1]]
 	weights []Weight // for each run, one for each event
@@ -182,7 +189,7 @@ func (m *rowMaker) sumRuns(entries []int32, depth, events int) *runs {
 	for _, key := range slices.Backward(keys) {
 		m.sorter.Sort(entries, func(e int32) uint64 { return uint64(m.rankOf(e, key)) })
 	}
-	r := &runs{entries: entries, bounds: make([]int32, 0, len(entries)+1), events: events}
+	r := &runs{maker: m, depth: depth, entries: entries, bounds: make([]int32, 0, len(entries)+1), events: events}
 	for i, e := range entries {
 		if i == 0 || m.differ(entries[i-1], e, keys) {
 			r.bounds = append(r.bounds, int32(i))
@@ -239,14 +246,4 @@ func (m *rowMaker) nesting(entries []int32) uint64 {
 		return uint64(longest)
 	}
 	return uint64(^longest)
-}
-
-// setKeys gives a row the keys of one of its entries.
-func (m *rowMaker) setKeys(row *Row, e int32, keys []Field) {
-	row.names, row.origin, row.frame = m.nameTable, m.entries[e].origin, m.entries[e].frame
-	for _, key := range keys {
-		if set := fieldInfos[key].set; set != nil {
-			set(row)
-		}
-	}
 }

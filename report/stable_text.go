@@ -74,7 +74,8 @@ func (s *stableLayout) writeTable(out io.Writer, t *Table) {
 	type line struct{ shares, keys []string }
 	var lines []line
 	small := make([]Weight, len(t.Events))
-	for _, row := range slices.Concat(t.Rows, t.belowLimit) {
+	for i := range t.rowCount() + len(t.belowLimit) {
+		row := *t.row(i, new(Row))
 		if s.reachesLimit(&row, t) {
 			lines = append(lines, line{s.shareCells(row.Weights, t, true), s.keyCells(&row)})
 			continue

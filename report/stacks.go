@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/number/intern"
 	"github.com/perfrep/perfrep/internal/number/radix"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -58,7 +59,7 @@ type Frame struct {
 type Stack struct {
 	Event, Origin int32
 	// Frames indexes [Stacks.Frames], outermost first. The last one that isn't
-	// inlined is the function that was sampled.
+	// inlined is the function that was sampled. Equal stacks share their memory.
 	Frames []int32
 	Weight
 }
@@ -89,6 +90,7 @@ func BuildStacks(p *profile.Profile, opts Options) (*Stacks, error) {
 	}
 	b := &stackBuilder{trimmer: trimmer{nameTable: l, ignoresCallees: l.matchIgnoreCallees()}, columns: opts.columns()}
 	b.addOrigins()
+	b.Samples = make([]Stack, 0, len(p.Samples))
 	b.Frames, b.frameOf = distinct(radix.Indexes(len(p.Frames)), b.describeFrame, orderFrames)
 
 	totals := make([]Weight, len(p.Header.Events))
@@ -114,7 +116,7 @@ func BuildStacks(p *profile.Profile, opts Options) (*Stacks, error) {
 	}
 	b.sum(eventOf)
 	b.Unnamed = b.unnamedFiles()
-	return &b.Stacks, nil
+	return new(b.Stacks), nil
 }
 
 // A Label is the value of a key that samples carry, such as [Cgroup].
@@ -128,7 +130,9 @@ type stackBuilder struct {
 	trimmer
 	columns           []Field
 	originOf, frameOf []int32
-	arena             []int32
+	distinct          intern.Slices
+	scratch           []int32
+	stackIDs          []int32 // by sample: its number in distinct
 }
 
 // A labelledOrigin is an origin with its part of [Stacks.Labels].
@@ -211,10 +215,7 @@ func (b *stackBuilder) add(s *profile.Sample, origin int32) bool {
 	if !isShown(own) && (!b.options.showsChildren() || !slices.ContainsFunc(stack, isShown)) {
 		return false
 	}
-	if room := len(stack) + 1; cap(b.arena) < room {
-		b.arena = make([]int32, 0, max(room, 1<<16))
-	}
-	frames := b.arena
+	frames := b.scratch[:0]
 	for _, id := range slices.Backward(stack) {
 		frames = append(frames, b.frameOf[id])
 	}
@@ -223,26 +224,25 @@ func (b *stackBuilder) add(s *profile.Sample, origin int32) bool {
 	if first < 0 || b.frames[stack[first]].location != b.frames[own].location || b.frames[stack[first]].file != b.frames[own].file {
 		frames = append(frames, b.frameOf[own])
 	}
-	b.arena = frames[len(frames):]
-	b.Samples = append(b.Samples, Stack{int32(s.Event), origin, slices.Clip(frames), Weight{Samples: s.Count, Period: s.Period}})
+	b.scratch, b.stackIDs = frames, append(b.stackIDs, b.distinct.Number(frames))
+	b.Samples = append(b.Samples, Stack{Event: int32(s.Event), Origin: origin, Weight: Weight{Samples: s.Count, Period: s.Period}})
 	return true
 }
 
-// sum sorts the samples and adds up the equal ones.
+// sum gives the samples their frames, sorts them and adds up the equal ones.
 func (b *stackBuilder) sum(eventOf []int32) {
-	compare := func(a, b Stack) int {
-		if c := cmp.Or(cmp.Compare(a.Event, b.Event), cmp.Compare(a.Origin, b.Origin)); c != 0 {
-			return c
-		}
-		return slices.Compare(a.Frames, b.Frames)
-	}
-	slices.SortFunc(b.Samples, compare)
-	sums := b.Samples[:0]
-	for _, s := range b.Samples {
-		if s.Event = eventOf[s.Event]; len(sums) > 0 && compare(sums[len(sums)-1], s) == 0 {
-			sums[len(sums)-1].add(s.Weight)
+	var sorter radix.Sorter
+	ranks, order := b.distinct.Ranks(), radix.Indexes(len(b.Samples))
+	sorter.Sort(order, func(i int32) uint64 { return uint64(ranks[b.stackIDs[i]]) })
+	sorter.Sort(order, func(i int32) uint64 { return uint64(b.Samples[i].Event)<<32 | uint64(b.Samples[i].Origin) })
+	sums, lastID := make([]Stack, 0, len(order)), int32(-1)
+	for _, i := range order {
+		s, id := b.Samples[i], b.stackIDs[i]
+		s.Event, s.Frames = eventOf[s.Event], b.distinct.Values[id]
+		if last := len(sums) - 1; id == lastID && sums[last].Event == s.Event && sums[last].Origin == s.Origin {
+			sums[last].add(s.Weight)
 		} else {
-			sums = append(sums, s)
+			sums, lastID = append(sums, s), id
 		}
 	}
 	b.Samples = sums

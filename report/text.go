@@ -164,19 +164,19 @@ func (t *textTable) staircase() int {
 	return (len(t.report.Levels) - 1) * levelIndent
 }
 
-func (t *textTable) appendRow(b []byte, i int) []byte {
+func (t *textTable) appendRow(b []byte, i int, scratch *Row) []byte {
 	if t.report.Levels == nil {
-		return t.appendFlatRow(b, &t.Rows[i])
+		return t.appendFlatRow(b, t.row(i, scratch))
 	}
-	return t.appendHierarchyRow(b, i)
+	return t.appendHierarchyRow(b, i, scratch)
 }
 
 func (t *textTable) appendFlatRow(b []byte, row *Row) []byte {
 	return endLine(t.appendCells(t.appendMargin(b, 0), row, t.report.Columns))
 }
 
-func (t *textTable) appendHierarchyRow(b []byte, i int) []byte {
-	row, start := &t.Rows[i], len(b)
+func (t *textTable) appendHierarchyRow(b []byte, i int, scratch *Row) []byte {
+	row, start := t.row(i, scratch), len(b)
 	b = t.appendCells(t.appendMargin(b, row.Depth), row, t.figures)
 	b = append(appendSpaces(b, t.staircase()), t.gap...)
 	keys := len(b)
@@ -184,7 +184,7 @@ func (t *textTable) appendHierarchyRow(b []byte, i int) []byte {
 	b = endLine(append(b[:keys], bytes.TrimLeft(b[keys:], " ")...))
 
 	lastLevel := int(row.Depth)+1 == len(t.report.Levels)
-	if !lastLevel && (i+1 == len(t.Rows) || t.Rows[i+1].Depth <= row.Depth) {
+	if !lastLevel && (i+1 == t.rowCount() || t.row(i+1, new(Row)).Depth <= row.Depth) {
 		b = fmt.Appendf(appendSpaces(b, keys-start+levelIndent), "no entry >= %.2f%%\n", t.report.options.MinPercent)
 	}
 	return b

@@ -33,8 +33,12 @@ func requireSymbols(path string, table *symbols.Table, err error) (*symbols.Tabl
 	return table, nil
 }
 
-// withDebuginfod adds to err why debuginfod was of no help, if it was asked.
-func withDebuginfod(err error, found dso.Found) error {
+// withHints adds to err what helps to get a file's debug symbols: its build ID,
+// and why debuginfod was of no help, if it was asked.
+func withHints(err error, found dso.Found) error {
+	if errors.Is(err, dso.ErrStripped) && found.BuildID != "" {
+		err = fmt.Errorf("%w; its build ID is %s", err, found.BuildID)
+	}
 	if err == nil || found.DebuginfodErr == nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func binarySymbols(found dso.Found) (*symbols.Table, error) {
 	if table, err = requireSymbols(found.Symbols.Path, table, err); errors.Is(err, dso.ErrStripped) {
 		err = cmp.Or(found.DebugFileErr, err)
 	}
-	return table, withDebuginfod(err, found)
+	return table, withHints(err, found)
 }
 
 func anchorOf(f *dso.File) symbols.Anchor {

@@ -103,7 +103,7 @@ func (t *Table) WhyUnnamed() error {
 	if !stripped {
 		return nil
 	}
-	return withDebuginfod(fmt.Errorf("%s: %w", found.Binary.Path, dso.ErrStripped), found)
+	return withHints(fmt.Errorf("%s: %w", found.Binary.Path, dso.ErrStripped), found)
 }
 
 // Err returns an error if a file that t has loaded has since been truncated or

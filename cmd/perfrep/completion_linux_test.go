@@ -38,7 +38,7 @@ func TestShellsComplete(t *testing.T) {
 		{"diff --min-sh", "diff --min-share"},
 		{"--format ma", "--format markdown"},
 		{"--form=sv", "--form=svg"},
-		{"-ns dso,sy", "-ns dso,symbol"},
+		{"-ns dso,symb", "-ns dso,symbol"},
 		{"--sort=comm,srcl", "--sort=comm,srcline"},
 		{"-g fractal,5,perc", "-g fractal,5,percent"},
 		{"-g --inv", "-g --inverted"},

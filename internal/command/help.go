@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
@@ -47,13 +46,21 @@ func refuseOperands(operands []string) error {
 	return nil
 }
 
-// lackingCommands lists the commands of perf that a user may expect here.
-const lackingCommands = "annotate bench buildid-cache c2c evlist inject kmem list lock mem probe sched script stat top trace"
+// lackingCommands has the commands of perf that a user may expect here, with what to use instead.
+var lackingCommands = map[string]string{
+	"annotate": "--sort sym,srcline gives the hot lines", "script": "--format folded, or -o profile.html, gives the stacks",
+	"buildid-cache": "perfrep archive keeps a recording's files", "evlist": "--header-only lists the events",
+	"inject": "jitdump files are read directly", "top": "perfrep record -p PID sleep 5 samples a running process",
+	"bench": usePerf, "c2c": usePerf, "kmem": usePerf, "list": usePerf, "lock": usePerf,
+	"mem": usePerf, "probe": usePerf, "sched": usePerf, "stat": usePerf, "trace": usePerf,
+}
+
+const usePerf = "use perf for it"
 
 // commandHint says what a word that names no command may have meant, if anything.
 func commandHint(word string) string {
-	if slices.Contains(strings.Fields(lackingCommands), word) {
-		return cli.Unsupported("command " + word).Error()
+	if instead, ok := lackingCommands[word]; ok {
+		return cli.Unsupported("command "+word, instead).Error()
 	}
 	const shortest = 4 // any shorter word is a slip away from too many: man from main
 	names := slices.DeleteFunc(commandNames(), func(name string) bool { return len(name) < shortest })

@@ -12,6 +12,7 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
 	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/internal/text/table"
 	"github.com/perfrep/perfrep/profile"
@@ -34,7 +35,9 @@ func diagnose(f *dso.File, err error) diagnosis {
 	case f.Kind == dso.Anon:
 		return diagnosis{"not a file", "none: the recording says this memory holds no code"}
 	case errors.Is(err, dso.ErrRestricted):
-		return diagnosis{dso.ErrRestricted.Error(), "record and report as root, or set kernel.kptr_restrict=0 and perf_event_paranoid=1"}
+		return diagnosis{dso.ErrRestricted.Error(), "record and report as root, or run sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1"}
+	case errors.Is(err, dso.ErrOtherKernel) && f.Kind == dso.VDSO:
+		return diagnosis{dso.ErrOtherKernel.Error(), "run perfrep archive on that machine"}
 	case errors.Is(err, dso.ErrOtherKernel):
 		return diagnosis{dso.ErrOtherKernel.Error(), "run perfrep archive on that machine, or give --kallsyms or --vmlinux"}
 	case errors.Is(err, dso.ErrBuildID):
@@ -43,17 +46,24 @@ func diagnose(f *dso.File, err error) diagnosis {
 		return diagnosis{dso.ErrNewer.Error(), "record again; if it is the same build, give --binary-path its folder"}
 	case errors.Is(err, dso.ErrStripped):
 		return diagnosis{dso.ErrStripped.Error(), "install its debug symbols, or use --binary-path or DEBUGINFOD_URLS"}
+	case errors.Is(err, elffile.ErrNotELF) && strings.HasSuffix(f.Path, ".dll"):
+		return diagnosis{"precompiled .NET code", "record with DOTNET_ReadyToRun=0 DOTNET_PerfMapEnabled=1"}
 	case errors.Is(err, dso.ErrDamaged):
 		return diagnosis{dso.ErrDamaged.Error(), "give --binary-path a folder with a sound copy"}
 	case errors.Is(err, fs.ErrPermission):
 		return diagnosis{"no permission", "run as a user who may read it, or give --binary-path a copy"}
 	case errors.Is(err, dso.ErrJITClock):
-		return diagnosis{dso.ErrJITClock.Error(), "record with perf record -k mono"}
+		return diagnosis{dso.ErrJITClock.Error(), "record with -k mono"}
 	case f.Kind == dso.JIT && err != nil:
-		return diagnosis{"no JIT map", "record with node --perf-basic-prof, java -XX:+DumpPerfMapAtExit or the like"}
+		return diagnosis{"no JIT map", "record with node --perf-basic-prof, java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, " +
+			"python -X perf, DOTNET_PerfMapEnabled=1 or the like"}
 	case f.Kind == dso.JIT:
-		return diagnosis{"not in the JIT map", "record a jitdump, as with node --perf-prof"}
-	case err != nil && (f.Kind == dso.Kernel || f.Kind == dso.Module || f.Kind == dso.VDSO):
+		return diagnosis{"not in the JIT map", "record a jitdump, as with -k mono and node --perf-prof"}
+	case err != nil && f.Kind == dso.VDSO:
+		return diagnosis{dso.ErrNotFound.Error(), "run perfrep archive on the recording machine"}
+	case err != nil && f.Kind == dso.Module:
+		return diagnosis{dso.ErrNotFound.Error(), "run perfrep archive on the recording machine, or give --kallsyms"}
+	case err != nil && f.Kind == dso.Kernel:
 		return diagnosis{dso.ErrNotFound.Error(), "run perfrep archive on the recording machine, or give --kallsyms or --vmlinux"}
 	case err != nil:
 		return diagnosis{dso.ErrNotFound.Error(), "give --binary-path a folder that holds it, or use perfrep archive"}

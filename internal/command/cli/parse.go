@@ -219,13 +219,13 @@ func (s spelling) refusal() error {
 	if s.short != "" {
 		what += " (-" + s.short + ")"
 	}
-	if s.instead == "" {
-		return Unsupported(what)
-	}
-	return fmt.Errorf("%w; %s", Unsupported(what), s.instead)
+	return Unsupported(what, s.instead)
 }
 
 // Unsupported returns the error for something that perf has and perfrep lacks.
-func Unsupported(what string) error {
-	return fmt.Errorf("perf's %s is not supported", what)
+func Unsupported(what, instead string) error {
+	if instead == "" {
+		return fmt.Errorf("perf's %s is not supported", what)
+	}
+	return fmt.Errorf("perf's %s is not supported; %s", what, instead)
 }

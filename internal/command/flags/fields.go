@@ -95,7 +95,7 @@ func parseField(word string) (report.Field, error) {
 		}
 	}
 	if slices.Contains(strings.Fields(LackingFields), lower) {
-		return 0, cli.Unsupported("key " + lower)
+		return 0, cli.Unsupported("key "+lower, "the keys are "+strings.Join(words, ", "))
 	}
 	if meant, ok := suggest.Typo(word, words); ok {
 		return 0, fmt.Errorf("unknown key %q; did you mean %s?", word, meant)

@@ -11,7 +11,6 @@ import (
 	"github.com/perfrep/perfrep/internal/input/source"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
-	"github.com/perfrep/perfrep/report"
 )
 
 // Open returns the reader whose header stands for the input. Unless it fails, Close must follow.
@@ -106,24 +105,6 @@ func (in *Recordings) timeRanges(h *perfdata.Header) ([]profile.TimeRange, error
 	}
 	first, last, err := in.Source.SampleSpan()
 	return in.Times.Ranges(first, last), err
-}
-
-// CheckSamples says why a recording has no samples at all, if that is so.
-func CheckSamples(p *profile.Profile) error {
-	var why string
-	switch records := p.Stats.Records; {
-	case records[perfdata.TypeSample] > 0:
-		return nil
-	case records[perfdata.TypeStatConfig] > 0:
-		why = "it holds the counts of perf stat record: read it with perf stat report, or sample with perf record"
-	case records[perfdata.TypeAuxtraceInfo] > 0 || records[perfdata.TypeAuxtrace] > 0:
-		why = "it holds only a hardware trace: turn that into samples with perf inject --itrace=i100us -i FILE -o NEW"
-	case len(p.Damage) > 0:
-		why = "none is left in what could be read: record again, or get a whole copy"
-	default:
-		why = "the event never fired while recording: record for longer, or with a higher -F"
-	}
-	return fmt.Errorf("%w: %s", report.ErrNoSamples, why)
 }
 
 // HasStacks reports whether an event's samples have call chains or stack dumps.

@@ -59,7 +59,7 @@ func (s *stackOptions) setGraph(text string) error {
 			return nil
 		case s.setGraphWord(word):
 		case abbreviates(word, "branch"):
-			err = cli.Unsupported("key branch")
+			err = cli.Unsupported("key branch", "use perf report for it")
 		case !strings.ContainsAny(word[:1], "0123456789.+-"):
 			err = fmt.Errorf("unknown word %q; the words are graph, fractal, flat, folded, none, "+
 				"caller, callee, function, address, srcline, percent, period and count", word)

@@ -2,6 +2,7 @@ package reportcmd
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 
 // Describe returns the option table.
 func (r *Command) Describe() *cli.Command {
+	instead := insteadOfLacking()
 	return &cli.Command{
 		Name:     "report",
 		Brief:    "show where a recording's samples fell",
@@ -34,7 +36,8 @@ func (r *Command) Describe() *cli.Command {
 			"perf record -o - ./app | perfrep -i - --hierarchy",
 		},
 		Common:  []string{"input", "binary-path", "dsos", "percent-limit", "sort", "children", "format", "output"},
-		Lacking: strings.Fields(lackingReportOptions),
+		Lacking: slices.Sorted(maps.Keys(instead)),
+		Instead: instead,
 	}
 }
 
@@ -91,11 +94,3 @@ func (r *Command) fixedOptions() []cli.Option {
 		branchStack,
 	}
 }
-
-// lackingReportOptions lists the rest of perf report's options.
-const lackingReportOptions = `D,dump-raw-trace I,show-info M,disassembler-style m,modules
-	p,parent T,threads x,exclude-other addr2line addr2line-style asm-raw branch-history demangle-kernel disable-order
-	group-sort-idx gtk ignore-vmlinux itrace latency mem-mode mmaps ns objdump
-	parallelism percent-type prefix prefix-strip pretty raw-trace samples show-cpu-utilization show-on-off-events
-	show-ref-call-graph skip-empty socket-filter source stitch-lbr switch-off switch-on tasks time-quantum
-	total-cycles tui unwind-style`

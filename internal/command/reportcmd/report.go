@@ -89,7 +89,7 @@ func (r *Command) resolveOptions(operands []string) error {
 	}
 	r.text.TimeSlices = r.input.Times.Text
 	if r.branchStack {
-		return cli.Unsupported("--branch-stack (-b)")
+		return cli.Unsupported("--branch-stack (-b)", "use perf report for it")
 	}
 	if r.output.chooseFormat(); !r.output.isText() && (r.headerOnly || r.stats) {
 		return fmt.Errorf("--header-only and --stats write only text, not %s", r.output.format.name)
@@ -138,7 +138,9 @@ func (r *Command) build(p *profile.Profile) (built *results, err error) {
 		if err := keepEvent(p, r.output.event); err != nil {
 			return nil, err
 		}
+		r.options.Grouping = report.GroupNone // so that the title is the event's
 	}
+	r.options.TextOnly = r.output.isText()
 	built = &results{command: r, profile: p, title: r.input.Name()}
 	if r.output.format.stacks {
 		if built.stacks, err = report.BuildStacks(p, r.options); err != nil {
@@ -171,7 +173,7 @@ func (r *Command) explain(err error, p *profile.Profile) error {
 	case len(p.Samples) > 0:
 		err = fmt.Errorf("%w have a symbol, which --hide-unresolved asks for", err)
 	case len(r.input.CPUs) > 0 || r.input.Times.Text != "":
-		err = fmt.Errorf("%w are within --cpu and --time", err)
+		err = r.input.ExplainFiltered(p)
 	}
 	return r.input.Explain(err)
 }

@@ -34,6 +34,8 @@ var growthCases = []growthCase{
 	{name: "Processes of one parent", workload: synth.Processes, size: 1e4, reports: []string{"", "--sort pid"}},
 	{name: "Processes in a chain of forks", workload: synth.ForkChain, size: 1e4, reports: []string{"", "--sort pid"}},
 	{name: "Execs of one process", workload: synth.ExecChain, size: 1e4, reports: []string{"", "--sort pid"}},
+	{name: "Processes with the same stacks", workload: synth.Workers, size: 5e3, reports: []string{"--format folded", "--format html", "--format pprof"}},
+	{name: "Processes with a name each", workload: synth.NamedWorkers, size: 2e3, reports: []string{"", "--format csv", "--format json"}},
 	{name: "Stack depth, recursive", workload: synth.RecursiveStacks, size: 800, reports: append([]string{""}, stackReports...)},
 	// With both Children and graphs, each of n rows would list up to n functions.
 	{name: "Stack depth, all different", workload: synth.DeepStacks, size: 800, reports: stackReports},

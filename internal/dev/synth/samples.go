@@ -1,5 +1,11 @@
 package synth
 
+import (
+	"strconv"
+
+	"github.com/perfrep/perfrep/perfdata"
+)
+
 // Samples is n samples of four processes, in 10,000 functions.
 func Samples(r *Recorder, n int) {
 	const functions = 10_000
@@ -31,6 +37,34 @@ func RecursiveStacks(r *Recorder, n int) {
 // CallChains is n samples with stacks of up to 40 functions.
 func CallChains(r *Recorder, n int) {
 	r.stacks(n, 40, 40)
+}
+
+// Workers is n processes of a server. Each has 20 samples, of the same 1,000 stacks.
+func Workers(r *Recorder, n int) { r.workers(n, false) }
+
+// NamedWorkers is [Workers] with a name for each, so that each has rows of its own.
+func NamedWorkers(r *Recorder, n int) { r.workers(n, true) }
+
+func (r *Recorder) workers(n int, named bool) {
+	const functions, depth, samples = 50, 20, 20
+	r.chains = true
+	parent, all := r.launch(functions)
+	stacks := make([][]function, 1000)
+	for i := range stacks {
+		for range depth {
+			stacks[i] = append(stacks[i], pick(r, all))
+		}
+	}
+	for i := range n {
+		worker := r.fork(parent, parent.pid+1+int32(i))
+		if named {
+			worker.comm = "worker-" + strconv.Itoa(i)
+			r.write(&perfdata.Comm{Moment: r.now(), PID: worker.pid, TID: worker.pid, Name: worker.comm})
+		}
+		for range samples {
+			r.sample(worker, pick(r, stacks)...)
+		}
+	}
 }
 
 func (r *Recorder) stacks(count, depth, callers int) {

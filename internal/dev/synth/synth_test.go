@@ -85,6 +85,8 @@ func TestAReportHasWhatWasGenerated(t *testing.T) {
 		{"ForkChain", synth.ForkChain, 1000, false},
 		{"ExecChain", synth.ExecChain, 1000, false},
 		{"Cgroups", synth.Cgroups, 1000, false},
+		{"Workers", synth.Workers, 100, true},
+		{"NamedWorkers", synth.NamedWorkers, 100, true},
 		{"DeepStacks", synth.DeepStacks, 100, true},
 		{"RecursiveStacks", synth.RecursiveStacks, 100, true},
 	} {

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	pprof "github.com/google/pprof/profile"
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/perfdata"
@@ -23,21 +25,29 @@ func Pprof(w io.Writer, h *perfdata.Header, s *report.Stacks) error {
 	}
 	addSampleTypes(p, h, s.Events)
 
-	code := newPprofCode(p, h, s.Frames)
-	labels := each(s.Origins, pprofLabels)
-	for i := range labels {
-		for _, label := range s.Labels[i] {
-			labels[i][label.Key.String()] = []string{printable.String(label.Value)}
-		}
+	code, unit := newPprofCode(p, h, s.Frames), fitValues(p, s.Events)
+	stacks := map[*pprof.Mapping]int{} // that begin in each
+	for _, stack := range s.Samples {
+		stacks[code.stack(stack.Frames)[0].Mapping]++
 	}
-	unit := fitValues(p, s.Events)
-	p.Sample = each(s.Samples, func(stack report.Stack) *pprof.Sample {
-		values := make([]int64, len(s.Events))
+	putProgramFirst(p, stacks)
+
+	packed := gzip.NewWriter(w)
+	out, err := newPprofWriter(packed, p)
+	if err != nil {
+		return err
+	}
+	var labels []byte
+	values := make([]int64, len(s.Events))
+	for i, stack := range s.Samples {
+		if i == 0 || stack.Origin != s.Samples[i-1].Origin {
+			labels = out.appendLabels(labels[:0], pprofLabels(s.Origins[stack.Origin], s.Labels[stack.Origin]))
+		}
+		clear(values)
 		values[stack.Event] = signed(stack.Period / unit[stack.Event])
-		return &pprof.Sample{Location: code.stack(stack.Frames), Value: values, Label: labels[stack.Origin]}
-	})
-	putProgramFirst(p)
-	return p.Write(w)
+		out.addSample(code.stack(stack.Frames), values, labels)
+	}
+	return errors.Join(out.flush(), packed.Close())
 }
 
 // fitValues returns what to divide each event's periods by, since pprof sums them with a sign.
@@ -75,25 +85,21 @@ func isClock(e *perfdata.Event) bool {
 }
 
 // pprofLabels has the IDs as strings: they are names, not amounts.
-func pprofLabels(o report.Origin) map[string][]string {
-	return map[string][]string{
-		"comm": {printable.String(o.Comm)},
-		"pid":  {strconv.Itoa(int(o.PID))},
-		"tid":  {strconv.Itoa(int(o.TID))},
+func pprofLabels(o report.Origin, others []report.Label) map[string]string {
+	labels := map[string]string{"comm": printable.String(o.Comm), "pid": strconv.Itoa(int(o.PID)), "tid": strconv.Itoa(int(o.TID))}
+	for _, label := range others {
+		labels[label.Key.String()] = printable.String(label.Value)
 	}
+	return labels
 }
 
 // putProgramFirst moves the busiest executable to where pprof expects the main binary.
-func putProgramFirst(p *pprof.Profile) {
-	stacks := make([]int, len(p.Mapping)+1) // by ID
-	for _, s := range p.Sample {
-		stacks[s.Location[0].Mapping.ID]++
-	}
+func putProgramFirst(p *pprof.Profile, stacks map[*pprof.Mapping]int) {
 	rank := func(m *pprof.Mapping) int {
 		if !strings.HasPrefix(m.File, "/") || strings.HasSuffix(m.File, ".so") || strings.Contains(m.File, ".so.") {
 			return -1
 		}
-		return stacks[m.ID]
+		return stacks[m]
 	}
 	slices.SortStableFunc(p.Mapping, func(a, b *pprof.Mapping) int { return rank(b) - rank(a) })
 }

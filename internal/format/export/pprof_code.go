@@ -61,6 +61,7 @@ func unpadded(file perfdata.FileID) perfdata.BuildID {
 }
 
 // stack returns a location for each function with those inlined into it, innermost first.
+// The result is valid until the next call.
 func (c *pprofCode) stack(frames []int32) []*pprof.Location {
 	stack := c.scratch[:0]
 	for i, frame := range frames {
@@ -78,7 +79,7 @@ func (c *pprofCode) stack(frames []int32) []*pprof.Location {
 			loc.ID = uint64(len(c.profile.Location))
 		}
 	}
-	return slices.Clone(stack)
+	return stack
 }
 
 // outerLocation gives an address only to code without a name: a function's

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/zlib"
@@ -26,8 +27,9 @@ type catalog struct {
 	FileOf []int    `json:"fileOf,omitempty"`
 	Marks  []int    `json:"marks,omitempty"`
 
-	StackCount int `json:"stackCount"`
-	FrameCount int `json:"frameCount"` // the sum of the stacks' lengths
+	SumCount   int `json:"sumCount"`
+	StackCount int `json:"stackCount"` // of distinct stacks
+	FrameCount int `json:"frameCount"` // the sum of their lengths
 }
 
 type event struct {
@@ -48,20 +50,21 @@ const (
 
 // encode returns, compressed, the catalog's size as a varint, the catalog as JSON, and the stacks.
 func encode(p *Page) ([]byte, error) {
-	text, err := json.Marshal(newCatalog(p))
+	stacks, stackOf := distinctStacks(p.Stacks.Samples)
+	text, err := json.Marshal(newCatalog(p, stacks))
 	if err != nil {
 		return nil, err
 	}
 	data := append(binary.AppendUvarint(nil, uint64(len(text))), text...)
 	var packed bytes.Buffer
 	w := zlib.NewWriter(&packed)
-	_, err = w.Write(appendStacks(data, p.Stacks))
+	_, err = w.Write(appendSums(appendStacks(data, stacks, len(p.Stacks.Frames)), p.Stacks.Samples, stackOf))
 	err = errors.Join(err, w.Close())
 	return packed.Bytes(), err
 }
 
-func newCatalog(p *Page) *catalog {
-	c := &catalog{StackCount: len(p.Stacks.Samples)}
+func newCatalog(p *Page, stacks [][]int32) *catalog {
+	c := &catalog{SumCount: len(p.Stacks.Samples), StackCount: len(stacks)}
 	for _, f := range p.Facts {
 		c.Facts = append(c.Facts, Fact{printable.String(f.Name), printable.String(f.Value)})
 	}
@@ -81,8 +84,8 @@ func newCatalog(p *Page) *catalog {
 		}
 		c.Origins = append(c.Origins, origin{printable.String(o.Comm), o.TID})
 	}
-	for _, s := range p.Stacks.Samples {
-		c.FrameCount += len(s.Frames)
+	for _, frames := range stacks {
+		c.FrameCount += len(frames)
 	}
 	c.addFrames(p.Stacks.Frames)
 	return c
@@ -109,39 +112,74 @@ func (c *catalog) addFrames(frames []report.Frame) {
 	}
 }
 
-// appendStacks appends varints: for each stack its event, origin, samples and
-// period, how many frames it shares with the stack before, how many follow, and those.
+// distinctStacks returns the stacks in order, and the index of each sample's.
+func distinctStacks(samples []report.Stack) (stacks [][]int32, stackOf []int32) {
+	numbers := map[*int32]int32{} // equal stacks share their memory, and none is empty
+	for _, s := range samples {
+		if _, known := numbers[&s.Frames[0]]; !known {
+			numbers[&s.Frames[0]], stacks = 0, append(stacks, s.Frames)
+		}
+	}
+	slices.SortFunc(stacks, slices.Compare)
+	for i, frames := range stacks {
+		numbers[&frames[0]] = int32(i)
+	}
+	stackOf = make([]int32, len(samples))
+	for i, s := range samples {
+		stackOf[i] = numbers[&s.Frames[0]]
+	}
+	return stacks, stackOf
+}
+
+func appendVarints(b []byte, numbers ...uint64) []byte {
+	for _, n := range numbers {
+		b = binary.AppendUvarint(b, n)
+	}
+	return b
+}
+
+// appendStacks appends varints: for each stack, how many frames it shares with
+// the one before, how many follow, and those.
 //
 // A function calls few others, so a frame is given as its place among the
 // callees that its caller has had so far. The place past the last adds a callee,
 // whose number follows.
-func appendStacks(b []byte, stacks *report.Stacks) []byte {
-	put := func(numbers ...uint64) {
-		for _, n := range numbers {
-			b = binary.AppendUvarint(b, n)
-		}
-	}
-	root := int32(len(stacks.Frames))
+func appendStacks(b []byte, stacks [][]int32, frameCount int) []byte {
+	root := int32(frameCount)
 	places, callees := map[[2]int32]uint64{}, make([]uint64, root+1)
 	var previous []int32
-	for _, s := range stacks.Samples {
+	for _, frames := range stacks {
 		shared, caller := 0, root
-		for shared < min(len(previous), len(s.Frames)) && previous[shared] == s.Frames[shared] {
-			shared, caller = shared+1, s.Frames[shared]
+		for shared < min(len(previous), len(frames)) && previous[shared] == frames[shared] {
+			shared, caller = shared+1, frames[shared]
 		}
-		put(uint64(s.Event), uint64(s.Origin), s.Samples, s.Period, uint64(shared), uint64(len(s.Frames)-shared))
-		for _, frame := range s.Frames[shared:] {
+		b = appendVarints(b, uint64(shared), uint64(len(frames)-shared))
+		for _, frame := range frames[shared:] {
 			call := [2]int32{caller, frame}
 			if place, seen := places[call]; seen {
-				put(place)
+				b = appendVarints(b, place)
 			} else {
-				put(callees[caller], uint64(frame))
+				b = appendVarints(b, callees[caller], uint64(frame))
 				places[call] = callees[caller]
 				callees[caller]++
 			}
 			caller = frame
 		}
-		previous = s.Frames
+		previous = frames
+	}
+	return b
+}
+
+// appendSums appends each sum's event, origin, stack, samples and period. Within
+// one event and origin the stacks ascend, so each is given as a step from the last.
+func appendSums(b []byte, sums []report.Stack, stackOf []int32) []byte {
+	for i, s := range sums {
+		step := stackOf[i]
+		if i > 0 && s.Event == sums[i-1].Event && s.Origin == sums[i-1].Origin {
+			step -= stackOf[i-1]
+		}
+		b = binary.AppendVarint(appendVarints(b, uint64(s.Event), uint64(s.Origin)), int64(step))
+		b = appendVarints(b, s.Samples, s.Period)
 	}
 	return b
 }

@@ -14,11 +14,12 @@ const WHOLE_FILE = 8;
  * @property {string[]} names by frame, as are fileOf and marks
  * @property {number[]} fileOf
  * @property {number[]} marks
+ * @property {number} sumCount
  * @property {number} stackCount
  * @property {number} frameCount
  */
 
-/** @typedef {Catalog & ReturnType<typeof readStacks>} Profile */
+/** @typedef {Catalog & ReturnType<typeof readSums>} Profile */
 
 class Varints {
   /** @param {Uint8Array} bytes */
@@ -35,6 +36,11 @@ class Varints {
       value += (byte & 127) * scale;
     }
     return value;
+  }
+
+  signed() {
+    const zigzag = this.next();
+    return zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2;
   }
 
   text() {
@@ -60,7 +66,7 @@ async function decode(base64) {
   }).pipeThrough(new DecompressionStream("deflate"));
   const input = new Varints(new Uint8Array(await new Response(stream).arrayBuffer()));
   const catalog = {facts: [], warnings: [], files: [], names: [], fileOf: [], marks: [], ...JSON.parse(input.text())};
-  const profile = {...catalog, ...readStacks(input, catalog)};
+  const profile = {...catalog, ...readSums(input, catalog, readStacks(input, catalog))};
   if (profile.frameCount === profile.stackCount) groupByFile(profile);
   return profile;
 }
@@ -75,24 +81,19 @@ function groupByFile(profile) {
   });
   profile.frames = new Int32Array(2 * frames.length).map((_, i) => i % 2 ? frames[i >> 1] : first + fileOf[frames[i >> 1]]);
   profile.start = profile.start.map(at => 2 * at);
+  profile.end = profile.end.map(at => 2 * at);
 }
 
 /**
- * Stack s is frames[start[s]] up to frames[start[s + 1]], outermost first.
+ * Distinct stack s is frames[start[s]] up to frames[start[s + 1]], outermost first.
  * @param {Varints} input @param {Catalog} catalog
  */
 function readStacks(input, {stackCount, frameCount, names}) {
-  const event = new Int32Array(stackCount), origin = new Int32Array(stackCount);
-  const samples = new Float64Array(stackCount), period = new Float64Array(stackCount);
   const start = new Int32Array(stackCount + 1), frames = new Int32Array(frameCount);
   const root = names.length;
   /** @type {number[][]} */
   const callees = Array.from({length: root + 1}, () => []);
   for (let s = 0, at = 0; s < stackCount; s++) {
-    event[s] = input.next();
-    origin[s] = input.next();
-    samples[s] = input.next();
-    period[s] = input.next();
     const shared = input.next();
     for (let i = start[Math.max(s - 1, 0)], end = i + shared; i < end; i++) frames[at++] = frames[i];
     let caller = shared ? frames[at - 1] : root;
@@ -103,5 +104,26 @@ function readStacks(input, {stackCount, frameCount, names}) {
     }
     start[s + 1] = at;
   }
-  return {event, origin, samples, period, start, frames};
+  return {start, frames};
+}
+
+/**
+ * The stack of sum s is frames[start[s]] up to frames[end[s]].
+ * @param {Varints} input @param {Catalog} catalog @param {ReturnType<typeof readStacks>} stacks
+ */
+function readSums(input, {sumCount}, stacks) {
+  const event = new Int32Array(sumCount), origin = new Int32Array(sumCount);
+  const samples = new Float64Array(sumCount), period = new Float64Array(sumCount);
+  const start = new Int32Array(sumCount), end = new Int32Array(sumCount);
+  for (let s = 0, stack = 0; s < sumCount; s++) {
+    event[s] = input.next();
+    origin[s] = input.next();
+    if (event[s] !== event[s - 1] || origin[s] !== origin[s - 1]) stack = 0;
+    stack += input.signed();
+    start[s] = stacks.start[stack];
+    end[s] = stacks.start[stack + 1];
+    samples[s] = input.next();
+    period[s] = input.next();
+  }
+  return {event, origin, samples, period, start, end, frames: stacks.frames};
 }

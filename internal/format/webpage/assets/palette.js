@@ -5,9 +5,9 @@ const FILE_HUES = [240, 150, 295, 105, 195, 15], KERNEL_HUE = 60, MATCH_HUE = 33
 class Palette {
   /** The heaviest files get the most distinct hues. @param {Profile} profile @param {Names} names */
   constructor(profile, names) {
-    const {files, fileOf, marks, frames, start, period} = profile;
+    const {files, fileOf, marks, frames, end: ends, period} = profile;
     const weights = new Float64Array(files.length), inKernel = new Set();
-    for (let s = 0; s < period.length; s++) weights[fileOf[frames[start[s + 1] - 1]]] += period[s];
+    for (let s = 0; s < period.length; s++) weights[fileOf[frames[ends[s] - 1]]] += period[s];
     marks.forEach((mark, frame) => mark & KERNEL && inKernel.add(fileOf[frame]));
     this.profile = profile;
     this.names = names;

@@ -4,7 +4,7 @@
 class StackSelection {
   /** @param {Profile} profile @param {number} event @param {(origin: number) => boolean} wanted */
   constructor(profile, event, wanted) {
-    const stacks = new Int32Array(profile.stackCount), isWanted = profile.origins.map((_, i) => wanted(i));
+    const stacks = new Int32Array(profile.sumCount), isWanted = profile.origins.map((_, i) => wanted(i));
     let count = 0, samples = 0, period = 0;
     for (let s = 0; s < stacks.length; s++) {
       if (profile.event[s] !== event || !isWanted[profile.origin[s]]) continue;
@@ -26,10 +26,10 @@ class StackSelection {
   }
 
   sumFunctions() {
-    const {start, frames, period, marks} = this.profile, {self, total, stacks} = this;
+    const {start, end: ends, frames, period, marks} = this.profile, {self, total, stacks} = this;
     const lastSeenIn = new Int32Array(self.length).fill(-1); // so that recursion counts once
     for (let n = 0; n < stacks.length; n++) {
-      const s = stacks[n], weight = period[s], end = start[s + 1];
+      const s = stacks[n], weight = period[s], end = ends[s];
       for (let i = start[s]; i < end; i++) {
         const frame = frames[i];
         if (lastSeenIn[frame] === s) continue;
@@ -53,10 +53,10 @@ class StackSelection {
    * @param {number} frame @param {number} step
    */
   neighbours(frame, step) {
-    const {start, frames, period} = this.profile;
+    const {start, end: ends, frames, period} = this.profile;
     const sums = new Float64Array(this.self.length), lastSeenIn = new Int32Array(sums.length).fill(-1);
     for (let n = 0; n < this.stacks.length; n++) {
-      const s = this.stacks[n], end = start[s + 1] - Math.max(step, 0);
+      const s = this.stacks[n], end = ends[s] - Math.max(step, 0);
       for (let i = start[s] - Math.min(step, 0); i < end; i++) {
         if (frames[i] !== frame || lastSeenIn[frames[i + step]] === s) continue;
         lastSeenIn[frames[i + step]] = s;

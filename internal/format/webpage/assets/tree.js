@@ -44,10 +44,10 @@ class CallTree {
    * @param {Uint8Array} matches @param {{from: number, to: number, depth: number}} run
    */
   matched(matches, {from, to, depth}) {
-    const {start, frames, period} = this.profile, {stacks, inverted} = this;
+    const {start, end: ends, frames, period} = this.profile, {stacks, inverted} = this;
     let sum = 0;
     for (let n = from; n < to; n++) {
-      const s = stacks[n], end = start[s + 1] - (inverted ? depth : 0);
+      const s = stacks[n], end = ends[s] - (inverted ? depth : 0);
       let i = start[s] + (inverted ? 0 : depth);
       while (i < end && !matches[frames[i]]) i++;
       if (i < end) sum += period[s];
@@ -57,10 +57,10 @@ class CallTree {
 
   /** Makes and weighs the children, and counts their stacks in `places`. @param {CallPath} path */
   count(path) {
-    const {start, frames, samples, period} = this.profile, {stacks, keys, places, sums, inverted} = this;
+    const {start, end: ends, frames, samples, period} = this.profile, {stacks, keys, places, sums, inverted} = this;
     const {depth, to} = path, ended = places.length - 1, found = [];
     for (let i = path.from; i < to; i++) {
-      const s = stacks[i], first = start[s], last = start[s + 1] - 1;
+      const s = stacks[i], first = start[s], last = ends[s] - 1;
       const frame = keys[i] = first + depth > last ? ended : frames[inverted ? last - depth : first + depth];
       if (places[frame]++ === 0 && frame !== ended) {
         found.push(frame);

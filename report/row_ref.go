@@ -1,0 +1,44 @@
+package report
+
+import "slices"
+
+// A rowRef is all that it takes to make a [Row], in a seventh of its memory.
+type rowRef struct {
+	runs *runs
+	run  int32
+}
+
+// fill gives a row the run's weights, and the keys of one of its entries.
+func (ref rowRef) fill(row *Row) *Row {
+	m, depth := ref.runs.maker, ref.runs.depth
+	e := &m.entries[ref.runs.entriesOf(ref.run)[0]]
+	*row = Row{Depth: int32(depth), Weights: ref.runs.weightsOf(ref.run), names: m.nameTable, origin: e.origin, frame: e.frame}
+	for _, key := range m.levels[depth].keys {
+		if set := fieldInfos[key].set; set != nil {
+			set(row)
+		}
+	}
+	return row
+}
+
+func (t *Table) reserveRows(n int, unmade bool) {
+	if unmade {
+		t.unmade = slices.Grow(t.unmade, n)
+	} else {
+		t.Rows = slices.Grow(t.Rows, n)
+	}
+}
+
+// rowCount returns the number of rows that are shown.
+func (t *Table) rowCount() int { return len(t.Rows) + len(t.unmade) }
+
+// row returns a row, which it may make in scratch. Those below the limit follow those that are shown.
+func (t *Table) row(i int, scratch *Row) *Row {
+	switch {
+	case i < len(t.Rows):
+		return &t.Rows[i]
+	case i < t.rowCount():
+		return t.unmade[i-len(t.Rows)].fill(scratch)
+	}
+	return t.belowLimit[i-t.rowCount()].fill(scratch)
+}
