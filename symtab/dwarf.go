@@ -9,15 +9,22 @@ import (
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/obj/dwarf"
 	"github.com/perfrep/perfrep/internal/obj/elffile"
+	"github.com/perfrep/perfrep/internal/obj/pclntab"
 	"github.com/perfrep/perfrep/internal/obj/symbols"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
+	"github.com/perfrep/perfrep/internal/sys/once"
 )
 
 // debugInfo is the DWARF of one file. It is parsed on demand, and its dwz, .dwo
 // and .dwp files are looked for on demand too.
 type debugInfo struct {
-	data   *dwarf.Data
-	layout elffile.Layout
+	data    *dwarf.Data
+	layout  elffile.Layout
+	empty   bool                      // the file has no DWARF
+	mayFold bool                      // its linker can merge functions that have the same code
+	folded  once.Map[foldedKey, bool] // see describesAnother
+
+	golang *pclntab.Table // in place of data, for a Go program without DWARF
 
 	mu       sync.Mutex
 	images   [][]byte // all that data reads
@@ -35,14 +42,19 @@ type linkContext struct {
 // linkPaths are what decides which linked files are found.
 type linkPaths struct{ recorded, binary, debug, symFS, cacheDir string }
 
-// readDWARF returns the DWARF of t's File, or else that of its image.
+// readDWARF returns the DWARF of t's File, or else that of its image, or else Go's own table.
 func (t *Table) readDWARF() (d *debugInfo, err error) {
 	err = dso.ErrStripped
 	if t.file != nil {
 		d, err = guarded(func() (*debugInfo, error) { return t.loader.loadDWARF(t.file) })
 	}
 	if err != nil && t.image != nil {
-		return binaryDWARF(t.image, t.image)
+		d, err = binaryDWARF(t.image, t.image)
+	}
+	if err != nil || d.empty {
+		if golang := t.goDebugInfo(); golang != nil {
+			return golang, nil
+		}
 	}
 	return d, err
 }
@@ -125,7 +137,7 @@ func newDebugInfo(f *elffile.File, layout elffile.Layout, images ...[]byte) (*de
 	if err := dwarf.Check(f); err != nil {
 		return nil, err
 	}
-	d := &debugInfo{layout: layout, images: images}
+	d := &debugInfo{layout: layout, images: images, empty: !f.HasDWARF(), mayFold: linkerMayFold(f)}
 	d.data = dwarf.New(f, d.findLinked)
 	return d, nil
 }

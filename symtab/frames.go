@@ -32,9 +32,9 @@ const (
 	// name, and another part reads the DWARF, it takes the DWARF's. Without it,
 	// Lookup can name each SpanStart later, and only once.
 	FunctionName Detail = 1 << iota
-	// InlinedCalls adds a frame for each inlined call, with its name. It needs DWARF.
+	// InlinedCalls adds a frame for each inlined call, with its name. It needs DWARF, or a Go program.
 	InlinedCalls
-	// SourceLines sets Source and Line. It needs DWARF and its line tables.
+	// SourceLines sets Source and Line. It needs DWARF and its line tables, or a Go program.
 	SourceLines
 )
 
@@ -47,7 +47,7 @@ const (
 func (t *Table) AppendFrames(dst []Frame, off dso.Offset, detail Detail) []Frame {
 	before := len(dst)
 	if detail&(InlinedCalls|SourceLines) != 0 && t.LoadDWARF() == nil {
-		dst = mmap.OrElse(dst, func() []Frame { return t.debug.Load().appendFrames(dst, off, detail) })
+		dst = mmap.OrElse(dst, func() []Frame { return t.appendDebugFrames(dst, off, detail) })
 	}
 	if len(dst) == before {
 		dst = append(dst, Frame{})
@@ -62,10 +62,16 @@ func (t *Table) AppendFrames(dst []Frame, off dso.Offset, detail Detail) []Frame
 	return dst
 }
 
-// appendFrames appends what the DWARF knows of off.
-func (d *debugInfo) appendFrames(dst []Frame, off dso.Offset, detail Detail) []Frame {
+// appendDebugFrames appends what the DWARF, or Go's table, knows of off.
+func (t *Table) appendDebugFrames(dst []Frame, off dso.Offset, detail Detail) []Frame {
+	d := t.debug.Load()
 	address, ok := d.layout.Address(off)
-	if !ok {
+	switch {
+	case !ok:
+		return dst
+	case d.golang != nil:
+		return appendGoFrames(dst, d.golang, address, detail)
+	case t.describesAnother(d, off, address):
 		return dst
 	}
 	var place dwarf.Place

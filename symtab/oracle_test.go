@@ -100,11 +100,15 @@ func debugOf(t testing.TB, s dso.Search, program string) *Table {
 
 // dwarfFrames returns the frames that the DWARF alone gives, without the symbol table.
 func dwarfFrames(table *Table, off dso.Offset) []Frame {
-	alone := &Table{loader: table.loader}
-	alone.debugOnce.Do(func() { alone.debug.Store(table.debug.Load()) })
-	frames := alone.AppendFrames(nil, off, FunctionName|InlinedCalls|SourceLines)
+	frames := withoutSymbols(table).AppendFrames(nil, off, FunctionName|InlinedCalls|SourceLines)
 	frames[len(frames)-1].SpanStart = 0
 	return frames
+}
+
+func withoutSymbols(table *Table) *Table {
+	alone := &Table{loader: table.loader}
+	alone.debugOnce.Do(func() { alone.debug.Store(table.debug.Load()) })
+	return alone
 }
 
 func checkProbes(t *testing.T, debug *Table, probes []probe) {
@@ -121,7 +125,7 @@ func checkProbes(t *testing.T, debug *Table, probes []probe) {
 		for _, c := range got[:len(got)-1] {
 			names = append(names, Frame{Symbol: c.Symbol, Inlined: true, Plain: c.Plain})
 		}
-		if short := debug.AppendFrames(nil, p.offset, InlinedCalls); !slices.Equal(short[:len(short)-1], names) {
+		if short := withoutSymbols(debug).AppendFrames(nil, p.offset, InlinedCalls); !slices.Equal(short[:len(short)-1], names) {
 			t.Fatalf("%#x: without lines the frames are %v, with them %v", p.address, short, got)
 		}
 		inlined += min(len(names), 1)

@@ -1,6 +1,9 @@
 package dwarf
 
-import "debug/dwarf"
+import (
+	"cmp"
+	"debug/dwarf"
+)
 
 // A function is a subprogram that has code.
 type function struct {
@@ -33,6 +36,23 @@ func (c *Call) Name() string {
 // IsGo reports whether the code was written in Go.
 func (c *Call) IsGo() bool { return c.unit.language() == langGo }
 
+// Function returns the call that c is part of, and that was not inlined.
+func (c *Call) Function() *Call {
+	for c.Caller != nil {
+		c = c.Caller
+	}
+	return c
+}
+
+// PlainName returns the function's name in its source, without qualifiers.
+func (c *Call) PlainName() string { return c.unit.follow(c.named).declaration(false).name }
+
+// HasSibling reports whether the source file of c's function defines one with the given plain name.
+func (c *Call) HasSibling(name string) bool {
+	home := c.unit.follow(c.named).declaration(false).unit // after link-time optimization, not c's
+	return home != nil && home.defined.get(home.readDefinedFunctions)[name]
+}
+
 // Site returns where in its Caller the call is written.
 func (c *Call) Site() Place { return c.unit.skeleton.lines().place(c.file, c.line) }
 
@@ -44,12 +64,13 @@ func (u *unit) readCalls(offset uint64) *callTree {
 		spans   []span
 		outside []int32 // for each open entry, the call that it is in
 		current int32
+		origin  value // of the function
 	)
 	calls, callers := []Call{{unit: u, named: value{offset, formRefAddr}}}, []int32{nowhere}
 	r := u.reader(u.content, offset)
 	if a := u.next(&r); a != nil && a.children && !u.exhausted() {
-		u.skip(&r, a)
-		outside = append(outside, 0)
+		u.decode(&r, a, &e)
+		outside, origin = append(outside, 0), e[slotOrigin]
 	}
 	for len(outside) > 0 && len(outside) < maxDepth && r.Len() > 0 {
 		at := uint64(r.Pos)
@@ -65,9 +86,12 @@ func (u *unit) readCalls(offset uint64) *callTree {
 			if !named.present() {
 				named = value{at, formRefAddr}
 			}
-			inner, callers = int32(len(calls)), append(callers, current)
-			calls = append(calls, Call{unit: u, named: named, file: uint32(e[slotCallFile].n), line: uint32(e[slotCallLine].n)})
-			spans = u.appendRanges(spans, &e, inner)
+			inItself := named == calls[current].named || current == 0 && named == origin
+			if !inItself || u.isRecursion(&e) {
+				inner, callers = int32(len(calls)), append(callers, current)
+				calls = append(calls, Call{unit: u, named: named, file: uint32(e[slotCallFile].n), line: uint32(e[slotLine].n)})
+				spans = u.appendRanges(spans, &e, inner)
+			}
 		} else if u.skip(&r, a); a.tag == dwarf.TagSubprogram {
 			inner = foreign
 		}
@@ -80,4 +104,22 @@ func (u *unit) readCalls(offset uint64) *callTree {
 		calls[i].Caller = &calls[callers[i]]
 	}
 	return &callTree{calls, flatten(spans)}
+}
+
+// isRecursion reports whether a function that was inlined into itself does call
+// itself. GCC also splits a function in two and may inline one part into the
+// other. It places that call where the function is declared.
+func (u *unit) isRecursion(call *entry) bool {
+	if u.language() == langGo { // which has no columns to tell a one-line recursion by
+		return true
+	}
+	var e entry
+	var line, column value
+	at := u.follow(call[slotOrigin])
+	// A definition repeats only what differs from its declaration.
+	for i := 0; i < maxReferences && at.unit != nil && at.unit.entryAt(at.offset, &e) != nil; i++ {
+		line, column = cmp.Or(line, e[slotLine]), cmp.Or(column, e[slotColumn])
+		at = at.unit.follow(e[slotOrigin])
+	}
+	return !line.present() || call[slotLine].n != line.n || call[slotColumn].n != column.n
 }

@@ -23,7 +23,9 @@ const (
 	slotHighPC
 	slotRanges
 	slotCallFile
-	slotCallLine
+	slotLine // of a call, or else of a declaration
+	slotColumn
+	slotDeclaration
 	slotLanguage
 	slotStmtList
 	slotCompDir
@@ -60,8 +62,12 @@ func slotOf(a dwarf.Attr) slot {
 		return slotRanges
 	case dwarf.AttrCallFile:
 		return slotCallFile
-	case dwarf.AttrCallLine:
-		return slotCallLine
+	case dwarf.AttrCallLine, dwarf.AttrDeclLine:
+		return slotLine
+	case dwarf.AttrCallColumn, dwarf.AttrDeclColumn:
+		return slotColumn
+	case dwarf.AttrDeclaration:
+		return slotDeclaration
 	case dwarf.AttrLanguage:
 		return slotLanguage
 	case dwarf.AttrStmtList:

@@ -81,3 +81,24 @@ func (d declaration) qualifier(member string) string {
 	}
 	return "{unnamed type}"
 }
+
+// readDefinedFunctions returns the names of the functions that a unit defines, with code or without.
+func (u *unit) readDefinedFunctions() map[string]bool {
+	if !u.chargeBudget(len(u.content) - int(u.first)) {
+		return nil
+	}
+	var e entry
+	names := map[string]bool{}
+	for r := u.reader(u.content, u.first); r.Len() > 0; {
+		switch a := u.next(&r); {
+		case a == nil:
+		case a.tag == dwarf.TagSubprogram:
+			if u.decode(&r, a, &e); !e[slotDeclaration].present() {
+				names[u.text(e[slotName])] = true
+			}
+		default:
+			u.skip(&r, a)
+		}
+	}
+	return names
+}

@@ -34,6 +34,7 @@ type unit struct {
 
 	split     once[*unit]
 	indexed   once[*functionIndex]
+	defined   once[map[string]bool] // the plain names of functions
 	lineTable once[*lineTable]
 	names     onceMap[uint64, string] // of functions, by offset
 }

@@ -15,9 +15,11 @@ const (
 	maxTries = 8
 
 	// The words of runtime.moduledata, which starts with the table's address.
-	moduleNames = 1
-	moduleMinPC = 20
-	go12MinPC   = 10 // in both layouts the end of the code comes next
+	moduleNames   = 1
+	moduleMinPC   = 20
+	go12MinPC     = 10 // in both layouts the end of the code comes next
+	go118Funcdata = 38
+	go120Funcdata = 40
 )
 
 // IsGo reports whether f has a section that only Go's linker makes.
@@ -72,7 +74,7 @@ func (t *Table) place(f *elffile.File, address addr.ELF) bool {
 	if !t.followModule(f, address) {
 		return false
 	}
-	t.twoABIs = hasTwoABIs(f, t.format)
+	t.file, t.twoABIs = f, hasTwoABIs(f, t.format)
 	first, end := t.Entry(0), t.Entry(t.count)
 	return first < end && uint64(end-first) <= uint64(len(f.Loaded(first))) && t.isOrdered()
 }
@@ -92,6 +94,13 @@ func (t *Table) followModule(f *elffile.File, address addr.ELF) bool {
 			}
 		} else if field(moduleNames) == address+addr.ELF(t.namesAt) {
 			t.base = field(moduleMinPC) - t.Entry(0)
+			switch t.format {
+			case go118:
+				t.funcdataBase = field(go118Funcdata)
+			case go120:
+				t.funcdataBase = field(go120Funcdata)
+			default:
+			}
 			return field(moduleMinPC+1) == t.Entry(t.count)
 		}
 		if tries++; tries == maxTries {

@@ -5,8 +5,13 @@ package pclntab
 import (
 	"bytes"
 	"encoding/binary"
+	"sort"
+	"sync"
+	"sync/atomic"
 
 	"github.com/perfrep/perfrep/internal/addr"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
+	"github.com/perfrep/perfrep/internal/sys/once"
 )
 
 // A format is a layout of the table, named after the release that brought it.
@@ -37,6 +42,7 @@ func formatOf(magic uint32) format {
 const (
 	prefixSize = 8 // magic, two zeros, instruction size, pointer size
 	maxName    = 1 << 20
+	absent     = 1<<32 - 1 // in place of an offset
 )
 
 // A Table lists the functions of a Go program in order of address.
@@ -52,10 +58,19 @@ type Table struct {
 	records []byte
 	names   []byte
 	values  []byte // the tables of values by program counter
+	units   []byte // for each compilation unit, the places of its files' names
+	files   []byte
 
 	namesAt uint64   // the distance of names from the header
 	base    addr.ELF // what entry points are relative to
 	twoABIs bool     // whether the linker tells ABI0 functions by a suffix
+
+	file         *elffile.File
+	funcdataBase addr.ELF                // since Go 1.18, what funcdata is relative to
+	texts        once.Map[*byte, string] // the names that have been copied
+
+	functionsOnce sync.Once
+	functions     []atomic.Pointer[function] // those that have been decoded
 }
 
 // parse returns the table at the start of data, or nil.
@@ -78,7 +93,7 @@ func parse(data []byte, order binary.ByteOrder) *Table {
 		}
 		t.namesAt = header(first)
 		t.names, t.values, t.records = from(data, t.namesAt), from(data, header(first+3)), from(data, header(first+4))
-		t.index = t.records
+		t.index, t.units, t.files = t.records, from(data, header(first+1)), from(data, header(first+2))
 	}
 	count, fields := header(0), len(t.index)/t.field
 	if count == 0 || count >= uint64(fields+1)/2 {
@@ -105,6 +120,14 @@ func (t *Table) Entry(i int) addr.ELF {
 	return t.base + addr.ELF(t.uint(t.index[2*i*t.field:], t.field))
 }
 
+// Holds reports whether pc is in one of the functions.
+func (t *Table) Holds(pc addr.ELF) bool { return t.Entry(0) <= pc && pc < t.Entry(t.count) }
+
+// Index returns the function at pc, which t must hold.
+func (t *Table) Index(pc addr.ELF) int {
+	return sort.Search(t.count, func(i int) bool { return t.Entry(i+1) > pc })
+}
+
 func (t *Table) isOrdered() bool {
 	for i := range t.count {
 		if t.Entry(i) > t.Entry(i+1) {
@@ -118,7 +141,10 @@ func (t *Table) isOrdered() bool {
 const (
 	nameField    = 0
 	spField      = 12
+	fileField    = 16
+	lineField    = 20
 	pcdataField  = 24 // how many offsets lie between the fixed fields and those of funcdata
+	unitField    = 28
 	go118Flags   = 33
 	go120Flags   = 37
 	flagAssembly = 4
@@ -145,16 +171,10 @@ func (t *Table) Size(i int) uint64 {
 		return room
 	}
 	var size uint64
-	for steps := from(t.values, uint64(offset)); size < room; {
-		change, n := binary.Uvarint(steps)
-		if n <= 0 || change == 0 && size > 0 {
+	for end := range t.steps(offset) {
+		if size = end; size >= room {
 			break
 		}
-		distance, m := binary.Uvarint(steps[n:])
-		if m <= 0 || distance == 0 || distance > room {
-			break
-		}
-		size, steps = size+distance*t.quantum, steps[n+m:]
 	}
 	return min(size, room)
 }
@@ -167,28 +187,36 @@ func (t *Table) Name(i int) []byte {
 	if record == nil {
 		return nil
 	}
-	rest := from(t.names, uint64(t.order.Uint32(record[nameField:])))
-	name, _, _ := bytes.Cut(rest[:min(len(rest), maxName)], []byte{0})
-	name = bytes.ReplaceAll(name, []byte("·"), []byte("."))
+	name := bytes.ReplaceAll(cString(t.names, t.order.Uint32(record[nameField:])), []byte("·"), []byte("."))
 	if t.twoABIs && t.isDeclaredABI0(i) {
 		name = append(name, ".abi0"...)
 	}
 	return name
 }
 
+func cString(data []byte, offset uint32) []byte {
+	rest := from(data, uint64(offset))
+	text, _, _ := bytes.Cut(rest[:min(len(rest), maxName)], []byte{0})
+	return text
+}
+
+// flagsField is followed by a byte of padding, the number of funcdata, and the offsets of pcdata.
+func (t *Table) flagsField() int {
+	if t.format == go120 {
+		return go120Flags
+	}
+	return go118Flags
+}
+
 // isDeclaredABI0 reports whether function i is assembly that takes arguments on
 // the stack and has a declaration in Go. Only such assembly has a map of its
 // arguments, which is the first of its funcdata.
 func (t *Table) isDeclaredABI0(i int) bool {
-	flags := go120Flags
-	if t.format == go118 {
-		flags = go118Flags
-	}
+	flags := t.flagsField()
 	record := t.record(i, flags+3) // flags, padding, number of funcdata
 	if record == nil || record[flags]&flagAssembly == 0 || record[flags+2] == 0 {
 		return false
 	}
-	const absent = 1<<32 - 1
 	funcdata := from(record[flags+3:], 4*uint64(t.order.Uint32(record[pcdataField:])))
 	return len(funcdata) >= 4 && t.order.Uint32(funcdata) != absent
 }

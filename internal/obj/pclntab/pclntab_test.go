@@ -38,6 +38,10 @@ func FuzzTable(f *testing.F) {
 				t.Errorf("%s has size %d, and so overlaps the next function", table.Name(i), size)
 			}
 			table.Name(i)
+			table.FrameSize(table.Entry(i))
+			if call, ok := table.CallAt(table.Entry(i)); ok {
+				call.Place()
+			}
 		}
 	})
 }

@@ -64,11 +64,15 @@ func (b *builder) dropAliases() {
 	b.aliases = slices.Grow(b.aliases, countAliases(b.entries))
 	kept := 0
 	for _, e := range b.entries {
-		switch {
-		case kept == 0 || b.entries[kept-1].start != e.start:
+		if kept == 0 || b.entries[kept-1].start != e.start {
 			b.entries[kept] = e
 			kept++
-		case b.replaces(&e, b.entries[kept-1]):
+			continue
+		}
+		if (e.traits()^b.entries[kept-1].traits())&repeated == 0 {
+			b.shared = append(b.shared, e.start)
+		}
+		if b.replaces(&e, b.entries[kept-1]) {
 			b.entries[kept-1] = e
 		}
 	}

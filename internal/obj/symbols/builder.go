@@ -36,6 +36,7 @@ type builder struct {
 	sorted  int // the length of the start of entries that is known to be in order
 	scratch []entry
 	aliases aliases
+	shared  []Offset // where one source has several symbols
 
 	nameBudget int // see maxAliasNameBytes
 }
@@ -87,7 +88,8 @@ func (b *builder) startingAt(off Offset) (entry, bool) {
 
 // table turns the resolved symbols into disjoint ranges, and uses up the builder.
 func (b *builder) table() *Table {
-	t := &Table{names: b.names, aliases: b.aliases, count: len(b.entries)}
+	t := &Table{names: b.names, aliases: b.aliases, shared: b.shared, count: len(b.entries)}
+	slices.Sort(t.shared)
 	t.ranges = slices.Grow(b.scratch[:0], len(b.entries))
 	var open []entry // symbols that reach past the current one's start, innermost last
 	for i, e := range b.entries {

@@ -6,6 +6,7 @@ package symbols
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/perfrep/perfrep/internal/addr"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
@@ -41,6 +42,7 @@ type Table struct {
 	images  [][]byte // that names reads
 	names   nameSource
 	aliases aliases
+	shared  []Offset         // sorted: where several symbols start
 	split   map[uint32]entry // by ID, the whole of each symbol that another cuts into
 	count   int
 	goText  goText
@@ -116,6 +118,15 @@ func (t *Table) Span(off Offset) (start, end Offset) {
 		return r.start, r.end()
 	}
 	return off, off + 1
+}
+
+// HasAliases reports whether more than one symbol starts at an offset.
+func (t *Table) HasAliases(start Offset) bool {
+	if t == nil {
+		return false
+	}
+	_, found := slices.BinarySearch(t.shared, start)
+	return found
 }
 
 // Err returns an error if a mapped file that t reads names from has been
