@@ -19,8 +19,9 @@ type cursor struct {
 	ahead    prefetch.Walk // in the snapshot
 	buffer   [16]byte
 
-	end   End // why the last step failed
-	doubt End // what to blame if this step leads to nonsense
+	end    End   // why the last step failed
+	doubt  End   // what to blame if this step leads to nonsense
+	lacked uint8 // the last register that was asked for, but isn't known
 
 	signaled bool // a signal interrupted the frame
 	chained  bool // the frame was reached by a frame pointer
@@ -81,26 +82,47 @@ func (c *cursor) word(address uint64) (uint64, bool) {
 	if b := c.read(address, 8); len(b) >= 8 {
 		return binary.LittleEndian.Uint64(b), true
 	}
-	return 0, c.fail(Unreadable)
+	return 0, c.fail(c.whyUnreadable(address))
+}
+
+const (
+	redZoneSize = 128
+	// maxDumpSize is the most stack that fits in a sample.
+	maxDumpSize = 65528
+	// maxStackSize is the usual limit of a thread's stack.
+	maxStackSize = 8 << 20
+)
+
+// whyUnreadable tells whether a larger dump could have held an address.
+func (c *cursor) whyUnreadable(address uint64) End {
+	base := uint64(c.snapshot.Base)
+	switch distance := address - base; {
+	case c.mem != nil, distance <= maxDumpSize-8, -distance <= redZoneSize:
+		return Unreadable
+	case distance > maxStackSize, c.signaled && c.value[c.isa.sp]-base > maxDumpSize:
+		return OtherStack
+	}
+	return OutOfReach
 }
 
 // Load implements cfi.Frame.
 func (c *cursor) Load(address uint64, size int) (uint64, bool) {
 	var word [8]byte
 	if copy(word[:size], c.read(address, size)) < size {
-		return 0, c.fail(Unreadable)
+		return 0, c.fail(c.whyUnreadable(address))
 	}
 	return binary.LittleEndian.Uint64(word[:]), true
 }
 
 // Register implements cfi.Frame.
-func (c *cursor) Register(number uint64) (uint64, bool) {
+func (c *cursor) Register(column uint8) (uint64, bool) {
 	switch {
-	case c.inMemory>>number&1 != 0:
-		return c.word(c.value[number])
-	case c.known>>number&1 != 0:
-		return c.value[number], true
+	case c.inMemory>>column&1 != 0:
+		return c.word(c.value[column])
+	case c.known>>column&1 != 0:
+		return c.value[column], true
 	}
+	c.lacked = column
 	return 0, c.fail(c.doubt)
 }
 
@@ -118,7 +140,7 @@ func (c *cursor) step(r *rule) bool {
 		return c.stepBySignalContext()
 	case byFramePointer, byForeignFrame:
 		return c.stepByFramePointer(r.method == byForeignFrame)
-	case outermost:
+	case outermost, coroutineEnd:
 		return c.fail(Complete)
 	default:
 		return c.fail(BadFrame)
@@ -136,7 +158,7 @@ func (c *cursor) cfa(r *rule, base uint8, offset int64) (uint64, bool) {
 		}
 		base, offset = c.isa.fp, -slot
 	}
-	value, ok := c.Register(uint64(base))
+	value, ok := c.Register(base)
 	return value + uint64(offset), ok
 }
 
@@ -162,8 +184,11 @@ func (c *cursor) stepByRow(r *rule) (ok bool) {
 	var cfa uint64
 	row := r.full
 	if row.CFA.Kind == cfi.IsExpression {
-		c.end = c.doubt // unless a read fails
+		c.end, c.lacked = c.doubt, cfi.Columns // unless a read fails
 		cfa, ok = row.fde.Evaluate(row.CFA, c)
+		if !ok && c.lacked == cfi.VG {
+			return c.stepWithoutVG(row)
+		}
 	} else {
 		cfa, ok = c.cfa(r, row.CFA.Register, row.CFA.Offset)
 	}
@@ -183,9 +208,18 @@ func (c *cursor) stepByRow(r *rule) (ok bool) {
 	}
 	below := c.value[c.isa.sp]
 	c.registerFile = caller
-	sp, ok := c.Register(uint64(c.isa.sp))
+	sp, ok := c.Register(c.isa.sp)
 	c.value[c.isa.sp] = below
 	return ok && c.enter(ra, sp, row.fde.CIE.Signal)
+}
+
+// stepWithoutVG passes a frame whose size depends on a vector length that wasn't
+// recorded. A function that has saved x29 and has made a call has a frame record.
+func (c *cursor) stepWithoutVG(row *fullRow) bool {
+	if saved := row.Registers[c.isa.fp].Kind; c.frame.Return && (saved == cfi.AtOffset || saved == cfi.AtExpression) {
+		return c.stepByFramePointer(false)
+	}
+	return c.fail(BadFrame)
 }
 
 // restore applies one register's rule. If that fails, the register is unknown.
@@ -193,7 +227,7 @@ func (c *cursor) restore(caller *registerFile, register uint8, rule cfi.Rule, cf
 	value, ok := cfa+uint64(rule.Offset), rule.Kind != cfi.Undefined
 	switch rule.Kind {
 	case cfi.InRegister:
-		value, ok = c.Register(uint64(rule.Register))
+		value, ok = c.Register(rule.Register)
 	case cfi.AtExpression, cfi.IsExpression:
 		value, ok = fde.Evaluate(rule, c, cfa)
 	default:
@@ -213,7 +247,7 @@ func (c *cursor) stepBySignalContext() bool {
 	for i, register := range c.isa.signalContext {
 		c.setAddress(register, below+c.isa.signalOffset+8*uint64(i))
 	}
-	sp, ok := c.Register(uint64(c.isa.sp))
+	sp, ok := c.Register(c.isa.sp)
 	c.value[c.isa.sp] = below
 	return ok && c.enter(c.isa.pc, sp, true)
 }
@@ -224,7 +258,7 @@ const maxFrameSize = 1 << 20
 // stepByFramePointer reads a frame record: the caller's frame pointer, then the
 // return address. Unless it is trusted, the register may hold anything.
 func (c *cursor) stepByFramePointer(trusted bool) bool {
-	record, ok := c.Register(uint64(c.isa.fp))
+	record, ok := c.Register(c.isa.fp)
 	switch sp := c.value[c.isa.sp]; {
 	case !ok:
 		return false
@@ -235,7 +269,9 @@ func (c *cursor) stepByFramePointer(trusted bool) bool {
 	}
 	pc, ok := c.word(record + 8)
 	if !ok {
-		if !trusted && (!c.chained || record-c.value[c.isa.sp] > maxFrameSize) {
+		if trusted && c.mem == nil {
+			c.end = OtherStack
+		} else if !trusted && (!c.chained || record-c.value[c.isa.sp] > maxFrameSize) {
 			c.end = c.doubt
 		}
 		return false
@@ -243,7 +279,7 @@ func (c *cursor) stepByFramePointer(trusted bool) bool {
 	if pc == 0 && !c.chained {
 		return c.fail(c.doubt)
 	}
-	c.known, c.inMemory = 0, 0
+	c.known, c.inMemory = c.known&(1<<cfi.VG), c.inMemory&(1<<cfi.VG) // a call keeps the vector length
 	c.setAddress(c.isa.fp, record)
 	c.set(c.isa.ra, pc)
 	ok = c.enter(c.isa.ra, record+16, false)
@@ -254,7 +290,7 @@ func (c *cursor) stepByFramePointer(trusted bool) bool {
 // enter finishes a step, given the caller's stack pointer and the column that
 // holds its program counter.
 func (c *cursor) enter(column uint8, sp uint64, signaled bool) bool {
-	pc, ok := c.Register(uint64(column))
+	pc, ok := c.Register(column)
 	switch below := c.value[c.isa.sp]; {
 	case !ok:
 		return false

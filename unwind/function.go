@@ -9,6 +9,10 @@ import (
 // Function returns the extent of the function that holds off, as the binary's own
 // CFI has it. That needs no symbols, and works for any architecture.
 func (t *Table) Function(off Offset) (start, end Offset, ok bool) {
+	if t.jit != nil {
+		code, ok := t.jitFunction(off)
+		return code.Start, code.End, ok
+	}
 	pc, ok := t.file.Loads.Address(off)
 	ok = ok && mmap.OrElse(false, func() bool {
 		fde, found := t.frames.FindInBinary(pc)
@@ -32,11 +36,18 @@ func (t *Table) EndsInCall(off Offset) bool {
 		return false
 	}
 	b := mmap.OrElse([longest]byte{}, func() [longest]byte { return [longest]byte(t.image[off-longest:]) })
-	switch t.file.Machine {
+	switch t.machine() {
 	case elf.EM_X86_64, elf.EM_386: // call rel32; call *disp32(%rip); call *%reg
 		return b[1] == 0xe8 || b[0] == 0xff && b[1] == 0x15 || b[4] == 0xff && b[5]&^7 == 0xd0
 	case elf.EM_AARCH64: // bl; blr
 		return b[5]&^3 == 0x94 || b[5] == 0xd6 && b[4] == 0x3f
 	}
 	return false
+}
+
+func (t *Table) machine() elf.Machine {
+	if t.jit != nil {
+		return t.isa.machine
+	}
+	return t.file.Machine
 }

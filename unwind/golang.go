@@ -2,7 +2,6 @@ package unwind
 
 import (
 	"bytes"
-	"sort"
 
 	"github.com/perfrep/perfrep/internal/addr"
 	"github.com/perfrep/perfrep/internal/obj/cfi"
@@ -11,7 +10,7 @@ import (
 // isGoCode reports whether pc is in a Go function.
 func (t *Table) isGoCode(pc addr.ELF) bool {
 	functions := t.golang()
-	return functions != nil && functions.Entry(0) <= pc && pc < functions.Entry(functions.Len())
+	return functions != nil && functions.Holds(pc)
 }
 
 // goFunction returns the name of the Go function at pc, or nil.
@@ -20,7 +19,7 @@ func (t *Table) goFunction(pc addr.ELF) []byte {
 		return nil
 	}
 	functions := t.golang()
-	return functions.Name(sort.Search(functions.Len(), func(i int) bool { return functions.Entry(i+1) > pc }))
+	return functions.Name(functions.Index(pc))
 }
 
 // goRuntimeMethod knows the functions of Go's runtime that begin a stack or
@@ -35,6 +34,21 @@ func goRuntimeMethod(function []byte, returned bool) (m method, special bool) {
 		return byForeignFrame, returned
 	}
 	return 0, false
+}
+
+// goRule is the rule where a Go function has lowered the stack pointer by size.
+// With a link register, the return address is saved at the bottom of the frame.
+func (a *isa) goRule(m *cfi.Machine, size int64) rule {
+	m.Row = cfi.Row{CFA: cfi.Rule{Kind: cfi.InRegister, Register: a.sp, Offset: size}}
+	if a.ra == a.pc {
+		m.CFA.Offset += 8
+		m.Registers[a.ra] = cfi.Rule{Kind: cfi.AtOffset, Offset: -8}
+	} else if size > 0 {
+		m.Registers[a.ra] = cfi.Rule{Kind: cfi.AtOffset, Offset: -size}
+	}
+	m.Deepest = m.CFA.Offset
+	a.addGoFramePointer(&m.Row)
+	return a.compile(m, &cfi.FDE{CIE: cfi.CIE{ReturnAddress: uint64(a.ra)}})
 }
 
 // addGoFramePointer adds what Go's CFI leaves out: a function with a frame saves

@@ -3,6 +3,7 @@ package unwind
 import (
 	"debug/elf"
 	"encoding/binary"
+	"slices"
 
 	"github.com/perfrep/perfrep/internal/addr"
 	"github.com/perfrep/perfrep/internal/obj/cfi"
@@ -14,6 +15,7 @@ const (
 	arm64LR = 30
 	arm64SP = 31
 	arm64PC = 32
+	arm64VG = 46
 )
 
 var arm64Registers = []uint8{
@@ -24,7 +26,7 @@ var arm64Registers = []uint8{
 var arm64 = isa{
 	machine: elf.EM_AARCH64,
 	pc:      arm64PC, sp: arm64SP, fp: arm64FP, ra: arm64LR,
-	fromPerf:      arm64Registers,
+	fromPerf:      slices.Concat(arm64Registers, slices.Repeat([]uint8{untracked}, arm64VG-arm64PC-1), []uint8{cfi.VG}),
 	atEntry:       rule{method: byOffsets, guessed: true, base: arm64SP},
 	entrySize:     80,
 	recordBelowSP: 8,                                                      // where Go keeps it

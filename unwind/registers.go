@@ -37,7 +37,7 @@ type isa struct {
 	machine    elf.Machine
 	pc, sp, fp uint8
 	ra         uint8   // the usual column of the return address
-	fromPerf   []uint8 // by perf's number
+	fromPerf   []uint8 // columns, by perf's number
 
 	atEntry   rule     // holds at any function's first instruction
 	entrySize addr.ELF // covers the code at the dynamic linker's entry point
@@ -94,7 +94,7 @@ func PerfRegisters(arch Arch, mask uint64, values []uint64) Registers {
 			if number >= len(isa.fromPerf) {
 				break
 			}
-			r.Set(int(isa.fromPerf[number]), value)
+			r.setColumn(isa.fromPerf[number], value)
 			mask &= mask - 1
 		}
 	}
@@ -102,20 +102,23 @@ func PerfRegisters(arch Arch, mask uint64, values []uint64) Registers {
 }
 
 // Set sets a register by its DWARF number, and ignores one that unwinding has no
-// use for. The program counter is 16 on x86-64 and 32 on arm64.
-func (r *Registers) Set(number int, value uint64) {
-	if uint(number) < cfi.Columns {
-		r.value[number] = value
-		r.known |= 1 << uint(number)
+// use for. The program counter is 16 on x86-64 and 32 on arm64, whose VG is 46.
+func (r *Registers) Set(number int, value uint64) { r.setColumn(cfi.Column(uint64(number)), value) }
+
+func (r *Registers) setColumn(column uint8, value uint64) {
+	if column < cfi.Columns {
+		r.value[column] = value
+		r.known |= 1 << column
 	}
 }
 
 // Get returns a register by its DWARF number, and whether it is known.
 func (r *Registers) Get(number int) (uint64, bool) {
-	if uint(number) >= cfi.Columns {
+	column := cfi.Column(uint64(number))
+	if column == cfi.Columns {
 		return 0, false
 	}
-	return r.value[number], r.known>>uint(number)&1 != 0
+	return r.value[column], r.known>>column&1 != 0
 }
 
 // PC returns the program counter, or 0 if it isn't known.

@@ -16,6 +16,7 @@ const (
 	bySignalContext
 	byForeignFrame // the frame pointer is reliable, and leads to another stack
 	outermost
+	coroutineEnd // outermost, and its return address is its first instruction
 	damaged
 )
 

@@ -11,19 +11,24 @@ import (
 	"github.com/perfrep/perfrep/internal/addr"
 	"github.com/perfrep/perfrep/internal/obj/cfi"
 	"github.com/perfrep/perfrep/internal/obj/elffile"
+	"github.com/perfrep/perfrep/internal/obj/jit"
 	"github.com/perfrep/perfrep/internal/obj/pclntab"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
-// A Table holds the unwind rules of one ELF file. It reads them when they are
-// needed, and is safe for concurrent use.
+// A Table holds the unwind rules of one ELF file or jitdump file. It reads them when
+// they are needed, and is safe for concurrent use.
 type Table struct {
-	isa    *isa // nil if the file's architecture isn't supported
-	image  []byte
+	isa   *isa // nil if the file's architecture isn't supported
+	image []byte
+	seed  uint64 // for hashing
+
+	// Of an ELF file.
 	file   *elffile.File
 	frames *cfi.Table
 	golang func() *pclntab.Table
-	seed   uint64 // for hashing
+
+	jit []jit.Unwinding // of a jitdump file, which has some
 }
 
 // NewTable returns the table of an executable, a shared library or the vdso.
@@ -85,6 +90,9 @@ func (t *Table) returnInLinkRegister(off Offset) bool {
 // rule finds the rule for the instruction that holds an offset. If returned is
 // set, that is the last byte of a call.
 func (t *Table) rule(m *cfi.Machine, off Offset, returned bool) rule {
+	if t.jit != nil {
+		return t.jitRule(m, off)
+	}
 	pc, ok := t.file.Loads.Address(off)
 	if !ok || uint64(off) >= uint64(len(t.image)) {
 		return rule{}
@@ -105,8 +113,16 @@ func (t *Table) rule(m *cfi.Machine, off Offset, returned bool) rule {
 	switch {
 	case described && t.isa == &arm64 && isLazyBinder(m, &fde):
 		return lazyBinderRule(m, &fde, pc)
+	case name != nil && !described:
+		if size, ok := t.golang().FrameSize(pc); ok && !t.atEntryPoint(pc, true) {
+			return t.isa.goRule(m, size)
+		}
+	}
+	switch {
 	case t.atEntryPoint(pc, described):
 		return rule{method: outermost}
+	case returned && name == nil && (!described || pc+1 == fde.End) && t.beginsUncalled(pc+1, at):
+		return rule{method: coroutineEnd}
 	case !described:
 		return t.ruleWithoutCFI(pc, at, returned)
 	case !m.Run(&fde, pc):
@@ -115,6 +131,13 @@ func (t *Table) rule(m *cfi.Machine, off Offset, returned bool) rule {
 		t.isa.addGoFramePointer(&m.Row)
 	}
 	return t.isa.compile(m, &fde)
+}
+
+// beginsUncalled reports whether a function begins at a return address, and no call
+// comes before it. makecontext and its like put one at the bottom of a new stack.
+func (t *Table) beginsUncalled(pc addr.ELF, at int) bool {
+	fde, described := t.frames.Find(pc)
+	return described && fde.Start == pc && !t.isa.afterCall(t.image[:at])
 }
 
 // ruleWithoutCFI finds the rule for code that has no CFI.
@@ -144,16 +167,20 @@ func (t *Table) atEntryPoint(pc addr.ELF, described bool) bool {
 	if _, hasCFI := t.frames.Find(entry); hasCFI && pc != entry {
 		return false // some other function follows _start
 	}
-	// Old linkers give a library the start of its .text as an entry point. The
-	// dynamic linker differs from a library in having no .init.
+	// Old linkers give a library the start of its .text as an entry point, as does
+	// perf inject to a JIT function. Unlike the first, the dynamic linker has no
+	// .init, and unlike the second it has a .dynamic.
 	text := t.file.Section(".text")
 	return text == nil || text.Addr != entry || t.file.Type == elf.ET_EXEC ||
-		t.file.Section(".interp") != nil || t.file.Section(".init") == nil
+		t.file.Section(".interp") != nil || t.file.Section(".init") == nil && t.file.Section(".dynamic") != nil
 }
 
 // canBeReturnedTo reports whether a return address makes sense, given the
 // offset of the byte before it.
 func (t *Table) canBeReturnedTo(off Offset) bool {
+	if t.jit != nil {
+		return true // a runtime patches its code after it has dumped it
+	}
 	if uint64(off) >= uint64(len(t.image)) {
 		return false
 	}

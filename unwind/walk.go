@@ -2,9 +2,10 @@
 //
 // A [Walker] starts from a thread's [Registers], and reads its [Memory], which
 // may be a sample's dump or a live process. It follows the call frame
-// information (CFI) in the [Table] of each mapped file. Where there is none it
-// recognizes signal trampolines, PLT stubs, prologues and epilogues, and
-// otherwise follows frame pointers, for as long as they lead to calls.
+// information (CFI) in the [Table] of each mapped file or jitdump file, and the
+// frame sizes in Go's own tables. Where there are neither it recognizes signal
+// trampolines, PLT stubs, prologues and epilogues, and otherwise follows frame
+// pointers, for as long as they lead to calls.
 package unwind
 
 import (
@@ -19,8 +20,8 @@ type Frame struct {
 	PC Address
 
 	// Return tells that PC follows a call, so that PC-1 is the address to look up.
-	// It is false for the first frame, for a signal trampoline, and for the frame
-	// that the signal interrupted.
+	// It is false for the first frame, for a signal trampoline, for the frame that
+	// the signal interrupted, and for the function that a coroutine returns to.
 	Return bool
 }
 
@@ -72,7 +73,7 @@ func (w *Walker) walk(dst []Frame, code Code, limit int) ([]Frame, End) {
 			return append(dst, c.frame), Unsupported // such as a 32-bit process
 		}
 		r := w.rule(region)
-		if r.isSignal() {
+		if r.isSignal() || r.method == coroutineEnd {
 			c.frame.Return = false
 		}
 		dst = append(dst, c.frame)

@@ -112,6 +112,9 @@ func TestWalk(t *testing.T) {
 		"record that points to itself":             {regs{amd64BP: stack}, words{stack, compiled + 9}, 0, words{compiled, compiled + 9}, NoRules},
 		"rbp happens to be zero":                   {regs{amd64BP: 0}, nil, 0, words{missing}, MissingFile},
 		"rbp points to the heap":                   {regs{amd64BP: 1 << 40}, nil, 0, words{missing}, MissingFile},
+		"a frame that no dump could hold":          {regs{amd64BX: stack + 1<<17}, nil, 0, words{byRBX + stop}, OutOfReach},
+		"a caller on another stack":                {regs{amd64BX: 1 << 40}, nil, 0, words{byRBX + stop}, OtherStack},
+		"the bottom of a coroutine's stack":        {nil, words{0, 0, redZone}, 0, words{ordinary + stop, redZone}, Complete},
 		"records past the dump":                    {regs{amd64BP: stack}, words{stack + 64, compiled + 9}, 0, words{compiled, compiled + 9}, Unreadable},
 	} {
 		regs, dump := thread(c.want[0], c.regs, c.dump)

@@ -4,7 +4,7 @@ import "github.com/perfrep/perfrep/internal/obj/binread"
 
 // A Frame is what an expression can read.
 type Frame interface {
-	Register(number uint64) (uint64, bool)
+	Register(column uint8) (uint64, bool)
 	Load(address uint64, size int) (uint64, bool)
 }
 
@@ -110,6 +110,10 @@ func (e *evaluator) must(value uint64, ok bool) uint64 {
 	return value
 }
 
+func (e *evaluator) register(frame Frame, number uint64) uint64 {
+	return e.must(frame.Register(Column(number)))
+}
+
 func (e *evaluator) step(op uint8, frame Frame, wordSize int) {
 	switch {
 	case op >= exprConst1U && op <= exprConst8S:
@@ -121,13 +125,13 @@ func (e *evaluator) step(op uint8, frame Frame, wordSize int) {
 	case op >= exprLit0 && op < exprReg0:
 		e.push(uint64(op - exprLit0))
 	case op >= exprReg0 && op < exprBreg0:
-		e.push(e.must(frame.Register(uint64(op - exprReg0))))
+		e.push(e.register(frame, uint64(op-exprReg0)))
 	case op >= exprBreg0 && op < exprRegX:
-		e.push(e.must(frame.Register(uint64(op-exprBreg0))) + uint64(e.SLEB()))
+		e.push(e.register(frame, uint64(op-exprBreg0)) + uint64(e.SLEB()))
 	case op == exprRegX:
-		e.push(e.must(frame.Register(e.ULEB())))
+		e.push(e.register(frame, e.ULEB()))
 	case op == exprBregX:
-		e.push(e.must(frame.Register(e.ULEB())) + uint64(e.SLEB()))
+		e.push(e.register(frame, e.ULEB()) + uint64(e.SLEB()))
 	case op == exprDeref:
 		e.push(e.must(frame.Load(e.pop(), wordSize)))
 	case op == exprDerefSize:

@@ -6,8 +6,24 @@ import (
 )
 
 // Columns is the number of registers whose rules are kept: the integer ones of
-// x86-64 and arm64, with the program counter.
-const Columns = 33
+// x86-64 and arm64, with the program counter, and arm64's VG.
+const Columns = 34
+
+// VG is the column of arm64's vector granule. It holds the size of an SVE
+// vector, on which the size of a frame with such vectors depends.
+const VG = Columns - 1
+
+// Column returns the column of a register by its DWARF number, or Columns if it has none.
+func Column(number uint64) uint8 {
+	const dwarfVG = 46
+	switch {
+	case number < VG:
+		return uint8(number)
+	case number == dwarfVG:
+		return VG
+	}
+	return Columns
+}
 
 // A Kind tells how a Rule finds the value that a register had in the caller.
 type Kind uint8
@@ -86,6 +102,9 @@ type Machine struct {
 
 	// Deepest is the largest offset that the CFA has had from a register.
 	Deepest int64
+
+	// A bit for each column that has had a rule, and for each that the CFA has been relative to.
+	described, bases uint64
 
 	initial    Row
 	remembered []Row
@@ -189,7 +208,7 @@ func readRule(op uint8, r *binread.Reader, align int64) Rule {
 	return Rule{}
 }
 
-func register(r *binread.Reader) uint8 { return uint8(min(r.ULEB(), Columns)) }
+func register(r *binread.Reader) uint8 { return Column(r.ULEB()) }
 
 func expression(kind Kind, r *binread.Reader) Rule {
 	rule := Rule{Kind: kind, Offset: int64(r.Pos)}
@@ -198,15 +217,17 @@ func expression(kind Kind, r *binread.Reader) Rule {
 }
 
 func (m *Machine) column(number uint64) *Rule {
-	if number >= Columns {
+	column := Column(number)
+	if column == Columns {
 		return &m.discarded
 	}
-	return &m.Registers[number]
+	m.described |= 1 << column
+	return &m.Registers[column]
 }
 
 func (m *Machine) restore(number uint64) {
-	if number < Columns {
-		m.Registers[number] = m.initial.Registers[number]
+	if column := Column(number); column < Columns {
+		m.Registers[column] = m.initial.Registers[column]
 	}
 }
 
@@ -224,7 +245,7 @@ func (m *Machine) restoreState(r *binread.Reader) {
 
 func (m *Machine) defineCFA(register uint8, offset int64) {
 	m.register, m.offset, m.Deepest = register, offset, max(m.Deepest, offset)
-	m.CFA = Rule{InRegister, register, offset}
+	m.CFA, m.bases = Rule{InRegister, register, offset}, m.bases|1<<register
 }
 
 // moveCFA leaves an expression in force, as libgcc does.

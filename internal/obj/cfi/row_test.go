@@ -138,7 +138,7 @@ func TestBadInstructionsAreRefused(t *testing.T) {
 // plainFrame has 1000 times its number in each register, and twice its address in each word.
 type plainFrame struct{}
 
-func (plainFrame) Register(n uint64) (uint64, bool)    { return 1000 * n, n < Columns }
+func (plainFrame) Register(n uint8) (uint64, bool)     { return 1000 * uint64(n), n < Columns }
 func (plainFrame) Load(a uint64, _ int) (uint64, bool) { return 2 * a, a != 0 }
 
 func evaluate(expression string) (uint64, bool) {

@@ -37,6 +37,12 @@ func New(binary *elffile.File, debug func() *elffile.File) *Table {
 	}}
 }
 
+// FindInEHFrame returns the FDE that covers pc in a bare .eh_frame of a 64-bit,
+// little-endian machine, which lies at the given address. It reads all of it.
+func FindInEHFrame(data []byte, address, pc addr.ELF) (FDE, bool) {
+	return scan(section{data: data, address: address, order: binary.LittleEndian, wordSize: 8}).find(pc)
+}
+
 // Find returns the FDE that covers an address.
 func (t *Table) Find(pc addr.ELF) (FDE, bool) { return findIn(t.indexes, pc) }
 

@@ -3,8 +3,6 @@ package jit
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -39,33 +37,36 @@ const (
 	dumpMagic  = 0x4A695444
 	flagCycles = 1
 
-	headerSize = 40 // magic, version, size, machine, padding, pid; time, flags
-	prefixSize = 16 // of each record: type, size; time
-	loadSize   = 40 // pid, tid; vma, address, size, index. The name and the code follow.
-	moveSize   = 48 // pid, tid; vma, old address, new address, size, index
+	headerSize    = 40 // magic, version, size, machine, padding, pid; time, flags
+	prefixSize    = 16 // of each record: type, size; time
+	loadSize      = 40 // pid, tid; vma, address, size, index. The name and the code follow.
+	moveSize      = 48 // pid, tid; vma, old address, new address, size, index
+	unwindingSize = 24 // the sizes of the data, of its .eh_frame_hdr, and of what is mapped
 
-	typeLoad = 0
-	typeMove = 1
+	typeLoad      = 0
+	typeMove      = 1
+	typeUnwinding = 4
 )
 
 // ParseDump reads a jitdump file of either byte order, as far as its records
 // are whole: the runtime may have been killed, or may still be writing.
 func ParseDump(data []byte) (*Dump, error) {
-	if len(data) < headerSize {
-		return nil, errors.New("too short for a jitdump file")
+	r, err := newDumpReader(data)
+	if err != nil {
+		return nil, err
 	}
-	p := dumpParser{order: binary.LittleEndian, byIndex: map[uint64]int{}}
-	if p.order.Uint32(data) != dumpMagic {
-		p.order = binary.BigEndian
+	p := dumpParser{dumpReader: r, byIndex: map[uint64]int{}}
+	for p.next() {
+		switch {
+		case p.kind == typeLoad:
+			p.load()
+		case p.kind == typeMove && len(p.body) >= moveSize:
+			p.move()
+		}
 	}
-	if p.order.Uint32(data) != dumpMagic {
-		return nil, errors.New("not a jitdump file")
+	if len(bytes.TrimLeft(data[p.at:], "\x00")) > 0 { // some runtimes grow the file ahead of its records
+		p.Damage = fmt.Errorf("the record at byte %d of %d is broken or cut short", p.at, len(data))
 	}
-	size := uint64(p.order.Uint32(data[8:]))
-	if size < headerSize || size > uint64(len(data)) {
-		return nil, fmt.Errorf("a jitdump header of %d bytes", size)
-	}
-	p.records(data, int(size))
 	// Threads take the time before they take their turn at the file.
 	slices.SortStableFunc(p.Loads, func(a, b Load) int { return cmp.Compare(a.Time, b.Time) })
 	p.Cycles = p.order.Uint64(data[32:])&flagCycles != 0
@@ -75,59 +76,36 @@ func ParseDump(data []byte) (*Dump, error) {
 
 type dumpParser struct {
 	Dump
-	order   binary.ByteOrder
+	dumpReader
 	indexes []uint64 // the runtime's number for each function
 	// byIndex leads back, for the first indexed functions. Most dumps have no move, and never need it.
 	byIndex map[uint64]int
 	indexed int
 }
 
-func (p *dumpParser) records(data []byte, at int) {
-	for len(data)-at >= prefixSize {
-		record := data[at:]
-		size := uint64(p.order.Uint32(record[4:]))
-		if size < prefixSize || size > uint64(len(record)) {
-			break
-		}
-		when, body := p.order.Uint64(record[8:]), record[prefixSize:size]
-		switch kind := p.order.Uint32(record); {
-		case kind == typeLoad && len(body) >= loadSize:
-			p.load(when, body, at+prefixSize)
-		case kind == typeMove && len(body) >= moveSize:
-			p.move(when, body)
-		}
-		at += int(size)
-	}
-	if len(bytes.TrimLeft(data[at:], "\x00")) > 0 { // some runtimes grow the file ahead of its records
-		p.Damage = fmt.Errorf("the record at byte %d of %d is broken or cut short", at, len(data))
-	}
-}
-
-func (p *dumpParser) load(when uint64, body []byte, bodyOffset int) {
-	start, size, index := p.order.Uint64(body[16:]), p.order.Uint64(body[24:]), p.order.Uint64(body[32:])
-	name, code, _ := bytes.Cut(body[loadSize:], []byte{0})
-	if size == 0 || size > uint64(len(code)) {
+func (p *dumpParser) load() {
+	name, start, end := p.code()
+	if start == end {
 		return
 	}
-	offset := addr.Offset(bodyOffset + len(body) - len(code))
-	p.indexes = append(doubleIfFull(p.indexes), index)
-	p.Functions = append(doubleIfFull(p.Functions), Function{Name: string(name), Start: offset, End: offset + addr.Offset(size)})
-	p.place(when, start, len(p.Functions)-1)
+	p.indexes = append(doubleIfFull(p.indexes), p.order.Uint64(p.body[32:]))
+	p.Functions = append(doubleIfFull(p.Functions), Function{Name: string(name), Start: start, End: end})
+	p.place(p.order.Uint64(p.body[16:]), len(p.Functions)-1)
 }
 
-func (p *dumpParser) move(when uint64, body []byte) {
+func (p *dumpParser) move() {
 	for ; p.indexed < len(p.indexes); p.indexed++ {
 		p.byIndex[p.indexes[p.indexed]] = p.indexed
 	}
-	if function, known := p.byIndex[p.order.Uint64(body[40:])]; known {
-		p.place(when, p.order.Uint64(body[24:]), function)
+	if function, known := p.byIndex[p.order.Uint64(p.body[40:])]; known {
+		p.place(p.order.Uint64(p.body[24:]), function)
 	}
 }
 
-func (p *dumpParser) place(when, start uint64, function int) {
+func (p *dumpParser) place(start uint64, function int) {
 	f := p.Functions[function]
 	if end := start + uint64(f.End-f.Start); end > start {
-		p.Loads = append(doubleIfFull(p.Loads), Load{when, addr.Virtual(start), addr.Virtual(end), function})
+		p.Loads = append(doubleIfFull(p.Loads), Load{p.time, addr.Virtual(start), addr.Virtual(end), function})
 	}
 }
 
