@@ -101,5 +101,5 @@ func (s *sampledFile) followsCall(offset dso.Offset) bool {
 	}
 	before, _ := s.table.Span(offset - 1)
 	atEdge := end > offset+1 || before < offset-1
-	return atEdge && s.rules() != nil && s.rules().EndsInCall(offset)
+	return atEdge && !s.is(dso.JIT) && s.rules() != nil && s.rules().EndsInCall(offset)
 }

@@ -70,16 +70,42 @@ func (all *fileSet) at(p place) *sampledFile {
 	return all.byID[p.region.fileID()]
 }
 
-func (s *sampledFile) loadRules(finder *dso.Finder) *unwind.Table {
-	if s.file == nil || s.file.Kind != dso.Binary && s.file.Kind != dso.VDSO {
+func (s *sampledFile) is(kind dso.Kind) bool { return s.file != nil && s.file.Kind == kind }
+
+// elfImage returns the content of a program or library, or nil.
+func (s *sampledFile) elfImage(finder *dso.Finder) []byte {
+	if !s.is(dso.Binary) && !s.is(dso.VDSO) {
 		return nil
 	}
 	found, err := finder.Find(s.file)
 	if err != nil {
 		return nil
 	}
-	s.rulesImage.Store(&found.Binary.Data)
-	rules, _ := unwind.NewTable(found.Binary.Data, func() []byte {
+	return found.Binary.Data
+}
+
+// jitDumpImage returns the content of a jitdump file, or nil.
+func (s *sampledFile) jitDumpImage(finder *dso.Finder) []byte {
+	if dump, _ := finder.FindJITDump(s.file); dump == nil { // the error comes again with the file's symbols
+		return nil
+	}
+	found, _ := finder.Find(s.file) // as it did for the dump
+	return found.Binary.Data
+}
+
+func (s *sampledFile) loadRules(finder *dso.Finder) *unwind.Table {
+	if s.is(dso.JIT) {
+		image := s.jitDumpImage(finder)
+		s.rulesImage.Store(&image)
+		rules, _ := unwind.NewJITTable(image) // without them there are frame pointers
+		return rules
+	}
+	image := s.elfImage(finder)
+	if image == nil {
+		return nil
+	}
+	s.rulesImage.Store(&image)
+	rules, _ := unwind.NewTable(image, func() []byte {
 		debug, _ := finder.FindDWARF(s.file) // without one there are no more rules
 		return debug.Data
 	})

@@ -120,4 +120,6 @@ type Stats struct {
 
 	// Unwinds counts the stack dumps that were unwound, by how the walk ended.
 	Unwinds map[unwind.End]uint64
+	// Chains counts the frame-pointer chains of the samples that [Read] kept.
+	Chains ChainStats
 }

@@ -18,6 +18,7 @@ type stackFormat struct {
 	arch      unwind.Arch
 	knownArch bool
 	registers uint64
+	dumpSize  int
 }
 
 func stackFormatsOf(h *perfdata.Header) []stackFormat {
@@ -35,7 +36,7 @@ func stackFormatsOf(h *perfdata.Header) []stackFormat {
 			branchesAreCalls: e.SampleFields&perfdata.SampleBranchStack != 0 && e.BranchFields&branchCallStack != 0,
 			hasLinkRegister:  known && arch == arm64 && e.SampleFields&perfdata.SampleUserRegs != 0 && e.UserRegs&linkRegister != 0,
 			linkSlot:         bits.OnesCount64(e.UserRegs & (linkRegister - 1)),
-			arch:             arch, knownArch: known, registers: e.UserRegs,
+			arch:             arch, knownArch: known, registers: e.UserRegs, dumpSize: int(e.UserStack),
 		}
 	}
 	return formats
@@ -83,6 +84,9 @@ func (sr *stackResolver) pushUnwound(s *perfdata.Sample, task *task, event *stac
 	u.memory, u.code = unwind.Snapshot{Base: u.registers.SP(), Data: s.UserStack}, taskCode{sr.resolver, task}
 	var end unwind.End
 	u.frames, end = u.walker.Walk(u.frames[:0], &u.registers, &u.memory, &u.code, sr.limit-sr.depth)
+	if end == unwind.Unreadable && len(s.UserStack) < event.dumpSize {
+		end = unwind.OutOfReach // the kernel stopped at a page that wasn't in memory, and would again
+	}
 	sr.unwinds[end]++
 	u.addresses = u.addresses[:0]
 	for _, frame := range u.frames {

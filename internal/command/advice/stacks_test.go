@@ -19,7 +19,7 @@ func TestShortStacksWarning(t *testing.T) {
 	}
 	counts := map[unwind.End]uint64{unwind.Complete: 95, unwind.Unreadable: 3, unwind.MissingFile: 2}
 	for dump, parts := range map[uint32][]string{
-		8192:  {"5 of 100 stacks", "the 8192 bytes", "dwarf,32768", "--binary-path"},
+		8192:  {"5 of 100 stacks", "the 8192 bytes", "dwarf,65528", "--binary-path"},
 		32768: {"dwarf,65528"},
 		65528: {"no dump can be larger"},
 	} {
