@@ -17,6 +17,9 @@ func (t *Table) Markdown() string {
 		}
 		return EscapeMarkdown(text)
 	}
+	if t.isLong() {
+		return t.longMarkdown(cell)
+	}
 	return t.render(cell, tablewriter.WithRenderer(renderer.NewMarkdown()))
 }
 

@@ -30,6 +30,9 @@ func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
 // Text returns the table as lines of aligned columns, each line after indent.
 func (t *Table) Text(indent string) string {
+	if t.isLong() {
+		return t.longText(indent)
+	}
 	plain := renderer.NewBlueprint(tw.Rendition{
 		Borders: tw.BorderNone, Symbols: tw.NewSymbols(tw.StyleNone),
 		Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
