@@ -15,7 +15,7 @@ type position struct{ pc, sp, fp uint64 }
 const belowSP = 8
 
 // Callers is [Process.Unwind] for the calling goroutine, beginning with the
-// function that calls it. It goes by CFI, or by frame pointers in a program that
+// function that calls it. It goes by CFI, or by Go's own tables in a program that
 // was linked without DWARF. The End is [unwind.Unsupported] unless p is this
 // process, on amd64 or arm64.
 //

@@ -19,7 +19,7 @@ func (sr *stackResolver) runAt(task *task, mode perfdata.CPUMode, address perfda
 func (sr *stackResolver) leafAt(task *task, mode perfdata.CPUMode, address perfdata.Address) frameRun {
 	mapping := sr.mappingOf(task, mode, address)
 	offset, s := mapping.offsetOf(address), sr.byID[mapping.region.fileID()]
-	if !sr.opts.ByAddress && (!sr.opts.needsDWARF() || s.table.LoadDWARF() != nil) {
+	if !sr.opts.ByAddress && !s.usesDebugInfo(sr.opts) {
 		offset, _ = s.table.Span(offset)
 	}
 	return sr.runOf(place{offset, mapping.region}, exact)
@@ -71,6 +71,9 @@ func (r *frameFinder) find(s *sampledFile, at place, as addressKind) []FrameID {
 	}
 	if r.opts.ByLine {
 		wanted |= symtab.SourceLines
+	}
+	if !s.usesDebugInfo(r.opts) {
+		wanted = 0
 	}
 	r.ids, r.found = r.ids[:0], s.table.AppendFrames(r.found[:0], instruction, wanted)
 	for _, frame := range r.found {

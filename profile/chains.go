@@ -25,6 +25,19 @@ type ChainStats struct {
 	BrokenInJIT uint64
 }
 
+func (s *ChainStats) add(other *ChainStats) {
+	s.Count, s.Cut, s.BrokenInJIT = s.Count+other.Count, s.Cut+other.Cut, s.BrokenInJIT+other.BrokenInJIT
+	if s.Limit == 0 || other.Limit != 0 && other.Limit < s.Limit {
+		s.Limit = other.Limit
+	}
+	for file, count := range other.Broken {
+		if s.Broken == nil {
+			s.Broken = map[string]uint64{}
+		}
+		s.Broken[file] += count
+	}
+}
+
 // usualChainLimit is the default of kernel.perf_event_max_stack. Recordings seldom state the limit.
 const usualChainLimit = 127
 

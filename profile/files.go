@@ -63,6 +63,11 @@ func (all *fileSet) get(file *dso.File) *sampledFile {
 	return s
 }
 
+// usesDebugInfo reports whether the addresses of one function can stand for different frames.
+func (s *sampledFile) usesDebugInfo(opts *Options) bool {
+	return opts.needsDWARF() && s.table.LoadDWARF() == nil && (!opts.DWARFOnly || !s.table.UsesGoTables())
+}
+
 // at returns the file of a place. It may be called while workers add files.
 func (all *fileSet) at(p place) *sampledFile {
 	all.mu.Lock()

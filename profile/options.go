@@ -35,6 +35,8 @@ type Options struct {
 	Stacks bool
 	// Inline adds to stacks the functions that were inlined.
 	Inline bool
+	// DWARFOnly passes over the lines and inlined calls in a stripped Go program's own tables.
+	DWARFOnly bool
 	// MaxStack keeps the innermost so many addresses of a stack; 0 keeps 4096.
 	MaxStack int
 

@@ -202,6 +202,7 @@ func (s *Stats) add(other *Stats, events []int) {
 		}
 		s.LostSamples[to] = capped.Add(s.LostSamples[to], lost)
 	}
+	s.Chains.add(&other.Chains)
 	for kind, count := range other.Records {
 		s.Records[kind] += count
 	}

@@ -7,6 +7,9 @@ import (
 	"github.com/perfrep/perfrep/internal/obj/pclntab"
 )
 
+// UsesGoTables reports whether lines and inlined calls come from a Go program's own tables, for want of DWARF.
+func (t *Table) UsesGoTables() bool { return t.LoadDWARF() == nil && t.debug.Load().golang != nil }
+
 // goDebugInfo returns the lines and inlined calls that a Go program keeps for its own tracebacks, or nil.
 func (t *Table) goDebugInfo() *debugInfo {
 	image := t.image

@@ -62,7 +62,8 @@ func (t *Table) loadedSymbols() *symbols.Table {
 	return t.symbols.Load()
 }
 
-// LoadDWARF finds and opens the DWARF, once. If there is none, the error wraps
+// LoadDWARF finds and opens the DWARF, or else a Go program's own tables, once.
+// If there are neither, the error wraps
 // [dso.ErrStripped]. It may run alongside Load.
 func (t *Table) LoadDWARF() error {
 	t.debugOnce.Do(func() {

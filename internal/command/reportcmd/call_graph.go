@@ -16,6 +16,7 @@ import (
 
 // stackOptions holds the options whose meaning depends on whether the recording has stacks.
 type stackOptions struct {
+	inlineGiven        bool
 	children, inverted bool
 	graph              report.Graph
 	asked, ordered     bool // -g was given, and named an order
@@ -33,7 +34,7 @@ func (r *Command) callGraphOptions() []cli.Option {
 		cli.Bool("children", "count a sample only where it fell, not for its callers", &r.stacks.children),
 		callGraph.Offering(cli.Words("graph fractal flat folded none caller callee function address srcline percent period count")),
 		cli.Bool("G,inverted", "the same as -g caller", &r.stacks.inverted),
-		cli.Bool("inline", "count inlined code as its caller", &r.options.Inline),
+		cli.Bool("inline", "count inlined code as its caller", &r.options.Inline).SetsFlag(&r.stacks.inlineGiven),
 		cli.Var("max-stack", "N", "keep the innermost N addresses of each stack", &r.options.MaxStack, parseDepth),
 		cli.Var("ignore-callees", "REGEX", "count what these functions call as their own", &r.options.IgnoreCallees, regexp.Compile),
 	}
@@ -134,3 +135,5 @@ func (s *stackOptions) apply(opts *report.Options, h *perfdata.Header) (children
 	}
 	return s.children, nil
 }
+
+func dumpsStack(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleUserStack != 0 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/dso"
@@ -120,7 +121,10 @@ func (r *Command) printReport(c *console.Console, recording *perfdata.Reader) (c
 	if err := r.resolveForHeader(recording.Header()); err != nil {
 		return console.NoResult, err
 	}
-	p, result, err := r.read(c, recording, r.output.format.needs(r.options))
+	needs := r.output.format.needs(r.options)
+	// Go's inlined calls add half to the time of the most common report, and perf shows none there.
+	needs.DWARFOnly = r.output.isText() && !r.stacks.inlineGiven && !needs.ByLine && !slices.ContainsFunc(recording.Header().Events, dumpsStack)
+	p, result, err := r.read(c, recording, needs)
 	if err != nil {
 		return result, err
 	}
