@@ -1,6 +1,8 @@
 package profile
 
 import (
+	"cmp"
+
 	"github.com/perfrep/perfrep/internal/number/capped"
 	"github.com/perfrep/perfrep/internal/number/radix"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
@@ -8,44 +10,57 @@ import (
 	"github.com/perfrep/perfrep/symtab"
 )
 
-// An addressCell is a worker's sum for one address.
-type addressCell struct {
-	*cell
-	blank *Sample // that of its context
+func (c *cell) place() place { return place{c.start, c.scope.region()} }
+
+func comparePlaces(a, b place) int {
+	if a.region != b.region {
+		return cmp.Compare(a.region, b.region)
+	}
+	return cmp.Compare(a.offset, b.offset)
+}
+
+// sortedCells returns the cells in order of their places, and empties the tally.
+func (t *tally) sortedCells() []cell {
+	cells := t.cells[1:]
+	*t = tally{}
+	var sorter radix.Sorter
+	order := radix.Indexes(len(cells))
+	sorter.Sort(order, func(i int32) uint64 { return uint64(cells[i].start) })
+	sorter.Sort(order, func(i int32) uint64 { return uint64(cells[i].scope.region()) })
+	sorted := make([]cell, len(cells))
+	for to, from := range order {
+		sorted[to] = cells[from]
+	}
+	return sorted
 }
 
 // addAddresses adds the workers' samples in order of address, and returns the
 // place of each frame. In that order, the report's passes read memory in sequence.
 func (m *merger) addAddresses(aggregators []*aggregator) []place {
-	cells := make([]addressCell, 0, cap(m.Samples))
-	for _, agg := range aggregators {
-		blank := m.blankSamples(agg)
-		for i := 1; i < len(agg.tally.cells); i++ {
-			c := &agg.tally.cells[i]
-			cells = append(cells, addressCell{c, &blank[c.scope.context()]})
-		}
-		agg.tally = tally{}
+	cells, blanks := make([][]cell, len(aggregators)), make([][]Sample, len(aggregators))
+	parallel.Together(len(aggregators), func(i int) { cells[i] = aggregators[i].tally.sortedCells() })
+	for i, agg := range aggregators {
+		blanks[i] = m.blankSamples(agg)
 	}
-	var sorter radix.Sorter
-	order := radix.Indexes(len(cells))
-	sorter.Sort(order, func(i int32) uint64 { return uint64(cells[i].start) })
-	regions := make([]region, len(cells)) // a fraction of the cells' size, so cheap to read in any order
-	for i, c := range cells {
-		regions[i] = c.scope.region()
-	}
-	sorter.Sort(order, func(i int32) uint64 { return uint64(regions[i]) })
-
-	places := make([]place, 0, len(cells))
-	for _, i := range order {
-		c := cells[i]
-		if at := (place{c.start, regions[i]}); len(places) == 0 || places[len(places)-1] != at {
-			places = append(places, at)
+	places := make([]place, 0, cap(m.Samples))
+	for {
+		next := -1
+		for i, rest := range cells {
+			if len(rest) > 0 && (next < 0 || comparePlaces(rest[0].place(), cells[next][0].place()) < 0) {
+				next = i
+			}
 		}
-		sample := *c.blank
+		if next < 0 {
+			return places
+		}
+		c := &cells[next][0]
+		if cells[next] = cells[next][1:]; len(places) == 0 || places[len(places)-1] != c.place() {
+			places = append(places, c.place())
+		}
+		sample := blanks[next][c.scope.context()]
 		sample.Frame, sample.Count, sample.Period = FrameID(len(places)-1), c.count, c.period
 		m.Samples = appendSample(m.Samples, sample)
 	}
-	return places
 }
 
 // appendSample adds s to the last sample if they differ only in weight, as those of two workers may.

@@ -47,7 +47,7 @@ func (m *merger) addSamples(agg *aggregator) {
 	blank := m.blankSamples(agg)
 	for _, c := range agg.tally.cells[1:] {
 		sample := blank[c.scope.context()]
-		sample.Frame = m.frames.intern(frameKey{place: place{c.start, c.scope.region()}})
+		sample.Frame = m.frames.intern(frameKey{place: c.place()})
 		sample.Count, sample.Period = c.count, c.period
 		m.Samples = append(m.Samples, sample)
 	}

@@ -60,7 +60,7 @@ func (t *textTable) measureRows(from, to int) (widths [numFields]int, lacksSymbo
 	var cell []byte
 	var scratch Row
 	for i := from; i < to; i++ {
-		row := t.row(i, &scratch)
+		row := t.rowInAnyOrder(i, &scratch)
 		for _, key := range t.keys[row.Depth] {
 			if width := fieldInfos[key].width; width != nil {
 				widths[key] = max(widths[key], width(row, t))

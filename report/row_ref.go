@@ -42,3 +42,12 @@ func (t *Table) row(i int, scratch *Row) *Row {
 	}
 	return t.belowLimit[i-t.rowCount()].fill(scratch)
 }
+
+// rowInAnyOrder is like row, for a pass over them all. Where it can, it takes them
+// in the order of their keys, in which they lie in memory.
+func (t *Table) rowInAnyOrder(i int, scratch *Row) *Row {
+	if len(t.unmade) > 0 && t.unmade[0].runs.len() == len(t.unmade)+len(t.belowLimit) {
+		return rowRef{t.unmade[0].runs, int32(i)}.fill(scratch)
+	}
+	return t.row(i, scratch)
+}
