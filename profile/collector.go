@@ -37,6 +37,7 @@ type runSample struct {
 	event    int32
 	from, to int32 // in locations
 	named    bool  // the thread has a comm
+	isSide   bool  // it stands for the job's side record number from, and not for a sample
 }
 
 // decode decodes the next sample, which a worker has found to be whole.
@@ -70,6 +71,9 @@ func (c *collector) add(s *perfdata.Sample, t *task, event int, period uint64, j
 func (w *worker) fill(run *sortedRun) {
 	w.collector.run = run
 	run.err = mmap.Guard(func() error { return w.do(&run.job) })
+	for i, record := range run.job.side {
+		run.samples = append(run.samples, runSample{at: run.job.clock.ofSample(record.When()), isSide: true, from: int32(i)})
+	}
 	// Stable, for the events of a sample that read several counters.
 	slices.SortStableFunc(run.samples, func(a, b runSample) int { return a.at.Compare(b.at) })
 	run.done <- struct{}{}

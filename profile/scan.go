@@ -19,8 +19,9 @@ type job struct {
 	events   []stackFormat
 	chains   chainRounds // the chunk's round and its neighbours
 
-	// For a Stream, oldest is the time of the chunk's first sample, and no later job has one before watermark.
+	// For a Stream, oldest is the time of the chunk's first record, and no later job has one before watermark.
 	oldest, watermark uint64
+	side              []perfdata.Record // the chunk's, if the Stream gives them
 }
 
 // A clock gives records the moments that order them.
@@ -60,6 +61,7 @@ type scanner struct {
 	tuning
 	// inTimeOrder orders the jobs of each round by time, and gives them watermarks.
 	inTimeOrder bool
+	keepsSide   bool // jobs carry their chunks' side records
 
 	ready             []job // safe to resolve, and not yet taken
 	ended             bool
@@ -171,9 +173,12 @@ func (s *scanner) add(chunk *perfdata.Chunk) error {
 		s.times.include(record.When().Time)
 		s.addSide(record, j.clock)
 	}
+	if s.keepsSide {
+		j.side = chunk.Side
+	}
 	chunk.Side = nil
 	s.times.To = max(s.times.To, chunk.Newest)
-	if chunk.Samples == 0 {
+	if chunk.Samples == 0 && len(j.side) == 0 {
 		chunk.Release()
 	} else if err := s.hold(j, readsCounters(events)); err != nil {
 		return err
@@ -189,6 +194,7 @@ func (s *scanner) addSide(record perfdata.Record, c clock) {
 		s.awaitEnd = s.files.wantsJITFile(record)
 	}
 	switch r := record.(type) {
+	case *perfdata.Switch: // it changes nothing in the timeline
 	case *perfdata.Lost:
 		s.losses.add(r, &s.stats)
 	case *perfdata.Throttle:
@@ -221,7 +227,7 @@ func (s *scanner) hold(j job, withCounters bool) (err error) {
 			return err
 		}
 	}
-	if !s.sampled {
+	if !s.sampled && j.chunk.Samples > 0 {
 		s.noteFirstSample(j.chunk)
 	}
 	if s.previewed < maxPreviewed && !s.reader.Header().Pipe { // a pipe may yet tell the kernel's build ID

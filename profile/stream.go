@@ -40,6 +40,9 @@ type Stream struct {
 	sample ResolvedSample
 	err    error
 
+	onRecord func(perfdata.Record)
+	now      perfdata.Moment // of the record that it was last given
+
 	queue   chan *sortedRun
 	running sync.WaitGroup // the workers
 }
@@ -186,17 +189,12 @@ func (s *Stream) yieldUpTo(watermark uint64, yield func(*ResolvedSample) bool) b
 		if next.at.Time >= watermark && watermark != math.MaxUint64 {
 			break
 		}
-		if s.err = mmap.Guard(run.decode); s.err != nil {
+		if next.isSide {
+			s.visitSide(run.job.side[next.from], next.at)
+		} else if s.load(run, next); s.err == nil && !yield(&s.sample) {
 			return false
 		}
-		s.sample = ResolvedSample{
-			Sample: &run.decoded, Event: int(next.event), Period: next.period, Comm: next.comm,
-			Location: Location{run.decoded.IP, next.offset, next.frame}, Stack: run.locations[next.from:next.to:next.to],
-		}
-		if !next.named {
-			s.sample.Comm = ":" + strconv.Itoa(int(run.decoded.TID))
-		}
-		if !yield(&s.sample) || s.err != nil {
+		if s.err != nil {
 			return false
 		}
 		if run.next++; run.next < len(run.samples) {
@@ -206,6 +204,41 @@ func (s *Stream) yieldUpTo(watermark uint64, yield func(*ResolvedSample) bool) b
 		}
 	}
 	return true
+}
+
+// load makes a run's next sample the stream's.
+func (s *Stream) load(run *sortedRun, next *runSample) {
+	s.err = mmap.Guard(run.decode)
+	s.sample = ResolvedSample{
+		Sample: &run.decoded, Event: int(next.event), Period: next.period, Comm: next.comm,
+		Location: Location{run.decoded.IP, next.offset, next.frame}, Stack: run.locations[next.from:next.to:next.to],
+	}
+	if !next.named {
+		s.sample.Comm = unnamedThread(run.decoded.TID)
+	}
+}
+
+func unnamedThread(tid int32) string { return ":" + strconv.Itoa(int(tid)) }
+
+func (s *Stream) visitSide(record perfdata.Record, at perfdata.Moment) {
+	s.now = at
+	s.onRecord(record)
+}
+
+// OnRecord has the iterator of [Stream.Samples] call visit for each of the records
+// that [perfdata.Chunk.Side] lists, switches included, in its place among the samples.
+// Call it first.
+func (s *Stream) OnRecord(visit func(perfdata.Record)) {
+	s.onRecord, s.pl.scanner.keepsSide = visit, true
+	s.pl.scanner.reader.IncludeSwitches()
+}
+
+// Comm returns a thread's name at the record that the function of [Stream.OnRecord] is visiting.
+func (s *Stream) Comm(pid, tid int32) string {
+	if view := s.pl.timeline.At(pid, tid, s.now, s.pl.scanner.version); view.Named {
+		return view.Comm
+	}
+	return unnamedThread(tid)
 }
 
 // Frame returns a frame of a sample that the stream has given. It never changes.

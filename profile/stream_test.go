@@ -218,3 +218,37 @@ func TestStreamDoesNotWaitForAFullQueue(t *testing.T) {
 		t.Errorf("a sample was given: %t; error: %v", given, err)
 	}
 }
+
+func TestStreamGivesRecordsAmongSamples(t *testing.T) {
+	r, err := perfdata.Open(testenv.Fixture("pipe-6.12.data"))
+	must(t, err)
+	defer r.Close()
+	stream, err := profile.NewStream(r, profile.Options{Search: fixtureSearch})
+	must(t, err)
+	var got []string
+	note := func(time uint64, comm string) {
+		if time != 0 {
+			got = append(got, fmt.Sprintf("%s %d.%09d:", comm, time/1e9, time%1e9))
+		}
+	}
+	stream.OnRecord(func(record perfdata.Record) {
+		if m, ok := record.(*perfdata.Mmap); ok {
+			note(m.Time, stream.Comm(m.PID, m.TID))
+		}
+	})
+	for s := range stream.Samples() {
+		note(s.Sample.Time, s.Comm)
+	}
+	_, err = stream.Close()
+	must(t, err)
+
+	var want []string
+	for line := range strings.Lines(testenv.Run(t, "", "perf", "script", "-f", "--ns", "--show-mmap-events", "-F", "comm,time", "-i", testenv.Fixture("pipe-6.12.data"))) {
+		if words := strings.Fields(line); words[1] != "0.000000000:" {
+			want = append(want, words[0]+" "+words[1])
+		}
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("-perf +stream:\n%s", diff)
+	}
+}

@@ -14,6 +14,9 @@ func oldestTime(j *job) (uint64, error) {
 	for s := new(perfdata.Sample); err == nil && cursor.Next(s); {
 		oldest = min(oldest, j.clock.ofSample(s.Moment).Time)
 	}
+	for _, record := range j.side {
+		oldest = min(oldest, j.clock.ofSample(record.When()).Time)
+	}
 	return oldest, err
 }
 
