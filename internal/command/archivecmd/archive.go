@@ -75,7 +75,7 @@ func (a *Archive) pack(c *console.Console, p *profile.Profile, search dso.Search
 	if err := input.CheckSamples(p); err != nil {
 		return a.input.Explain(err)
 	}
-	recording, err := a.input.Source.Bytes(len(p.Damage) == 0)
+	recording, err := a.input.Source.Parts(len(p.Damage) == 0)
 	if err != nil {
 		return err
 	}

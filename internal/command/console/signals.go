@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/perfrep/perfrep/internal/sys/safefile"
 )
 
 // SignalStatus returns a shell's status for a death by a signal.
@@ -21,5 +23,9 @@ func CatchSignals() (caught <-chan os.Signal, release func()) {
 	if !signal.Ignored(syscall.SIGHUP) {                    // as under nohup
 		signal.Notify(signals, syscall.SIGHUP)
 	}
-	return signals, func() { signal.Stop(signals) }
+	resume := safefile.LeaveSignals()
+	return signals, func() {
+		resume()
+		signal.Stop(signals)
+	}
 }

@@ -52,6 +52,10 @@ func (d *Command) readSide(c *console.Console, path string, add func(name string
 		if source.IsIgnored(member) {
 			continue
 		}
+		if source.IsSpecial(member) {
+			c.Say("note: skipping %s, which is not a regular file", member)
+			continue
+		}
 		err := saved.ErrUnknown
 		if !isDocumentation(name) && (!source.IsFolder(member) || source.IsRecordingFolder(member)) {
 			err = read(member)
@@ -84,6 +88,7 @@ func (d *Command) inputAt(path string) *input.Recordings {
 
 func (d *Command) readRun(c *console.Console, in *input.Recordings) (*saved.Input, error) {
 	path, stream := in.Path, c.Stdin
+	d.inputs = append(d.inputs, in.FileInfos(c)...)
 	if path != "-" {
 		f, err := os.Open(path)
 		if err != nil {
@@ -98,7 +103,7 @@ func (d *Command) readRun(c *console.Console, in *input.Recordings) (*saved.Inpu
 		if err != nil {
 			return nil, err
 		}
-		if d.inputs = append(d.inputs, info); info.IsDir() {
+		if info.IsDir() {
 			return d.readRecording(c, in, path, nil)
 		}
 		reopenable = path != "-" && info.Mode().IsRegular()

@@ -3,7 +3,9 @@ package diffcmd
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
@@ -84,6 +86,13 @@ func (d *Command) compareCommands(c *console.Console, _ []string) (*diff.Result,
 	if err := d.checkOutput(); err != nil {
 		return nil, err
 	}
+	if keep := d.recording.pairs.Keep; keep != "" {
+		unlock, err := safefile.LockFolders(filepath.Join(keep, "base"), filepath.Join(keep, "head"))
+		if err != nil {
+			return nil, fmt.Errorf("--keep: %w", err)
+		}
+		defer unlock()
+	}
 	signals, release := console.CatchSignals()
 	defer release()
 	recorder, err := d.recording.newRecorder(c, signals)
@@ -142,10 +151,10 @@ func (d *Command) addRecorded(c *console.Console, runs *diff.Runs, side diff.Sid
 
 // checkOutput finds a mistyped -o before a minute of runs is lost to it.
 func (d *Command) checkOutput() error {
-	if info, err := os.Stat(d.output); d.output == "-" || err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+	if info, err := os.Stat(d.output); d.output == "-" || err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
 		return nil // a pipe must be opened only once
 	}
-	file, err := safefile.Create(d.output)
+	file, err := console.CreateOutput(d.output, nil)
 	if err != nil {
 		return fmt.Errorf("--output: %w", err)
 	}

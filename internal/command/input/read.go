@@ -9,6 +9,7 @@ import (
 
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/input/source"
+	"github.com/perfrep/perfrep/internal/sys/safefile"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -56,6 +57,9 @@ func (in *Recordings) Read(c *console.Console, r *perfdata.Reader, opts profile.
 func (in *Recordings) ReadWithFiles(c *console.Console, r *perfdata.Reader, opts profile.Options, use func(*profile.Profile, source.Files) error) (*profile.Profile, console.Status, error) {
 	if err := CheckSearch(in.Search); err != nil {
 		return nil, console.NoResult, err
+	}
+	if len(in.Search.DebuginfodURLs) > 0 {
+		safefile.WatchSignals() // a download may be under way
 	}
 	h := r.Header()
 	hasCPU := func(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleCPU != 0 }

@@ -3,8 +3,10 @@ package reportcmd
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/format/saved"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -25,7 +27,23 @@ func (r *Command) openOutput(c *console.Console) (err error) {
 	return nil
 }
 
+// write warns of an output that diff would refuse. That is no failure, since other tools may take it.
 func (r *Command) write(c *console.Console, content func(io.Writer) error) error {
+	name := r.output.format.name
+	if !slices.Contains([]string{"text", "json", "folded", "pprof"}, name) {
+		return r.deliver(c, content)
+	}
+	meter := saved.Meter{Pprof: name == "pprof"}
+	if err := r.deliver(c, func(w io.Writer) error { return content(io.MultiWriter(w, &meter)) }); err != nil {
+		return err
+	}
+	if err := meter.Check(); err != nil {
+		c.Say("warning: perfrep diff can't read this output, since %v: give diff the recording or its archive", err)
+	}
+	return nil
+}
+
+func (r *Command) deliver(c *console.Console, content func(io.Writer) error) error {
 	if r.file != nil {
 		return r.file.WriteAll(content)
 	}

@@ -66,7 +66,7 @@ func TestArchiveGivesTheSameInlinedCalls(t *testing.T) {
 			want, found := inlinedIn(t, survey.Loader, program), survey.Find([]*dso.File{program})
 			survey.AddDWARF(found)
 			var out bytes.Buffer
-			must(Write(&out, bytes.NewReader(must(os.ReadFile(testenv.Fixture("c.data")))(t)), header, found))(t)
+			must(Write(&out, []Part{{"data", bytes.NewReader(must(os.ReadFile(testenv.Fixture("c.data")))(t))}}, header, found))(t)
 			if err := os.RemoveAll(dir); err != nil {
 				t.Fatal(err)
 			}

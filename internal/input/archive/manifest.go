@@ -3,9 +3,12 @@
 package archive
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/perfrep/perfrep/dso"
@@ -37,8 +40,8 @@ func damaged(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", ErrDamaged, fmt.Errorf(format, args...))
 }
 
-// isRecordingPart reports whether name is that of a file in a --threads folder.
-func isRecordingPart(name string) bool {
+// IsRecordingPart reports whether name is that of a file in a --threads folder.
+func IsRecordingPart(name string) bool {
 	ok, _ := regexp.MatchString(`^data(\.[0-9]{1,9})?$`, name) // the pattern is sound
 	return ok
 }
@@ -49,6 +52,43 @@ type manifest struct {
 	Folder   bool      `json:"folder,omitempty"`  // the recording is one
 	Modified time.Time `json:"modified,omitzero"` // of the recording; zero for a stream
 	Files    []entry   `json:"files"`
+}
+
+// encode returns a text that is within the reader's limits, or else an error.
+func (m manifest) encode() ([]byte, error) {
+	text, err := json.MarshalIndent(m, "", "  ")
+	if err != nil || checkManifest(text) == nil {
+		return text, err
+	}
+	m.Files = withoutAbsent(m.Files)
+	if text, err = json.Marshal(m); err != nil {
+		return nil, err
+	}
+	if err := checkManifest(text); err != nil {
+		return nil, fmt.Errorf("an archive can't list %d files: %w", len(m.Files), err)
+	}
+	return text, nil
+}
+
+func checkManifest(text []byte) error {
+	switch {
+	case len(text) > maxManifestSize:
+		return fmt.Errorf("%s has more than %d MB", manifestName, maxManifestSize>>20)
+	case bytes.Count(text, []byte(",")) > maxManifestValues:
+		return fmt.Errorf("%s has more than %d values", manifestName, maxManifestValues)
+	}
+	return nil
+}
+
+// withoutAbsent drops the entries that only say that nothing was at a path, as a reader will find for itself.
+func withoutAbsent(entries []entry) []entry {
+	present := map[string]bool{}
+	for _, e := range entries {
+		if e.Cause != causeNotFound {
+			present[foldedPath(e.Path)] = true
+		}
+	}
+	return slices.DeleteFunc(entries, func(e entry) bool { return !present[foldedPath(e.Path)] })
 }
 
 // A key tells which of a recording's files an entry is about.
@@ -96,6 +136,8 @@ const (
 	linkSupplement = "dwz"
 	linkObject     = "dwo"
 	linkPackage    = "dwp"
+
+	causeNotFound = "not-found"
 )
 
 // keyOf returns a key with no Kind for a file that needs nothing from an archive.
@@ -126,7 +168,7 @@ func causes() []cause {
 		{"no-jit-map", dso.ErrNoJITMap}, {"jit-clock", dso.ErrJITClock},
 		{"build-id", dso.ErrBuildID}, {"newer", dso.ErrNewer}, {"restricted", dso.ErrRestricted},
 		{"other-kernel", dso.ErrOtherKernel}, {"damaged", dso.ErrDamaged}, {"stripped", dso.ErrStripped},
-		{"not-found", dso.ErrNotFound},
+		{causeNotFound, dso.ErrNotFound},
 	}
 }
 

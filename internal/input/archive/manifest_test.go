@@ -59,3 +59,18 @@ func FuzzManifest(f *testing.F) {
 		}
 	})
 }
+
+func TestWriterKeepsTheManifestsLimits(t *testing.T) {
+	crowded := strings.Repeat(",", maxManifestValues) // which count as values
+	stored, twin := entry{key: key{Path: "/a"}, Binary: "a"}, entry{key: key{Path: "/a"}, Instance: "2", Cause: causeNotFound}
+	text, err := manifest{Version: version, Files: []entry{stored, twin, {key: key{Path: crowded}, Cause: causeNotFound}}}.encode()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if a, err := openManifest(t, string(text)); err != nil || len(a.manifest.Files) != 2 {
+		t.Errorf("got %.200s, error %v", text, err)
+	}
+	if _, err := (manifest{Version: version, Files: []entry{{key: key{Path: crowded}, Binary: "a"}}}).encode(); err == nil {
+		t.Error("a manifest was written that can't be read")
+	}
+}

@@ -74,8 +74,8 @@ func (a *Archive) readManifest() error {
 	if err := a.inflate(&text, manifestName); err != nil {
 		return err
 	}
-	if bytes.Count(text.Bytes(), []byte(",")) > maxManifestValues {
-		return damaged("%s has more than %d values", manifestName, maxManifestValues)
+	if err := checkManifest(text.Bytes()); err != nil {
+		return damaged("%w", err)
 	}
 	// The version comes first, since the rest may mean something else in another.
 	var head struct{ Version int }
@@ -114,7 +114,7 @@ func (a *Archive) OpenRecording(dir string) (*perfdata.Reader, error) {
 	}
 	for name := range a.members {
 		part, ok := strings.CutPrefix(name, recordingFolder)
-		if !ok || !isRecordingPart(part) {
+		if !ok || !IsRecordingPart(part) {
 			continue
 		}
 		if err := create(filepath.Join(dir, part), func(out io.Writer) error { return a.inflate(out, name) }); err != nil {
@@ -156,10 +156,10 @@ func (a *Archive) inflate(out io.Writer, name string) error {
 
 // create makes a file, which a search that is under way finds either whole or not at all.
 func create(path string, write func(io.Writer) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := makeFolder(filepath.Dir(path)); err != nil {
 		return err
 	}
-	f, err := safefile.Create(path)
+	f, err := safefile.CreateBeside(path, 0o600)
 	if err != nil {
 		return err
 	}
@@ -168,4 +168,15 @@ func create(path string, write func(io.Writer) error) error {
 		return err
 	}
 	return f.Commit()
+}
+
+func makeFolder(path string) error {
+	return safefile.Uninterrupted(func() error { return os.MkdirAll(path, 0o700) })
+}
+
+func hardLink(existing, path string) error {
+	if err := makeFolder(filepath.Dir(path)); err != nil {
+		return err
+	}
+	return safefile.Uninterrupted(func() error { return os.Link(existing, path) })
 }

@@ -53,7 +53,7 @@ func (a *Archive) NewTree(dir string, given dso.Search) (*Tree, error) {
 		s.BinaryPaths = append(s.BinaryPaths, given.SymFS)
 	}
 	t := &Tree{Search: s, archive: a, dir: dir, unpacked: map[string]string{}, origins: map[string]string{}, pinned: map[*dso.File]*entry{}}
-	return t, os.Mkdir(s.SymFS, 0o700)
+	return t, makeFolder(s.SymFS)
 }
 
 // Detail says how much of a file's description is wanted.
@@ -153,7 +153,7 @@ func (t *Tree) place(path, member string) error {
 		return nil
 	}
 	t.origins[path] = member
-	if first, ok := t.unpacked[member]; ok && os.MkdirAll(filepath.Dir(path), 0o700) == nil && os.Link(first, path) == nil {
+	if first, ok := t.unpacked[member]; ok && hardLink(first, path) == nil {
 		return nil
 	}
 	t.unpacked[member] = path

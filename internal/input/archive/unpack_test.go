@@ -19,7 +19,7 @@ func TestOddPathsStayInTheTree(t *testing.T) {
 		all = append(all, Found{File: &dso.File{Path: path}, Binary: dso.Image{Path: "here", Data: []byte(path)}})
 	}
 	var packed bytes.Buffer
-	if _, err := Write(&packed, bytes.NewReader(must(os.ReadFile(testenv.Fixture("c.data")))(t)), new(perfdata.Header), all); err != nil {
+	if _, err := Write(&packed, []Part{{"data", bytes.NewReader(must(os.ReadFile(testenv.Fixture("c.data")))(t))}}, new(perfdata.Header), all); err != nil {
 		t.Fatal(err)
 	}
 	a, err := Open(bytes.NewReader(packed.Bytes()), int64(packed.Len()))

@@ -6,12 +6,9 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"path"
-	"path/filepath"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -39,27 +36,39 @@ type writer struct {
 	totals Totals
 }
 
-// Write writes the archive of a recording whose header is h. One that is a folder
-// is read from there instead. Equal inputs give equal bytes.
-func Write(out io.Writer, recording io.Reader, h *perfdata.Header, files []Found) (Totals, error) {
+// A Part is a file of a recording: "data", or a member of a --threads folder.
+type Part struct {
+	Name    string
+	Content io.Reader
+}
+
+// Write writes the archive of a recording whose header is h. Equal inputs give
+// equal bytes. It fails rather than exceed a limit that reading has.
+func Write(out io.Writer, recording []Part, h *perfdata.Header, files []Found) (Totals, error) {
 	w := &writer{out: out, date: h.Modified.UTC(), stored: map[[sha256.Size]byte]string{}}
 	w.zip = zip.NewWriter(w)
 	w.zip.RegisterCompressor(zip.Deflate, func(out io.Writer) (io.WriteCloser, error) {
 		return flate.NewWriter(out, flate.DefaultCompression)
 	})
 	w.zip.RegisterCompressor(zstd.ZipMethodWinZip, zstd.ZipCompressor())
-	if err := w.addRecording(recording, h.Dir); err != nil {
-		return Totals{}, err
+	for _, part := range recording {
+		if err := w.add(recordingFolder+part.Name, zip.Deflate, part.Content); err != nil { // which any unzip can give back
+			return Totals{}, err
+		}
 	}
+	kallsymsSize := 0
 	m := manifest{Version: version, Folder: h.Dir != "", Modified: w.date}
 	for _, found := range files {
+		if kallsymsSize += len(found.Kallsyms.Data); kallsymsSize > maxKallsymsSize {
+			return Totals{}, fmt.Errorf("an archive can't hold more than %d MB of kernel symbols", maxKallsymsSize>>20)
+		}
 		e, err := w.addFound(found)
 		if err != nil {
 			return Totals{}, err
 		}
 		m.Files = append(m.Files, e)
 	}
-	text, err := json.MarshalIndent(m, "", "  ")
+	text, err := m.encode()
 	if err == nil {
 		err = w.add(manifestName, zip.Deflate, bytes.NewReader(text))
 	}
@@ -74,28 +83,6 @@ func (w *writer) Write(p []byte) (int, error) {
 	n, err := w.out.Write(p)
 	w.totals.Packed += int64(n)
 	return n, err
-}
-
-func (w *writer) addRecording(recording io.Reader, folder string) error {
-	if folder == "" {
-		return w.add(recordingFolder+"data", zip.Deflate, recording)
-	}
-	parts, err := os.ReadDir(folder)
-	for _, part := range parts {
-		if err == nil && isRecordingPart(part.Name()) {
-			err = w.addFile(recordingFolder+part.Name(), filepath.Join(folder, part.Name()))
-		}
-	}
-	return err
-}
-
-func (w *writer) addFile(name, path string) error {
-	f, err := mmap.OpenRegular(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	return w.add(name, zip.Deflate, f) // which any unzip can give back
 }
 
 func (w *writer) addFound(found Found) (e entry, err error) {

@@ -42,7 +42,7 @@ func expandGlob(pattern string) ([]string, error) {
 	if !isHidden(pattern) { // as in a shell
 		matches = slices.DeleteFunc(matches, isHidden)
 	}
-	if len(matches) == 0 {
+	if matches = slices.DeleteFunc(matches, IsSpecial); len(matches) == 0 {
 		return nil, fmt.Errorf("%s: no file matches", pattern)
 	}
 	return matches, nil
@@ -59,7 +59,7 @@ func IsIgnored(path string) bool {
 
 // expandFolder returns the recordings in a folder of runs, or else just path.
 func expandFolder(path string) ([]string, error) {
-	if path == "-" || !IsFolder(path) || IsRecordingFolder(path) || IsRecording(filepath.Join(path, "data")) {
+	if path == "-" || !IsFolder(path) || IsRecordingFolder(path) || isStoredRecording(filepath.Join(path, "data")) {
 		return []string{path}, nil
 	}
 	entries, err := os.ReadDir(path)
@@ -68,7 +68,7 @@ func expandFolder(path string) ([]string, error) {
 	}
 	var runs []string
 	for _, entry := range entries {
-		if member := filepath.Join(path, entry.Name()); !IsIgnored(member) && IsRecording(member) {
+		if member := filepath.Join(path, entry.Name()); !IsIgnored(member) && isStoredRecording(member) {
 			runs = append(runs, member)
 		}
 	}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/perfrep/perfrep/internal/input/archive"
 	"github.com/perfrep/perfrep/internal/obj/sniff"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // isPerfCache reports whether dir is laid out as perf's build-ID cache, as what perf archive packs is.
@@ -26,6 +28,19 @@ func IsFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
+
+// IsSpecial reports whether path leads to a FIFO, a socket, a device or a file of
+// the kernel's. Reading one may wait for ever, so it is done only where the user names it.
+func IsSpecial(path string) bool {
+	f, err := mmap.Peek(path)
+	if err == nil {
+		_ = f.Close()
+	}
+	return errors.Is(err, mmap.ErrNotRegular) && !IsFolder(path)
+}
+
+// isStoredRecording is [IsRecording] for what was found in a folder.
+func isStoredRecording(path string) bool { return !IsSpecial(path) && IsRecording(path) }
 
 // IsRecordingFolder reports whether a folder is a single recording, from perf record --threads or --kcore, or perf archive.
 func IsRecordingFolder(dir string) bool {
@@ -51,7 +66,7 @@ func IsRecording(path string) bool {
 	case !info.Mode().IsRegular(): // reading its start would consume it
 		return info.Mode()&fs.ModeNamedPipe != 0
 	}
-	f, err := os.Open(path)
+	f, err := mmap.OpenRegular(path)
 	if err != nil {
 		return IsNamedAsRun(filepath.Base(path))
 	}

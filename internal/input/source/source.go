@@ -30,18 +30,19 @@ type Source struct {
 
 	reopen   func() (*perfdata.Reader, error) // nil for a stream that is read only once
 	search   dso.Search
-	archive  *archive.Archive // nil for a plain recording
-	saved    *os.File         // holds an archive, or a stream that is read twice
+	archive  *archive.Archive       // nil for a plain recording
+	saved    *os.File               // holds an archive, or a stream that is read twice
+	opened   map[string]fs.FileInfo // the recording's files before they were first read, by path; "" is saved
 	cleanups []func()
 }
 
 // Open opens a recording, an archive or a folder from perf archive. The path "-"
-// is stdin. Without reread, a stream allows neither [Source.SampleSpan] nor [Source.Bytes].
+// is stdin. Without reread, a stream allows neither [Source.SampleSpan] nor [Source.Parts].
 func Open(path string, stdin io.Reader, search dso.Search, reread bool) (*Source, error) {
 	if isPerfCache(search.SymFS) {
 		search.CacheDir = search.SymFS
 	}
-	s := &Source{search: search}
+	s := &Source{search: search, opened: map[string]fs.FileInfo{}}
 	if err := s.open(path, stdin, reread); err != nil {
 		s.Close()
 		return nil, ExplainOpen(path, err)
@@ -91,6 +92,11 @@ func (s *Source) open(path string, stdin io.Reader, reread bool) error {
 }
 
 func (s *Source) openPath(path string) (err error) {
+	for _, member := range Members(path) {
+		if info, err := os.Stat(member); err == nil && info.Mode().IsRegular() {
+			s.opened[member] = info
+		}
+	}
 	s.Path, s.reopen = path, func() (*perfdata.Reader, error) { return perfdata.Open(path) }
 	s.Reader, err = s.reopen()
 	return err
@@ -114,6 +120,9 @@ func (s *Source) openFolder(dir string) error {
 	}
 	var recordings []string
 	for _, entry := range entries {
+		if IsSpecial(filepath.Join(dir, entry.Name())) {
+			continue
+		}
 		if name := entry.Name(); name == "perf.data" {
 			return s.openPath(filepath.Join(dir, name))
 		} else if filepath.Ext(name) == ".data" {

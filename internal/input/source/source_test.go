@@ -137,11 +137,11 @@ func TestBytesOfACutStream(t *testing.T) {
 	if s.Damage == nil || !strings.Contains(s.Damage.Error(), "cut short") {
 		t.Errorf("the damage is %v", s.Damage)
 	}
-	content, err := s.Bytes(true)
+	parts, err := s.Parts(true)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := io.ReadAll(content); err != nil || len(got) < len(whole)/2 || !bytes.HasPrefix([]byte(whole), got) {
+	if got, err := io.ReadAll(parts[0].Content); err != nil || len(got) < len(whole)/2 || !bytes.HasPrefix([]byte(whole), got) {
 		t.Errorf("got %d bytes that are not most of the recording's start, %v", len(got), err)
 	}
 }

@@ -3,8 +3,6 @@ package source
 import (
 	"fmt"
 	"io"
-	"math"
-	"os"
 
 	"github.com/perfrep/perfrep/internal/input/archive"
 	"github.com/perfrep/perfrep/internal/obj/sniff"
@@ -23,6 +21,9 @@ func (s *Source) openStream(content *sniff.Reader, reread bool) (err error) {
 		return err
 	}
 	if err := s.save(content); err != nil {
+		return err
+	}
+	if s.opened[""], err = s.saved.Stat(); err != nil {
 		return err
 	}
 	s.reopen = func() (*perfdata.Reader, error) {
@@ -82,20 +83,4 @@ func (s *Source) openArchive(content *sniff.Reader) error {
 	}
 	s.Reader, err = s.reopen()
 	return err
-}
-
-// Bytes returns the file of a recording that can be reopened. If it isn't to be
-// unpacked, any damage to its packing stays part of it.
-func (s *Source) Bytes(unpack bool) (content io.Reader, err error) {
-	f := s.saved
-	if f == nil {
-		if f, err = os.Open(s.Path); err != nil {
-			return nil, err
-		}
-		s.closeLater(f)
-	}
-	if content = io.NewSectionReader(f, 0, math.MaxInt64); unpack {
-		content = sniff.Open(content)
-	}
-	return content, nil
 }

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // ErrIsInput is the cause of a refusal to replace one of the run's own inputs.
@@ -24,44 +24,60 @@ type File struct {
 // Create starts the file at path. It refuses a path that is one of the inputs
 // under any name, or an existing file directly in an input that is a folder.
 //
-// A symbolic link is followed and a replaced file's permissions are kept. A
-// device or a FIFO can't be replaced, and is written to directly.
+// A symbolic link is followed, and a replaced file's permissions and owner are
+// kept. A stream (see [Destination]) is written to directly.
 func Create(path string, inputs ...fs.FileInfo) (*File, error) {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	old, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return createBeside(path, 0o666)
-	case err != nil:
+	d, err := Resolve(path)
+	if err != nil {
 		return nil, err
-	case !old.Mode().IsRegular():
-		f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	}
+	if d.isAmong(inputs) {
+		return nil, fmt.Errorf("%s: %w", d.Path, ErrIsInput)
+	}
+	if d.Stream {
+		f, err := d.OpenStream()
 		if err != nil {
 			return nil, err
 		}
 		return &File{File: f}, nil
 	}
-	folder, _ := os.Stat(filepath.Dir(path)) // nil is the same as no file
-	for _, input := range inputs {
-		if os.SameFile(input, old) || os.SameFile(input, folder) {
-			return nil, fmt.Errorf("%s: %w", path, ErrIsInput)
-		}
+	if d.Info == nil {
+		return CreateBeside(d.Path, 0o666)
 	}
-	return createBeside(path, old.Mode().Perm())
+	f, err := CreateBeside(d.Path, 0o600)
+	if err == nil {
+		keepOwner(f.File, d.Info)
+		_ = f.File.Chmod(d.Info.Mode().Perm()) // some file systems have no permissions
+	}
+	return f, err
 }
 
-func createBeside(path string, mode fs.FileMode) (*File, error) {
-	name := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s%016x", TempPrefix, rand.Uint64()))
-	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+func (d Destination) isAmong(inputs []fs.FileInfo) bool {
+	if d.Info == nil || d.Info.Mode()&(fs.ModeCharDevice|fs.ModeSocket|fs.ModeDir) != 0 { // writing to these destroys nothing
+		return false
+	}
+	var folder fs.FileInfo // nil is the same as no file
+	if !d.Stream {
+		folder, _ = os.Stat(filepath.Dir(d.Path))
+	}
+	return slices.ContainsFunc(inputs, func(input fs.FileInfo) bool { return os.SameFile(input, d.Info) || os.SameFile(input, folder) })
+}
+
+// CreateBeside starts a file that replaces whatever is at path, even a link or a
+// FIFO. It is for paths that no user gave.
+func CreateBeside(path string, mode fs.FileMode) (*File, error) {
+	f, name := &File{target: path}, filepath.Join(filepath.Dir(path), "."+tempName())
+	err := makeTemporary(name, func() (err error) {
+		f.File, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		return err
+	})
 	if err != nil {
-		return nil, &fs.PathError{Op: "create", Path: path, Err: errors.Unwrap(err)}
+		return nil, f.pathError("create", err)
 	}
-	return &File{f, path}, nil
+	return f, nil
 }
 
-// KeepPrivate leaves the file to its owner alone. A device or a FIFO stays as it is.
+// KeepPrivate leaves the file to its owner alone. A stream stays as it is.
 func (f *File) KeepPrivate() {
 	if f.target != "" {
 		_ = f.File.Chmod(0o600) // some file systems have no permissions
@@ -79,7 +95,7 @@ func (f *File) Commit() error {
 	if err := f.File.Close(); err != nil || f.target == "" {
 		return f.pathError("write", err)
 	}
-	return f.pathError("replace", os.Rename(f.File.Name(), f.target))
+	return f.pathError("replace", Uninterrupted(func() error { return os.Rename(f.File.Name(), f.target) }))
 }
 
 // pathError names the output in an error, in place of the temporary file.
@@ -87,13 +103,13 @@ func (f *File) pathError(op string, err error) error {
 	if err == nil || f.target == "" {
 		return err
 	}
-	return &fs.PathError{Op: op, Path: f.target, Err: errors.Unwrap(err)}
+	return &fs.PathError{Op: op, Path: f.target, Err: cause(err)}
 }
 
 // Discard removes the file, unless it was committed. It is meant to be deferred.
 func (f *File) Discard() {
 	_ = f.File.Close()
 	if f.target != "" {
-		_ = os.Remove(f.File.Name())
+		removeTemporary(f.File.Name())
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,13 +15,20 @@ import (
 // TempPrefix starts the name of every temporary file and folder.
 const TempPrefix = "perfrep-"
 
+func tempName() string { return fmt.Sprintf("%s%016x", TempPrefix, rand.Uint64()) }
+
 // CreateTemp returns a temporary file and a function that removes it, which may be called again.
 func CreateTemp() (f *os.File, remove func(), err error) {
-	if f, err = os.CreateTemp("", TempPrefix); err != nil {
+	var unlinked bool
+	err = Uninterrupted(func() error {
+		f, err = os.CreateTemp("", TempPrefix)
+		// Where an open file can be unlinked, even a killed run leaves nothing behind.
+		unlinked = err == nil && os.Remove(f.Name()) == nil
+		return err
+	})
+	if err != nil {
 		return nil, nil, err
 	}
-	// Where an open file can be unlinked, even a killed run leaves nothing behind.
-	unlinked := os.Remove(f.Name()) == nil
 	return f, sync.OnceFunc(func() {
 		_ = f.Close()
 		if !unlinked {
@@ -41,12 +49,14 @@ func CopyToTemp(stream io.Reader) (f *os.File, remove func(), err error) {
 	return f, remove, nil
 }
 
-// TempDir makes a private folder, which remove or a fatal signal deletes.
+// TempDir makes a private folder, which remove or a fatal signal deletes. It calls [WatchSignals].
 func TempDir() (dir string, remove func(), err error) {
-	if dir, err = os.MkdirTemp("", TempPrefix); err != nil {
+	WatchSignals()
+	dir = filepath.Join(os.TempDir(), tempName())
+	if err := makeTemporary(dir, func() error { return os.Mkdir(dir, 0o700) }); err != nil {
 		return "", nil, fmt.Errorf("can't make a temporary folder: %w: set TMPDIR to a folder with room", err)
 	}
-	return dir, CleanupOnSignal(func() { os.RemoveAll(dir) }), nil
+	return dir, func() { removeTemporary(dir) }, nil
 }
 
 // ExplainTemp says what to do about an error, if that is about a temporary file.
