@@ -25,8 +25,8 @@ type compression struct {
 // magicSize is how many bytes tell any compression.
 const magicSize = 10
 
-// maxWindow bounds what a decoder remembers. It is enough for xz -9, zstd --ultra -22 and zstd --long.
-const maxWindow = 128 << 20
+// maxXZWindow bounds what the decoder remembers. It is enough for xz -9.
+const maxXZWindow = 128 << 20
 
 var compressions = [...]compression{
 	{"gzip", ".gz", func(start []byte) bool { return hasAt(start, 0, "\x1f\x8b\x08") }, openGzip},
@@ -90,14 +90,9 @@ func openGzip(u *decompressor) (io.Reader, error) {
 	return z, nil
 }
 
-// openZstd starts no goroutine, so there is nothing to close.
-func openZstd(u *decompressor) (io.Reader, error) {
-	return zstd.NewReader(u.compressed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxWindow))
-}
-
 func openXZ(u *decompressor) (io.Reader, error) {
 	return xz.NewReader(u.compressed, u.offset, func(window int64) (int, error) {
-		if window > maxWindow {
+		if window > maxXZWindow {
 			return 0, errWindow
 		}
 		u.scratch += window
@@ -112,8 +107,12 @@ func asLimit(err error) error {
 	if errors.Is(err, xz.ErrFilters) {
 		return limitError(err.Error())
 	}
-	if errors.Is(err, errWindow) || errors.Is(err, zstd.ErrDecoderSizeExceeded) || errors.Is(err, zstd.ErrWindowSizeExceeded) {
-		return limitError(fmt.Sprintf("needs a window of more than %d MB", maxWindow>>20))
+	const needs = "needs a window of more than %d MB"
+	if errors.Is(err, errWindow) {
+		return limitError(fmt.Sprintf(needs, maxXZWindow>>20))
+	}
+	if errors.Is(err, zstd.ErrDecoderSizeExceeded) || errors.Is(err, zstd.ErrWindowSizeExceeded) {
+		return limitError(fmt.Sprintf(needs, maxZstdWindow>>20))
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -104,13 +105,30 @@ func TestHugeWindowIsRefused(t *testing.T) {
 	header := xz[12:24] // of the first block: its size, flags, filter, and the dictionary
 	header[4] = 40      // 4 GiB
 	binary.LittleEndian.PutUint32(header[8:], crc32.ChecksumIEEE(header[:8]))
-	zstd := []byte("\x28\xb5\x2f\xfd\x00\xa8\x09\x00\x00x") // 2 GiB
+	zstd := []byte("\x28\xb5\x2f\xfd\x00\xb0\x09\x00\x00x") // 4 GiB
 	for _, compressed := range [][]byte{xz, zstd} {
 		testenv.AllocatesAtMost(t, 1<<20, func() {
-			if _, _, err := unpack(compressed); err == nil || !strings.Contains(err.Error(), "window of more than 128 MB") {
+			if _, _, err := unpack(compressed); err == nil || !strings.Contains(err.Error(), "window of more than") {
 				t.Errorf("%q: %v", compressed[:4], err)
 			}
 		})
+	}
+}
+
+func TestLongZstdWindow(t *testing.T) {
+	small := pack(t, "zstd --long=31", []byte("text"))
+	testenv.AllocatesAtMost(t, 2*shortWindow, func() {
+		if got, err := io.ReadAll(Open(bytes.NewReader(small))); string(got) != "text" {
+			t.Errorf("got %q, error %v", got, err)
+		}
+	})
+	// Its end refers back to its start, further than the short window reaches.
+	large := make([]byte, shortWindow+4<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(large[:1<<20])
+	copy(large[len(large)-1<<20:], large)
+	r := Open(bytes.NewReader(pack(t, "zstd -1 --long=27", large)))
+	if got, err := io.ReadAll(r); !bytes.Equal(got, large) || r.Damage() != nil {
+		t.Errorf("got %d bytes, error %v, damage %v", len(got), err, r.Damage())
 	}
 }
 
