@@ -27,6 +27,10 @@ func (in *Recordings) Open(c *console.Console) (r *perfdata.Reader, err error) {
 
 // Close frees what Open has opened.
 func (in *Recordings) Close() {
+	for _, release := range slices.Backward(in.releases) {
+		release()
+	}
+	in.releases = nil
 	if in.merged == nil {
 		in.Source.Close()
 		return

@@ -29,8 +29,9 @@ type Recordings struct {
 
 	Source *source.Source // set by Open, unless there are several
 
-	given  []string // the values of -i
-	merged *merge   // nil for one recording
+	given    []string // the values of -i
+	merged   *merge   // nil for one recording
+	releases []func() // for Close to call, last first
 }
 
 // New returns the defaults: perf.data, and the search that the environment asks for.

@@ -19,7 +19,7 @@ const (
 	leaves        = "internal/addr internal/number internal/obj internal/sys internal/text "
 	resolvers     = leaves + "perfdata demangle unwind dso symtab normalize "
 	public        = resolvers + "profile symbolize live report "
-	features      = public + "internal/input internal/format internal/gate "
+	features      = public + "internal/annotate internal/input internal/format internal/gate "
 	commandShared = features + "internal/command/cli internal/command/console internal/command/input " +
 		"internal/command/flags internal/command/advice "
 )
@@ -48,9 +48,10 @@ var mayImport = map[string]string{
 	"live":      resolvers,
 	"report":    resolvers + "profile",
 
-	"internal/input":  public + "internal/input",
-	"internal/format": public + "internal/format",
-	"internal/gate":   features,
+	"internal/annotate": public + "internal/annotate",
+	"internal/input":    public + "internal/annotate internal/input",
+	"internal/format":   public + "internal/annotate internal/format",
+	"internal/gate":     features,
 
 	"internal/command/cli":     public,
 	"internal/command/console": leaves,

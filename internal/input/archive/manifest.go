@@ -114,6 +114,8 @@ type entry struct {
 	Kallsyms string `json:"kallsyms,omitempty"`
 	Linked   []link `json:"linked,omitempty"`
 
+	Sources []sourceEntry `json:"sources,omitempty"`
+
 	Cause   string `json:"cause,omitempty"`
 	Missing string `json:"missing,omitempty"`
 }

@@ -57,7 +57,8 @@ type Found struct {
 	DWARF    dso.Image // empty unless that is yet another
 	Kallsyms dso.Image // in place of all these, for the kernel or a module
 
-	Linked []LinkedImage // what the DWARF refers to
+	Linked  []LinkedImage // what the DWARF refers to
+	Sources []Source      // for the caller to add
 
 	Err error // why there is nothing
 

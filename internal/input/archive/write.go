@@ -111,6 +111,9 @@ func (w *writer) addFound(found Found) (e entry, err error) {
 		l.Member = add(linked.Image, "."+l.Kind)
 		e.Linked = append(e.Linked, l)
 	}
+	if err == nil {
+		e.Sources, err = w.addSources(found.Sources)
+	}
 	return e, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/annotate"
 	"github.com/perfrep/perfrep/internal/input/archive"
 	"github.com/perfrep/perfrep/internal/sys/safefile"
 	"github.com/perfrep/perfrep/perfdata"
@@ -76,4 +77,12 @@ func (files Files) Describe(text string) string {
 		return text
 	}
 	return files.tree.Describe(text)
+}
+
+// ForAnnotation returns the same places, for an annotator.
+func (files Files) ForAnnotation() annotate.Files {
+	if files.tree == nil {
+		return annotate.Files{Search: files.Search}
+	}
+	return annotate.Files{Search: files.Search, Archive: files.tree}
 }

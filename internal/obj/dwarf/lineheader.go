@@ -10,6 +10,7 @@ import (
 const (
 	columnPath   = 1
 	columnFolder = 2
+	columnMD5    = 5
 )
 
 // A lineHeader is what a line program's header says.
@@ -41,13 +42,16 @@ func (p *lineProgram) readHeader(r *binread.Reader, offsetSize int) bool {
 	}
 	compDir := p.unit.text(p.unit.root[slotCompDir])
 	if p.version >= 5 {
-		p.readTable(&h, func(name string, _ uint64) {
+		p.readTable(&h, func(name string, _ uint64, _ md5Sum) {
 			if len(p.folders) > 0 {
 				name = p.join(compDir, name)
 			}
 			p.folders = append(p.folders, name)
 		})
-		p.readTable(&h, p.addFile)
+		p.readTable(&h, func(name string, folder uint64, sum md5Sum) {
+			p.addFile(name, folder)
+			p.table.noteChecksum(sum)
+		})
 		return true
 	}
 	p.folders, p.table.files = []string{compDir}, []string{""}
@@ -72,7 +76,7 @@ func (p *lineProgram) readOldFile(r *binread.Reader) bool {
 }
 
 // readTable reads the folders or the files of DWARF 5.
-func (p *lineProgram) readTable(r *binread.Reader, add func(name string, folder uint64)) {
+func (p *lineProgram) readTable(r *binread.Reader, add func(name string, folder uint64, sum md5Sum)) {
 	type column struct {
 		content uint64
 		form    form
@@ -84,7 +88,12 @@ func (p *lineProgram) readTable(r *binread.Reader, add func(name string, folder 
 	for count := min(r.ULEB(), uint64(r.Len())); count > 0 && !r.Bad && p.unit.chargeBudget(len(columns)); count-- {
 		var name string
 		var folder uint64
+		var sum md5Sum
 		for _, c := range columns {
+			if c.content == columnMD5 && c.form == formData16 {
+				copy(sum[:], r.Bytes(uint64(len(sum))))
+				continue
+			}
 			switch v := p.read(r, c.form, p.sizeOf(c.form)); {
 			case c.content == columnFolder:
 				folder = v.n
@@ -94,7 +103,7 @@ func (p *lineProgram) readTable(r *binread.Reader, add func(name string, folder 
 				name = p.unit.text(v)
 			}
 		}
-		add(name, folder)
+		add(name, folder, sum)
 	}
 }
 

@@ -14,7 +14,8 @@ type Place struct {
 
 // A lineTable is the result of running a unit's line program.
 type lineTable struct {
-	files []string // full paths, by the numbers that rows and calls use
+	files     []string          // full paths, by the numbers that rows and calls use
+	checksums map[string]md5Sum // by path
 
 	spans     spanMap // into sequences
 	sequences []sequence

@@ -1,0 +1,93 @@
+package annotate
+
+import (
+	"debug/elf"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/obj/disasm"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/symtab"
+)
+
+// An object is an open file of machine code.
+type object struct {
+	container
+	file    *dso.File
+	image   dso.Image
+	buildID perfdata.BuildID
+	table   *symtab.Table
+	decoder disasm.Decoder
+}
+
+// A container is a format that holds code: ELF or jitdump.
+type container interface {
+	machine() (_ elf.Machine, bigEndian bool)
+	codeOf(symtab.Symbol) (code, error)
+	// offsetOf turns the address of some code into what the symbol table takes.
+	offsetOf(address uint64) (dso.Offset, bool)
+	dataAt(address uint64) datum
+}
+
+// A code is a function's bytes.
+type code struct {
+	bytes   []byte
+	address uint64
+	section string
+}
+
+func (a *Annotator) object(f *dso.File) (*object, error) {
+	return a.objects.Get(f, func() (*object, error) {
+		return mmap.Guarded(func() (*object, error) { return a.open(f) })
+	})
+}
+
+var errNoVMLinux = errors.New("the kernel's code is not at hand: give -k its vmlinux")
+
+func (a *Annotator) open(f *dso.File) (*object, error) {
+	switch f.Kind {
+	case dso.Anon, dso.BPF:
+		return nil, errors.New("the recording doesn't hold that code")
+	case dso.Module:
+		return nil, errors.New("the code of kernel modules is not supported")
+	case dso.Binary, dso.VDSO, dso.JIT, dso.Kernel:
+	}
+	if a.files.Archive != nil {
+		if err := a.files.Archive.UnpackCode(f); err != nil {
+			return nil, err
+		}
+	}
+	found, err := a.loader.Finder().Find(f)
+	switch {
+	case f.Kind == dso.Kernel && found.Binary.Data == nil && (err == nil || a.files.Search.VMLinux == ""):
+		return nil, errNoVMLinux
+	case err != nil:
+		return nil, err
+	}
+	o := &object{file: f, image: found.Binary, buildID: found.BuildID, table: a.loader.Table(f)}
+	if f.Kind == dso.JIT {
+		o.container, err = a.openJITDump(f, found.Binary)
+	} else {
+		o.container, err = openELF(f, found)
+	}
+	if err == nil {
+		o.decoder, err = a.newDecoder(o.machine())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", found.Binary.Path, err)
+	}
+	return o, nil
+}
+
+func (a *Annotator) newDecoder(machine elf.Machine, bigEndian bool) (disasm.Decoder, error) {
+	if a.opts.Objdump != "" {
+		return disasm.Objdump(a.opts.Objdump, machine, bigEndian, a.opts.ObjdumpStyle), nil
+	}
+	if decoder, ok := disasm.New(machine, a.opts.Syntax); ok {
+		return decoder, nil
+	}
+	return nil, fmt.Errorf("only x86 and arm64 code is decoded here: give --objdump an objdump for %s", strings.TrimPrefix(machine.String(), "EM_"))
+}

@@ -1,0 +1,118 @@
+package annotate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// A Cost is a sum of samples.
+type Cost struct{ Samples, Period uint64 }
+
+// Costs has a Cost for each of the header's events, as far as the last that has samples.
+type Costs []Cost
+
+// Of returns an event's cost.
+func (c Costs) Of(event int) Cost {
+	if event < len(c) {
+		return c[event]
+	}
+	return Cost{}
+}
+
+func (c *Costs) add(event int, cost Cost) {
+	if missing := event + 1 - len(*c); missing > 0 {
+		*c = append(*c, make(Costs, missing)...)
+	}
+	(*c)[event].Samples += cost.Samples
+	(*c)[event].Period += cost.Period
+}
+
+func (c *Costs) addAll(other Costs) {
+	for event, cost := range other {
+		c.add(event, cost)
+	}
+}
+
+// A Selection is some of a profile's samples, by function.
+type Selection struct {
+	// Total includes the samples that are in no known function.
+	Total Costs
+
+	annotator *Annotator
+	functions map[Function]*sampledFunction
+}
+
+type sampledFunction struct {
+	total Costs
+	hits  []hit
+}
+
+// A hit is some samples of one event at one address.
+type hit struct {
+	at    dso.Offset
+	event int
+	cost  Cost
+}
+
+// Select returns the samples that keep accepts, or all if it is nil. It takes
+// one pass over the profile, and reads no file.
+func (a *Annotator) Select(keep func(*profile.Sample) bool) *Selection {
+	s := &Selection{annotator: a, functions: map[Function]*sampledFunction{}}
+	byFrame := make([]*sampledFunction, len(a.profile.Frames))
+	for i := range a.profile.Samples {
+		sample := &a.profile.Samples[i]
+		if keep != nil && !keep(sample) {
+			continue
+		}
+		frame, cost := &a.profile.Frames[sample.Frame], Cost{sample.Count, sample.Period}
+		s.Total.add(sample.Event, cost)
+		if byFrame[sample.Frame] == nil {
+			byFrame[sample.Frame] = s.functionOf(frame)
+		}
+		if f := byFrame[sample.Frame]; f != nil {
+			f.total.add(sample.Event, cost)
+			f.hits = append(f.hits, hit{frame.Address, sample.Event, cost})
+		}
+	}
+	return s
+}
+
+func (s *Selection) functionOf(frame *profile.Frame) *sampledFunction {
+	f, named := FunctionOf(frame)
+	if named && s.functions[f] == nil {
+		s.functions[f] = new(sampledFunction)
+	}
+	return s.functions[f]
+}
+
+// A HotFunction is a function with the samples that fell in its own code.
+type HotFunction struct {
+	Function
+	Costs Costs
+}
+
+// Hot lists the functions that have samples of any of the events, by falling
+// period of the first event, then of the next.
+func (s *Selection) Hot(events ...int) []HotFunction {
+	var hot []HotFunction
+	for f, sampled := range s.functions {
+		if slices.ContainsFunc(events, func(event int) bool { return sampled.total.Of(event).Samples > 0 }) {
+			hot = append(hot, HotFunction{f, sampled.total})
+		}
+	}
+	slices.SortFunc(hot, func(a, b HotFunction) int {
+		for _, event := range events {
+			if order := cmp.Compare(b.Costs.Of(event).Period, a.Costs.Of(event).Period); order != 0 {
+				return order
+			}
+		}
+		return cmp.Or(
+			cmp.Compare(a.File.Path, b.File.Path), cmp.Compare(a.Symbol, b.Symbol),
+			cmp.Compare(a.Start, b.Start), cmp.Compare(a.File.BuildID, b.File.BuildID),
+		)
+	})
+	return hot
+}
