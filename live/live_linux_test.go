@@ -154,6 +154,14 @@ func TestRemappedText(t *testing.T) {
 	}
 }
 
+func TestOtherCodeOverTextGetsNoNames(t *testing.T) {
+	c := start(t, compile(t, "child", "-fuse-ld=bfd", "-Wl,-z,separate-code", "-fno-toplevel-reorder"), "replaced")
+	frames, _ := c.open(t, live.Options{Names: true}).Unwind(nil, &c.regs)
+	if len(frames) < 2 || frames[0].Symbol != "report" || frames[1].Symbol != "" {
+		t.Errorf("want report, called by code without a name; got %+v", frames)
+	}
+}
+
 func TestVDSO(t *testing.T) {
 	c := start(t, compile(t, "child"), "deep", "1")
 	var frames []live.Frame

@@ -1,10 +1,12 @@
 package live
 
 import (
+	"bytes"
 	"debug/elf"
 	"slices"
 
 	"github.com/perfrep/perfrep/internal/obj/elffile"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/internal/sys/procmaps"
 	"github.com/perfrep/perfrep/unwind"
 )
@@ -18,7 +20,7 @@ func holdsGeneratedCode(m procmaps.Mapping) bool {
 }
 
 // remappedText returns all[i], which is generated code by its looks, as the text of
-// a file if it is where that belongs. Programs copy their text to get huge pages.
+// a file if it is where that belongs and has its bytes. Programs copy their text to get huge pages.
 func (s *space) remappedText(all []procmaps.Mapping, i int) (text mapping, ok bool) {
 	m := all[i]
 	// The file's data follows its text, so that a hole has the file on both sides.
@@ -45,5 +47,23 @@ func (s *space) remappedText(all []procmaps.Mapping, i int) (text mapping, ok bo
 	if at < 0 {
 		return mapping{}, false
 	}
-	return mapping{m.Start, m.End, loads[at].Offset + unwind.Offset(start-uint64(loads[at].Addr)), f}, true
+	text = mapping{m.Start, m.End, loads[at].Offset + unwind.Offset(start-uint64(loads[at].Addr)), f}
+	return text, mmap.OrElse(false, func() bool { return s.isCopy(text, loads[at]) })
+}
+
+// isCopy reports whether the memory of text has what its file has in the segment.
+func (s *space) isCopy(text mapping, segment elffile.Segment) bool {
+	image := text.file.binary().image
+	end := min(text.offsetOf(text.end), segment.Offset+unwind.Offset(segment.FileSize))
+	if uint64(end) > uint64(len(image)) {
+		return false
+	}
+	buffer := make([]byte, 64<<10)
+	for off := max(text.offset, segment.Offset); off < end; off += unwind.Offset(len(buffer)) {
+		buffer = buffer[:min(uint64(len(buffer)), uint64(end-off))]
+		if _, err := s.memory.Read(buffer, text.start+unwind.Address(off-text.offset)); err != nil || !bytes.HasPrefix(image[off:], buffer) {
+			return false
+		}
+	}
+	return true
 }

@@ -80,6 +80,8 @@ __attribute__((noinline, aligned(4096))) static void remapped(void) {
 	KEEP_FRAME();
 }
 
+__attribute__((noinline)) static void unused(void) { KEEP_FRAME(); }
+
 int main(int argc, char **argv) {
 	if (!strcmp(argv[1], "deep")) {
 		for (int depth = atoi(argv[2]);; depth++)
@@ -97,11 +99,13 @@ int main(int argc, char **argv) {
 		int fd = memfd_create("code", 0);
 		if (!ftruncate(fd, 4096))
 			generated(fd);
-	} else if (!strcmp(argv[1], "remapped")) {
+	} else if (!strcmp(argv[1], "remapped") || !strcmp(argv[1], "replaced")) {
 		size_t size = getpagesize();
 		void *copy = mmap(0, size, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 		void *page = (void *)((size_t)remapped & -size);
 		memcpy(copy, page, size);
+		if (!strcmp(argv[1], "replaced")) // by code that differs, though not where it runs
+			((char *)copy)[(char *)unused - (char *)page] ^= 1;
 		__builtin___clear_cache(copy, (char *)copy + size);
 		mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, page);
 		remapped();
