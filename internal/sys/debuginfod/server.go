@@ -109,7 +109,7 @@ func get(ctx context.Context, address string, headers http.Header) (response *ht
 		if len(earlier) >= maxRedirects {
 			return fmt.Errorf("more than %d redirects", maxRedirects)
 		}
-		if first := earlier[0].URL; next.URL.Hostname() != first.Hostname() || first.Scheme == "https" && next.URL.Scheme != "https" {
+		if first := earlier[0].URL; next.URL.Host != first.Host || first.Scheme == "https" && next.URL.Scheme != "https" {
 			maps.DeleteFunc(next.Header, func(name string, _ []string) bool { return name != "User-Agent" }) // any may be a secret
 		}
 		return nil

@@ -79,7 +79,7 @@ func TestMissIsRememberedAmongTags(t *testing.T) {
 func TestHeaders(t *testing.T) {
 	storage := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("X-Key") != "" {
-			t.Error("a header followed a redirect to another host")
+			t.Error("a header followed a redirect to another port")
 		}
 		honest(w, r)
 	})
@@ -88,7 +88,7 @@ func TestHeaders(t *testing.T) {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
-		http.Redirect(w, r, strings.Replace(storage, "127.0.0.1", "localhost", 1)+r.URL.Path, http.StatusFound)
+		http.Redirect(w, r, storage+r.URL.Path, http.StatusFound)
 	})
 	dir := t.TempDir()
 	file := testenv.WriteFile(t, dir, "headers", []byte("authorization: Bearer é\r\n \n# a: note\nbad\nHost: inner\nUser-Agent:ci\nX-Key: a: b"))
