@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfrep/perfrep/internal/obj/elffile"
 	"github.com/perfrep/perfrep/internal/obj/jit"
 	"github.com/perfrep/perfrep/internal/sys/host"
 	"github.com/perfrep/perfrep/perfdata"
@@ -89,7 +90,7 @@ func isNamelessCode(r *perfdata.Mmap) bool {
 	}
 	// A mapping from before the recording has no time, and its file may have been removed since.
 	neverNamed := hasAnyPrefix(name, "/memfd:", "/dev/shm/", "/dev/ashmem") || strings.HasPrefix(baseName(name), "#") // O_TMPFILE
-	return (neverNamed || r.Time != 0) && !isLibrary(name) && !isJITDump(name)
+	return (neverNamed || r.Time != 0) && !elffile.IsLibraryName(name) && !isJITDump(name)
 }
 
 func hasAnyPrefix(text string, prefixes ...string) bool {

@@ -3,6 +3,7 @@ package dso
 import (
 	"strings"
 
+	"github.com/perfrep/perfrep/internal/obj/elffile"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -25,11 +26,12 @@ type startup struct {
 	linked bool          // the C library is mapped, so the libraries in text were needed at the start
 }
 
-// A textMapping is an executable mapping of a Binary. A loader maps a file's first segment
-// with the size of them all. So unless exact is set it may cover .bss, where a JIT compiler can have its buffer.
+// A textMapping is an executable mapping of a Binary. A loader maps a file's first
+// segment with the size of them all, so the mapping may reach over .bss, where a JIT
+// compiler can have its buffer.
 type textMapping struct {
 	Mapping
-	exact bool
+	exact bool // it is known to end with the text
 }
 
 func (s *startup) addText(m textMapping) {
@@ -55,18 +57,14 @@ func isCLibrary(name string) bool {
 	return strings.HasPrefix(name, "libc.so") || strings.HasPrefix(name, "libc-2.")
 }
 
-func isLibrary(name string) bool {
-	name = strings.TrimSuffix(name, deletedSuffix)
-	return strings.HasSuffix(name, ".so") || strings.Contains(name, ".so.")
-}
-
 // isExecutable allows for a process that was attached to, and whose executable
 // has no text left in its file: the first file is then a library.
 func (s *startup) isExecutable(file *File) bool {
-	return s != nil && len(s.text) > 0 && file == s.text[0].File && (s.execed || !isLibrary(file.Name))
+	return s != nil && len(s.text) > 0 && file == s.text[0].File && (s.execed || !elffile.IsLibraryName(file.Name))
 }
 
-// mapAnonymous returns before with a mapping of anonymous code, less what stands in for text.
+// mapAnonymous returns before with a mapping of anonymous code added. Where that
+// covers the text of s, it is taken for a copy, and the text stays.
 func (s *startup) mapAnonymous(before *space, code Mapping, hugeTLB bool) *space {
 	after := before.with(code)
 	if s == nil {
@@ -98,11 +96,12 @@ func continues(a, b Mapping) bool {
 // mapped, whose last mapping is m, with such a hole before or at m filled.
 func (s *startup) fillText(mapped *space, m Mapping) *space {
 	lower := mapped.find(m.Start - 1)
-	switch {
-	case m.File.Kind == JIT && s.isExecutable(lower.File):
+	// What follows the executable's data, not its text, is .bss.
+	if m.File.Kind == JIT && s.isExecutable(lower.File) && s.text[len(s.text)-1].End == m.Start {
 		return mapped.with(lower.movedTo(m.Start, m.End))
-	case m.File.Kind != Binary || lower.File == nil || lower.File.Kind != JIT || m.Offset < Offset(m.Start-lower.Start):
-	case s.isExecutable(m.File), continues(m, mapped.find(lower.Start-1)):
+	}
+	followsHole := m.File.Kind == Binary && lower.File != nil && lower.File.Kind == JIT && m.Offset >= Offset(m.Start-lower.Start)
+	if followsHole && (s.isExecutable(m.File) || continues(m, mapped.find(lower.Start-1))) {
 		return mapped.with(m.movedTo(lower.Start, m.Start))
 	}
 	return mapped

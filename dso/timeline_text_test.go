@@ -64,6 +64,7 @@ func TestWhatCountsAsJITCode(t *testing.T) {
 		"with no exec recorded":     {records{lib, libc, anon}, jit},
 		"after attaching":           {records{existing("/app", 0x401000, 0x4000, 0x1000), anon}, "app+2008"},
 		"a hole after the text":     {records{below("/app"), hole}, "app+2008"},
+		"a buffer in its .bss":      {records{first, edited(below("/app"), asData), hole}, jit},
 		"a hole before the text":    {records{hole, above("/app")}, "app+2008"},
 		"a hole in a library":       {records{first, below("/lib.so"), hole, above("/lib.so")}, "lib.so+2008"},
 		"between two libraries":     {records{first, below("/a.so"), hole, above("/b.so")}, jit},

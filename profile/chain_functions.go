@@ -68,7 +68,7 @@ func (k *functionKinds) describe(at place) function {
 		return f
 	}
 	symbol, _ := s.table.Lookup(at.offset)
-	f.inProgram, f.isMain = !strings.Contains(s.file.Name, ".so"), symbol.Name == "main"
+	f.inProgram, f.isMain = !elffile.IsLibraryName(s.file.Name), symbol.Name == "main"
 	if symbol.Plain { // Go has frame pointers, of which its CFI says nothing
 		f.kind, f.isMain = cfi.WithFramePointer, strings.HasPrefix(symbol.Name, "runtime.")
 		return f

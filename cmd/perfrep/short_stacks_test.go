@@ -44,7 +44,7 @@ func TestShortStacksGetTheirTrueCause(t *testing.T) {
 	testenv.NeedPerfEvents(t)
 	const keep, omit = "-fno-omit-frame-pointer", "-fomit-frame-pointer"
 	for _, c := range []struct{ name, source, flag, callGraph, warning, caller string }{
-		{"no frame pointers", plainC, omit, "fp", "no frame pointers in p ", ""},
+		{"no frame pointers", plainC, omit, "fp", "no frame pointers in p.sort ", ""},
 		{"dumps instead", plainC, omit, "dwarf", "", ";main;"},
 		{"frame pointers", plainC, keep, "fp", "", ";main;"},
 		{"deep chain", deepC, keep, "fp", "cut by the kernel at 127 frames", ""},
@@ -61,9 +61,9 @@ func TestShortStacksGetTheirTrueCause(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
 			testenv.WriteFile(t, dir, "p.c", []byte(spinC+c.source))
-			testenv.Run(t, dir, "gcc", "-O1", c.flag, "-pthread", "p.c", "-o", "p")
+			testenv.Run(t, dir, "gcc", "-O1", c.flag, "-pthread", "p.c", "-o", "p.sort")
 			testenv.Run(t, dir, "perf", "record", "-N", "-B", "--no-bpf-event", "-e", "cpu-clock:u", "-F", "1000", "--call-graph", c.callGraph,
-				"-o", "perf.data", "./p")
+				"-o", "perf.data", "./p.sort")
 			var stacks, warnings strings.Builder
 			command.Run(&console.Console{Stdout: &stacks, Stderr: &warnings}, []string{"-i", filepath.Join(dir, "perf.data"), "--format", "folded"})
 			_, short, _ := strings.Cut(warnings.String(), "end early")
