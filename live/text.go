@@ -48,6 +48,9 @@ func (s *space) remappedText(all []procmaps.Mapping, i int) (text mapping, ok bo
 		return mapping{}, false
 	}
 	text = mapping{m.Start, m.End, loads[at].Offset + unwind.Offset(start-uint64(loads[at].Addr)), f}
+	if known := s.current.Load(); known != nil && slices.Contains(*known, text) { // any walk may refresh, and text is large
+		return text, true
+	}
 	return text, mmap.OrElse(false, func() bool { return s.isCopy(text, loads[at]) })
 }
 
