@@ -24,6 +24,8 @@ FUNCTION down(int n) { n ? down(n - 1) : spin(); s++; }
 	plainC  = "int main(void) { down(2); s++; }"
 	threadC = "void *run(void *p) { down(2); return p; } int main(void) { pthread_t t; pthread_create(&t, 0, run, 0); pthread_join(t, 0); }"
 	largeC  = "FUNCTION large(void) { volatile char b[200000]; b[0] = 0; down(2); s += b[0]; } int main(void) { large(); s++; }"
+	mixedC  = `FUNCTION work(void) { volatile char b[400]; for (int i = 0; i < 20000000; i++) b[i & 255] = s++; }
+__attribute__((optimize("no-omit-frame-pointer"))) int main(void) { work(); s++; }`
 	signalC = `void handler(int n) { down(2); s++; }
 int main(void) {
   sigaltstack(&(stack_t){.ss_sp = malloc(65536), .ss_size = 65536}, 0);
@@ -47,6 +49,7 @@ func TestShortStacksGetTheirTrueCause(t *testing.T) {
 		{"no frame pointers", plainC, omit, "fp", "no frame pointers in p.sort ", ""},
 		{"dumps instead", plainC, omit, "dwarf", "", ";main;"},
 		{"frame pointers", plainC, keep, "fp", "", ";main;"},
+		{"only main has them", mixedC, omit, "fp", "no frame pointers in p.sort ", ""},
 		{"deep chain", deepC, keep, "fp", "cut by the kernel at 127 frames", ""},
 		{"lower limit", deepC, keep, "fp,20", "cut by the kernel at 20 frames", ""},
 		{"deep dump", deepC, keep, "dwarf,1024", "--call-graph dwarf,65528", ""},
