@@ -26,6 +26,9 @@ func (arm64) Decode(code []byte, address uint64) ([]Instruction, error) {
 
 func decodeARM64(code []byte, address uint64) Instruction {
 	in, word := Instruction{Address: address, Bytes: code}, binary.LittleEndian.Uint32(code)
+	if in.Text, in.Flow = decodeExtension(word); in.Text != "" {
+		return in
+	}
 	inst, err := arm64asm.Decode(code)
 	if err != nil {
 		in.Text, in.Undecoded = fmt.Sprintf(".inst\t0x%08x", word), true
@@ -49,7 +52,7 @@ func decodeARM64(code []byte, address uint64) Instruction {
 		}
 		operands = strings.TrimSuffix(operands, distance.String()) + strconv.FormatUint(to, 16)
 	}
-	in.Text = strings.TrimSpace(mnemonic + "\t" + operands)
+	in.Text = respellARM64(mnemonic, operands)
 	return in
 }
 

@@ -87,7 +87,7 @@ var addressed = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(\s+[#@;] \(?)?\b(?:0x)?([0-9a-f]+) <[^>]*>.*`)
 })
 
-// describe adds what the text of each instruction tells, and takes the made-up symbol out of it.
+// describe adds what the text of each instruction tells, or the built-in decoder if there is one.
 func (o objdump) describe(list []Instruction, code []byte, address uint64) {
 	for i := range list {
 		in := &list[i]
@@ -96,16 +96,7 @@ func (o objdump) describe(list []Instruction, code []byte, address uint64) {
 			continue
 		}
 		in.Flow = flowOf(o.machine, in.Text)
-		if m := addressed().FindStringSubmatch(in.Text); m != nil {
-			to, _ := strconv.ParseUint(m[2], 16, 64)
-			if in.Text = strings.TrimSuffix(in.Text, m[0]); m[1] != "" {
-				in.Data, in.HasData = to, true
-			} else if in.Text += m[2]; in.Flow == Next {
-				in.Data, in.HasData = to, true
-			} else {
-				in.Target, in.HasTarget = to, true
-			}
-		}
+		takeAddress(in)
 	}
 	builtIn, ok := New(o.machine, ATT)
 	if !ok {
@@ -120,6 +111,27 @@ func (o objdump) describe(list []Instruction, code []byte, address uint64) {
 			same.Text = list[i].Text
 			list[i] = same
 		}
+	}
+}
+
+// takeAddress moves an address from the text to Target or Data, and drops the made-up symbol.
+func takeAddress(in *Instruction) {
+	if !strings.Contains(in.Text, " <") {
+		return
+	}
+	m := addressed().FindStringSubmatch(in.Text)
+	if m == nil {
+		return
+	}
+	inComment := m[1] != ""
+	if in.Text = strings.TrimSuffix(in.Text, m[0]); !inComment {
+		in.Text += m[2]
+	}
+	to, _ := strconv.ParseUint(m[2], 16, 64)
+	if inComment || in.Flow == Next {
+		in.Data, in.HasData = to, true
+	} else {
+		in.Target, in.HasTarget = to, true
 	}
 }
 

@@ -30,7 +30,12 @@ func (d x86) first(code []byte, address uint64) Instruction {
 	var room [2 * maxX86Length]byte
 	copy(room[:], code)
 	enc := readX86Encoding(room[:], d.bits)
-	inst, err := x86asm.Decode(room[:], d.bits)
+	skipped := 0
+	if enc.vector && enc.prefixes == 1 && enc.segment != 0 { // which x86asm refuses
+		skipped = 1
+	}
+	inst, err := x86asm.Decode(room[skipped:], d.bits)
+	inst.Len += skipped
 	if err != nil || inst.Op == 0 || enc.extended || inst.Len > len(code) || enc.length != 0 && enc.length != inst.Len {
 		return undecoded(code[:min(max(enc.length, 1), len(code))], address)
 	}
@@ -62,22 +67,24 @@ func (d x86) withoutOperands(code []byte) (name string, length int) {
 
 // mendVector corrects what x86asm makes of a VEX or EVEX instruction.
 func (d x86) mendVector(inst *x86asm.Inst, enc x86Encoding) {
-	// The prefix's payload would be taken for segment prefixes.
-	clear(inst.Prefix[enc.prefixes:])
+	inst.Mode = d.bits
+	clear(inst.Prefix[:]) // the payload would be taken for segment prefixes
 	for i, arg := range inst.Args {
-		if mem, ok := arg.(x86asm.Mem); ok && d.bits == 64 && enc.noBase {
-			mem.Base = x86asm.RIP
+		if mem, ok := arg.(x86asm.Mem); ok {
+			if mem.Segment = enc.segment; d.bits == 64 && enc.noBase {
+				mem.Base = x86asm.RIP
+			}
 			inst.Args[i] = mem
 		}
 	}
 }
 
 func (d x86) findAddresses(in *Instruction, inst *x86asm.Inst) {
-	next, mask := in.Address+uint64(inst.Len), ^uint64(0)>>(64-d.bits)
+	next := in.Address + uint64(inst.Len)
 	for i, arg := range inst.Args {
 		switch arg := arg.(type) {
 		case x86asm.Rel:
-			in.Target, in.HasTarget = (next+uint64(arg))&mask, true
+			in.Target, in.HasTarget = truncate(next+uint64(arg), d.bits), true
 		case x86asm.Mem:
 			if !isAbsoluteMove(inst) { // x86asm leaves the sign out of 32 bits
 				arg.Disp = int64(int32(arg.Disp))
@@ -88,7 +95,7 @@ func (d x86) findAddresses(in *Instruction, inst *x86asm.Inst) {
 			case arg.Base == x86asm.RIP:
 				in.Data, in.HasData = next+uint64(arg.Disp), true
 			case arg.Base == 0 && arg.Index == 0:
-				in.Data, in.HasData = uint64(arg.Disp)&mask, true
+				in.Data, in.HasData = truncate(uint64(arg.Disp), d.bits), true
 			}
 		}
 	}

@@ -1,24 +1,35 @@
 package disasm
 
-import "strings"
+import (
+	"strings"
+
+	"golang.org/x/arch/x86/x86asm"
+)
 
 const maxX86Length = 15
 
 // x86Encoding is what an instruction's form tells without a table of opcodes.
 // It keeps the decoding in step after an instruction that x86asm doesn't know.
 type x86Encoding struct {
-	length   int  // 0 if the form doesn't tell
-	prefixes int  // how many legacy prefixes come first
-	vector   bool // VEX or EVEX
-	evex     bool
-	width    int  // of a vector, in bytes
-	noBase   bool // the operand is a displacement alone, which in 64-bit code counts from RIP
-	extended bool // in an EVEX opcode map that x86asm mistakes for another
+	length   int        // 0 if the form doesn't tell
+	prefixes int        // how many legacy prefixes come first
+	vector   bool       // VEX or EVEX
+	masked   bool       // by an opmask register
+	segment  x86asm.Reg // FS or GS, if a prefix says so
+	width    int        // of a vector, in bytes
+	noBase   bool       // the operand is a displacement alone, which in 64-bit code counts from RIP
+	extended bool       // in an EVEX opcode map that x86asm mistakes for another
 }
 
 // readX86Encoding needs twice maxX86Length bytes.
 func readX86Encoding(code []byte, bits int) (e x86Encoding) {
 	for e.prefixes < maxX86Length && strings.IndexByte("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", code[e.prefixes]) >= 0 {
+		switch x86asm.Prefix(code[e.prefixes]) {
+		case x86asm.PrefixFS:
+			e.segment = x86asm.FS
+		case x86asm.PrefixGS:
+			e.segment = x86asm.GS
+		}
 		e.prefixes++
 	}
 	at := e.prefixes
@@ -34,7 +45,8 @@ func readX86Encoding(code []byte, bits int) (e x86Encoding) {
 	case first == 0xc4 && mayBeVector:
 		e.vector, e.width, opcodeMap, at = true, 16<<(code[at+2]>>2&1), code[at+1]&0x1f, at+3
 	case first == 0x62 && mayBeVector:
-		e.vector, e.evex, e.width, opcodeMap, at = true, true, 16<<(code[at+3]>>5&3), code[at+1]&7, at+4
+		e.masked, e.extended = code[at+3]&7 != 0, code[at+1]&0xc != 0
+		e.vector, e.width, opcodeMap, at = true, 16<<(code[at+3]>>5&3), code[at+1]&7, at+4
 	case first == 0x0f && code[at+1] == 0x38:
 		opcodeMap, at = 2, at+2
 	case first == 0x0f && code[at+1] == 0x3a:
@@ -51,7 +63,6 @@ func readX86Encoding(code []byte, bits int) (e x86Encoding) {
 	if opcodeMap == 3 || opcodeMap == 1 && strings.IndexByte("\x70\x71\x72\x73\xc2\xc4\xc5\xc6", code[at]) >= 0 {
 		e.length++ // an immediate
 	}
-	e.extended = e.evex && opcodeMap > 3
 	return e
 }
 
