@@ -109,7 +109,11 @@ func (a *Annotator) disassemble(f Function) (*Annotation, error) {
 	if err != nil {
 		return nil, err
 	}
-	decoded, err := o.decoder.Decode(bytes.Clone(code.bytes), code.address)
+	decoder, err := a.newDecoder(o.machine())
+	if err != nil {
+		return nil, err
+	}
+	decoded, err := decoder.Decode(bytes.Clone(code.bytes), code.address)
 	if err != nil {
 		return nil, err
 	}

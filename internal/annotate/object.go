@@ -20,7 +20,6 @@ type object struct {
 	image   dso.Image
 	buildID perfdata.BuildID
 	table   *symtab.Table
-	decoder disasm.Decoder
 }
 
 // A container is a format that holds code: ELF or jitdump.
@@ -72,9 +71,6 @@ func (a *Annotator) open(f *dso.File) (*object, error) {
 		o.container, err = a.openJITDump(f, found.Binary)
 	} else {
 		o.container, err = openELF(f, found)
-	}
-	if err == nil {
-		o.decoder, err = a.newDecoder(o.machine())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", found.Binary.Path, err)

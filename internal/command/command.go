@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/perfrep/perfrep/internal/command/annotatecmd"
 	"github.com/perfrep/perfrep/internal/command/archivecmd"
 	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
@@ -34,6 +35,7 @@ type subcommand interface {
 func commands() []subcommand {
 	return []subcommand{
 		reportcmd.New(),
+		annotatecmd.New(),
 		recordcmd.New(),
 		diffcmd.New(),
 		archivecmd.NewArchive(),

@@ -10,8 +10,10 @@ import (
 	"path/filepath"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/annotate"
 	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/command/flags"
 	"github.com/perfrep/perfrep/internal/command/input"
 	"github.com/perfrep/perfrep/internal/input/archive"
 	"github.com/perfrep/perfrep/internal/input/source"
@@ -23,6 +25,9 @@ import (
 type Archive struct {
 	input  input.Recordings
 	output string
+
+	sources  bool
+	annotate annotate.Options
 }
 
 // NewArchive returns the command with its defaults.
@@ -40,6 +45,11 @@ func (a *Archive) Describe() *cli.Command {
 			{Title: "Output", Options: []cli.Option{
 				cli.String("o,output", "FILE", "the archive, or - for standard output (RECORDING.zip)", &a.output),
 			}},
+			{Title: "Sources", Options: []cli.Option{
+				cli.Bool("sources", "also pack the sources of the sampled functions, for annotate", &a.sources).AddedIn(1),
+				flags.Prefix(&a.annotate).AddedIn(1),
+				flags.PrefixStrip(&a.annotate).AddedIn(1),
+			}},
 		},
 		Examples: []string{"perfrep archive", "perf record -o - ./app | perfrep archive -i - -o app.zip"},
 	}
@@ -49,6 +59,9 @@ func (a *Archive) Describe() *cli.Command {
 func (a *Archive) Run(c *console.Console, operands []string) (console.Status, error) {
 	if err := a.input.TakeOperand(operands); err != nil {
 		return console.NoResult, err
+	}
+	if !a.sources && (a.annotate.Prefix != "" || a.annotate.PrefixStrip > 0) {
+		return console.NoResult, errors.New("--prefix and --prefix-strip say where the sources are, so they need --sources")
 	}
 	a.input.Reread = true
 	r, err := a.input.Open(c)
@@ -86,6 +99,11 @@ func (a *Archive) pack(c *console.Console, p *profile.Profile, search dso.Search
 	defer survey.Close()
 	found := survey.Find(archive.Reachable(p))
 	survey.AddDWARF(found)
+	if a.sources {
+		if err := a.addSources(c, p, found); err != nil {
+			return err
+		}
+	}
 	var totals archive.Totals
 	err = a.write(c, a.inputs(c, found), func(out io.Writer) (err error) {
 		totals, err = archive.Write(out, recording, p.Header, found)

@@ -1,0 +1,77 @@
+package annotatecmd
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/annotate"
+	"github.com/perfrep/perfrep/internal/command/advice"
+	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/profile"
+	"github.com/perfrep/perfrep/report"
+)
+
+// problems gathers the functions that couldn't be annotated, by cause.
+type problems struct {
+	listed   int // functions that could
+	failures []*failure
+	byCause  map[cause]*failure
+}
+
+type cause struct {
+	file *dso.File
+	text string
+}
+
+type failure struct {
+	cause
+	hottest annotate.Function
+	others  map[annotate.Function]bool
+}
+
+func (p *problems) add(r result) {
+	if r.err == nil {
+		p.listed++
+		return
+	}
+	why := cause{r.function.File, r.err.Error()}
+	switch known := p.byCause[why]; {
+	case known == nil:
+		p.byCause[why] = &failure{why, r.function, map[annotate.Function]bool{}}
+		p.failures = append(p.failures, p.byCause[why])
+	case known.hottest != r.function:
+		known.others[r.function] = true
+	}
+}
+
+// advise comes last, where a terminal still shows it. That nothing could be annotated is an error.
+func (a *Command) advise(c *console.Console, p *profile.Profile, rows *report.Report, problems *problems) error {
+	var failures []string
+	for _, f := range problems.failures {
+		what := f.hottest.Name(a.options.Names)
+		if len(f.others) > 0 {
+			what += fmt.Sprintf(" and %d more", len(f.others))
+		}
+		failures = append(failures, fmt.Sprintf("can't annotate %s of %s: %s", what, f.file.Name, f.text))
+	}
+	if problems.listed == 0 && len(failures) > 0 {
+		return errors.New(strings.Join(failures, "; "))
+	}
+	if a.quiet {
+		return nil
+	}
+	if a.skipMissing {
+		failures = nil
+	}
+	for _, warning := range append(advice.Gaps(&p.Stats), failures...) {
+		c.Say("warning: %s", warning)
+	}
+	if names := advice.MissingNames(p, rows.Unnamed); names != "" {
+		_, _ = io.WriteString(c.Stderr, names) // there is nowhere to report that to
+	}
+	c.Say("note: %s", annotate.SkidNote)
+	return nil
+}

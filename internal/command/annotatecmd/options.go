@@ -1,0 +1,106 @@
+package annotatecmd
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/perfrep/perfrep/internal/annotate/listing"
+	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/command/flags"
+	"github.com/perfrep/perfrep/report"
+)
+
+// Describe returns the option table.
+func (a *Command) Describe() *cli.Command {
+	return &cli.Command{
+		Name:     "annotate",
+		Brief:    "show which instructions and lines the samples fell on",
+		Summary:  "Show the code of SYMBOL, or of each sampled function, with the share of every instruction.",
+		Operands: "[SYMBOL]",
+		Sections: []cli.Section{
+			{Title: "Input", Options: a.input.MergeOptions()},
+			{Title: "Filters", Options: slices.Concat(a.filterOptions(), a.input.CPUAndTimeOptions())},
+			{Title: "Instructions", Options: a.codeOptions()},
+			{Title: "Source", Options: a.sourceOptions()},
+			{Title: "Output", Options: a.outputOptions()},
+			{Title: "Accepted for perf's sake; always so", Options: []cli.Option{
+				cli.Switch("stdio", "write text", func(bool) {}),
+				cli.Switch("f,force", "read the recording whoever owns it", func(bool) {}),
+			}},
+		},
+		Examples: []string{
+			"perfrep annotate --percent-limit 5",
+			"perfrep annotate -i app.data --source-only parse_line",
+			"perfrep annotate -k vmlinux -M intel do_syscall_64",
+		},
+		Common:  []string{"input", "symbol", "dsos", "percent-limit", "source-only", "prefix", "vmlinux", "disassembler-style"},
+		Lacking: slices.Sorted(maps.Keys(lacking)),
+		Instead: lacking,
+	}
+}
+
+func (a *Command) filterOptions() []cli.Option {
+	return []cli.Option{
+		cli.String("s,symbol", "NAME", "show only this function; NAME may have * and ?", &a.symbol),
+		cli.Var("d,dsos", "LIST", "show only these files, by name or path", &a.filter.DSOs, cli.Names),
+		cli.Var("percent-limit", "N", "hide functions below N percent of all samples", &a.minPercent, cli.Percent),
+	}
+}
+
+func (a *Command) codeOptions() []cli.Option {
+	return []cli.Option{
+		cli.String("M,disassembler-style", "STYLE", "att or intel, or any that --objdump takes (att)", &a.options.ObjdumpStyle),
+		cli.Bool("asm-raw", "show each instruction's bytes", &a.text.Encoding),
+		cli.String("objdump", "FILE", "decode with this objdump, for machines other than x86 and arm64", &a.options.Objdump),
+		flags.Names(&a.options.Names),
+		cli.Bool("demangle", "show symbols as their files spell them", &a.demangle),
+	}
+}
+
+func (a *Command) sourceOptions() []cli.Option {
+	return []cli.Option{
+		cli.Bool("source", "leave out source lines and inlined calls", &a.text.Source),
+		cli.Bool("source-only", "show the source alone, charging inlined library code to your line", &a.text.SourceOnly),
+		cli.Bool("l,print-line", "first list the hot lines", &a.text.HotLines),
+		cli.Bool("P,full-paths", "show source files by their paths", &a.text.FullPaths),
+		flags.Prefix(&a.options),
+		flags.PrefixStrip(&a.options),
+	}
+}
+
+func (a *Command) outputOptions() []cli.Option {
+	color := cli.OneOf("stdio-color", "colour hot rows; by default on a terminal", &a.color, []cli.Choice[console.ColorMode]{
+		{Word: "auto", Value: console.ColorAuto}, {Word: "always", Value: console.ColorAlways}, {Word: "never", Value: console.ColorNever},
+	})
+	color.Implied, color.Negated = "always", "never"
+	return []cli.Option{
+		cli.OneOf("percent-type", "shares of the function or of all, by period or by samples", &a.text.Percent, []cli.Choice[listing.Percent]{
+			{Word: "local-period"}, {Word: "local-hits", Value: listing.Percent{Hits: true}},
+			{Word: "global-period", Value: listing.Percent{Global: true}}, {Word: "global-hits", Value: listing.Percent{Global: true, Hits: true}},
+		}),
+		cli.Bool("n,show-nr-samples", "show numbers of samples in place of shares", &a.text.Samples),
+		cli.Bool("show-total-period", "show periods in place of shares", &a.text.Period),
+		cli.Switch("group", "events side by side; --no-group for a listing each", func(on bool) {
+			if a.grouping = report.GroupNone; on {
+				a.grouping = report.GroupAll
+			}
+		}),
+		color,
+		cli.Bool("skip-missing", "don't warn of functions whose code can't be had", &a.skipMissing),
+		cli.Bool("q,quiet", "leave out warnings and notes", &a.quiet),
+	}
+}
+
+const (
+	usePerf = "use perf annotate for it"
+	always  = "leave it out: that is always done"
+)
+
+// lacking has the rest of perf annotate's options, with what to use instead.
+var lacking = map[string]string{
+	"stdio2": "--stdio marks loops and names targets", "v,verbose": "leave it out: addresses are always shown",
+	"addr2line": "leave it out: perfrep reads DWARF by itself", "demangle-kernel": always, "skip-empty": always,
+	"ignore-vmlinux": "--dsos leaves the kernel out", "m,modules": usePerf, "D,dump-raw-trace": usePerf, "itrace": usePerf,
+	"code-with-type": usePerf, "data-type": usePerf, "insn-stat": usePerf, "type-stat": usePerf,
+}
