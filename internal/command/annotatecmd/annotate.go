@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"runtime"
 
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/internal/annotate"
@@ -101,6 +102,7 @@ func (a *Command) print(c *console.Console, p *profile.Profile, annotator *annot
 	if err != nil {
 		return a.input.Explain(err)
 	}
+	runtime.GC() // frees what reading took, and ends the delay of collections: listings make much garbage
 	a.text.Color = a.color.AppliesTo(c.Stdout)
 	problems := problems{byCause: map[cause]*failure{}}
 	err = c.Page(func(w io.Writer) error { return a.write(w, selection, wanted, &problems) })
