@@ -1,6 +1,7 @@
 package dso
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/perfrep/perfrep/internal/obj/elffile"
@@ -35,6 +36,11 @@ type textMapping struct {
 }
 
 func (s *startup) addText(m textMapping) {
+	// A dynamic linker that comes after the C library shows that a static program called dlopen.
+	if s != nil && s.linked && isInterpreter(m) && !slices.ContainsFunc(s.text, isInterpreter) {
+		executable := s.text[0].File
+		s.text = slices.DeleteFunc(s.text, func(m textMapping) bool { return m.File != executable })
+	}
 	if s == nil || s.linked || len(s.text) == maxStartupText {
 		return
 	}
@@ -51,6 +57,10 @@ func (s *startup) addData(m Mapping) {
 	if last := &s.text[len(s.text)-1]; !last.exact && last.File == m.File && m.Start > last.Start {
 		last.End, last.exact = min(last.End, m.Start), true
 	}
+}
+
+func isInterpreter(m textMapping) bool {
+	return strings.HasPrefix(m.File.Name, "ld-") || strings.HasPrefix(m.File.Name, "ld.so") || strings.HasPrefix(m.File.Name, "ld64.so")
 }
 
 func isCLibrary(name string) bool {

@@ -59,6 +59,7 @@ func TestWhatCountsAsJITCode(t *testing.T) {
 		"past the text":             {records{exec, mapped("/app", 0x401000, 0x1000, 0x1000), mapped("//anon", 0x401000, 0x2000, 0)}, jit},
 		"a needed library":          {records{exec, far, lib, libc, anon}, "lib.so+2008"},
 		"an unloaded library":       {records{exec, far, libc, lib, anon}, jit},
+		"a static program's plugin": {records{exec, far, lib, libc, mapped("/ld-linux.so.2", 0x9000, 0x1000, 0), anon}, jit},
 		"with no C library":         {records{exec, far, lib, anon}, jit},
 		"an earlier program":        {records{exec, app, exec, far, libc, anon}, jit},
 		"with no exec recorded":     {records{lib, libc, anon}, jit},

@@ -74,8 +74,9 @@ func (s *stableLayout) writeTable(out io.Writer, t *Table) {
 	type line struct{ shares, keys []string }
 	var lines []line
 	small := make([]Weight, len(t.Events))
+	var scratch Row
 	for i := range t.rowCount() + len(t.belowLimit) {
-		row := *t.row(i, new(Row))
+		row := *t.row(i, &scratch)
 		if s.reachesLimit(&row, t) {
 			lines = append(lines, line{s.shareCells(row.Weights, t, true), s.keyCells(&row)})
 			continue

@@ -66,14 +66,33 @@ func isMangled(name string) bool {
 	return strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R")
 }
 
-// stem returns what the mangled symbols of one function have in common.
-func stem(symbol string) string { return notStem().ReplaceAllString(symbol, "$1$2") }
+// stem returns what the mangled symbols of one function have in common: all but
+// the suffix, and the digit that tells the variants of a C++ constructor or destructor apart.
+func stem(symbol string) string {
+	symbol = suffix().ReplaceAllString(symbol, "$1")
+	var kept strings.Builder
+	for symbol != "" {
+		size := 1
+		if afterNumber := strings.TrimLeft(symbol, "0123456789"); afterNumber != symbol { // an identifier, after its length
+			digits := len(symbol) - len(afterNumber)
+			length, _ := strconv.Atoi(symbol[:digits])
+			size = digits + min(length, len(afterNumber))
+		} else if variant := structorVariant().FindString(symbol); variant != "" {
+			kept.WriteString(variant[:len(variant)-1])
+			symbol = symbol[len(variant):]
+			continue
+		}
+		kept.WriteString(symbol[:size])
+		symbol = symbol[size:]
+	}
+	return kept.String()
+}
 
-// notStem matches Rust's hash, suffixes such as .cold and .isra.0, and the variant
-// of a C++ constructor or destructor. Rust's names have pairs of dots inside.
-var notStem = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`17h[0-9a-f]{16}E.*|(\.\.)|\..*|(CI?|D)[0-5]`)
-})
+var (
+	// suffix matches Rust's hash, and ends such as .cold and .isra.0. Rust's names have pairs of dots inside.
+	suffix          = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`17h[0-9a-f]{16}E.*|(\.\.)|\..*`) })
+	structorVariant = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(CI?|D)[0-5]`) })
+)
 
 // mangledIdentifier returns the last identifier of a qualified name, as a mangled name spells it.
 func mangledIdentifier(qualified string) string {
