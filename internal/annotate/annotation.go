@@ -3,6 +3,7 @@ package annotate
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"sort"
@@ -133,6 +134,9 @@ func (a *Annotator) disassemble(f Function) (*Annotation, error) {
 
 // addFrames gives each instruction its lines, or says why none has any.
 func (a *Annotator) addFrames(an *Annotation, o *object) error {
+	if o.file.Kind == dso.JIT {
+		return errors.New("the lines of JIT code are not supported")
+	}
 	if err := o.table.LoadDWARF(); err != nil {
 		return err
 	}

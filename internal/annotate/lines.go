@@ -67,7 +67,9 @@ func (e *Excerpt) fill(lines map[int]Line) {
 	text := e.Source.Text()
 	for _, number := range slices.Collect(maps.Keys(lines)) {
 		for near := max(number-contextLines, 1); near <= min(number+contextLines, len(text.Lines)); near++ {
-			lines[near] = lines[near]
+			if _, hasCode := lines[near]; !hasCode {
+				lines[near] = Line{}
+			}
 		}
 	}
 	for number, line := range lines {

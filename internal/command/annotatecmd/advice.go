@@ -69,9 +69,21 @@ func (a *Command) advise(c *console.Console, p *profile.Profile, rows *report.Re
 	for _, warning := range append(advice.Gaps(&p.Stats), failures...) {
 		c.Say("warning: %s", warning)
 	}
-	if names := advice.MissingNames(p, rows.Unnamed); names != "" {
-		_, _ = io.WriteString(c.Stderr, names) // there is nowhere to report that to
-	}
+	adviseOnNames(c, p, rows)
 	c.Say("note: %s", annotate.SkidNote)
 	return nil
+}
+
+// explainNothing is for when no function was found, whose cause may be that its file has no names.
+func (a *Command) explainNothing(c *console.Console, p *profile.Profile, why error) error {
+	opts := a.reportOptions()
+	opts.Filter.Symbols = nil
+	if rows, err := report.Build(p, opts); err == nil && !a.quiet {
+		adviseOnNames(c, p, rows)
+	}
+	return a.input.Explain(why)
+}
+
+func adviseOnNames(c *console.Console, p *profile.Profile, rows *report.Report) {
+	_, _ = io.WriteString(c.Stderr, advice.MissingNames(p, rows.Unnamed)) // there is nowhere to report that to
 }

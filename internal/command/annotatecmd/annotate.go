@@ -95,12 +95,12 @@ func (a *Command) resolveStyle() error {
 func (a *Command) print(c *console.Console, p *profile.Profile, annotator *annotate.Annotator) error {
 	rows, err := a.buildReport(p)
 	if err != nil {
-		return a.input.Explain(err)
+		return a.explainNothing(c, p, err)
 	}
 	selection := annotator.Select(nil)
 	wanted, err := a.choose(p, rows, selection)
 	if err != nil {
-		return a.input.Explain(err)
+		return a.explainNothing(c, p, err)
 	}
 	runtime.GC() // frees what reading took, and ends the delay of collections: listings make much garbage
 	a.text.Color = a.color.AppliesTo(c.Stdout)

@@ -82,5 +82,5 @@ func (a *Command) choose(p *profile.Profile, rows *report.Report, selection *ann
 	case belowLimit:
 		return nil, fmt.Errorf("no function has %g%% of the samples, which --percent-limit asks for", a.minPercent)
 	}
-	return nil, errors.New("no sample that was asked for is in a function that has a name: perfrep report says why")
+	return nil, errors.New("no sample that was asked for is in a function that has a name")
 }

@@ -44,7 +44,7 @@ func (in *Recordings) Options() []cli.Option {
 
 // MergeOptions is Options, for a command that calls TakeRecordings.
 func (in *Recordings) MergeOptions() []cli.Option {
-	return in.optionsWith("a recording, archive, folder or glob, or -; repeat to merge (perf.data)")
+	return in.optionsWith("the recordings or archives to sum, or - (perf.data)")
 }
 
 func (in *Recordings) optionsWith(help string) []cli.Option {
