@@ -19,7 +19,16 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
-require golang.org/x/arch v0.34.0
+require (
+	github.com/gdamore/tcell/v2 v2.13.10
+	github.com/rivo/uniseg v0.4.7
+	golang.org/x/arch v0.34.0
+)
+
+require (
+	github.com/gdamore/encoding v1.0.1 // indirect
+	github.com/lucasb-eyer/go-colorful v1.3.0 // indirect
+)
 
 require (
 	github.com/chromedp/cdproto v0.160.1

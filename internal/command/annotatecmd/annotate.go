@@ -29,8 +29,8 @@ type Command struct {
 	minPercent float64
 	grouping   report.Grouping
 
-	color                        console.ColorMode
-	demangle, quiet, skipMissing bool
+	color                                 console.ColorMode
+	browser, demangle, quiet, skipMissing bool
 }
 
 // New returns the command with its defaults.
@@ -48,6 +48,9 @@ func (a *Command) Run(c *console.Console, operands []string) (console.Status, er
 		return console.NoResult, err
 	}
 	defer a.input.Close()
+	if a.browser {
+		return a.browse(c, recording)
+	}
 	p, result, err := a.input.Read(c, recording, a.needs())
 	if err != nil {
 		return result, err

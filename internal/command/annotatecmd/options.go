@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/internal/annotate/listing"
+	"github.com/perfrep/perfrep/internal/command/browse"
 	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/command/flags"
@@ -25,7 +26,7 @@ func (a *Command) Describe() *cli.Command {
 			{Title: "Source", Options: a.sourceOptions()},
 			{Title: "Output", Options: a.outputOptions()},
 			{Title: "Accepted for perf's sake; always so", Options: []cli.Option{
-				cli.Switch("stdio", "write text", func(bool) {}),
+				cli.Switch("stdio", "write text", func(on bool) { a.browser = a.browser && !on }),
 				cli.Switch("f,force", "read the recording whoever owns it", func(bool) {}),
 			}},
 		},
@@ -87,6 +88,7 @@ func (a *Command) outputOptions() []cli.Option {
 			}
 		}),
 		color,
+		browse.Option(&a.browser),
 		cli.Bool("skip-missing", "don't warn of functions whose code can't be had", &a.skipMissing),
 		cli.Bool("q,quiet", "leave out warnings and notes", &a.quiet),
 	}

@@ -4,7 +4,7 @@ import "strings"
 
 // lacking lists the rest of perf report's options, with what to use instead.
 var lacking = []struct{ options, instead string }{
-	{"tui gtk samples", "-o profile.html gives a page to browse"},
+	{"gtk samples", "--tui browses in the terminal, and -o profile.html gives a page to browse"},
 	{"M,disassembler-style asm-raw source objdump percent-type prefix prefix-strip", "--sort sym,srcline gives the hot lines"},
 	{"addr2line addr2line-style unwind-style", "leave it out: perfrep reads DWARF and unwinds by itself"},
 	{"m,modules demangle-kernel", "leave it out: that is always done"},

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfrep/perfrep/internal/command/browse"
 	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/flags"
 	"github.com/perfrep/perfrep/report"
@@ -24,7 +25,7 @@ func (r *Command) Describe() *cli.Command {
 			{Title: flags.FiltersTitle, Options: slices.Concat(flags.RowFilters(&r.options, &r.stacks.graph), r.input.CPUAndTimeOptions())},
 			{Title: "Rows and columns", Options: r.rowOptions()},
 			{Title: "Call graphs", Options: r.callGraphOptions()},
-			{Title: "Output", Options: r.output.options()},
+			{Title: "Output", Options: append(r.output.options(), browse.Option(&r.browser).AddedIn(1))},
 			{Title: "Text", Options: r.textOptions()},
 			{Title: "Reports to diff", Options: r.stableOptions()},
 			{Title: "Accepted for perf's sake; always so", Options: r.fixedOptions()},
@@ -35,7 +36,7 @@ func (r *Command) Describe() *cli.Command {
 			"perfrep --no-children -g fractal,5,callee",
 			"perf record -o - ./app | perfrep -i - --hierarchy",
 		},
-		Common:  []string{"input", "binary-path", "dsos", "percent-limit", "sort", "children", "format", "output"},
+		Common:  []string{"input", "binary-path", "dsos", "percent-limit", "sort", "children", "format", "output", "tui"},
 		Lacking: slices.Sorted(maps.Keys(instead)),
 		Instead: instead,
 	}
@@ -89,7 +90,7 @@ func (r *Command) fixedOptions() []cli.Option {
 	branchStack := cli.Bool("b,branch-stack", "ignore branch records", &r.branchStack)
 	branchStack.OnByDefault = true
 	return []cli.Option{
-		cli.Switch("stdio", "write text", func(bool) {}),
+		cli.Switch("stdio", "write text", func(on bool) { r.browser = r.browser && !on }),
 		cli.Switch("f,force", "read the recording whoever owns it", func(bool) {}),
 		branchStack,
 	}

@@ -59,12 +59,17 @@ func (r *Command) print(c *console.Console, text string) error {
 
 // read is [input.Recordings.Read], with a progress bar if someone is watching.
 func (r *Command) read(c *console.Console, recording *perfdata.Reader, opts profile.Options) (*profile.Profile, console.Status, error) {
-	if !r.text.Quiet && console.IsCapableTerminal(c.Stderr) && (r.file != nil || console.IsTerminal(c.Stdout)) {
-		var progress console.ReadProgress
-		var end func()
-		c, end = c.StartProgress(progress.String)
-		defer end()
-		opts.Progress = progress.Set
-	}
+	c, end := r.showProgress(c, &opts)
+	defer end()
 	return r.input.Read(c, recording, opts)
+}
+
+// showProgress is [console.Console.StartProgress] for a read with opts, if someone is watching.
+func (r *Command) showProgress(c *console.Console, opts *profile.Options) (_ *console.Console, end func()) {
+	if r.text.Quiet || !console.IsCapableTerminal(c.Stderr) || r.file == nil && !console.IsTerminal(c.Stdout) {
+		return c, func() {}
+	}
+	var progress console.ReadProgress
+	opts.Progress = progress.Set
+	return c.StartProgress(progress.String)
 }

@@ -2,6 +2,7 @@
 package reportcmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -32,7 +33,7 @@ type Command struct {
 
 	demangle, strict          bool
 	header, headerOnly, stats bool
-	branchStack               bool
+	browser, branchStack      bool
 }
 
 // New returns the command with its defaults.
@@ -63,6 +64,8 @@ func (r *Command) Run(c *console.Console, operands []string) (console.Status, er
 			return console.NoResult, err
 		}
 		return console.Done, r.print(c, text)
+	case r.browser:
+		return r.browse(c, recording)
 	case r.stats:
 		return r.printStats(c, recording)
 	}
@@ -95,7 +98,7 @@ func (r *Command) resolveOptions(operands []string) error {
 	if r.output.chooseFormat(); !r.output.isText() && (r.headerOnly || r.stats) {
 		return fmt.Errorf("--header-only and --stats write only text, not %s", r.output.format.name)
 	}
-	return r.checkStable()
+	return cmp.Or(r.checkBrowser(), r.checkStable())
 }
 
 // resolveForHeader works out the options that depend on what was recorded.
@@ -122,8 +125,7 @@ func (r *Command) printReport(c *console.Console, recording *perfdata.Reader) (c
 		return console.NoResult, err
 	}
 	needs := r.output.format.needs(r.options)
-	// Go's inlined calls add half to the time of the most common report, and perf shows none there.
-	needs.DWARFOnly = r.output.isText() && !r.stacks.inlineGiven && !needs.ByLine && !slices.ContainsFunc(recording.Header().Events, dumpsStack)
+	needs.DWARFOnly = r.skipsGoTables(recording.Header(), needs)
 	p, result, err := r.read(c, recording, needs)
 	if err != nil {
 		return result, err
@@ -135,6 +137,12 @@ func (r *Command) printReport(c *console.Console, recording *perfdata.Reader) (c
 	// Advice comes last, where a terminal still shows it, and even if the reader has gone.
 	err = r.write(c, func(w io.Writer) error { return r.output.format.write(w, results) })
 	return max(result, r.advise(c, results)), err
+}
+
+// skipsGoTables reports whether to go without Go's inlined calls. They add half
+// to the time of the most common report, and perf shows none there.
+func (r *Command) skipsGoTables(h *perfdata.Header, needs profile.Options) bool {
+	return r.output.isText() && !r.stacks.inlineGiven && !needs.ByLine && !slices.ContainsFunc(h.Events, dumpsStack)
 }
 
 func (r *Command) build(p *profile.Profile) (built *results, err error) {

@@ -21,7 +21,7 @@ const (
 	public        = resolvers + "profile symbolize live report "
 	features      = public + "internal/annotate internal/input internal/format internal/gate "
 	commandShared = features + "internal/command/cli internal/command/console internal/command/input " +
-		"internal/command/flags internal/command/advice "
+		"internal/command/flags internal/command/advice internal/command/browse internal/tui "
 )
 
 // mayImport lists what each package may import of this module, tests aside. The
@@ -51,6 +51,7 @@ var mayImport = map[string]string{
 	"internal/annotate": public + "internal/annotate",
 	"internal/input":    public + "internal/annotate internal/input",
 	"internal/format":   public + "internal/annotate internal/format",
+	"internal/tui":      public + "internal/annotate internal/tui",
 	"internal/gate":     features,
 
 	"internal/command/cli":     public,

@@ -1,0 +1,83 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/perfrep/perfrep/internal/number/radix"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// An Index names, filters and orders a profile's frames and origins as [Build]
+// does, and leaves the summing to a caller that does it many times, such as a
+// browser. An origin is all that a sample has besides its frames and its weight.
+type Index struct {
+	// Samples is the profile's, after IgnoreCallees and DropUnresolved.
+	Samples []profile.Sample
+	// Origins has the number of each sample's origin.
+	Origins []int32
+
+	names *nameTable
+}
+
+// NewIndex returns the index of p, which must tell apart all that
+// [Options.StackProfileOptions] asks. It fails where Build would.
+func NewIndex(p *profile.Profile, opts Options) (*Index, error) {
+	if err := checkTotals(p); err != nil {
+		return nil, err
+	}
+	opts = opts.withImplied()
+	opts.wholeStacks = true
+	var origins originNumbering
+	x := &Index{Samples: p.Samples, Origins: make([]int32, len(p.Samples))}
+	for i := range p.Samples {
+		x.Origins[i] = origins.of(&p.Samples[i])
+	}
+	var err error
+	if x.names, err = newNameTable(p, opts, origins.Values); err != nil && len(p.Samples) > 0 {
+		return nil, err
+	}
+	if err == nil && (opts.IgnoreCallees != nil || opts.DropUnresolved) {
+		x.trim()
+	}
+	if len(x.Samples) == 0 {
+		return nil, ErrNoSamples
+	}
+	x.names.keysByDepth = [][]Field{union(only(opts.columns(), Field.IsKey), []Field{Comm, Thread, DSO, Symbol})}
+	return x, nil
+}
+
+func (x *Index) trim() {
+	t := trimmer{nameTable: x.names, ignoresCallees: x.names.matchIgnoreCallees()}
+	samples, origins := make([]profile.Sample, 0, len(x.Samples)), x.Origins[:0]
+	for i, s := range x.Samples {
+		if s.Frame, s.Stack = t.stackOf(&s); !t.drops(s.Frame) {
+			s.Stack = slices.Clone(s.Stack)
+			samples, origins = append(samples, s), append(origins, x.Origins[i])
+		}
+	}
+	x.Samples, x.Origins = samples, origins
+}
+
+// Ranks numbers each frame, or else each origin, in the order of its value of
+// a key. Equal values get the same number. The key is one that [Index.Row] has.
+func (x *Index) Ranks(key Field) (ranks []uint32, ofFrames bool) {
+	return fieldInfos[key].rank(x.names, new(radix.Sorter)), key.isOfFrame()
+}
+
+// ShowsOrigin reports whether an origin passes the filter.
+func (x *Index) ShowsOrigin(origin int32) bool { return x.names.origins[origin].shown }
+
+// ShowsFrame reports whether a frame passes the filter.
+func (x *Index) ShowsFrame(frame profile.FrameID) bool { return x.names.frames[frame].shown }
+
+// Row returns a row without weights. It has the keys among the options'
+// columns, and always Comm, Thread, DSO and Symbol.
+func (x *Index) Row(origin int32, frame profile.FrameID) Row {
+	row := Row{names: x.names, origin: origin, frame: frame}
+	for _, key := range x.names.keysByDepth[0] {
+		if set := fieldInfos[key].set; set != nil {
+			set(&row)
+		}
+	}
+	return row
+}
