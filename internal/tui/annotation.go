@@ -8,6 +8,7 @@ import (
 
 	"github.com/perfrep/perfrep/internal/annotate"
 	"github.com/perfrep/perfrep/internal/annotate/listing"
+	"github.com/perfrep/perfrep/internal/tui/sums"
 	"github.com/perfrep/perfrep/profile"
 )
 
@@ -58,7 +59,7 @@ func (b *Browser) annotate(frame profile.FrameID) {
 		function, named := annotate.FunctionOf(b.sums.Code(selection, frame))
 		err := errors.New("it has no symbol of its own, so its extent is unknown")
 		if named {
-			v.samples = b.options.Annotator.Select(b.sums.Threads(selection))
+			v.samples = b.samplesOf(selection)
 			err = v.load(function, selection.Event, all, layout)
 		}
 		return func() {
@@ -70,6 +71,13 @@ func (b *Browser) annotate(frame profile.FrameID) {
 			v.greet(name, b.sums.Frames[frame].Inlined)
 		}
 	})
+}
+
+func (b *Browser) samplesOf(selection sums.Selection) *annotate.Selection {
+	if shown := b.sums.Threads(selection); shown != nil {
+		return b.options.Annotator.Select(shown)
+	}
+	return b.allSamples()
 }
 
 // totals returns what the rows' shares are of.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"sync"
 
 	"github.com/gdamore/tcell/v2"
 
@@ -56,6 +57,8 @@ type Browser struct {
 
 	waiting  *wait
 	toldSkid bool
+	// allSamples is what annotations count, unless the selection leaves out threads.
+	allSamples func() *annotate.Selection
 
 	finished chan func() // what background jobs leave to do
 }
@@ -82,6 +85,7 @@ func New(p *profile.Profile, opts Options) (*Browser, error) {
 	}
 	b := &Browser{options: opts, sums: s, finished: make(chan func(), 16), area: area{80, 22}}
 	b.selection = sums.Selection{Event: s.Events[0], Children: opts.Children, Relative: opts.Report.Relative}
+	b.allSamples = sync.OnceValue(func() *annotate.Selection { return opts.Annotator.Select(nil) })
 	b.open(newRowsView(b))
 	return b, nil
 }
@@ -141,12 +145,15 @@ func (b *Browser) prepare() {
 	if b.options.AnnotateFirst {
 		b.press("a")
 	}
-	if b.options.Stacks {
-		b.inBackground(func() func() {
+	b.inBackground(func() func() {
+		if b.options.Stacks {
 			b.sums.PrepareGraphs()
-			return func() {}
-		})
-	}
+		}
+		if b.options.Annotator != nil {
+			b.allSamples()
+		}
+		return func() {}
+	})
 	if b.options.Warnings != nil {
 		b.inBackground(func() func() {
 			warnings := b.options.Warnings()

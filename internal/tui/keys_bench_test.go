@@ -21,7 +21,8 @@ func BenchmarkKeys(b *testing.B) {
 		}
 	})
 	u := newUser(b, p, opts)
-	u.sums.PrepareGraphs()
+	u.prepare()
+	(<-u.finished)()
 	start := u.selection
 	for _, c := range []struct{ name, before, key string }{
 		{"page", "", "PgDn"},

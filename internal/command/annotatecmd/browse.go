@@ -13,6 +13,8 @@ import (
 	"github.com/perfrep/perfrep/report"
 )
 
+var columns = []report.Field{report.Overhead, report.DSO, report.Symbol}
+
 // browse opens the hottest function that was asked for. Behind it are the rows of all that were.
 func (a *Command) browse(c *console.Console, recording *perfdata.Reader) (console.Status, error) {
 	session, err := browse.Start(c, a.color)
@@ -36,7 +38,7 @@ func (a *Command) browse(c *console.Console, recording *perfdata.Reader) (consol
 		NoStacks: "perfrep annotate reads no call chains: perfrep --tui does.",
 		Warnings: func() []string { return session.Warnings("") },
 	}
-	opts.Report.MinPercent = a.minPercent
+	opts.Report.Columns, opts.Report.MinPercent = columns, a.minPercent
 	a.options.NoLines = false // a key may ask for them
 	if opts.Annotator, err = a.input.Annotator(p, a.options); err != nil {
 		return console.NoResult, err

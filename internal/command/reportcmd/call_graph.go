@@ -31,7 +31,7 @@ func (r *Command) callGraphOptions() []cli.Option {
 		"graph|fractal|flat|folded|none, threshold, limit, caller|callee, function|address|srcline, percent|period|count", r.stacks.setGraph)
 	callGraph.Implied, callGraph.Negated = "graph,0.5,caller,function,percent", "none"
 	return []cli.Option{
-		cli.Bool("children", "count a sample only where it fell, not for its callers", &r.stacks.children),
+		cli.Bool("children", "count a sample where it fell, not for its callers", &r.stacks.children),
 		callGraph.Offering(cli.Words("graph fractal flat folded none caller callee function address srcline percent period count")),
 		cli.Bool("G,inverted", "the same as -g caller", &r.stacks.inverted),
 		cli.Bool("inline", "count inlined code as its caller", &r.options.Inline).SetsFlag(&r.stacks.inlineGiven),

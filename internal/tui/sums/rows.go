@@ -217,6 +217,9 @@ func (r *Row) Amount(figure report.Field) uint64 {
 // Busiest returns an origin in the command or thread that adds most to a row.
 func (t *Table) Busiest(row *Row, key report.Field) int32 {
 	p, class := t.profile, t.profile.classOf(row.Frame)
+	if slices.Contains(p.options.Columns, key) {
+		return row.Origin
+	}
 	inRow := make([]bool, len(p.placeOf))
 	for frame, place := range p.placeOf {
 		inRow[frame] = t.filter.places[place] && p.places[place].class == class
