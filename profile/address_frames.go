@@ -72,6 +72,9 @@ func (r *frameFinder) find(s *sampledFile, at place, as addressKind) []FrameID {
 	if r.opts.ByLine {
 		wanted |= symtab.SourceLines
 	}
+	if r.opts.ByLine && wanted&symtab.InlinedCalls != 0 { // otherwise the line may be another function's
+		wanted |= symtab.LineOffsets
+	}
 	if !s.usesDebugInfo(r.opts) {
 		wanted = 0
 	}
@@ -83,7 +86,7 @@ func (r *frameFinder) find(s *sampledFile, at place, as addressKind) []FrameID {
 		// An inlined frame has no offset, so all copies of its function are one frame.
 		key := frameKey{
 			place{frame.SpanStart, at.region},
-			detail{plain: frame.Plain, inlined: frame.Symbol, source: frame.Source, line: int32(frame.Line)},
+			detail{plain: frame.Plain, inlined: frame.Symbol, source: frame.Source, line: int32(frame.Line), startLine: int32(frame.StartLine)},
 		}
 		if r.opts.ByAddress {
 			key.address = at.offset

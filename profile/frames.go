@@ -16,11 +16,11 @@ type frameKey struct {
 
 // A detail tells the frames of one function apart.
 type detail struct {
-	plain   bool
-	inlined string // the name of the function that was inlined here
-	source  string
-	line    int32
-	address dso.Offset
+	plain           bool
+	inlined         string // the name of the function that was inlined here
+	source          string
+	line, startLine int32
+	address         dso.Offset
 }
 
 // A frameSet numbers the frames, for all workers.
@@ -87,7 +87,7 @@ func (f *frameSet) name(files []*sampledFile, opts *Options) ([]Frame, error) {
 func (s *sampledFile) frame(key frameKey, opts *Options) Frame {
 	frame := Frame{
 		File: s.file, Mode: key.region.mode(), Offset: key.offset, Symbol: key.inlined, Inlined: key.inlined != "", Plain: key.plain,
-		Source: key.source, Line: int(key.line), Address: key.address,
+		Source: key.source, Line: int(key.line), StartLine: int(key.startLine), Address: key.address,
 	}
 	if frame.Inlined {
 		return frame

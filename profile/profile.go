@@ -99,6 +99,8 @@ type Frame struct {
 	// a stack, each frame but the innermost has the line of its call.
 	Source string
 	Line   int
+	// StartLine is where the function is declared. It needs [Options.Stacks] and [Options.Inline] too.
+	StartLine int
 }
 
 // Stats counts what a recording held, before any filter.

@@ -43,13 +43,14 @@ type Frame struct {
 	Location
 	DSO string
 
-	// File and Symbol are as in [profile.Frame]: the first of those that are shown alike.
-	File   *dso.File
-	Symbol string
+	// File, Symbol and Address are as in [profile.Frame]: the first of those that are shown alike.
+	File    *dso.File
+	Symbol  string
+	Address dso.Offset
 
-	// Source and Line are set if the profile has lines.
-	Source string
-	Line   int
+	// Source, Line and StartLine are set if the profile has them.
+	Source          string
+	Line, StartLine int
 
 	start dso.Offset // orders functions of the same name
 	id    profile.FrameID
@@ -172,14 +173,14 @@ func (b *stackBuilder) describeFrame(id int32) Frame {
 			location.Name += suffix(f)
 		}
 	}
-	return Frame{location, b.files[label.file].name, f.File, f.Symbol, f.Source, f.Line, f.Offset, profile.FrameID(id)}
+	return Frame{location, b.files[label.file].name, f.File, f.Symbol, f.Address, f.Source, f.Line, f.StartLine, f.Offset, profile.FrameID(id)}
 }
 
 func orderFrames(a, b *Frame) (order int, alike bool) {
 	if order = compareLocations(&a.Location, &b.Location); order != 0 {
 		return order, false
 	}
-	if order = cmp.Or(cmp.Compare(a.DSO, b.DSO), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Line, b.Line)); order != 0 {
+	if order = cmp.Or(cmp.Compare(a.DSO, b.DSO), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Line, b.Line), cmp.Compare(a.StartLine, b.StartLine)); order != 0 {
 		return order, false
 	}
 	fileA, fileB := cmp.Or(a.File, &dso.File{}), cmp.Or(b.File, &dso.File{})

@@ -21,6 +21,11 @@ type Frame struct {
 	// The first frame has the line of the instruction, and each later one that of its call.
 	Source string // the full path on the machine that compiled it; empty when unknown
 	Line   int
+
+	// StartLine is where the function is declared, and Discriminator tells the basic
+	// blocks of Line apart. Both are set under [LineOffsets], and are 0 when unknown.
+	StartLine     int
+	Discriminator uint32
 }
 
 // Detail says what [Table.AppendFrames] is to find out. Each part has its cost.
@@ -36,6 +41,11 @@ const (
 	InlinedCalls
 	// SourceLines sets Source and Line. It needs DWARF and its line tables, or a Go program.
 	SourceLines
+	// LineOffsets, with SourceLines, sets StartLine and Discriminator, by which compilers match a profile to the source.
+	LineOffsets
+	// DebugName, without FunctionName, names the outermost frame only as the DWARF does. The symbol
+	// table may have an alias instead, or add a suffix such as .cold.
+	DebugName
 )
 
 // AppendFrames appends the frames at off to dst, innermost first. The last one is
@@ -46,7 +56,7 @@ const (
 // for the first time.
 func (t *Table) AppendFrames(dst []Frame, off dso.Offset, detail Detail) []Frame {
 	before := len(dst)
-	if detail&(InlinedCalls|SourceLines) != 0 && t.LoadDWARF() == nil {
+	if detail&(InlinedCalls|SourceLines|DebugName) != 0 && t.LoadDWARF() == nil {
 		dst = mmap.OrElse(dst, func() []Frame { return t.appendDebugFrames(dst, off, detail) })
 	}
 	if len(dst) == before {
@@ -79,21 +89,31 @@ func (t *Table) appendDebugFrames(dst []Frame, off dso.Offset, detail Detail) []
 		place, _ = d.data.LineAt(address)
 	}
 	var call *dwarf.Call
-	if detail&(InlinedCalls|FunctionName) != 0 {
+	if detail&(InlinedCalls|FunctionName|LineOffsets|DebugName) != 0 {
 		call = d.data.CallAt(address)
 	}
 	for ; call != nil && call.Caller != nil; call = call.Caller {
 		if detail&InlinedCalls == 0 {
 			continue
 		}
-		dst = append(dst, Frame{Symbol: call.Name(), Plain: call.IsGo(), Inlined: true, Source: place.File, Line: place.Line})
+		frame := frameAt(place, call, detail)
+		frame.Symbol, frame.Plain, frame.Inlined = call.Name(), call.IsGo(), true
+		dst = append(dst, frame)
 		if detail&SourceLines != 0 {
 			place = call.Site()
 		}
 	}
-	outermost := Frame{Source: place.File, Line: place.Line}
-	if call != nil && detail&FunctionName != 0 {
+	outermost := frameAt(place, call, detail)
+	if call != nil && detail&(FunctionName|DebugName) != 0 {
 		outermost.Symbol, outermost.Plain = call.Name(), call.IsGo()
 	}
 	return append(dst, outermost)
+}
+
+func frameAt(place dwarf.Place, call *dwarf.Call, detail Detail) Frame {
+	frame := Frame{Source: place.File, Line: place.Line}
+	if call != nil && detail&LineOffsets != 0 {
+		frame.StartLine, frame.Discriminator = call.StartLine(), place.Discriminator
+	}
+	return frame
 }

@@ -35,6 +35,9 @@ func appendGoFrames(dst []Frame, table *pclntab.Table, address addr.ELF, detail 
 		if detail&SourceLines != 0 {
 			frame.Source, frame.Line = call.Place()
 		}
+		if detail&LineOffsets != 0 && (call.Inlined() == "" || detail&InlinedCalls != 0) {
+			frame.StartLine = call.StartLine()
+		}
 		if call.Inlined() == "" || detail&InlinedCalls == 0 {
 			return append(dst, frame)
 		}

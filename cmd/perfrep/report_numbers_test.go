@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,12 +55,12 @@ func expectWarning(t *testing.T, want console.Status, warning string, args ...st
 	return stdout
 }
 
-// formatNames lists the values of the report's --format.
+// formatNames lists the values of the report's --format but llvm, which needs a binary and takes no keys.
 func formatNames(t *testing.T) []string {
 	t.Helper()
 	for o := range reportcmd.New().Describe().Options() {
 		if o.Name == "format" && len(o.Choices) > 0 {
-			return o.Choices
+			return slices.DeleteFunc(slices.Clone(o.Choices), func(name string) bool { return name == "llvm" })
 		}
 	}
 	t.Fatal("--format has no choices")

@@ -21,11 +21,12 @@ type format struct {
 	extensions []string
 	write      func(w io.Writer, r *results) error
 
-	stacks  bool // it shows whole stacks, not rows
-	threads bool // it tells threads apart
-	lines   bool // it has source lines
-	single  bool // it shows only the first event
-	binary  bool // it is not for a terminal
+	stacks       bool // it shows whole stacks, not rows
+	threads      bool // it tells threads apart
+	lines        bool // it has source lines
+	single       bool // it shows only the first event
+	instructions bool // it counts sampled instructions, and has no use for their callers
+	binary       bool // it is not for a terminal
 }
 
 // formats lists the default first.
@@ -38,6 +39,7 @@ var formats = []format{
 	{name: "csv", extensions: []string{".csv"}, write: writeCSV},
 	{name: "markdown", extensions: []string{".md", ".markdown"}, write: writeMarkdown},
 	{name: "svg", extensions: []string{".svg"}, write: writeSVG, stacks: true, single: true},
+	{name: "llvm", write: writeLLVM, stacks: true, single: true, instructions: true},
 }
 
 // results is what the formats are made from.
@@ -112,6 +114,11 @@ func (o *outputOptions) isText() bool { return o.format == &formats[0] }
 func (f *format) needs(opts report.Options) profile.Options {
 	if !f.stacks {
 		return opts.ProfileOptions()
+	}
+	if f.instructions {
+		needs := opts.ProfileOptions()
+		needs.ByAddress, needs.Stacks, needs.Named = true, false, opts.StackProfileOptions().Named
+		return needs
 	}
 	needs := opts.StackProfileOptions()
 	needs.ByThread, needs.ByLine = needs.ByThread || f.threads, needs.ByLine || f.lines

@@ -38,13 +38,16 @@ func Pprof(w io.Writer, h *perfdata.Header, s *report.Stacks) error {
 		return err
 	}
 	var labels []byte
-	values := make([]int64, len(s.Events))
+	values := make([]int64, len(p.SampleType))
 	for i, stack := range s.Samples {
 		if i == 0 || stack.Origin != s.Samples[i-1].Origin {
 			labels = out.appendLabels(labels[:0], pprofLabels(s.Origins[stack.Origin], s.Labels[stack.Origin]))
 		}
 		clear(values)
 		values[stack.Event] = signed(stack.Period / unit[stack.Event])
+		if stack.Event == 0 && len(values) > len(s.Events) {
+			values[len(s.Events)] = signed(stack.Samples)
+		}
 		out.addSample(code.stack(stack.Frames), values, labels)
 	}
 	return errors.Join(out.flush(), packed.Close())
@@ -62,7 +65,8 @@ func fitValues(p *pprof.Profile, events []report.Event) []uint64 {
 }
 
 func addSampleTypes(p *pprof.Profile, h *perfdata.Header, events []report.Event) {
-	taken := make(map[string]int)
+	const samples = "samples"
+	taken := map[string]int{samples: 1}
 	for _, event := range events {
 		// Pyroscope and Parca join a profile's types with colons.
 		name := strings.ReplaceAll(printable.String(event.Name), ":", "_")
@@ -74,6 +78,9 @@ func addSampleTypes(p *pprof.Profile, h *perfdata.Header, events []report.Event)
 			unit = "nanoseconds"
 		}
 		p.SampleType = append(p.SampleType, &pprof.ValueType{Type: name, Unit: unit})
+	}
+	if events[0].Total.Samples > 0 { // go build -pgo looks for this type
+		p.SampleType = append(p.SampleType, &pprof.ValueType{Type: samples, Unit: "count"})
 	}
 	// pprof would show the last. A value is a sum of periods already, so there is nothing to scale it by.
 	p.DefaultSampleType, p.PeriodType, p.Period = p.SampleType[0].Type, new(*p.SampleType[0]), 1

@@ -31,8 +31,11 @@ type (
 		into  *pprof.Location
 		frame int32
 	}
-	functionKey struct{ name, symbol, source string }
-	mappingKey  struct {
+	functionKey struct {
+		name, symbol, source string
+		startLine            int
+	}
+	mappingKey struct {
 		path string
 		id   perfdata.BuildID
 	}
@@ -108,10 +111,11 @@ func (c *pprofCode) inlinedLocation(call inlinedCall) *pprof.Location {
 }
 
 func (c *pprofCode) line(f *report.Frame) pprof.Line {
-	key := functionKey{f.String(), f.Symbol, f.Source}
+	key := functionKey{f.String(), f.Symbol, f.Source, f.StartLine}
 	fn := c.functions[key]
 	if fn == nil {
 		fn = &pprof.Function{ID: uint64(len(c.functions) + 1), Name: printable.String(key.name), Filename: printable.String(f.Source)}
+		fn.StartLine = int64(f.StartLine)
 		// Where the two names are equal, pprof demangles, and cuts out what is in <> and ().
 		if symbol := printable.String(f.Symbol); symbol != fn.Name {
 			fn.SystemName = symbol

@@ -50,7 +50,7 @@ func pprofEvents(p *pprof.Profile) (events []pprofEvent, uncounted error) {
 		return exportedEvents(p)
 	}
 	types := p.SampleType
-	count := slices.IndexFunc(types, func(t *pprof.ValueType) bool { return t.Type == "samples" && t.Unit == "count" })
+	count := slices.IndexFunc(types, countsSamples)
 	switch {
 	case count >= 0 && len(types) == 2: // as in Go's CPU profiles
 		e := newPprofEvent(types[1-count], 1-count)
@@ -76,6 +76,8 @@ func pprofEvents(p *pprof.Profile) (events []pprofEvent, uncounted error) {
 	return events, fmt.Errorf("it doesn't say how many samples its values of %.60q come from: give a CPU profile, such as go test -cpuprofile writes", types[0].Type)
 }
 
+func countsSamples(t *pprof.ValueType) bool { return t.Type == "samples" && t.Unit == "count" }
+
 // isExport reports whether perfrep wrote a profile.
 func isExport(p *pprof.Profile) bool {
 	return p.Period == 1 && p.DefaultSampleType == p.SampleType[0].Type && hasComms(p)
@@ -84,15 +86,23 @@ func isExport(p *pprof.Profile) bool {
 // exportedModifiers is the end of a name such as cycles:u, whose colon an export replaces.
 var exportedModifiers = pattern(`_([ukhIGHpPSDWebRX]+/?)$`)
 
-// exportedEvents has only sums of periods to go by, as with folded stacks.
+// exportedEvents has only sums of periods to go by, as with folded stacks, unless a
+// last sample type counts the first event's samples.
 func exportedEvents(p *pprof.Profile) (events []pprofEvent, uncounted error) {
 	amounts := make([]uint64, len(p.Sample))
-	for i, t := range p.SampleType {
+	types, last := p.SampleType, len(p.SampleType)-1
+	counted := last > 0 && countsSamples(types[last])
+	if counted {
+		types = types[:last]
+	}
+	for i, t := range types {
 		e := pprofEvent{name: exportedModifiers().ReplaceAllString(t.Type, ":$1"), value: i, count: i, scale: 1}
 		for j, s := range p.Sample {
 			amounts[j] = uint64(s.Value[i])
 		}
-		if period, fixed := samplePeriod(amounts); fixed {
+		if i == 0 && counted {
+			e.count, e.perSample = last, 1
+		} else if period, fixed := samplePeriod(amounts); fixed {
 			e.perSample = period
 		} else if uncounted == nil {
 			uncounted = fmt.Errorf("its values of %.60q look like periods that vary, which hide the number of samples: save the run with --format json", e.name)

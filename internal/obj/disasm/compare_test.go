@@ -32,7 +32,7 @@ func (d *differences) add(counter *int, kind string, got, want Instruction) {
 
 func mnemonicOf(text string) string {
 	words := strings.Fields(text)
-	for len(words) > 1 && (isPrefixName(words[0]) || words[0] == "notrack" || words[0] == "repz" || words[0] == "repnz") {
+	for len(words) > 1 && (isPrefixName(words[0]) || slices.Contains([]string{"notrack", "repz", "repnz", "{evex}", "{vex}"}, words[0])) {
 		words = words[1:]
 	}
 	return words[0]

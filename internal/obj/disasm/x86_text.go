@@ -86,7 +86,11 @@ func intelMnemonic(op x86asm.Op) string {
 	if stem, _, ok := stringOperation(op); ok {
 		return stem
 	}
-	return strings.ToLower(strings.TrimSuffix(op.String(), "_XMM"))
+	name := strings.ToLower(strings.TrimSuffix(op.String(), "_XMM"))
+	if op == x86asm.PUSHFQ || op == x86asm.POPFQ || op == x86asm.PUSHFD || op == x86asm.POPFD {
+		return name[:len(name)-1]
+	}
+	return name
 }
 
 var attNames = map[x86asm.Op]string{
@@ -104,6 +108,8 @@ func attMnemonic(theirs string, inst *x86asm.Inst, enc x86Encoding) string {
 	case x86asm.ANDN, x86asm.BEXTR, x86asm.BLSI, x86asm.BLSMSK, x86asm.BLSR, x86asm.BZHI, x86asm.MULX, x86asm.PDEP, x86asm.PEXT,
 		x86asm.RORX, x86asm.SARX, x86asm.SHLX, x86asm.SHRX,
 		x86asm.PREFETCHNTA, x86asm.PREFETCHT0, x86asm.PREFETCHT1, x86asm.PREFETCHT2, x86asm.PREFETCHW, x86asm.CLFLUSH, x86asm.CMPXCHG16B:
+		return plain
+	case x86asm.PUSHFQ, x86asm.POPFQ, x86asm.PUSHFD, x86asm.POPFD:
 		return plain
 	case x86asm.MOVSXD:
 		if inst.DataSize == 64 {

@@ -3,6 +3,7 @@ package dwarf
 import (
 	"cmp"
 	"debug/dwarf"
+	"sync/atomic"
 )
 
 // A function is a subprogram that has code.
@@ -22,10 +23,11 @@ type Call struct {
 	// Caller is what this was inlined into, and nil for a function that was not.
 	Caller *Call
 
-	name       once[string]
-	unit       *unit
-	named      value // refers to the entry that leads to the name
-	file, line uint32
+	name      once[string]
+	unit      *unit
+	named     value // refers to the entry that leads to the name
+	site      row
+	startLine atomic.Int32 // 0 until it is read
 }
 
 // Name returns the function's linkage name, or else its qualified name, or "".
@@ -54,7 +56,16 @@ func (c *Call) HasSibling(name string) bool {
 }
 
 // Site returns where in its Caller the call is written.
-func (c *Call) Site() Place { return c.unit.skeleton.lines().place(c.file, c.line) }
+func (c *Call) Site() Place { return c.unit.skeleton.lines().place(c.site) }
+
+// StartLine returns the line on which the function is declared, or 0.
+func (c *Call) StartLine() int {
+	if c.startLine.Load() == 0 {
+		line, _ := c.unit.follow(c.named).declaredAt()
+		c.startLine.Store(int32(line.n))
+	}
+	return int(c.startLine.Load())
+}
 
 // readCalls reads the tree of the function at an offset.
 func (u *unit) readCalls(offset uint64) *callTree {
@@ -89,7 +100,8 @@ func (u *unit) readCalls(offset uint64) *callTree {
 			inItself := named == calls[current].named || current == 0 && named == origin
 			if !inItself || u.isRecursion(&e) {
 				inner, callers = int32(len(calls)), append(callers, current)
-				calls = append(calls, Call{unit: u, named: named, file: uint32(e[slotCallFile].n), line: uint32(e[slotLine].n)})
+				site := row{uint32(e[slotCallFile].n), uint32(e[slotLine].n), uint32(e[slotDiscriminator].n)}
+				calls = append(calls, Call{unit: u, named: named, site: site})
 				spans = u.appendRanges(spans, &e, inner)
 			}
 		} else if u.skip(&r, a); a.tag == dwarf.TagSubprogram {
@@ -113,13 +125,17 @@ func (u *unit) isRecursion(call *entry) bool {
 	if u.language() == langGo { // which has no columns to tell a one-line recursion by
 		return true
 	}
+	line, column := u.follow(call[slotOrigin]).declaredAt()
+	return !line.present() || call[slotLine].n != line.n || call[slotColumn].n != column.n
+}
+
+// declaredAt returns the line and column of a function's entry.
+func (at ref) declaredAt() (line, column value) {
 	var e entry
-	var line, column value
-	at := u.follow(call[slotOrigin])
 	// A definition repeats only what differs from its declaration.
 	for i := 0; i < maxReferences && at.unit != nil && at.unit.entryAt(at.offset, &e) != nil; i++ {
 		line, column = cmp.Or(line, e[slotLine]), cmp.Or(column, e[slotColumn])
 		at = at.unit.follow(e[slotOrigin])
 	}
-	return !line.present() || call[slotLine].n != line.n || call[slotColumn].n != column.n
+	return line, column
 }

@@ -25,6 +25,7 @@ const (
 	slotCallFile
 	slotLine // of a call, or else of a declaration
 	slotColumn
+	slotDiscriminator
 	slotDeclaration
 	slotLanguage
 	slotStmtList
@@ -39,11 +40,12 @@ const (
 )
 
 const (
-	attrMIPSLinkageName dwarf.Attr = 0x2007
-	attrGNUDWOName      dwarf.Attr = 0x2130
-	attrGNUDWOID        dwarf.Attr = 0x2131
-	attrGNURangesBase   dwarf.Attr = 0x2132
-	attrGNUAddrBase     dwarf.Attr = 0x2133
+	attrMIPSLinkageName  dwarf.Attr = 0x2007
+	attrGNUDWOName       dwarf.Attr = 0x2130
+	attrGNUDWOID         dwarf.Attr = 0x2131
+	attrGNURangesBase    dwarf.Attr = 0x2132
+	attrGNUAddrBase      dwarf.Attr = 0x2133
+	attrGNUDiscriminator dwarf.Attr = 0x2136
 )
 
 func slotOf(a dwarf.Attr) slot {
@@ -66,6 +68,8 @@ func slotOf(a dwarf.Attr) slot {
 		return slotLine
 	case dwarf.AttrCallColumn, dwarf.AttrDeclColumn:
 		return slotColumn
+	case attrGNUDiscriminator:
+		return slotDiscriminator
 	case dwarf.AttrDeclaration:
 		return slotDeclaration
 	case dwarf.AttrLanguage:

@@ -10,6 +10,8 @@ import (
 type Place struct {
 	File string
 	Line int
+	// Discriminator tells the basic blocks of one line apart.
+	Discriminator uint32
 }
 
 // A lineTable is the result of running a unit's line program.
@@ -26,12 +28,12 @@ type lineTable struct {
 // A sequence is a run of rows with ascending addresses.
 type sequence struct{ from, to int }
 
-type row struct{ file, line uint32 }
+type row struct{ file, line, discriminator uint32 }
 
-func (t *lineTable) place(file, line uint32) Place {
-	p := Place{Line: int(line)}
-	if uint64(file) < uint64(len(t.files)) {
-		p.File = t.files[file]
+func (t *lineTable) place(r row) Place {
+	p := Place{Line: int(r.line), Discriminator: r.discriminator}
+	if uint64(r.file) < uint64(len(t.files)) {
+		p.File = t.files[r.file]
 	}
 	return p
 }
@@ -43,7 +45,7 @@ func (t *lineTable) placeAt(address uint64) (Place, bool) {
 	}
 	s := t.sequences[i]
 	found := t.rows[s.from+max(countUpTo(t.addresses[s.from:s.to], address)-1, 0)]
-	return t.place(found.file, found.line), true
+	return t.place(found), true
 }
 
 func (u *unit) lines() *lineTable { return u.lineTable.get(u.readLines) }
@@ -69,9 +71,10 @@ const (
 	opConstAddPC     = 8
 	opFixedAdvancePC = 9
 
-	opEndSequence = 1
-	opSetAddress  = 2
-	opDefineFile  = 3
+	opEndSequence      = 1
+	opSetAddress       = 2
+	opDefineFile       = 3
+	opSetDiscriminator = 4
 )
 
 // A lineProgram is the state machine that makes a lineTable.
@@ -87,7 +90,7 @@ type lineProgram struct {
 }
 
 func (p *lineProgram) run(r *binread.Reader) {
-	p.row = row{1, 1}
+	p.row = row{file: 1, line: 1}
 	for r.Len() > 0 {
 		switch op := r.U8(); {
 		case op >= p.opcodeBase:
@@ -131,6 +134,8 @@ func (p *lineProgram) runExtended(r binread.Reader) {
 		p.address = r.Uint(r.Len())
 	case opDefineFile:
 		p.readOldFile(&r)
+	case opSetDiscriminator:
+		p.row.discriminator = uint32(r.ULEB())
 	}
 }
 
@@ -143,6 +148,7 @@ func (p *lineProgram) emit() {
 	case last < p.from || t.rows[last] != p.row:
 		t.addresses, t.rows = append(t.addresses, p.address), append(t.rows, p.row)
 	}
+	p.row.discriminator = 0
 }
 
 func (p *lineProgram) endSequence() {
@@ -153,5 +159,5 @@ func (p *lineProgram) endSequence() {
 	} else {
 		t.addresses, t.rows = t.addresses[:p.from], t.rows[:p.from]
 	}
-	p.address, p.row, p.from = 0, row{1, 1}, len(t.rows)
+	p.address, p.row, p.from = 0, row{file: 1, line: 1}, len(t.rows)
 }

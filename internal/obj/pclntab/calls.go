@@ -31,9 +31,10 @@ type inlineRun struct {
 }
 
 type inlinedCall struct {
-	name   string
-	site   uint32 // the distance of an instruction that has the source line of the call
-	caller int32
+	name      string
+	site      uint32 // the distance of an instruction that has the source line of the call
+	caller    int32
+	startLine int32
 }
 
 // The indexes of the inline tree's tables, among pcdata and among funcdata.
@@ -75,6 +76,17 @@ func (c Call) Place() (file string, line int) {
 		return "", 0
 	}
 	return t.text(t.files, t.order.Uint32(name)), int(line32)
+}
+
+// StartLine returns the line on which the function is declared. Before Go 1.20 it is 0.
+func (c Call) StartLine() int {
+	switch f := c.function; {
+	case c.index >= 0:
+		return int(f.inlined[c.index].startLine)
+	case f.table.format == go120:
+		return int(int32(f.field(startLineField)))
+	}
+	return 0
 }
 
 // function decodes function i the first time. Two callers may both do that, to the same effect.
@@ -125,7 +137,10 @@ func (f *function) readInlinedCalls(size uint64) bool {
 	for i := range count {
 		entry := tree[i*entrySize+nameAt:]
 		name, site := t.order.Uint32(entry), t.order.Uint32(entry[4:])
-		f.inlined[i] = inlinedCall{t.text(t.names, name), site, f.indexAt(uint64(site))}
+		f.inlined[i] = inlinedCall{name: t.text(t.names, name), site: site, caller: f.indexAt(uint64(site))}
+		if t.format == go120 {
+			f.inlined[i].startLine = int32(t.order.Uint32(entry[8:]))
+		}
 		// A release that moves the tree's base within the module must not lead to wrong names.
 		if call := f.inlined[i]; call.name == "" || name > 0 && t.names[name-1] != 0 || uint64(site) >= size || int64(call.caller) >= i {
 			return false

@@ -139,15 +139,16 @@ func (t *Table) isOrdered() bool {
 
 // The places of the fields in a function's record, counted from after the entry point.
 const (
-	nameField    = 0
-	spField      = 12
-	fileField    = 16
-	lineField    = 20
-	pcdataField  = 24 // how many offsets lie between the fixed fields and those of funcdata
-	unitField    = 28
-	go118Flags   = 33
-	go120Flags   = 37
-	flagAssembly = 4
+	nameField      = 0
+	spField        = 12
+	fileField      = 16
+	lineField      = 20
+	pcdataField    = 24 // how many offsets lie between the fixed fields and those of funcdata
+	unitField      = 28
+	startLineField = 32 // since Go 1.20
+	go118Flags     = 33
+	go120Flags     = 37
+	flagAssembly   = 4
 )
 
 // record returns function i's record, or nil if it lacks the first size bytes.

@@ -1,0 +1,32 @@
+package reportcmd
+
+import (
+	"io"
+
+	"github.com/perfrep/perfrep/internal/format/export"
+	"github.com/perfrep/perfrep/report"
+	"github.com/perfrep/perfrep/symtab"
+)
+
+func writeLLVM(w io.Writer, r *results) error {
+	stacks, err := report.BuildStacks(r.profile, byInstruction(r.command.options))
+	if err != nil {
+		return err
+	}
+	loader, err := symtab.NewLoader(r.command.input.Search)
+	if err != nil {
+		return err
+	}
+	defer loader.Close()
+	loader.SetHeader(r.profile.Header)
+	p, err := export.EstimateLLVMProfile(stacks, loader)
+	if err != nil {
+		return err
+	}
+	return p.Write(w)
+}
+
+// byInstruction keeps the filters, and tells each sampled instruction apart.
+func byInstruction(opts report.Options) report.Options {
+	return report.Options{Sort: []report.Field{report.DSO, report.SymbolOffset}, Filter: opts.Filter, Names: opts.Names}
+}
