@@ -60,6 +60,8 @@ func TestX86(t *testing.T) {
 	decoder, _ := New(elf.EM_X86_64, ATT)
 	checkListing(t, decoder, listing...)
 	checkListing(t, decoder, "62f57c485800 .byte 0x62,0xf5,0x7c,0x48,0x58,0x00", "c3 ret | return") // vaddph, not vaddps
+	checkListing(t, decoder, "660fae30 .byte 0x66,0x0f,0xae,0x30")                                  // clwb, not xsaveopt
+	checkListing(t, decoder, "62f3754842c200 vdbpsadbw $0x0,%zmm2,%zmm1,%zmm0", "9c pushf")
 	checkListing(t, decoder, "c5fe6f .byte 0xc5,0xfe,0x6f")
 	if host, err := elf.Open(testenv.Tool(t, "objdump")); err == nil && host.Close() == nil && host.Machine == elf.EM_X86_64 {
 		checkListing(t, Objdump("objdump", elf.EM_X86_64, false, ""), listing...)

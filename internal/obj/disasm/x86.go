@@ -1,6 +1,7 @@
 package disasm
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/arch/x86/x86asm"
@@ -36,7 +37,7 @@ func (d x86) first(code []byte, address uint64) Instruction {
 	}
 	inst, err := x86asm.Decode(room[skipped:], d.bits)
 	inst.Len += skipped
-	if err != nil || inst.Op == 0 || enc.extended || inst.Len > len(code) || enc.length != 0 && enc.length != inst.Len {
+	if err != nil || inst.Op == 0 || enc.extended || ignoresOpcodePrefix(&inst) || inst.Len > len(code) || enc.length != 0 && enc.length != inst.Len {
 		return undecoded(code[:min(max(enc.length, 1), len(code))], address)
 	}
 	if enc.vector {
@@ -46,6 +47,16 @@ func (d x86) first(code []byte, address uint64) Instruction {
 	d.findAddresses(&in, &inst)
 	in.Text = d.text(&in, &inst, enc)
 	return in
+}
+
+// ignoresOpcodePrefix is true where a prefix selects a newer instruction, such as clwb, and x86asm gives the old one.
+func ignoresOpcodePrefix(inst *x86asm.Inst) bool {
+	if opcode := inst.Opcode >> 16; opcode != 0x0fae && opcode != 0x0fc7 && opcode != 0x0f01 && opcode != 0x0f09 {
+		return false
+	}
+	return slices.ContainsFunc(inst.Prefix[:], func(p x86asm.Prefix) bool {
+		return p&0xff == x86asm.PrefixDataSize || p&x86asm.PrefixImplicit == 0 && (p&0xff == x86asm.PrefixREP || p&0xff == x86asm.PrefixREPN)
+	})
 }
 
 // withoutOperands knows the instructions that x86asm lacks or misreads and that have one encoding.
@@ -68,6 +79,9 @@ func (d x86) withoutOperands(code []byte) (name string, length int) {
 // mendVector corrects what x86asm makes of a VEX or EVEX instruction.
 func (d x86) mendVector(inst *x86asm.Inst, enc x86Encoding) {
 	inst.Mode = d.bits
+	if inst.Op == x86asm.VMPSADBW && inst.Prefix[0].IsEVEX() {
+		inst.Op = x86asm.VDBPSADBW
+	}
 	clear(inst.Prefix[:]) // the payload would be taken for segment prefixes
 	for i, arg := range inst.Args {
 		if mem, ok := arg.(x86asm.Mem); ok {

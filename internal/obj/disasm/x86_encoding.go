@@ -51,7 +51,7 @@ func readX86Encoding(code []byte, bits int) (e x86Encoding) {
 		opcodeMap, at = 2, at+2
 	case first == 0x0f && code[at+1] == 0x3a:
 		opcodeMap, at = 3, at+2
-	case first == 0x0f && strings.IndexByte("\x01\x0d\x18\x19\x1a\x1b\x1c\x1d\x1e\x1f\xae\xc7", code[at+1]) >= 0:
+	case first == 0x0f && strings.IndexByte("\x01\x0d\x18\x19\x1a\x1b\x1c\x1d\x1e\x1f\xae\xb9\xc7\xff", code[at+1]) >= 0:
 		opcodeMap, at = 1, at+1 // the groups to which new instructions are added
 	default:
 		return e
