@@ -81,11 +81,11 @@ func TestRowsAreTheReports(t *testing.T) {
 			if !s.Children {
 				w.Children = 0
 			}
-			text := fmt.Sprint(w, total.Samples, total.Period)
+			words := []string{fmt.Sprint(w, total.Samples, total.Period)}
 			for _, key := range built.Columns {
-				text += " " + keys.Text(key)
+				words = append(words, keys.Text(key))
 			}
-			return text
+			return strings.Join(words, " ")
 		}
 		var got, want []string
 		for _, row := range built.Tables[0].Rows {
