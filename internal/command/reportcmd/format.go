@@ -11,6 +11,7 @@ import (
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/format/export"
 	"github.com/perfrep/perfrep/internal/text/eventname"
+	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
 )
@@ -40,6 +41,11 @@ var formats = []format{
 	{name: "markdown", extensions: []string{".md", ".markdown"}, write: writeMarkdown},
 	{name: "svg", extensions: []string{".svg"}, write: writeSVG, stacks: true, single: true},
 	{name: "llvm", write: writeLLVM, stacks: true, single: true, instructions: true},
+}
+
+// printFormat reads the recording in the way that the format needs, and writes it.
+func (r *Command) printFormat(c *console.Console, recording *perfdata.Reader) (console.Status, error) {
+	return r.printReport(c, recording)
 }
 
 // results is what the formats are made from.

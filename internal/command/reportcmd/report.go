@@ -69,7 +69,7 @@ func (r *Command) Run(c *console.Console, operands []string) (console.Status, er
 	case r.stats:
 		return r.printStats(c, recording)
 	}
-	return r.printReport(c, recording)
+	return r.printFormat(c, recording)
 }
 
 // resolveOptions works out what the options mean together.
