@@ -17,6 +17,7 @@ type Reader struct {
 	tracepoints map[uint64]string
 	directory   bool
 	switches    bool              // chunks list them
+	all         bool              // see IncludeAll
 	simpleperf  *simpleperfExtras // only while one of its files is being opened
 	decoder     *decoder
 	stale       bool // the header has changed since the decoder was made

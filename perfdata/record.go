@@ -140,4 +140,10 @@ type Other struct {
 	Type RecordType
 	Misc uint16
 	Body []byte // in the recording's byte order
+
+	// The rest is set only under [Reader.IncludeAll]. The IDs are those of the
+	// record's trailer, or -1.
+	Event         int // index in [Header.Events]
+	PID, TID, CPU int32
+	Decoded       Record // nil if this package doesn't decode the type
 }

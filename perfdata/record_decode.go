@@ -1,5 +1,7 @@
 package perfdata
 
+import "bytes"
+
 // The record header and the bits of its misc field.
 const (
 	recordHeaderSize = 8
@@ -88,6 +90,18 @@ func (d *decoder) decodeSide(raw []byte, position uint64) Record {
 		return nil
 	}
 	return record
+}
+
+// decodeOther copies a record, and decodes its trailer.
+func (d *decoder) decodeOther(raw []byte, position uint64) *Other {
+	body, id := bytes.Clone(raw[recordHeaderSize:]), trailer{pid: -1, tid: -1, cpu: -1}
+	if d.order.kind(raw) < typeAttr { // the recorder's own records have none
+		id = d.decodeTrailer(body)
+	}
+	return &Other{
+		Moment: Moment{id.time, position}, Type: d.order.kind(raw), Misc: d.order.u16(raw[4:]), Body: body,
+		Event: id.event, PID: id.pid, TID: id.tid, CPU: id.cpu,
+	}
 }
 
 func decodeMmap(f *fields, kind RecordType, misc uint16, at Moment) *Mmap {

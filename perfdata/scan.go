@@ -39,6 +39,10 @@ func (r *Reader) NextChunk(size int) (*Chunk, error) {
 // [Reader.Next] always returns them.
 func (r *Reader) IncludeSwitches() { r.switches = true }
 
+// IncludeAll makes later chunks list in [Chunk.Side] an [Other] for every record that
+// the kernel wrote, samples aside, and for every round. It follows the decoded record, if there is one.
+func (r *Reader) IncludeAll() { r.switches, r.all = true, true }
+
 // makeChunk takes the ordinary records at the start of the window, of which the first is valid.
 func (r *Reader) makeChunk(in *input, limit int) *Chunk {
 	c := &Chunk{decoder: r.decoder, spill: &r.spill}
@@ -130,17 +134,27 @@ func (r *Reader) addOther(c *Chunk, kind RecordType, raw []byte, position uint64
 	r.records[kind]++
 	// The members of a directory were written at once, so one's rounds say nothing of the others.
 	c.EndsRound = kind == TypeFinishedRound && !r.directory
-	if !kind.isSide() || kind.isSwitch() && !r.switches {
-		return
+	var decoded Record
+	if kind.isSide() && (r.switches || !kind.isSwitch()) {
+		decoded = r.addSide(c, kind, raw, position)
 	}
+	if r.all && (kind < typeAttr || kind == TypeFinishedRound) {
+		other := c.decoder.decodeOther(raw, position)
+		other.Decoded, c.Newest = decoded, max(c.Newest, other.Time)
+		c.Side = append(c.Side, other)
+	}
+}
+
+func (r *Reader) addSide(c *Chunk, kind RecordType, raw []byte, position uint64) Record {
 	record := c.decoder.decodeSide(raw, position)
 	if record == nil {
 		r.damage.malformed++
-		return
+		return nil
 	}
 	if m, ok := record.(*Mmap); ok && kind == TypeMmap2 && m.isMisaligned() {
 		r.damage.misaligned = m.Path
 	}
 	c.Side = append(c.Side, record)
 	c.Newest = max(c.Newest, record.When().Time)
+	return record
 }

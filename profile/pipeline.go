@@ -53,12 +53,13 @@ func newPipeline(r *perfdata.Reader, opts Options, tune tuning) (*pipeline, erro
 	pl.timeline.UseJITDumps(pl.files.jitDump)
 	pl.scanner = newScanner(r, pl.timeline, pl.files, tune)
 	for range cmp.Or(max(opts.Workers, 0), usualWorkers(r.Header())) {
-		pl.workers = append(pl.workers, &worker{resolver: resolver{
-			opts: &opts, timeline: pl.timeline, files: pl.files,
-			known: map[*dso.File]*sampledFile{}, unwinds: map[unwind.End]uint64{},
-		}})
+		pl.workers = append(pl.workers, &worker{resolver: *pl.newResolver()})
 	}
 	return pl, nil
+}
+
+func (pl *pipeline) newResolver() *resolver {
+	return &resolver{opts: pl.opts, timeline: pl.timeline, files: pl.files, known: map[*dso.File]*sampledFile{}, unwinds: map[unwind.End]uint64{}}
 }
 
 // profile returns all of the result but frames and samples, once the workers have stopped.

@@ -112,3 +112,15 @@ func (r *resolver) mappingOf(t *task, mode perfdata.CPUMode, address perfdata.Ad
 	}
 	return mapping
 }
+
+// modeOf tells whose an address is, for one that comes without a mode.
+func (r *resolver) modeOf(t *task, address perfdata.Address) perfdata.CPUMode {
+	inUser := r.mappingOf(t, perfdata.ModeUser, address).region.fileID()
+	if r.byID[inUser].file != nil {
+		return perfdata.ModeUser
+	}
+	if inKernel := r.mappingOf(t, perfdata.ModeKernel, address).region.fileID(); r.byID[inKernel].file != nil {
+		return perfdata.ModeKernel
+	}
+	return perfdata.ModeUser
+}

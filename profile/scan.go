@@ -194,7 +194,7 @@ func (s *scanner) addSide(record perfdata.Record, c clock) {
 		s.awaitEnd = s.files.wantsJITFile(record)
 	}
 	switch r := record.(type) {
-	case *perfdata.Switch: // it changes nothing in the timeline
+	case *perfdata.Switch, *perfdata.Other: // they change nothing in the timeline
 	case *perfdata.Lost:
 		s.losses.add(r, &s.stats)
 	case *perfdata.Throttle:

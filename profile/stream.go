@@ -33,12 +33,14 @@ type Stream struct {
 	pl    *pipeline
 	named []*Frame // by FrameID; nil until asked for
 
-	jobs   []job        // not yet given to a worker
-	given  []*sortedRun // to the workers, in order
-	open   openRuns
-	spare  []*sortedRun
-	sample ResolvedSample
-	err    error
+	jobs    []job        // not yet given to a worker
+	given   []*sortedRun // to the workers, in order
+	open    openRuns
+	spare   []*sortedRun
+	sample  ResolvedSample
+	job     *job           // of sample
+	locator *stackResolver // made when first needed
+	err     error
 
 	onRecord func(perfdata.Record)
 	now      perfdata.Moment // of the record that it was last given
@@ -208,7 +210,7 @@ func (s *Stream) yieldUpTo(watermark uint64, yield func(*ResolvedSample) bool) b
 
 // load makes a run's next sample the stream's.
 func (s *Stream) load(run *sortedRun, next *runSample) {
-	s.err = mmap.Guard(run.decode)
+	s.err, s.job = mmap.Guard(run.decode), &run.job
 	s.sample = ResolvedSample{
 		Sample: &run.decoded, Event: int(next.event), Period: next.period, Comm: next.comm,
 		Location: Location{run.decoded.IP, next.offset, next.frame}, Stack: run.locations[next.from:next.to:next.to],
@@ -239,6 +241,27 @@ func (s *Stream) Comm(pid, tid int32) string {
 		return view.Comm
 	}
 	return unnamedThread(tid)
+}
+
+// Header returns the header of the recording, as far as that has been read.
+func (s *Stream) Header() *perfdata.Header { return s.pl.scanner.reader.Header() }
+
+// Locate resolves another address of the sample just given, such as a branch's.
+// Its frame is never an inlined one.
+func (s *Stream) Locate(address perfdata.Address) (at Location) {
+	if s.locator == nil {
+		s.locator = newStackResolver(s.pl.newResolver(), s.pl.frames)
+	}
+	s.err = cmp.Or(s.err, mmap.Guard(func() error {
+		task := s.locator.taskFor(s.sample.Sample)
+		if !task.holds(s.sample.Sample, s.job) {
+			s.locator.refresh(task, s.sample.Sample, s.job)
+		}
+		mode := s.locator.modeOf(task, address)
+		at = Location{address, s.locator.mappingOf(task, mode, address).fileOffset(address), FrameID(s.locator.runAt(task, mode, address, leafOnly))}
+		return nil
+	}))
+	return at
 }
 
 // Frame returns a frame of a sample that the stream has given. It never changes.

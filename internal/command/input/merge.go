@@ -71,6 +71,13 @@ func (in *Recordings) openMerged(c *console.Console) (r *perfdata.Reader, err er
 
 // readMerged returns the sum of the recordings.
 func (in *Recordings) readMerged(c *console.Console, opts profile.Options) (*profile.Profile, console.Status, error) {
+	return in.mergeEach(c, opts, func(one *Recordings, opts profile.Options) (*profile.Profile, console.Status, error) {
+		return one.Read(c, one.Source.Reader, opts)
+	})
+}
+
+// mergeEach returns the sum of what read gives for each recording.
+func (in *Recordings) mergeEach(c *console.Console, opts profile.Options, read func(*Recordings, profile.Options) (*profile.Profile, console.Status, error)) (*profile.Profile, console.Status, error) {
 	if err := CheckSearch(in.Search); err != nil {
 		return nil, console.NoResult, err
 	}
@@ -81,7 +88,7 @@ func (in *Recordings) readMerged(c *console.Console, opts profile.Options) (*pro
 	for i, path := range in.paths() {
 		opts.Progress = progress[i]
 		err := in.withRecording(c, path, func(one *Recordings) error {
-			p, result, err := one.Read(c, one.Source.Reader, opts)
+			p, result, err := read(one, opts)
 			if err != nil {
 				return err
 			}

@@ -59,6 +59,10 @@ func (in *Recordings) Read(c *console.Console, r *perfdata.Reader, opts profile.
 
 // ReadWithFiles is like Read, and calls use while the recorded files can still be found.
 func (in *Recordings) ReadWithFiles(c *console.Console, r *perfdata.Reader, opts profile.Options, use func(*profile.Profile, source.Files) error) (*profile.Profile, console.Status, error) {
+	return in.readBy(profile.Read, c, r, opts, use)
+}
+
+func (in *Recordings) readBy(read source.ReadFunc, c *console.Console, r *perfdata.Reader, opts profile.Options, use func(*profile.Profile, source.Files) error) (*profile.Profile, console.Status, error) {
 	if err := CheckSearch(in.Search); err != nil {
 		return nil, console.NoResult, err
 	}
@@ -80,7 +84,7 @@ func (in *Recordings) ReadWithFiles(c *console.Console, r *perfdata.Reader, opts
 	}
 	defer release()
 	opts.CPUs, opts.Times, opts.Cache = in.CPUs, times, in.Cache
-	p, err := found.Read(r, opts)
+	p, err := found.ReadBy(read, r, opts)
 	if err != nil {
 		return nil, console.NoResult, in.Explain(err)
 	}

@@ -38,8 +38,16 @@ func (s *Source) Files() (found Files, release func(), err error) {
 // Read is [profile.Read], but damage is no error: the profile lists it. Of an
 // archive it unpacks only the files whose symbols are wanted.
 func (files Files) Read(r *perfdata.Reader, opts profile.Options) (*profile.Profile, error) {
+	return files.ReadBy(profile.Read, r, opts)
+}
+
+// A ReadFunc reads a recording as [profile.Read] does.
+type ReadFunc func(*perfdata.Reader, profile.Options) (*profile.Profile, error)
+
+// ReadBy is Read with another function in the place of [profile.Read].
+func (files Files) ReadBy(read ReadFunc, r *perfdata.Reader, opts profile.Options) (*profile.Profile, error) {
 	if opts.Search = files.Search; files.tree == nil {
-		return ignoreDamage(profile.Read(r, opts))
+		return ignoreDamage(read(r, opts))
 	}
 	named := opts.Named
 	opts.Named = func(f *dso.File) bool {
@@ -51,7 +59,7 @@ func (files Files) Read(r *perfdata.Reader, opts profile.Options) (*profile.Prof
 		}
 		return wanted
 	}
-	p, err := ignoreDamage(profile.Read(r, opts))
+	p, err := ignoreDamage(read(r, opts))
 	if err = cmp.Or(err, safefile.ExplainTemp(files.tree.Err())); err != nil {
 		return nil, err
 	}
