@@ -18,7 +18,7 @@ import (
 const (
 	leaves        = "internal/addr internal/number internal/obj internal/sys internal/text "
 	resolvers     = leaves + "perfdata demangle unwind dso symtab normalize "
-	public        = resolvers + "profile symbolize live report "
+	public        = resolvers + "profile symbolize live report internal/waits "
 	features      = public + "internal/annotate internal/input internal/format internal/gate "
 	commandShared = features + "internal/command/cli internal/command/console internal/command/input " +
 		"internal/command/flags internal/command/advice internal/command/browse internal/tui "
@@ -48,6 +48,7 @@ var mayImport = map[string]string{
 	"live":      resolvers,
 	"report":    resolvers + "profile",
 
+	"internal/waits":    resolvers + "profile",
 	"internal/annotate": public + "internal/annotate",
 	"internal/input":    public + "internal/annotate internal/input",
 	"internal/format":   public + "internal/annotate internal/format",
