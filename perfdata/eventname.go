@@ -2,8 +2,9 @@ package perfdata
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
+
+	"github.com/perfrep/perfrep/internal/obj/tracefmt"
 )
 
 // The values of [Event.Type] that the kernel fixes.
@@ -31,7 +32,7 @@ var (
 )
 
 // derivedName names an event that its recording doesn't, as perf would.
-func derivedName(e *Event, tracepoints map[uint64]string) string {
+func derivedName(e *Event, tracepoints *tracefmt.Formats) string {
 	config := e.Config
 	if e.Type == pmuHardware || e.Type == pmuCache {
 		config &= 1<<32 - 1 // the upper half picks the PMU of a hybrid CPU
@@ -39,8 +40,8 @@ func derivedName(e *Event, tracepoints map[uint64]string) string {
 	cache, operation, missed := config&0xff, config>>8&0xff, config>>16
 	var name string
 	switch {
-	case e.Type == pmuTracepoint && tracepoints[config] != "":
-		return tracepoints[config]
+	case e.Type == pmuTracepoint && tracepoints.Name(config) != "":
+		return tracepoints.Name(config)
 	case e.Type == pmuTracepoint:
 		return fmt.Sprintf("tracepoint %d", config)
 	case e.Type == pmuHardware && config < uint64(len(hardwareNames)):
@@ -82,35 +83,8 @@ func modifiers(flags EventFlag) string {
 	return letters
 }
 
-// tracepointNames finds "system:name" for each tracepoint ID in ftrace's
-// description of its events (trace-cmd.dat(5), version 6).
-func tracepointNames(data []byte) map[uint64]string {
-	const magic = "\x17\x08\x44tracing"
-	f := &fields{rest: data}
-	if string(f.bytes(uint64(len(magic)))) != magic {
-		return nil
-	}
-	f.cString() // version
-	if b := f.bytes(6); b != nil {
-		f.order.big = b[0] != 0 // then the sizes of a long and of a page
-	}
-	for range 2 { // header_page, header_event
-		f.cString()
-		f.bytes(f.u64())
-	}
-	names := map[uint64]string{}
-	readFormats := func(system string) {
-		for n := f.u32(); n > 0 && !f.short; n-- {
-			name, rest, _ := strings.Cut(string(f.bytes(f.u64())), "\nID: ")
-			number, _, _ := strings.Cut(rest, "\n")
-			if id, err := strconv.ParseUint(number, 10, 64); err == nil {
-				names[id] = system + ":" + strings.TrimPrefix(name, "name: ")
-			}
-		}
-	}
-	readFormats("ftrace")
-	for n := f.u32(); n > 0 && !f.short; n-- {
-		readFormats(f.cString())
-	}
-	return names
+// keepTracingData puts data in the header, and names the tracepoints by it.
+func (r *Reader) keepTracingData(data []byte) {
+	r.header.TracingData, r.stale = data, true
+	r.tracepoints, _ = tracefmt.Parse(data) // no sample is lost with a name
 }

@@ -1,6 +1,7 @@
 package perfdata
 
 import (
+	"bytes"
 	"errors"
 	"time"
 )
@@ -47,7 +48,7 @@ func (r *Reader) readFeature(bit feature, data []byte) {
 	f := &fields{order: r.order, rest: data}
 	switch bit {
 	case featureTracingData:
-		r.tracepoints, r.stale = tracepointNames(data), true
+		r.keepTracingData(bytes.Clone(data))
 	case featureBuildID:
 		if !r.addBuildIDs(data) {
 			r.damage.add(errors.New("the table of build IDs has a broken entry; the IDs from there on are lost"))

@@ -47,6 +47,11 @@ type Header struct {
 	// ZstdLevel is nonzero when the records are compressed.
 	ZstdLevel int
 
+	// TracingData describes the tracepoints among the events, in version 6 of
+	// trace-cmd.dat(5). It never changes. The [Writer] leaves it out: see
+	// [Writer.WriteTracingData].
+	TracingData []byte
+
 	// Embedded and Kallsyms, a copy of /proc/kallsyms, are the symbols that
 	// simpleperf stores. They never change, and the [Writer] leaves them out.
 	Embedded []EmbeddedFile

@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/perfrep/perfrep/internal/obj/sniff"
+	"github.com/perfrep/perfrep/internal/obj/tracefmt"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
@@ -14,7 +15,7 @@ type Reader struct {
 	order       byteOrder
 	names       map[int]string // by event, as far as the recording states them
 	groups      []Group        // as stated, perhaps before their events
-	tracepoints map[uint64]string
+	tracepoints *tracefmt.Formats
 	directory   bool
 	switches    bool              // chunks list them
 	all         bool              // see IncludeAll

@@ -221,7 +221,6 @@ func TestOpenNamesTheCause(t *testing.T) {
 }
 
 func TestDerivedNames(t *testing.T) {
-	tracepoints := map[uint64]string{316: "sched:sched_switch"}
 	for want, event := range map[string]Event{
 		"cycles":                {},
 		"cpu-clock:uh":          {Type: pmuSoftware, Flags: FlagExcludeKernel},
@@ -229,9 +228,8 @@ func TestDerivedNames(t *testing.T) {
 		"L1-dcache-load-misses": {Type: pmuCache, Config: 1 << 16},
 		"LLC-stores":            {Type: pmuCache, Config: 2 | 1<<8},
 		"raw 0x1a8":             {Type: pmuRaw, Config: 0x1a8},
-		"sched:sched_switch":    {Type: pmuTracepoint, Config: 316},
 	} {
-		if got := derivedName(&event, tracepoints); got != want {
+		if got := derivedName(&event, nil); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -248,7 +246,9 @@ func TestTracepointNames(t *testing.T) {
 	e.data = append(e.data, "sched\x00"...)
 	e.u32(1)
 	e.u64(uint64(len(format)))
-	if got := tracepointNames(append(e.data, format...)); len(got) != 1 || got[316] != "sched:sched_switch" {
+	var r Reader
+	r.keepTracingData(append(e.data, format...))
+	if got := derivedName(&Event{Type: pmuTracepoint, Config: 316}, r.tracepoints); got != "sched:sched_switch" {
 		t.Errorf("got %v", got)
 	}
 }

@@ -25,7 +25,7 @@ func (t RecordType) isStructural() bool {
 	return false
 }
 
-// maxTracingData is how much is kept of the text that names tracepoints. All of a kernel's take 3 MB.
+// maxTracingData is how much is kept of the text that describes tracepoints. All of a kernel's take 3 MB.
 const maxTracingData = 64 << 20
 
 // readStructural consumes the record at the start of the window, and any payload after it.
@@ -47,7 +47,7 @@ func (r *Reader) readStructural(in *input, kind RecordType) {
 		size := uint64(f.u32())
 		kept := min(size, maxTracingData)
 		f.short = !in.skip(kept, &data) || !in.skip(size-kept, io.Discard)
-		r.tracepoints, r.stale = tracepointNames(data.Bytes()), true
+		r.keepTracingData(data.Bytes())
 	default:
 		r.updateHeader(kind, raw, f)
 	}
