@@ -34,6 +34,22 @@ func TestChecksumDecidesWhetherSourceChanged(t *testing.T) {
 	expectRows(t, annotation(t, recording, "--prefix", "/"), lacksSource, `its checksum differs`, `: walk.c:10$`)
 }
 
+func TestEachUnitHasItsOwnChecksumOfASource(t *testing.T) {
+	t.Parallel()
+	const source = "int NAME(int n) { return n + 1; }\n"
+	dir := compileIn(t, "walk.c", source, "clang", "-c", "-gdwarf-5", "-DNAME=stale")
+	rewrite(t, dir, strings.ReplaceAll(source, "+ 1", "* 77"), 0)
+	testenv.Run(t, dir, "clang", "-gdwarf-5", "-DNAME=fresh", "-c", "walk.c")
+	if err := os.Rename(filepath.Join(dir, "app"), filepath.Join(dir, "stale.o")); err != nil {
+		t.Fatal(err)
+	}
+	testenv.Run(t, dir, "clang", "-shared", "-o", "app", "stale.o", "walk.o")
+	image := testenv.ReadFile(t, dir, "app")
+	_, stale := testenv.ELFSymbol(t, image, "stale")
+	_, fresh := testenv.ELFSymbol(t, image, "fresh")
+	expectRows(t, annotation(t, recordingAt(t, dir, "stale", 0, 0, fresh-stale)), `<stale>:\n.*its checksum differs`, `<fresh>:\n.*\* 77`)
+}
+
 func TestSourceWithoutChecksumGoesByAge(t *testing.T) {
 	t.Parallel()
 	dir := compileIn(t, "walk.c", walkSource, "gcc", "-O2", "-gdwarf-4")

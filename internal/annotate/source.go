@@ -48,17 +48,21 @@ func (t *Text) Line(number int) string {
 // maxSourceSize is several times that of the largest amalgamations.
 const maxSourceSize = 64 << 20
 
+// A sourceKey tells sources apart. One path may have several checksums in a
+// binary, if a header was edited and only some of its users were compiled again.
 type sourceKey struct {
-	file *dso.File
-	path string
+	binary      *object
+	path        string
+	checksum    [md5.Size]byte
+	hasChecksum bool
 }
 
 // source returns the file that the code at an offset names.
 func (a *Annotator) source(o *object, at dso.Offset, name string) *Source {
-	s, _ := a.sources.Get(sourceKey{o.file, name}, func() (*Source, error) {
-		search := sourceSearch{Annotator: a, object: o, path: name}
-		search.checksum, search.hasChecksum = o.table.SourceMD5(at, name)
-		return &Source{name, sync.OnceValue(search.find)}, nil
+	key := sourceKey{binary: o, path: name}
+	key.checksum, key.hasChecksum = o.table.SourceMD5(at, name)
+	s, _ := a.sources.Get(key, func() (*Source, error) {
+		return &Source{name, sync.OnceValue(sourceSearch{a, key}.find)}, nil
 	})
 	return s
 }
@@ -66,10 +70,7 @@ func (a *Annotator) source(o *object, at dso.Offset, name string) *Source {
 // A sourceSearch is the search for one source file.
 type sourceSearch struct {
 	*Annotator
-	object      *object
-	path        string
-	checksum    [md5.Size]byte
-	hasChecksum bool
+	sourceKey
 }
 
 // errNotHere is the error of a place that has nothing to say about a file.
@@ -97,7 +98,7 @@ func (s sourceSearch) inArchive() (*Text, error) {
 	if s.files.Archive == nil {
 		return nil, errNotHere
 	}
-	content, doubt, err := s.files.Archive.Source(s.object.file, s.path, maxSourceSize)
+	content, doubt, err := s.files.Archive.Source(s.binary.file, s.path, maxSourceSize)
 	return &Text{Content: content, Doubt: doubt}, err
 }
 
@@ -113,7 +114,7 @@ func (s sourceSearch) underPrefix() (*Text, error) {
 	case errors.Is(err, errNotHere):
 		err = fmt.Errorf("not found, nor is %s", name)
 	case err == nil && s.isNewer(modified):
-		text.Doubt = "it is newer than " + s.object.file.Name + ", so it may have changed"
+		text.Doubt = "it is newer than " + s.binary.file.Name + ", so it may have changed"
 	}
 	return text, err
 }
@@ -140,7 +141,7 @@ func (s sourceSearch) atRecordedPath() (*Text, error) {
 func (s sourceSearch) readUnlessNewer(name string) (*Text, error) {
 	text, modified, err := readSource(name)
 	if err == nil && s.isNewer(modified) {
-		return nil, fmt.Errorf("it is newer than %s, so it may have changed; --prefix / shows it anyway", s.object.file.Name)
+		return nil, fmt.Errorf("it is newer than %s, so it may have changed; --prefix / shows it anyway", s.binary.file.Name)
 	}
 	return text, err
 }
@@ -151,19 +152,19 @@ func (s sourceSearch) isNewer(modified time.Time) bool {
 	if s.hasChecksum {
 		return false
 	}
-	binary, err := os.Stat(s.object.image.Path)
+	binary, err := os.Stat(s.binary.image.Path)
 	recorded := s.profile.Header.Modified
 	return err == nil && modified.After(binary.ModTime()) || !recorded.IsZero() && modified.After(recorded)
 }
 
 func (s sourceSearch) fromDebuginfod() (*Text, error) {
-	if len(s.files.Search.DebuginfodURLs) == 0 || s.object.buildID == "" || !path.IsAbs(s.path) {
+	if len(s.files.Search.DebuginfodURLs) == 0 || s.binary.buildID == "" || !path.IsAbs(s.path) {
 		return nil, errNotHere
 	}
 	client, err := s.debuginfod()
 	var name string
 	if err == nil {
-		name, err = client.FetchSource([]byte(s.object.buildID), s.path)
+		name, err = client.FetchSource([]byte(s.binary.buildID), s.path)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("not found; debuginfod: %w", err)
