@@ -119,6 +119,17 @@ func TestAnnotationOfArm64(t *testing.T) {
 	expectRows(t, annotation(t, recordingAt(t, dir, "walk", 0, 4, 4, 4)), `^ +75.00 :`, `bl +[0-9a-f]+ <rand@plt>$`, `<table>$`, `: loop `, `!\\x09`)
 }
 
+func TestAnnotationOfThumbCode(t *testing.T) {
+	t.Parallel()
+	const source = `.syntax unified; .globl _start
+	.thumb; .type _start, %function; _start: adds r0, #1; bx lr; .size _start, 4
+	.arm; .type wide, %function; wide: sub r1, r1, #2; .size wide, 4`
+	dir := compileIn(t, "arm.s", source, "clang", "--target=armv7-linux-gnueabihf", "-nostdlib", "-static", "-fuse-ld=lld")
+	objdump := testenv.Tool(t, "aarch64-linux-gnu-objdump") // which knows 32-bit ARM too
+	expectRows(t, annotation(t, recordingAt(t, dir, "wide", 0), "--objdump", objdump), `sub +r1, r1, #2`)
+	expectRows(t, annotation(t, recordingAt(t, dir, "_start", 0), "--objdump", objdump), `adds +r0, #1`, `bx +lr`)
+}
+
 // Each instruction of flow is two bytes long.
 const flowSource = `
 	.text

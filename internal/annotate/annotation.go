@@ -110,7 +110,7 @@ func (a *Annotator) disassemble(f Function) (*Annotation, error) {
 	if err != nil {
 		return nil, err
 	}
-	decoder, err := a.newDecoder(o.machine())
+	decoder, err := a.newDecoder(o, code)
 	if err != nil {
 		return nil, err
 	}

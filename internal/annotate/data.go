@@ -31,10 +31,7 @@ type variable struct {
 }
 
 func variablesOf(f *elffile.File) (all []variable) {
-	table := f.Symtab()
-	if table.Len() == 0 {
-		table = f.Dynsym()
-	}
+	table := fullestSymbols(f)
 	for i := range table.Len() {
 		if s := table.At(i); s.Named && s.Section != 0 && s.Size > 0 && s.Type() == elf.STT_OBJECT {
 			all = append(all, variable{s.Value, s.Size, table, i})

@@ -20,6 +20,7 @@ type elfFile struct {
 	layout    elffile.Layout
 	variables func() []variable
 	slots     func() map[addr.ELF]datum
+	thumb     map[addr.ELF]bool // by a function's address
 }
 
 func openELF(f *dso.File, found dso.Found) (*elfFile, error) {
@@ -36,12 +37,33 @@ func openELF(f *dso.File, found dso.Found) (*elfFile, error) {
 	}
 	e := &elfFile{File: parsed, variables: sync.OnceValue(func() []variable { return variablesOf(named) })}
 	e.slots = sync.OnceValue(e.readSlots)
+	if parsed.Machine == elf.EM_ARM {
+		e.thumb = thumbFunctions(named)
+	}
 	if f.Kind == dso.Kernel {
 		e.layout, err = symbols.KernelLayout(parsed, symbols.Anchor{Name: f.Anchor, Address: f.AnchorAddress})
 	} else {
 		e.layout, err = symbols.CodeLayout(parsed)
 	}
 	return e, err
+}
+
+// thumbFunctions finds the functions whose symbols have odd values, which is how ARM marks Thumb code.
+func thumbFunctions(f *elffile.File) map[addr.ELF]bool {
+	thumb, table := map[addr.ELF]bool{}, fullestSymbols(f)
+	for i := range table.Len() {
+		if s := table.At(i); s.Value&1 != 0 && (s.Type() == elf.STT_FUNC || s.Type() == elf.STT_GNU_IFUNC) {
+			thumb[s.Value&^1] = true
+		}
+	}
+	return thumb
+}
+
+func fullestSymbols(f *elffile.File) *elffile.Symbols {
+	if table := f.Symtab(); table.Len() > 0 {
+		return table
+	}
+	return f.Dynsym()
 }
 
 func (e *elfFile) machine() (elf.Machine, bool) { return e.Machine, e.ByteOrder == binary.BigEndian }
@@ -52,7 +74,7 @@ func (e *elfFile) offsetOf(address uint64) (dso.Offset, bool) {
 
 func (e *elfFile) codeOf(symbol symtab.Symbol) (code, error) {
 	address, placed := e.layout.Address(symbol.Start)
-	c := code{address: uint64(address), bytes: e.Loaded(address)}
+	c := code{address: uint64(address), bytes: e.Loaded(address), thumb: e.thumb[address]}
 	if s := e.sectionOf(address); s != nil && uint64(address-s.Addr) < uint64(len(s.Data())) {
 		c.bytes, c.section = s.Data()[address-s.Addr:], s.Name()
 	}

@@ -36,6 +36,7 @@ type code struct {
 	bytes   []byte
 	address uint64
 	section string
+	thumb   bool // on 32-bit ARM
 }
 
 func (a *Annotator) object(f *dso.File) (*object, error) {
@@ -78,9 +79,14 @@ func (a *Annotator) open(f *dso.File) (*object, error) {
 	return o, nil
 }
 
-func (a *Annotator) newDecoder(machine elf.Machine, bigEndian bool) (disasm.Decoder, error) {
+func (a *Annotator) newDecoder(o *object, c code) (disasm.Decoder, error) {
+	machine, bigEndian := o.machine()
 	if a.opts.Objdump != "" {
-		return disasm.Objdump(a.opts.Objdump, machine, bigEndian, a.opts.ObjdumpStyle), nil
+		style := a.opts.ObjdumpStyle
+		if c.thumb {
+			style = strings.TrimSuffix("force-thumb,"+style, ",")
+		}
+		return disasm.Objdump(a.opts.Objdump, machine, bigEndian, style), nil
 	}
 	if decoder, ok := disasm.New(machine, a.opts.Syntax); ok {
 		return decoder, nil
