@@ -3,11 +3,7 @@ package annotate
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
-	"strings"
-
-	"github.com/perfrep/perfrep/symtab"
 )
 
 // A SourceView is a function's source alone. Code that was inlined from a
@@ -91,26 +87,4 @@ func (in *Instruction) OwnFrame() (depth int, ok bool) {
 		}
 	}
 	return depth, ok
-}
-
-// Where compilers and package managers keep their sources.
-var (
-	libraryRoots   = []string{"/usr/include/", "/usr/lib/", "/usr/lib64/", "/usr/local/include/", "/usr/local/lib/", "/rustc/", "/rust/deps/"}
-	libraryFolders = []string{"/include/c++/", "/lib/gcc/", "/lib/clang/", "/.cargo/registry/", "/cargo/registry/", "/.cargo/git/", "/lib/rustlib/", "/pkg/mod/"}
-)
-
-// isLibrary reports whether a line is part of a toolchain or of an installed
-// package. DWARF doesn't say, so this goes by the path.
-func isLibrary(frame symtab.Frame) bool {
-	name := path.Clean(frame.Source)
-	return slices.ContainsFunc(libraryRoots, func(root string) bool { return strings.HasPrefix(name, root) }) ||
-		slices.ContainsFunc(libraryFolders, func(folder string) bool { return strings.Contains(name, folder) }) ||
-		frame.Plain && isStandardGo(frame.Symbol, name)
-}
-
-// isStandardGo reports whether a function is in GOROOT/src, wherever that was.
-func isStandardGo(symbol, source string) bool {
-	pkg, _, _ := strings.Cut(symbol, ".") // any other package's path has a dot in its first part
-	dir := path.Dir(source)
-	return pkg != "main" && (dir == pkg || strings.HasSuffix(dir, "/src/"+pkg))
 }
