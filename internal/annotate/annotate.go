@@ -1,13 +1,12 @@
 // Package annotate divides a function's samples among its instructions, loops
-// and source lines. It is the model that the text, the terminal browser and the
-// page all show.
+// and source lines. It is the model that the text and the terminal browser both show.
 //
 // An [Annotator] belongs to a profile that was read with
 // [profile.Options.ByAddress], and opens a file when one of its functions is
 // first asked for. A [Selection] is some of the profile's samples. It lists the
 // hot functions, and makes the [Annotation] of any function.
 //
-// All but Close is safe for concurrent use. Names and source text are as the
+// Every method but Close is safe for concurrent use. Names and source text are as the
 // files have them, so they must be escaped before they are shown.
 package annotate
 

@@ -1,7 +1,9 @@
 package listing
 
 import (
+	"bytes"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/perfrep/perfrep/internal/annotate"
@@ -64,26 +66,29 @@ func (w *writer) columnTitle() string {
 	return "Percent"
 }
 
+func (w *writer) figure(costs annotate.Costs, event int) string {
+	switch {
+	case w.Period:
+		return strconv.FormatUint(costs.Of(event).Period, 10)
+	case w.Samples:
+		return strconv.FormatUint(costs.Of(event).Samples, 10)
+	}
+	return strconv.FormatFloat(w.share(costs, event), 'f', 2, 64)
+}
+
 // figures starts a row with a column for each event.
-func (w *writer) figures(costs annotate.Costs) {
+func (w *writer) figures(out *bytes.Buffer, costs annotate.Costs) {
 	for _, event := range w.events {
 		share := w.share(costs, event)
 		colored := w.Color && share > warm
 		if colored && share >= hot {
-			w.WriteString("\x1b[31m")
+			out.WriteString("\x1b[31m")
 		} else if colored {
-			w.WriteString("\x1b[32m")
+			out.WriteString("\x1b[32m")
 		}
-		switch {
-		case w.Period:
-			fmt.Fprintf(w, " %11d", costs.Of(event).Period)
-		case w.Samples:
-			fmt.Fprintf(w, " %7d", costs.Of(event).Samples)
-		default:
-			fmt.Fprintf(w, " %7.2f", share)
-		}
+		fmt.Fprintf(out, " %*s", w.columnWidth()-1, w.figure(costs, event))
 		if colored {
-			w.WriteString("\x1b[m")
+			out.WriteString("\x1b[m")
 		}
 	}
 }

@@ -35,7 +35,7 @@ func (w *writer) instructions() {
 		if w.Source {
 			v.moveTo(in.Frames)
 		}
-		w.instruction(in)
+		w.code(w.instructionText(in), in.Costs, i)
 		for loop := in.Loop; loop != nil && loop.Last == i; loop = loop.Outer {
 			w.remark("end of loop %s", w.extent(loop))
 		}
@@ -46,13 +46,12 @@ func (w *writer) extent(loop *annotate.Loop) string {
 	return fmt.Sprintf("%x-%x", w.an.Instructions[loop.First].Address, w.an.Instructions[loop.Last].Address)
 }
 
-func (w *writer) instruction(in *annotate.Instruction) {
+func (w *writer) instructionText(in *annotate.Instruction) string {
 	text := in.Text
 	if w.Encoding {
 		text = fmt.Sprintf("%-23s %s", fmt.Sprintf("% x", in.Bytes), text)
 	}
-	w.figures(in.Costs)
-	w.finishRow(fmt.Sprintf("  %-7s %s", strconv.FormatUint(in.Address, 16)+":", text))
+	return fmt.Sprintf("  %-7s %s", strconv.FormatUint(in.Address, 16)+":", text)
 }
 
 // moveTo writes the inlined calls that begin or end, and the source line if it is another.

@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -25,8 +26,7 @@ func (w *writer) sourceOnly() {
 	}
 	if view.Unplaced != nil {
 		w.remark("")
-		w.figures(view.Unplaced)
-		w.finishRow("code that has no line")
+		w.code("code that has no line", view.Unplaced)
 	}
 	w.remark("")
 }
@@ -40,12 +40,11 @@ func (w *writer) sourceLine(line annotate.Line) {
 	if line.Inlined != nil {
 		text += "  // " + w.shares(line.Inlined) + " in inlined library code"
 	}
-	w.figures(line.Costs)
-	w.finishRow(text)
+	w.code(text, line.Costs, line.Instructions...)
 }
 
-// hotLines lists the lines that have a share worth a colour, by the first event.
-func (w *writer) hotLines() {
+// hotLines lists the lines whose share is above warm, sorted by the first event.
+func (w *writer) hotLines(out *bytes.Buffer) {
 	type hotLine struct {
 		place string
 		costs annotate.Costs
@@ -61,9 +60,9 @@ func (w *writer) hotLines() {
 	slices.SortStableFunc(lines, func(a, b hotLine) int {
 		return cmp.Compare(w.share(b.costs, w.events[0]), w.share(a.costs, w.events[0]))
 	})
-	fmt.Fprintf(w, "\nSorted summary for file %s\n%s\n\n", printable.String(w.an.Function.File.Path), strings.Repeat("-", 46))
+	fmt.Fprintf(out, "\nSorted summary for file %s\n%s\n\n", printable.String(w.an.Function.File.Path), strings.Repeat("-", 46))
 	for _, line := range lines {
-		w.figures(line.costs)
-		fmt.Fprintf(w, " %s\n", printable.String(line.place))
+		w.figures(out, line.costs)
+		fmt.Fprintf(out, " %s\n", printable.String(line.place))
 	}
 }

@@ -30,43 +30,69 @@ type Events struct {
 	Indexes []int
 }
 
+// A writer gathers the rows of a listing.
 type writer struct {
-	bytes.Buffer
 	Options
 	an     *annotate.Annotation
 	events []int
 	whole  annotate.Costs // what shares are of
-	blank  string         // the columns of a row that has no figures
 	told   map[*annotate.Source]bool
+	rows   []row
+}
+
+type row struct {
+	text         string // escaped
+	hasFigures   bool
+	costs        annotate.Costs
+	instructions []int
+}
+
+func newWriter(an *annotate.Annotation, events []int, all annotate.Costs, opts Options) *writer {
+	w := &writer{Options: opts, an: an, events: events, whole: an.Total, told: map[*annotate.Source]bool{}}
+	if opts.Percent.Global {
+		w.whole = all
+	}
+	return w
 }
 
 // Text returns the listing of a function. all is the cost of the whole recording.
 func Text(an *annotate.Annotation, events Events, all annotate.Costs, opts Options) []byte {
-	w := &writer{Options: opts, an: an, events: events.Indexes, whole: an.Total, told: map[*annotate.Source]bool{}}
-	if opts.Percent.Global {
-		w.whole = all
-	}
-	w.blank = strings.Repeat(" ", w.columnWidth()*len(w.events))
+	var out bytes.Buffer
+	w := newWriter(an, events.Indexes, all, opts)
 	if opts.HotLines {
-		w.hotLines()
+		w.hotLines(&out)
 	}
-	w.heading(events.Title)
-	if an.NoLines != nil {
-		w.remark("no source: %v", an.NoLines)
+	blank := strings.Repeat(" ", w.columnWidth()*len(w.events))
+	w.heading(&out, events.Title, len(blank))
+	w.body()
+	for _, r := range w.rows {
+		if r.hasFigures {
+			w.figures(&out, r.costs)
+		} else {
+			out.WriteString(blank)
+		}
+		out.WriteString(strings.TrimRight(" : "+r.text, " "))
+		out.WriteByte('\n')
 	}
-	if opts.SourceOnly && an.NoLines == nil {
+	return out.Bytes()
+}
+
+func (w *writer) body() {
+	if w.an.NoLines != nil {
+		w.remark("no source: %v", w.an.NoLines)
+	}
+	if w.SourceOnly && w.an.NoLines == nil {
 		w.sourceOnly()
 	} else {
 		w.instructions()
 	}
-	return w.Bytes()
 }
 
-func (w *writer) heading(events string) {
+func (w *writer) heading(out *bytes.Buffer, events string, width int) {
 	samples := w.an.Total.Of(w.events[0]).Samples // as in perf, a group has its leader's
 	title := fmt.Sprintf(" %-*s|\tSource code & Disassembly of %s for %s (%d samples, percent: %s)",
-		len(w.blank), w.columnTitle(), printable.String(w.an.Function.File.Name), printable.String(events), samples, w.Percent)
-	fmt.Fprintf(w, "%s\n%s\n", title, strings.Repeat("-", len(title)+5)) // the tab is that much wider
+		width, w.columnTitle(), printable.String(w.an.Function.File.Name), printable.String(events), samples, w.Percent)
+	fmt.Fprintf(out, "%s\n%s\n", title, strings.Repeat("-", len(title)+5)) // the tab is that much wider
 	w.remark("")
 	if w.an.Section != "" {
 		w.remark("Disassembly of section %s:", w.an.Section)
@@ -75,18 +101,17 @@ func (w *writer) heading(events string) {
 	w.remark("%016x <%s>:", w.an.Instructions[0].Address, w.an.Name)
 }
 
-// remark writes a row without figures.
+// remark adds a row without figures.
 func (w *writer) remark(format string, args ...any) {
-	w.WriteString(w.blank)
-	w.finishRow(fmt.Sprintf(format, args...))
+	w.rows = append(w.rows, row{text: escape(fmt.Sprintf(format, args...))})
 }
 
-func (w *writer) finishRow(text string) {
-	w.WriteString(strings.TrimRight(" : "+printable.String(expandTabs(text)), " "))
-	w.WriteByte('\n')
+// code adds a row with the figures of some instructions.
+func (w *writer) code(text string, costs annotate.Costs, instructions ...int) {
+	w.rows = append(w.rows, row{escape(text), true, costs, instructions})
 }
 
-func expandTabs(text string) string { return strings.ReplaceAll(text, "\t", "    ") }
+func escape(text string) string { return printable.String(strings.ReplaceAll(text, "\t", "    ")) }
 
 // tellOf says once why a file's lines are missing, or are in doubt.
 func (w *writer) tellOf(source *annotate.Source) {
