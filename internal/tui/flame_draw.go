@@ -2,7 +2,6 @@ package tui
 
 import (
 	"hash/crc32"
-	"strings"
 
 	"github.com/gdamore/tcell/v2"
 
@@ -66,7 +65,7 @@ func (v *flameView) drawBox(c canvas, y int, b box) {
 	}
 	p := &pen{canvas: c, x: b.from, y: y, selected: v.isCursor(b)}
 	p.write(edge, style)
-	p.writeUpTo(b.to, strings.TrimPrefix(shorten(name, b.to-p.x), "~")+" ", style)
+	p.writeUpTo(b.to, shortenUnmarked(name, b.to-p.x)+" ", style)
 	p.fill(b.to, filler, style)
 }
 

@@ -19,13 +19,19 @@ func functionName(loc *report.Location) string {
 
 // shorten puts ~ in place of leading namespaces and of a package's folders, until
 // a name fits. Cutting its end instead would leave a column of the same prefix.
+// The separator stays, or else Foo::Foo would read as the destructor ~Foo.
 func shorten(name string, width int) string {
-	for rest := name; widthOf(name) > width; name = "~" + rest {
+	for rest := name; widthOf(name) > width; {
 		i := strings.IndexAny(rest, "/:<[( ")
 		if i < 0 || rest[i] != '/' && !strings.HasPrefix(rest[i:], "::") {
 			break
 		}
-		rest = strings.TrimPrefix(rest[i+1:], ":")
+		name, rest = "~"+rest[i:], strings.TrimPrefix(rest[i+1:], ":")
 	}
 	return name
+}
+
+// shortenUnmarked is shorten without the ~ and its separator.
+func shortenUnmarked(name string, width int) string {
+	return strings.TrimPrefix(strings.TrimPrefix(shorten(name, width), "~::"), "~/")
 }
