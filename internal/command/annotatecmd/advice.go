@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/annotate"
@@ -57,8 +56,11 @@ func (a *Command) advise(c *console.Console, p *profile.Profile, rows *report.Re
 		}
 		failures = append(failures, fmt.Sprintf("can't annotate %s of %s: %s", what, f.file.Name, f.text))
 	}
-	if problems.listed == 0 && len(failures) > 0 {
-		return errors.New(strings.Join(failures, "; "))
+	if last := len(failures) - 1; problems.listed == 0 && last >= 0 {
+		for _, failure := range failures[:last] {
+			c.Say("%s", failure)
+		}
+		return errors.New(failures[last])
 	}
 	if a.quiet {
 		return nil
@@ -66,12 +68,16 @@ func (a *Command) advise(c *console.Console, p *profile.Profile, rows *report.Re
 	if a.skipMissing {
 		failures = nil
 	}
+	warn(c, p, rows, failures)
+	c.Say("note: %s", annotate.SkidNote)
+	return nil
+}
+
+func warn(c *console.Console, p *profile.Profile, rows *report.Report, failures []string) {
 	for _, warning := range append(advice.Gaps(&p.Stats), failures...) {
 		c.Say("warning: %s", warning)
 	}
 	adviseOnNames(c, p, rows)
-	c.Say("note: %s", annotate.SkidNote)
-	return nil
 }
 
 // explainNothing is for when no function was found, whose cause may be that its file has no names.

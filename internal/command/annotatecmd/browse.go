@@ -1,15 +1,12 @@
 package annotatecmd
 
 import (
-	"fmt"
 	"path/filepath"
 
-	"github.com/perfrep/perfrep/internal/command/advice"
 	"github.com/perfrep/perfrep/internal/command/browse"
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/tui"
 	"github.com/perfrep/perfrep/perfdata"
-	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
 )
 
@@ -30,9 +27,11 @@ func (a *Command) browse(c *console.Console, recording *perfdata.Reader) (consol
 	}
 	rows, err := a.buildReport(p)
 	if err != nil {
-		return console.NoResult, a.input.Explain(err)
+		return console.NoResult, a.explainNothing(c, p, err)
 	}
-	a.warnOfRecording(session.Holding(), p, rows)
+	if !a.quiet {
+		warn(session.Holding(), p, rows, nil)
+	}
 	opts := tui.Options{
 		Title: filepath.Base(a.input.Name()), Report: a.reportOptions(), Listing: a.text, AnnotateFirst: true,
 		NoStacks: "perfrep annotate reads no call chains: perfrep --tui does.",
@@ -49,14 +48,4 @@ func (a *Command) browse(c *console.Console, recording *perfdata.Reader) (consol
 	}
 	ended, err := session.Run(b)
 	return max(result, ended), err
-}
-
-func (a *Command) warnOfRecording(c *console.Console, p *profile.Profile, rows *report.Report) {
-	if a.quiet {
-		return
-	}
-	for _, gap := range advice.Gaps(&p.Stats) {
-		c.Say("warning: %s", gap)
-	}
-	fmt.Fprint(c.Stderr, advice.MissingNames(p, rows.Unnamed))
 }
