@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/internal/format/flame"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
 	"github.com/perfrep/perfrep/report"
 )
 
@@ -72,7 +73,7 @@ func filePaint(f *report.Frame) flame.Paint {
 	switch {
 	case f.Level == 'k' || f.Level == 'g':
 		return flame.Kernel
-	case strings.HasSuffix(f.DSO, ".so") || strings.Contains(f.DSO, ".so.") || f.DSO == "[vdso]":
+	case elffile.IsLibraryName(f.DSO) || f.DSO == "[vdso]":
 		return flame.Library
 	}
 	return flame.Program

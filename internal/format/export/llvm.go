@@ -16,11 +16,11 @@ import (
 	"github.com/perfrep/perfrep/symtab"
 )
 
-// An Execution says how often an instruction ran, in a unit that is the same for the whole profile.
-type Execution struct {
-	Offset dso.Offset
-	Count  uint64
-	Entry  bool // it is the first of its function
+// An execution says how often an instruction ran, in a unit that is the same for the whole profile.
+type execution struct {
+	offset dso.Offset
+	count  uint64
+	entry  bool // it is the first of its function
 }
 
 // An LLVMProfile is a sample profile for clang -fprofile-sample-use. The zero value is empty.
@@ -46,17 +46,17 @@ type llvmCall struct {
 	callee string
 }
 
-// Add adds the instructions of the file that table describes. Functions of one name are merged.
-func (p *LLVMProfile) Add(table *symtab.Table, executions []Execution) {
+// add adds the instructions of the file that table describes. Functions of one name are merged.
+func (p *LLVMProfile) add(table *symtab.Table, executions []execution) {
 	var frames []symtab.Frame
 	for _, e := range executions {
-		frames = table.AppendFrames(frames[:0], e.Offset, symtab.DebugName|symtab.InlinedCalls|symtab.SourceLines|symtab.LineOffsets)
+		frames = table.AppendFrames(frames[:0], e.offset, symtab.DebugName|symtab.InlinedCalls|symtab.SourceLines|symtab.LineOffsets)
 		if slices.ContainsFunc(frames, isUnmatchable) {
 			continue
 		}
 		f := llvmFunctionIn(&p.functions, frames[len(frames)-1].Symbol)
-		if e.Entry {
-			f.head = max(f.head, e.Count)
+		if e.entry {
+			f.head = max(f.head, e.count)
 		}
 		if slices.ContainsFunc(frames, func(f symtab.Frame) bool { return f.Line == 0 }) {
 			continue
@@ -67,7 +67,7 @@ func (p *LLVMProfile) Add(table *symtab.Table, executions []Execution) {
 		}
 		// A line ran as often as its busiest instruction.
 		line, copies := llvmLineOf(frames[0])
-		f.lines[line] = max(f.lines[line], e.Count*copies)
+		f.lines[line] = max(f.lines[line], e.count*copies)
 	}
 }
 

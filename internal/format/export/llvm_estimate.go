@@ -33,7 +33,7 @@ func EstimateLLVMProfile(s *report.Stacks, loader *symtab.Loader) (*LLVMProfile,
 		for file, counts := range samples {
 			if table := loader.Table(file); table.LoadDWARF() == nil {
 				found, _ := loader.Finder().Find(file) // without the code there are still the sampled addresses
-				p.Add(table, estimate(table, found.Binary.Data, counts))
+				p.add(table, estimate(table, found.Binary.Data, counts))
 			}
 		}
 		return nil
@@ -41,7 +41,7 @@ func EstimateLLVMProfile(s *report.Stacks, loader *symtab.Loader) (*LLVMProfile,
 }
 
 // estimate covers each instruction of the sampled functions, or where it can't decode them, those with samples.
-func estimate(table *symtab.Table, image []byte, samples map[dso.Offset]uint64) (executions []Execution) {
+func estimate(table *symtab.Table, image []byte, samples map[dso.Offset]uint64) (executions []execution) {
 	var decoder disasm.Decoder
 	if file, err := elffile.Parse(image); err == nil {
 		decoder, _ = disasm.New(file.Machine, disasm.ATT)
@@ -58,14 +58,14 @@ func estimate(table *symtab.Table, image []byte, samples map[dso.Offset]uint64) 
 				continue
 			}
 		}
-		executions = append(executions, Execution{offset, samples[offset] * countPerSample, offset == start})
+		executions = append(executions, execution{offset, samples[offset] * countPerSample, offset == start})
 	}
 	return executions
 }
 
 // appendBlocks shares the samples of each basic block among its instructions.
 // Those all run equally often, however unevenly they take time.
-func appendBlocks(executions []Execution, function []disasm.Instruction, samples map[dso.Offset]uint64) []Execution {
+func appendBlocks(executions []execution, function []disasm.Instruction, samples map[dso.Offset]uint64) []execution {
 	targets := make(map[uint64]bool)
 	for _, in := range function {
 		if in.HasTarget {
@@ -82,7 +82,7 @@ func appendBlocks(executions []Execution, function []disasm.Instruction, samples
 		block := function[first : i+1]
 		count := (sum*countPerSample + uint64(len(block)-1)) / uint64(len(block))
 		for _, in := range block {
-			executions = append(executions, Execution{dso.Offset(in.Address), count, in.Address == function[0].Address})
+			executions = append(executions, execution{dso.Offset(in.Address), count, in.Address == function[0].Address})
 		}
 		sum, first = 0, i+1
 	}

@@ -12,6 +12,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/perfrep/perfrep/internal/obj/elffile"
 	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/report"
@@ -103,7 +104,7 @@ func pprofLabels(o report.Origin, others []report.Label) map[string]string {
 // putProgramFirst moves the busiest executable to where pprof expects the main binary.
 func putProgramFirst(p *pprof.Profile, stacks map[*pprof.Mapping]int) {
 	rank := func(m *pprof.Mapping) int {
-		if !strings.HasPrefix(m.File, "/") || strings.HasSuffix(m.File, ".so") || strings.Contains(m.File, ".so.") {
+		if !strings.HasPrefix(m.File, "/") || elffile.IsLibraryName(m.File) {
 			return -1
 		}
 		return stacks[m]
