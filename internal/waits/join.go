@@ -54,9 +54,12 @@ type Join struct {
 	roles    []role
 	switches bool // the waits come from switch records
 
-	threads     map[int32]*thread
-	first, last uint64 // the times of the records so far
-	dropped     int
+	threads map[int32]*thread
+	first   uint64 // the time of the first sample or switch
+	last    uint64 // and of the latest record
+	losses  losses
+	cut     int // waits that losses have shortened
+	cgroups []*perfdata.Cgroup
 
 	span    Span
 	yield   func(*Span) bool
@@ -76,6 +79,7 @@ type thread struct {
 // takes the stream's OnRecord. For a recording without waits it gives just the samples.
 func NewJoin(stream *profile.Stream, h *perfdata.Header) *Join {
 	j := &Join{stream: stream, events: h.Events, switches: hasSwitches(h) && !hasRole(h, fromBPF), threads: map[int32]*thread{}}
+	j.losses.latest = map[int32]uint64{}
 	for _, e := range h.Events {
 		r := roleOf(e)
 		if r == atSwitch && !j.switches {
@@ -83,7 +87,7 @@ func NewJoin(stream *profile.Stream, h *perfdata.Header) *Join {
 		}
 		j.roles = append(j.roles, r)
 	}
-	if j.switches {
+	if Recorded(h) {
 		stream.OnRecord(j.visit)
 	}
 	return j
@@ -91,7 +95,8 @@ func NewJoin(stream *profile.Stream, h *perfdata.Header) *Join {
 
 // Spans returns an iterator that can be used once. Each span is valid until the
 // next. A wait comes when it ends, so those of a thread are in order of time
-// with its samples. The caller closes the stream afterwards, which tells of any error.
+// with its samples. It is cut off where records are known by then to be lost: see [Join.Certain].
+// The caller closes the stream afterwards, which tells of any error.
 func (j *Join) Spans() iter.Seq[*Span] {
 	return func(yield func(*Span) bool) {
 		j.yield = yield
@@ -100,6 +105,7 @@ func (j *Join) Spans() iter.Seq[*Span] {
 				return
 			}
 		}
+		j.losses.finish(j.last)
 		for _, tid := range slices.Sorted(maps.Keys(j.threads)) {
 			if t := j.threads[tid]; t.wait.State != Running {
 				t.wait.Open = true
@@ -109,14 +115,18 @@ func (j *Join) Spans() iter.Seq[*Span] {
 	}
 }
 
-// Dropped returns how many waits were left out, since their end may be among lost records.
-func (j *Join) Dropped() int { return j.dropped }
+// Certain returns how much of a wait no lost record can have ended. A loss may be told long after
+// it began, so once all spans are given this may be less than the wait's Length was.
+func (j *Join) Certain(start, length uint64) uint64 { return j.losses.certain(start, length) }
 
 func (j *Join) give(s *Span) { j.stopped = j.stopped || !j.yield(s) }
 
-func (j *Join) advance(time uint64) {
-	if j.last = max(j.last, time); j.first == 0 {
-		j.first = time
+func (j *Join) advance(cpu int32, now uint64) {
+	if j.last = max(j.last, now); j.first == 0 {
+		j.first = now
+	}
+	if j.switches {
+		j.losses.see(cpu, now)
 	}
 }
 
@@ -131,17 +141,20 @@ func (j *Join) thread(tid int32) *thread {
 
 func (j *Join) take(s *profile.ResolvedSample) {
 	record := s.Sample
-	j.advance(record.Time)
+	j.advance(record.CPU, record.Time)
 	j.span = Span{PID: record.PID, TID: record.TID, CPU: record.CPU, Comm: s.Comm, Start: record.Time, Sample: s}
 	switch j.roles[s.Event] {
 	case atSwitch:
 		t := j.thread(record.TID)
-		j.drop(t)
+		j.abandonWait(t, record.Time)
 		t.keep(s)
 		return
 	case fromBPF:
 		j.span.State, j.span.Length, j.span.Start = Blocked, s.Period, record.Time-min(s.Period, record.Time)
 	case running:
+		if j.switches {
+			j.abandonWait(j.thread(record.TID), record.Time)
+		}
 		j.span.Length = nominalLength(j.events[s.Event], s.Period)
 	}
 	j.give(&j.span)
@@ -152,60 +165,95 @@ func (t *thread) keep(s *profile.ResolvedSample) {
 	stack := append(t.sample.Stack[:0], s.Stack...)
 	t.sampled, t.sample, t.record = true, *s, *s.Sample
 	t.sample.Stack, t.sample.Sample = stack, &t.record
+	t.record.Raw, t.record.UserStack, t.record.Aux = nil, nil, nil // they lie in the recording
 }
 
 func (j *Join) visit(record perfdata.Record) {
-	j.advance(record.When().Time)
+	if cgroup, ok := record.(*perfdata.Cgroup); ok {
+		j.cgroups = append(j.cgroups, cgroup)
+	}
+	if !j.switches {
+		return
+	}
+	j.last = max(j.last, record.When().Time)
 	switch r := record.(type) {
 	case *perfdata.Switch:
-		if r.TID <= 0 { // the idle task, or one that is gone
-			return
-		}
-		if t := j.thread(r.TID); r.Out {
-			j.beginWait(t, r)
-		} else {
-			j.endWait(t, r.Time)
-		}
+		j.advance(r.CPU, r.Time)
+		j.takeSwitch(r)
 	case *perfdata.Fork:
-		delete(j.threads, r.TID)
+		if !r.Existing && r.Time != 0 {
+			j.threads[r.TID] = new(thread)
+		}
+	case *perfdata.Comm:
+		if r.Exec { // whichever thread called it now has the ID of the first, which may have exited
+			j.threads[r.TID] = new(thread)
+		}
 	case *perfdata.Exit:
 		t := j.thread(r.TID)
-		j.drop(t)
+		j.losses.settle()
+		j.abandonWait(t, r.Time)
 		*t = thread{exited: true}
 	case *perfdata.Lost:
-		if !r.Samples {
-			for _, t := range j.threads {
-				j.drop(t)
-			}
-		}
+		j.losses.take(r)
 	}
 }
 
-func (j *Join) beginWait(t *thread, s *perfdata.Switch) {
-	if j.drop(t); t.exited {
+func (j *Join) takeSwitch(s *perfdata.Switch) {
+	if s.TID <= 0 || s.Time == 0 { // the idle task, or one that is gone
 		return
 	}
-	t.wait = Span{State: Blocked, PID: s.PID, TID: s.TID, CPU: s.CPU, Comm: j.stream.Comm(s.PID, s.TID), Start: s.Time}
-	if s.Preempted {
+	_, known := j.threads[s.TID]
+	t := j.thread(s.TID)
+	switch {
+	case s.Out:
+		j.beginWait(t, s)
+	case !known && !s.CPUWide: // when whole CPUs are recorded, it may have run on another
+		t.wait = j.newWait(Waiting, s, j.first)
+		fallthrough
+	default:
+		j.endWait(t, s.Time)
+	}
+}
+
+func (j *Join) newWait(state State, s *perfdata.Switch, start uint64) Span {
+	return Span{State: state, PID: s.PID, TID: s.TID, CPU: s.CPU, Comm: j.stream.Comm(s.PID, s.TID), Start: start}
+}
+
+func (j *Join) beginWait(t *thread, s *perfdata.Switch) {
+	if j.abandonWait(t, s.Time); t.exited {
+		return
+	}
+	if t.wait = j.newWait(Blocked, s, s.Time); s.Preempted {
 		t.wait.State = Preempted
 	}
-	if t.sampled {
+	// Across a loss, the sample may be that of an earlier switch.
+	if since := s.Time - t.record.Time; t.sampled && j.Certain(t.record.Time, since) == since {
 		t.wait.Sample = &t.sample
 	}
 }
 
 func (j *Join) endWait(t *thread, now uint64) {
-	if t.wait.State != Running && now > t.wait.Start {
-		t.wait.Length = now - t.wait.Start
-		j.give(&t.wait)
+	if w := &t.wait; w.State != Running && now > w.Start {
+		if w.Length = j.Certain(w.Start, now-w.Start); w.Length < now-w.Start {
+			w.Open = false
+			j.cut++
+		}
+		if w.Length > 0 {
+			j.give(w)
+		}
 	}
 	t.wait.State, t.sampled = Running, false
 }
 
-// drop forgets a thread's wait, whose end wasn't seen.
-func (j *Join) drop(t *thread) {
-	if t.wait.State != Running {
-		t.wait.State, t.sampled = Running, false
-		j.dropped++
+// abandonWait is for a thread that turns out to be running. If it was taken to
+// wait, the end of that is unknown, and only a part before a loss counts.
+func (j *Join) abandonWait(t *thread, now uint64) {
+	w := &t.wait
+	if w.State == Running {
+		return
 	}
+	if now > w.Start && j.Certain(w.Start, now-w.Start) < now-w.Start {
+		j.endWait(t, now)
+	}
+	w.State, t.sampled = Running, false
 }

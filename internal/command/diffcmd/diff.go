@@ -29,9 +29,9 @@ type Command struct {
 	sort    flags.FieldList
 	options diff.Options
 
-	events     []string // the values of -e
-	alphaGiven bool
-	recording  recordOptions
+	events                    []string // the values of -e
+	alphaGiven, childrenGiven bool
+	recording                 recordOptions
 
 	format *format // nil until the options are resolved, unless given
 	all    bool
@@ -84,6 +84,7 @@ func (d *Command) Describe() *cli.Command {
 			{Title: "Running both sides (Linux only)", Options: d.recording.options()},
 			{Title: "Finding files", Options: input.SearchOptions(&d.input.Search)},
 			{Title: flags.FiltersTitle, Options: slices.Concat(flags.RowFilters(&d.options.Report, nil), d.input.CPUAndTimeOptions())},
+			{Title: "Waiting", Options: d.input.WaitingOptions()},
 			{Title: "Rows", Options: []cli.Option{
 				cli.Var("s,sort", "KEYS", "the rows' keys, as in a report (dso,sym)", &d.sort, flags.ParseFieldList).
 					Offering(sortKeys),
@@ -91,7 +92,7 @@ func (d *Command) Describe() *cli.Command {
 					d.events = append(d.events, name)
 					return nil
 				}),
-				cli.Bool("children", "weigh each function with all that it calls", &d.options.Children),
+				cli.Bool("children", "weigh each function with all that it calls", &d.options.Children).SetsFlag(&d.childrenGiven),
 				cli.Bool("inline", "with --children, count inlined code as its caller", &d.options.Report.Inline),
 				flags.Names(&d.options.Report.Names).AddedIn(1),
 			}},
@@ -209,6 +210,9 @@ func (d *Command) resolveOptions(operands []string) error {
 	} else if len(d.events) > 0 {
 		o.Event = d.events[len(d.events)-1]
 	}
+	if err := d.resolveWaiting(); err != nil {
+		return err
+	}
 	if d.format == nil {
 		extension := strings.ToLower(filepath.Ext(d.output))
 		i := slices.IndexFunc(formats, func(f format) bool { return slices.Contains(f.extensions, extension) })
@@ -225,6 +229,21 @@ func (d *Command) resolveOptions(operands []string) error {
 			o.Keys = append(o.Keys, key)
 		}
 	}
+	return nil
+}
+
+// resolveWaiting works out what --off-cpu and --wall mean for the other options.
+func (d *Command) resolveWaiting() error {
+	w, o := &d.input.Waiting, &d.options
+	if err := w.Check(); err != nil || !w.IsOn() {
+		return err
+	}
+	if o.Event != "" {
+		return errors.New("--event can't apply to --off-cpu or --wall, which compare time")
+	}
+	o.Event = w.Event()                         // so that a saved report of anything else is refused
+	o.Children = o.Children || !d.childrenGiven // a wait's own time is the kernel's
+	d.recording.sampling.Options().OffCPU = true
 	return nil
 }
 

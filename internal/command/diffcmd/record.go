@@ -163,11 +163,7 @@ func (d *Command) checkOutput() error {
 }
 
 func (r *recordOptions) newRecorder(c *console.Console, signals <-chan os.Signal) (*pairs.Recorder, error) {
-	stacks := record.CallGraph{Enabled: true}
-	if record.HasDWARFStacks() { // most libraries have no frame pointers
-		stacks.StackSize = record.DefaultStackSize
-	}
-	sampler, err := r.sampling.NewRecorder(stacks)
+	sampler, err := r.sampling.NewRecorder(record.WholeStacks()) // most libraries have no frame pointers
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 func CheckSamples(p *profile.Profile) error {
 	var why string
 	switch records := p.Stats.Records; {
-	case records[perfdata.TypeSample] > 0:
+	case records[perfdata.TypeSample] > 0 || len(p.Samples) > 0: // a wait needs no sample record
 		return nil
 	case records[perfdata.TypeStatConfig] > 0:
 		why = "it holds the counts of perf stat record: read it with perf stat report, or sample with perf record"

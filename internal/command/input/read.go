@@ -59,6 +59,9 @@ func (in *Recordings) Read(c *console.Console, r *perfdata.Reader, opts profile.
 
 // ReadWithFiles is like Read, and calls use while the recorded files can still be found.
 func (in *Recordings) ReadWithFiles(c *console.Console, r *perfdata.Reader, opts profile.Options, use func(*profile.Profile, source.Files) error) (*profile.Profile, console.Status, error) {
+	if in.Waiting.IsOn() {
+		return in.readBy(in.readWaits(c), c, r, opts, use)
+	}
 	return in.readBy(profile.Read, c, r, opts, use)
 }
 

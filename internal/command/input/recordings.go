@@ -19,13 +19,14 @@ import (
 
 // Recordings is what a command reads: one recording, or several that are merged.
 type Recordings struct {
-	Path   string // of the first, if there are several
-	Alias  string // what messages call it, if not its path
-	Search dso.Search
-	CPUs   []int
-	Times  cli.Times
-	Reread bool           // the recording will be read again, even if it is a stream
-	Cache  *profile.Cache // unless nil, keeps symbols from one read to the next
+	Path    string // of the first, if there are several
+	Alias   string // what messages call it, if not its path
+	Search  dso.Search
+	CPUs    []int
+	Times   cli.Times
+	Waiting Waiting
+	Reread  bool           // the recording will be read again, even if it is a stream
+	Cache   *profile.Cache // unless nil, keeps symbols from one read to the next
 
 	Source *source.Source // set by Open, unless there are several
 

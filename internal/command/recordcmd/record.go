@@ -55,6 +55,7 @@ func (r *Command) Describe() *cli.Command {
 				s.PeriodOption("c,count"),
 				s.CallersOption("g,callers"),
 				s.CallGraphOption("call-graph"),
+				cli.Bool("off-cpu", "record where and how long threads wait too, by default with --call-graph dwarf", &o.OffCPU).AddedIn(1),
 				cli.Var("D,delay", "MS|FROM-TO,...", "wait so many ms before sampling, or sample only in these ranges", &o.Windows, record.ParseDelay).AddedIn(1),
 				cli.Var("k,clockid", "CLOCK", "the clock for the times; a jitdump needs mono", &o.Clock, record.ParseClock).Offering(record.ClockNames).AddedIn(1),
 				cli.Var("m,mmap-pages", "PAGES|SIZE", "the buffer for each CPU, such as 128 or 16M", &o.BufferSize, record.ParseBufferSize).AddedIn(1),
@@ -80,7 +81,7 @@ func (r *Command) Describe() *cli.Command {
 				cli.Bool("append", "add to the folder's runs rather than replace them", &r.append),
 			}},
 		},
-		Common: strings.Fields("event freq count callers call-graph delay clockid mmap-pages pid tid children " +
+		Common: strings.Fields("event freq count callers call-graph off-cpu delay clockid mmap-pages pid tid children " +
 			"output compression-level quiet repeat base append"),
 		Lacking: lacking,
 		Instead: instead(),
@@ -158,7 +159,11 @@ func (r *Command) Run(c *console.Console, command []string) (result console.Stat
 		return console.NoResult, err
 	}
 	r.sampling.Options().NoInherit = !r.inherits()
-	if r.recorder, err = r.sampling.NewRecorder(record.CallGraph{}); err != nil {
+	var stacks record.CallGraph
+	if r.sampling.Options().OffCPU { // threads wait in libc, which seldom has frame pointers
+		stacks = record.WholeStacks()
+	}
+	if r.recorder, err = r.sampling.NewRecorder(stacks); err != nil {
 		return console.NoResult, err
 	}
 	for _, note := range r.recorder.Notes {

@@ -23,6 +23,7 @@ func (r *Command) Describe() *cli.Command {
 		Sections: []cli.Section{
 			{Title: "Input", Options: r.input.MergeOptions()},
 			{Title: flags.FiltersTitle, Options: slices.Concat(flags.RowFilters(&r.options, &r.stacks.graph), r.input.CPUAndTimeOptions())},
+			{Title: "Waiting", Options: r.input.WaitingOptions()},
 			{Title: "Rows and columns", Options: r.rowOptions()},
 			{Title: "Call graphs", Options: r.callGraphOptions()},
 			{Title: "Output", Options: append(r.output.options(), browse.Option(&r.browser).AddedIn(1))},

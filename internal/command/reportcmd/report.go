@@ -92,13 +92,14 @@ func (r *Command) resolveOptions(operands []string) error {
 		r.options.Names = demangle.Raw
 	}
 	r.text.TimeSlices = r.input.Times.Text
+	r.columns.period = r.columns.period || r.input.Waiting.IsOn()
 	if r.branchStack {
 		return cli.Unsupported("--branch-stack (-b)", "use perf report for it")
 	}
 	if r.output.chooseFormat(); !r.output.isText() && (r.headerOnly || r.stats) {
 		return fmt.Errorf("--header-only and --stats write only text, not %s", r.output.format.name)
 	}
-	return cmp.Or(r.checkBrowser(), r.checkStable())
+	return cmp.Or(r.input.Waiting.Check(), r.checkBrowser(), r.checkStable())
 }
 
 // resolveForHeader works out the options that depend on what was recorded.
@@ -112,7 +113,7 @@ func (r *Command) resolveForHeader(h *perfdata.Header) error {
 }
 
 func (r *Command) printStats(c *console.Console, recording *perfdata.Reader) (console.Status, error) {
-	r.input.CPUs, r.input.Times = nil, cli.Times{} // as in perf, no filter applies
+	r.input.CPUs, r.input.Times, r.input.Waiting = nil, cli.Times{}, input.Waiting{} // as in perf, no filter applies
 	p, result, err := r.read(c, recording, profile.Options{Named: func(*dso.File) bool { return false }})
 	if err != nil {
 		return result, err
@@ -180,6 +181,8 @@ func (r *Command) headerText(p *profile.Profile) string {
 func (r *Command) explain(err error, p *profile.Profile) error {
 	switch {
 	case !errors.Is(err, report.ErrNoSamples):
+	case r.input.Waiting.IsOn() && len(p.Samples) == 0:
+		err = errors.New("no thread waited while it was recorded, or none that --state, --cpu and --time allow")
 	case input.CheckSamples(p) != nil:
 		err = input.CheckSamples(p)
 	case len(p.Samples) > 0:

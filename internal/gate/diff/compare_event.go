@@ -74,6 +74,9 @@ const minSamples = 100
 // hasEnoughSamples adds a doubt if any run is too short to compare. It reports
 // false only if the event can be skipped, because wall time gives a verdict.
 func (c *comparison) hasEnoughSamples(e event) bool {
+	if e.hasWaits() { // a single one is measured exactly
+		return true
+	}
 	var short []string
 	var all report.Weight
 	for i, r := range c.runs {

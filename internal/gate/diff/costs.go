@@ -2,6 +2,7 @@ package diff
 
 import (
 	"slices"
+	"time"
 
 	"github.com/perfrep/perfrep/internal/gate/verdict"
 	"github.com/perfrep/perfrep/report"
@@ -37,7 +38,7 @@ func (c *comparison) costs(e event, q query) ([]*runCosts, error) {
 	for i, r := range c.runs {
 		whole := e.in(i).whole(r)
 		weight := func(w report.Weight) verdict.Weight {
-			return verdict.Weight{Cost: unit.cost(w, whole), Samples: float64(w.Samples)}
+			return verdict.Weight{Cost: unit.cost(w, whole), Samples: e.precision(w)}
 		}
 		rc := &runCosts{run: r, all: all[i], whole: whole}
 		rc.Rows, rc.Others, rc.Total = make(map[string]verdict.Weight, len(shown[i])), map[string]verdict.Weight{}, weight(whole)
@@ -59,6 +60,18 @@ func (c *comparison) costs(e event, q query) ([]*runCosts, error) {
 		costs[i] = rc
 	}
 	return costs, nil
+}
+
+// waitResolution is about how far a wait varies with the scheduler and the timers alone.
+const waitResolution = 100 * time.Microsecond
+
+// precision returns how many samples a weight is as precise as. A wait is
+// timed rather than sampled, so a long one is worth many.
+func (e event) precision(w report.Weight) float64 {
+	if e.hasWaits() {
+		return float64(w.Period) / float64(waitResolution)
+	}
+	return float64(w.Samples)
 }
 
 // cost returns a weight in this unit, given that of its whole run.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/internal/text/eventname"
+	"github.com/perfrep/perfrep/internal/waits"
 	"github.com/perfrep/perfrep/report"
 )
 
@@ -75,8 +76,11 @@ func (e event) in(run int) counter { return e.counters[run] }
 
 func (e event) isClock() bool {
 	id, _ := eventname.Identify(e.name)
-	return id.What == "cpu-clock" || id.What == "task-clock"
+	return id.What == "cpu-clock" || id.What == "task-clock" || e.hasWaits()
 }
+
+// hasWaits reports whether the event's samples are waits, each of which was timed.
+func (e event) hasWaits() bool { return e.name == waits.OffCPUEvent || e.name == waits.WallEvent }
 
 func (e event) measuresTime() bool {
 	id, _ := eventname.Identify(e.name)

@@ -29,6 +29,7 @@ func (r *Recorder) attr(event Event, earlier []perf.Attr) perf.Attr {
 			PreciseIP: perf.Skid(event.precision()),
 		},
 	}
+	attr.Options.ContextSwitch = o.OffCPU && leads && len(r.groups) == 0
 	if event.has("P") {
 		attr.Options.PreciseIP = maxPrecision
 	}
@@ -51,6 +52,8 @@ func (r *Recorder) attr(event Event, earlier []perf.Attr) perf.Attr {
 
 func (r *Recorder) setRate(attr *perf.Attr) {
 	switch o := &r.options; {
+	case o.OffCPU && (counter{uint32(attr.Type), attr.Config}) == contextSwitches:
+		attr.SetSamplePeriod(1)
 	case attr.Type == tracepoint && (o.Period == 1 || o.Period == 0 && !o.FrequencyGiven):
 		attr.SetSamplePeriod(1)
 		attr.SampleFormat.Period = true // a hit may count for more than one, as those of sched_stat_runtime do
@@ -93,7 +96,7 @@ func describe(a *perf.Attr) *perfdata.Event {
 			bitIf(format.UserStack, perfdata.SampleUserRegs|perfdata.SampleUserStack),
 		ReadFields: bitIf(read.Running, perfdata.ReadTimeRunning) | bitIf(read.ID, perfdata.ReadID) | bitIf(read.Group, perfdata.ReadGroup),
 		Flags: perfdata.EventFlag(kernelBits) | perfdata.FlagSampleIDAll | bitIf(o.Inherit, perfdata.FlagInherit) |
-			bitIf(o.Freq, perfdata.FlagFreq) | bitIf(o.UseClockID, perfdata.FlagUseClockID) |
+			bitIf(o.Freq, perfdata.FlagFreq) | bitIf(o.ContextSwitch, perfdata.FlagContextSwitch) | bitIf(o.UseClockID, perfdata.FlagUseClockID) |
 			bitIf(o.ExcludeUser, perfdata.FlagExcludeUser) | bitIf(o.ExcludeKernel, perfdata.FlagExcludeKernel) |
 			bitIf(o.ExcludeHost, perfdata.FlagExcludeHost) | bitIf(o.ExcludeGuest, perfdata.FlagExcludeGuest) |
 			bitIf(o.ExcludeHypervisor, perfdata.FlagExcludeHV) | bitIf(o.ExcludeUserCallchain, perfdata.FlagExcludeUserChain),

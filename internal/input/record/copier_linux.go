@@ -26,6 +26,8 @@ type copier struct {
 	schedule schedule
 	ownPID   uint32
 
+	offCPU, attached bool
+
 	lastRound    time.Time
 	wroteInRound bool // records were written since then
 }
@@ -132,6 +134,11 @@ func (c *copier) writeSynthesized(records []perfdata.Record) error {
 
 // finish stops the events and completes the recording.
 func (c *copier) finish() error {
+	if c.offCPU && (c.attached || c.result.Signal != nil) { // else the command's exit is the end
+		if err := c.writeEnd(c.now()); err != nil {
+			return err
+		}
+	}
 	if err := cmp.Or(each(c.leaders, (*perf.Event).Disable), each(c.trackers, tracker.Disable), c.drainRings()); err != nil {
 		return err
 	}
@@ -141,7 +148,7 @@ func (c *copier) finish() error {
 	if c.lost > 0 {
 		c.result.LossRemedy = c.lossRemedy()
 	}
-	if c.result.Samples+c.result.LostSamples == 0 {
+	if c.result.Samples+c.result.LostSamples == 0 && !c.offCPU {
 		c.result.WhyEmpty = c.whyEmpty()
 	}
 	c.header.BuildIDs = append(c.header.BuildIDs, c.files.table()...)

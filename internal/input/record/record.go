@@ -23,6 +23,8 @@ type Options struct {
 	CallGraph       CallGraph
 	// SampleCPU adds its CPU to each sample.
 	SampleCPU bool
+	// OffCPU adds the records of context switches, and a sample at each if the kernel allows it.
+	OffCPU bool
 	// NoInherit leaves out the threads and processes that the sampled ones start. It needs a [Target].
 	NoInherit bool
 	// Windows, unless empty, are the only times to sample in.

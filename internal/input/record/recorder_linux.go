@@ -42,7 +42,7 @@ func New(options Options) (*Recorder, error) {
 		return nil, fmt.Errorf("a buffer of %dK can't hold one sample with its stack; use -m %dK or more", options.BufferSize>>10, 1<<bits.Len(uint(least))>>10)
 	}
 	r := &Recorder{options: options, cpus: cpus}
-	if err := cmp.Or(r.limitFrequency(), r.findTracepoints()); err != nil {
+	if err := cmp.Or(r.limitFrequency(), r.findTracepoints(), r.prepareOffCPU()); err != nil {
 		return nil, err
 	}
 	if err := r.chooseEvents(); err != nil {

@@ -84,6 +84,7 @@ func (r *Recorder) openFor(running attachment, pin *affinity) (*eventSet, error)
 // begin writes the header, and the state of what already runs.
 func (r *Recorder) begin(s *eventSet, run Run, running attachment) (c *copier, err error) {
 	c = &copier{eventSet: s, header: r.header(), files: buildIDs{}, ownPID: uint32(os.Getpid()), lastRound: time.Now()}
+	c.offCPU, c.attached = r.options.OffCPU, len(running.pids) > 0
 	c.result = Result{LeftOut: running.leftOut, Denied: running.denied}
 	c.header.Events, c.header.Pipe = s.events, run.Pipe
 	if c.out, err = perfdata.NewWriter(run.Output, c.header); err != nil {
@@ -116,7 +117,10 @@ func (r *Recorder) begin(s *eventSet, run Run, running attachment) (c *copier, e
 	if len(r.options.Windows) > 0 {
 		return c, nil
 	}
-	return c, each(s.leaders, (*perf.Event).Enable)
+	if err := each(s.leaders, (*perf.Event).Enable); err != nil || !c.offCPU {
+		return c, err
+	}
+	return c, c.writeSleepers(running.sampled, s.now())
 }
 
 // follow records until the command or the sampled threads end, or a signal comes.

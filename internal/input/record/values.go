@@ -135,3 +135,11 @@ func ParseClock(text string) (Clock, error) {
 	}
 	return Clock{}, fmt.Errorf("%q is not a clock's number, or one of monotonic, monotonic_raw, realtime, boottime, tai", text)
 }
+
+// WholeStacks returns the way to record callers that needs no frame pointers, where there is one.
+func WholeStacks() CallGraph {
+	if HasDWARFStacks() {
+		return CallGraph{Enabled: true, StackSize: DefaultStackSize}
+	}
+	return CallGraph{Enabled: true}
+}

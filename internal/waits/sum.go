@@ -1,0 +1,247 @@
+package waits
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/number/capped"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// A sum adds up spans into a profile's samples.
+type sum struct {
+	join  *Join
+	opts  profile.Options
+	times []profile.TimeRange // in order
+
+	frames    frameTable
+	threads   map[threadKey]*profile.Thread
+	labelSets map[string]int32 // by the values' bytes
+	labels    [][]uint64
+	stacks    map[string]int32 // by the frames' bytes
+	indexes   map[sampleKey]int
+	samples   []profile.Sample
+
+	long []longWait
+	cut  int
+
+	key    []byte
+	stack  []profile.FrameID
+	record perfdata.Sample
+}
+
+type threadKey struct {
+	comm     string
+	pid, tid int32
+}
+
+type sampleKey struct {
+	thread             *profile.Thread
+	cpu, labels, stack int32
+}
+
+// A longWait is added only at the end, when all losses are known. A shorter
+// one can hide little, and there are too many to keep.
+type longWait struct {
+	sample        int
+	start, length uint64
+}
+
+const longWaitLength = uint64(time.Millisecond)
+
+func newSum(join *Join, opts profile.Options) *sum {
+	return &sum{
+		join: join, opts: opts, frames: frameTable{stream: join.stream},
+		times:   slices.SortedFunc(slices.Values(opts.Times), func(a, b profile.TimeRange) int { return cmp.Compare(a.From, b.From) }),
+		threads: map[threadKey]*profile.Thread{}, labelSets: map[string]int32{}, stacks: map[string]int32{}, indexes: map[sampleKey]int{},
+	}
+}
+
+func (s *sum) add(span *Span) {
+	if len(s.opts.CPUs) > 0 && !slices.Contains(s.opts.CPUs, int(span.CPU)) {
+		return
+	}
+	length := span.Length
+	if span.State != Running {
+		length = s.within(span.Start, span.Length)
+	} else if s.within(span.Start, 1) == 0 {
+		return
+	}
+	switch {
+	case length == 0:
+	case span.State != Running && s.join.switches && span.Length >= longWaitLength:
+		s.long = append(s.long, longWait{s.sampleOf(span), span.Start, span.Length})
+	default:
+		s.count(s.sampleOf(span), length)
+	}
+}
+
+func (s *sum) count(sample int, length uint64) {
+	if to := &s.samples[sample]; length > 0 {
+		to.Count, to.Period = to.Count+1, capped.Add(to.Period, length)
+	}
+}
+
+// within returns how much of a span is in the times that count.
+func (s *sum) within(start, length uint64) (inside uint64) {
+	if len(s.times) == 0 {
+		return length
+	}
+	if start == 0 {
+		return 0
+	}
+	end := capped.Add(start, length)
+	for _, r := range s.times {
+		if from, to := max(start, r.From), min(end, capped.Add(r.To, 1)); from < to {
+			inside, start = inside+to-from, to
+		}
+	}
+	return inside
+}
+
+// sampleOf returns the index of the sample that a span adds to.
+func (s *sum) sampleOf(span *Span) int {
+	var leaf profile.FrameID
+	if leaf, s.stack = s.frames.of(span, s.stack[:0], s.opts.MaxStack); !s.opts.Stacks {
+		s.stack = s.stack[:0]
+	}
+	key := sampleKey{thread: s.threadOf(span), cpu: -1, labels: s.labelsOf(span), stack: s.stackOf(leaf)}
+	if s.opts.ByCPU {
+		key.cpu = span.CPU
+	}
+	i, known := s.indexes[key]
+	if !known {
+		i, s.indexes[key] = len(s.samples), len(s.samples)
+		s.samples = append(s.samples, profile.Sample{
+			Thread: key.thread, CPU: key.cpu, Labels: key.labels, Frame: leaf, Stack: append([]profile.FrameID(nil), s.stack...),
+		})
+	}
+	return i
+}
+
+func (s *sum) threadOf(span *Span) *profile.Thread {
+	key := threadKey{comm: span.Comm}
+	if s.opts.ByThread {
+		key.pid, key.tid = span.PID, span.TID
+	}
+	t := s.threads[key]
+	if t == nil {
+		t = &profile.Thread{Comm: key.comm, LastComm: key.comm, PID: key.pid, TID: key.tid}
+		s.threads[key] = t
+	}
+	return t
+}
+
+func (s *sum) stackOf(leaf profile.FrameID) int32 {
+	s.key = binary.LittleEndian.AppendUint32(s.key[:0], uint32(leaf))
+	for _, frame := range s.stack {
+		s.key = binary.LittleEndian.AppendUint32(s.key, uint32(frame))
+	}
+	n, _ := number(s.stacks, s.key)
+	return n
+}
+
+func (s *sum) labelsOf(span *Span) int32 {
+	if len(s.opts.Labels) == 0 {
+		return 0
+	}
+	if s.record = (perfdata.Sample{PID: span.PID, TID: span.TID, CPU: span.CPU}); span.Sample != nil {
+		s.record = *span.Sample.Sample
+	}
+	s.key, s.record.Time = s.key[:0], span.Start
+	for _, label := range s.opts.Labels {
+		value := uint64(span.State)
+		if label.Name != StateLabel {
+			value = label.Value(&s.record)
+		}
+		s.key = binary.LittleEndian.AppendUint64(s.key, value)
+	}
+	n, isNew := number(s.labelSets, s.key)
+	if isNew {
+		var values []uint64
+		for value := range slices.Chunk(s.key, 8) {
+			values = append(values, binary.LittleEndian.Uint64(value))
+		}
+		s.labels = append(s.labels, values)
+	}
+	return n
+}
+
+// number gives each distinct key the next number, and copies only a new one.
+func number(numbers map[string]int32, key []byte) (n int32, isNew bool) {
+	n, known := numbers[string(key)]
+	if !known {
+		n = int32(len(numbers))
+		numbers[string(key)] = n
+	}
+	return n, !known
+}
+
+// finish completes the samples, while the stream is still open.
+func (s *sum) finish() {
+	for _, w := range s.long {
+		length := s.join.Certain(w.start, w.length)
+		if s.count(w.sample, s.within(w.start, length)); length < w.length {
+			s.cut++
+		}
+	}
+	s.samples = slices.DeleteFunc(s.samples, func(sample profile.Sample) bool { return sample.Count == 0 })
+	if s.opts.ByThread {
+		for _, t := range s.threads {
+			t.LastComm, t.ProcessComm = s.join.stream.Comm(t.PID, t.TID), s.join.stream.Comm(t.PID, t.PID)
+		}
+	}
+}
+
+// fill puts the sum in the profile that closing the stream gave.
+func (s *sum) fill(p *profile.Profile) {
+	p.Samples, p.Frames = s.samples, s.frames.all
+	var total uint64
+	for _, sample := range p.Samples {
+		total = capped.Add(total, sample.Period)
+	}
+	if total == math.MaxUint64 {
+		p.Damage = append(p.Damage, errOverflow)
+		for i := range p.Samples {
+			p.Samples[i].Period = p.Samples[i].Count
+		}
+	}
+	var lost uint64
+	for _, count := range p.Stats.LostSamples {
+		lost = capped.Add(lost, count)
+	}
+	p.Stats.LostSamples = map[int]uint64{0: lost}
+	s.fillLabels(p)
+}
+
+var errOverflow = errors.New("the waits add up to more than 64 bits hold, so each counts as 1")
+
+func (s *sum) fillLabels(p *profile.Profile) {
+	for _, label := range s.opts.Labels {
+		p.Labels = append(p.Labels, label.Name)
+	}
+	cgroups := dso.NewTimeline(p.Header)
+	for _, record := range s.join.cgroups {
+		cgroups.Apply(record, record.Moment)
+	}
+	for _, values := range s.labels {
+		set := make([]profile.LabelValue, len(values))
+		for i, label := range s.opts.Labels {
+			switch {
+			case label.Name == StateLabel:
+				set[i].Text = State(values[i]).String()
+			case label.Text != nil:
+				set[i].Text = label.Text(values[i], cgroups)
+			default:
+				set[i].Number = values[i]
+			}
+		}
+		p.LabelSets = append(p.LabelSets, set)
+	}
+}
