@@ -17,10 +17,12 @@ type Field struct {
 	formats      *Formats
 	offset, size int
 	array        bool
-	dynamic      bool // the field holds the length and offset of its data
-	relative     bool // and that offset counts from the field's end
-	text         bool // an array of characters or bytes
-	hex          bool // a pointer or an unsigned long
+	dynamic      bool        // the field holds the length and offset of its data
+	relative     bool        // and that offset counts from the field's end
+	text         bool        // an array of characters or bytes
+	hex          bool        // a pointer or an unsigned long
+	element      ctype       // of an array, if known
+	conversion   *conversion // by which the print format shows this number, if it does
 }
 
 var fieldLine = regexp.MustCompile(`^\s*field(?: special)?:\s*(.*?)\s*(\w+)(\[.*\])?;\s*offset:(\d{1,5});\s*size:(\d{1,5});(?:\s*signed:(\d))?`)
@@ -31,15 +33,20 @@ func parseField(line string, formats *Formats) *Field {
 	if match == nil {
 		return nil
 	}
-	ctype := match[1]
+	typeName := match[1]
 	f := &Field{Name: match[2], Signed: match[6] == "1", formats: formats}
 	f.offset, _ = strconv.Atoi(match[4])
 	f.size, _ = strconv.Atoi(match[5])
-	f.relative = strings.HasPrefix(ctype, "__rel_loc")
-	f.dynamic = f.relative || strings.HasPrefix(ctype, "__data_loc")
+	f.relative = strings.HasPrefix(typeName, "__rel_loc")
+	f.dynamic = f.relative || strings.HasPrefix(typeName, "__data_loc")
 	f.array = f.dynamic || match[3] != "" || !isIntegerSize(f.size)
-	f.text = f.array && (strings.Contains(ctype, "char") || strings.Contains(ctype, "u8") || strings.Contains(ctype, "s8"))
-	f.hex = strings.Contains(ctype, "*") || !f.Signed && strings.Contains(ctype, "long")
+	f.text = f.array && (strings.Contains(typeName, "char") || strings.Contains(typeName, "u8") || strings.Contains(typeName, "s8"))
+	f.hex = strings.Contains(typeName, "*") || !f.Signed && strings.Contains(typeName, "long")
+	f.element, _ = formats.integerType(strings.Fields(strings.TrimSuffix(typeName, "[]")))
+	if n, _ := strconv.Atoi(strings.Trim(match[3], "[]")); n > 0 && isIntegerSize(f.size/n) {
+		f.element.size = f.size / n
+	}
+	f.element.signed = f.Signed
 	return f
 }
 
@@ -68,8 +75,14 @@ func (f *Field) AppendText(b, raw []byte) []byte {
 		return append(b, untilNUL(data)...)
 	case f.array:
 		return append(appendHex(append(b, "ARRAY["...), data, ", "), ']')
+	case f.conversion != nil:
+		if strings.HasSuffix(f.conversion.before, "0x") {
+			b = append(b, "0x"...)
+		}
+		s := sample{formats: f.formats, raw: raw}
+		return s.appendConversion(b, f.conversion)
 	case f.hex:
-		return strconv.AppendUint(append(b, "0x"...), n, 16)
+		return appendHexNumber(b, n)
 	case f.Signed:
 		return strconv.AppendInt(b, int64(n), 10)
 	default:
@@ -114,10 +127,8 @@ func extend(n uint64, size int, signed bool) uint64 {
 }
 
 func untilNUL(data []byte) []byte {
-	if end := bytes.IndexByte(data, 0); end >= 0 {
-		return data[:end]
-	}
-	return data
+	text, _, _ := bytes.Cut(data, []byte{0})
+	return text
 }
 
 func isPrintable(text []byte) bool {
