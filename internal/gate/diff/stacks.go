@@ -49,7 +49,7 @@ func (c *comparison) callGraph(e event, q query) *verdict.CallGraph {
 	functions, unit := map[place]int32{}, c.unit(e)
 	g := &verdict.CallGraph{Stacks: make([]verdict.Stack, len(stacks.Samples))}
 	for i, s := range stacks.Samples {
-		stack := verdict.Stack{Frames: s.Frames, Row: len(s.Frames) - 1}
+		stack := verdict.Stack{Frames: make([]int32, len(s.Frames)), Row: len(s.Frames) - 1} // samples may share s.Frames
 		for depth, frame := range s.Frames {
 			if inFilter(frame) {
 				stack.Row = depth
