@@ -92,7 +92,6 @@ func (r *Command) resolveOptions(operands []string) error {
 		r.options.Names = demangle.Raw
 	}
 	r.text.TimeSlices = r.input.Times.Text
-	r.columns.period = r.columns.period || r.input.Waiting.IsOn()
 	if r.branchStack {
 		return cli.Unsupported("--branch-stack (-b)", "use perf report for it")
 	}
@@ -105,6 +104,9 @@ func (r *Command) resolveOptions(operands []string) error {
 // resolveForHeader works out the options that depend on what was recorded.
 func (r *Command) resolveForHeader(h *perfdata.Header) error {
 	children, err := r.stacks.apply(&r.options, h)
+	if r.input.Waiting.IsOn() && !children { // beside Children, a period would be 0 for every caller
+		r.columns.period = true
+	}
 	r.columns.apply(&r.options, &r.text, children)
 	if !r.output.isText() { // only the text has graphs under its rows
 		r.options.Graph = report.Graph{}

@@ -21,8 +21,8 @@ func (c *comparison) compareEvent(e event) error {
 	c.excludeOmitted(costs)
 	c.excludeOverlapping(e, costs)
 
-	result := Event{Name: e.name, Unit: c.unit(e), withCallees: q.withCallees, hasStacks: c.haveCallers(), filtered: c.isFiltered()}
-	opts := verdict.Options{Thresholds: c.Thresholds, Paired: c.result.Paired, Shares: c.FixedTime, Calls: c.calls(e, q)}
+	result := Event{Name: e.name, Unit: c.unit(e), withCallees: q.withCallees, hasStacks: c.haveCallers(), filtered: c.isFiltered(), waits: e.hasWaits()}
+	opts := verdict.Options{Thresholds: c.Thresholds, Paired: c.result.Paired, Shares: c.FixedTime, Waits: e.hasWaits(), Calls: c.calls(e, q)}
 	if c.Children {
 		if opts.Self, err = c.compareSelf(e, costs, opts); err != nil {
 			return err

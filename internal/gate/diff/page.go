@@ -117,7 +117,7 @@ func (r *Result) rowsSection(e *Event, all bool) section {
 	}
 	if r.FixedTime {
 		lead += " Only shares are judged, so what slows all code alike can't show."
-	} else if len(t.Rows) > 0 {
+	} else if len(t.Rows) > 0 && !e.waits {
 		lead += " A row's change allows for the machine's speed."
 	}
 	if !r.FixedTime || e.filtered {

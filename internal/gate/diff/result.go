@@ -41,9 +41,9 @@ type Event struct {
 	Unit Unit
 	verdict.Result
 
-	filtered, hasStacks bool
-	withCallees         bool   // each row has what it calls outside the filter's files
-	graph               *graph // nil without Options.Graphs
+	filtered, hasStacks, waits bool
+	withCallees                bool   // each row has what it calls outside the filter's files
+	graph                      *graph // nil without Options.Graphs
 }
 
 // A Unit is what costs are measured in.

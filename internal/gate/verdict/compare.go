@@ -85,6 +85,9 @@ func newComparison(runs []Run, d design, opts Options) *comparison {
 	if opts.Self == nil { // inclusive rows overlap, and one change is in many of them
 		candidates = slices.Concat(rows, candidates)
 	}
+	if opts.Waits {
+		candidates = nil
+	}
 	c := &comparison{Options: opts, quantiles: quantiles{}, total: newSeries("", totals, d), controls: newControlGroup(candidates), slowdown: 1}
 	if slowness := c.controls.slownessWithout(nil); slowness != nil {
 		c.slowdown = math.Exp(d.meanDiff(slowness.logs))

@@ -33,6 +33,8 @@ type Options struct {
 	Paired bool
 	// Shares means that costs are shares of their run, so that a rise in one is a fall in all others.
 	Shares bool
+	// Waits means that costs are waits, which don't follow the machine's speed, so each is taken as measured.
+	Waits bool
 	// Calls is called only if something changed. It is nil where the runs have no stacks.
 	Calls func() *CallGraph
 	// Self, unless nil, means that the rows include their callees. It is the
