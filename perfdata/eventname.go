@@ -79,6 +79,8 @@ func modifiers(flags EventFlag) string {
 	letters += strings.Repeat("p", int(flags>>preciseShift&3))
 	if flags&FlagExcludeHost != 0 {
 		letters += unless(FlagExcludeGuest, "G")
+	} else if letters == "" && flags&FlagExcludeGuest != 0 {
+		letters = "H"
 	}
 	return letters
 }

@@ -40,6 +40,16 @@ type runSample struct {
 	isSide   bool  // it stands for the job's side record number from, and not for a sample
 }
 
+// isSorted is true of most runs, which come from one CPU's buffer.
+func (run *sortedRun) isSorted() bool {
+	for i := 1; i < len(run.samples); i++ {
+		if run.samples[i].at.Time < run.samples[i-1].at.Time || run.samples[i].at.Position < run.samples[i-1].at.Position {
+			return false
+		}
+	}
+	return true
+}
+
 // decode decodes the next sample, which a worker has found to be whole.
 func (run *sortedRun) decode() error {
 	run.cursor.Seek(run.samples[run.next].at.Position)
@@ -75,6 +85,8 @@ func (w *worker) fill(run *sortedRun) {
 		run.samples = append(run.samples, runSample{at: run.job.clock.ofSample(record.When()), isSide: true, from: int32(i)})
 	}
 	// Stable, for the events of a sample that read several counters.
-	slices.SortStableFunc(run.samples, func(a, b runSample) int { return a.at.Compare(b.at) })
+	if !run.isSorted() {
+		slices.SortStableFunc(run.samples, func(a, b runSample) int { return a.at.Compare(b.at) })
+	}
 	run.done <- struct{}{}
 }

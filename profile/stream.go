@@ -200,7 +200,7 @@ func (s *Stream) yieldUpTo(watermark uint64, yield func(*ResolvedSample) bool) b
 			return false
 		}
 		if run.next++; run.next < len(run.samples) {
-			heap.Fix(&s.open, 0)
+			s.open.advanceFirst()
 		} else {
 			s.recycle(heap.Pop(&s.open).(*sortedRun))
 		}
@@ -223,7 +223,7 @@ func (s *Stream) load(run *sortedRun, next *runSample) {
 func unnamedThread(tid int32) string { return ":" + strconv.Itoa(int(tid)) }
 
 func (s *Stream) visitSide(record perfdata.Record, at perfdata.Moment) {
-	s.now = at
+	s.now = perfdata.Moment{Time: at.Time, Position: at.Position + 1} // so that the record itself counts
 	s.onRecord(record)
 }
 
@@ -235,7 +235,27 @@ func (s *Stream) OnRecord(visit func(perfdata.Record)) {
 	s.pl.scanner.reader.IncludeSwitches()
 }
 
-// Comm returns a thread's name at the record that the function of [Stream.OnRecord] is visiting.
+// OnEveryRecord is [Stream.OnRecord] with the records of [perfdata.Reader.IncludeAll].
+func (s *Stream) OnEveryRecord(visit func(perfdata.Record)) {
+	s.OnRecord(visit)
+	s.pl.scanner.reader.IncludeAll()
+}
+
+// BuildID returns the ID that the recording gives a file, or else that of the file
+// which was found for it. It is empty for nil.
+func (s *Stream) BuildID(file *dso.File) perfdata.BuildID {
+	if file == nil {
+		return ""
+	}
+	finder := s.pl.files.loader.Finder()
+	if id := finder.RecordedID(file); id != "" || file.Kind != dso.Binary {
+		return id
+	}
+	found, _ := finder.Find(file) // Close tells why it is missing
+	return found.BuildID
+}
+
+// Comm returns a thread's name just after the record that the function of [Stream.OnRecord] is visiting.
 func (s *Stream) Comm(pid, tid int32) string {
 	if view := s.pl.timeline.At(pid, tid, s.now, s.pl.scanner.version); view.Named {
 		return view.Comm
@@ -314,9 +334,20 @@ func (s *Stream) Close() (*Profile, error) {
 // openRuns is a heap of runs, by the moment of the next sample in each.
 type openRuns []*sortedRun
 
+// advanceFirst restores the heap once its first run has moved on. Mostly one or two are open.
+func (h *openRuns) advanceFirst() {
+	switch runs := *h; {
+	case len(runs) > 2:
+		heap.Fix(h, 0)
+	case len(runs) == 2 && runs.Less(1, 0):
+		runs.Swap(0, 1)
+	}
+}
+
 func (h openRuns) Len() int { return len(h) }
 func (h openRuns) Less(i, j int) bool {
-	return h[i].samples[h[i].next].at.Compare(h[j].samples[h[j].next].at) < 0
+	a, b := &h[i].samples[h[i].next].at, &h[j].samples[h[j].next].at
+	return a.Time < b.Time || a.Time == b.Time && a.Position < b.Position
 }
 func (h openRuns) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
 func (h *openRuns) Push(run any) { *h = append(*h, run.(*sortedRun)) }

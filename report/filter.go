@@ -1,10 +1,13 @@
 package report
 
 import (
+	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/profile"
 )
 
@@ -14,29 +17,40 @@ type SampleFilter struct {
 	options              Options
 	comms, dsos, symbols nameSet
 
-	stream             *profile.Stream
-	verdicts           []verdict // by the stream's FrameID
-	judgedAny, keptAny bool
+	stream   *profile.Stream
+	verdicts []verdict // by the stream's FrameID
+
+	judged, kept uint64
+	unnamed      map[fileKey]*uint64 // the kept samples without a symbol
 }
 
-type verdict uint8
+// A verdict is what the filters make of a frame.
+type verdict struct {
+	known, kept bool
+	unnamed     *uint64 // its file's count, if it has no symbol
+}
 
-const (
-	unjudged verdict = iota
-	kept
-	dropped
-)
+// A fileKey is the same for one file in several recordings.
+type fileKey struct{ name, path string }
+
+func keyOfFile(f *dso.File) fileKey {
+	name, path := fileNames(f)
+	return fileKey{name, path}
+}
 
 // NewFilter returns the filter that opts.Filter and opts.DropUnresolved describe.
 func NewFilter(opts Options) *SampleFilter {
 	f := opts.Filter
-	return &SampleFilter{options: opts, comms: newNameSet(f.Comms, nil, nil), dsos: newNameSet(f.DSOs, nil, nil), symbols: newNameSet(f.Symbols, nil, nil)}
+	return &SampleFilter{
+		options: opts, comms: newNameSet(f.Comms, nil, nil), dsos: newNameSet(f.DSOs, nil, nil), symbols: newNameSet(f.Symbols, nil, nil),
+		unnamed: map[fileKey]*uint64{},
+	}
 }
 
 // Name returns a frame's function and file, as a row would have them.
-func (f *SampleFilter) Name(frame *profile.Frame) (symbol Location, dso string) {
-	dso, _ = fileNames(frame.File)
-	return f.options.locate(frame), dso
+func (f *SampleFilter) Name(frame *profile.Frame) (symbol Location, file string) {
+	file, _ = fileNames(frame.File)
+	return f.options.locate(frame), file
 }
 
 // KeepsThread reports whether a thread passes the filters on commands and IDs.
@@ -53,36 +67,57 @@ func (f *SampleFilter) Keeps(stream *profile.Stream, s *profile.ResolvedSample) 
 	if missing := int(s.Frame) + 1 - len(f.verdicts); missing > 0 {
 		f.verdicts = append(f.verdicts, make([]verdict, missing)...)
 	}
-	if f.verdicts[s.Frame] == unjudged {
-		f.verdicts[s.Frame] = f.judge(stream.Frame(s.Frame))
+	v := &f.verdicts[s.Frame]
+	if !v.known {
+		frame := stream.Frame(s.Frame)
+		*v = verdict{known: true, kept: f.keepsFrame(frame)}
+		if key := keyOfFile(frame.File); frame.Symbol == "" {
+			v.unnamed = cmp.Or(f.unnamed[key], new(uint64))
+			f.unnamed[key] = v.unnamed
+		}
 	}
-	keeps := f.verdicts[s.Frame] == kept && f.KeepsThread(s.Comm, s.Sample.PID, s.Sample.TID)
-	f.judgedAny, f.keptAny = true, f.keptAny || keeps
-	return keeps
+	if f.judged++; !v.kept || !f.KeepsThread(s.Comm, s.Sample.PID, s.Sample.TID) {
+		return false
+	}
+	if f.kept++; v.unnamed != nil {
+		*v.unnamed++
+	}
+	return true
 }
 
-func (f *SampleFilter) judge(frame *profile.Frame) verdict {
+func (f *SampleFilter) keepsFrame(frame *profile.Frame) bool {
 	name, path := fileNames(frame.File)
 	if !f.dsos.has(name, path) && !f.dsos.hasShortNameOf(name) && !f.dsos.hasShortNameOf(path) {
-		return dropped
+		return false
 	}
 	if !f.options.DropUnresolved && !f.options.Filter.bySymbol() {
-		return kept
+		return true
 	}
-	if symbol := f.options.locate(frame).Name; frame.Symbol != "" && f.symbols.has(symbol, frame.Symbol) && strings.Contains(symbol, f.options.Filter.SymbolPart) {
-		return kept
+	symbol := f.options.locate(frame).Name
+	return frame.Symbol != "" && f.symbols.has(symbol, frame.Symbol) && strings.Contains(symbol, f.options.Filter.SymbolPart)
+}
+
+// Unnamed is [Report.Unnamed] for the samples that were kept. It takes the same profile as Err.
+func (f *SampleFilter) Unnamed(p *profile.Profile) (files []UnnamedFile) {
+	left := maps.Clone(f.unnamed)
+	for _, file := range append(slices.Clip(p.Files), nil) {
+		if key := keyOfFile(file); left[key] != nil && *left[key] > 0 {
+			files = append(files, UnnamedFile{File: file, Name: key.name, Percent: 100 * float64(*left[key]) / float64(f.kept)})
+			delete(left, key)
+		}
 	}
-	return dropped
+	slices.SortStableFunc(files, func(a, b UnnamedFile) int { return cmp.Compare(b.Percent, a.Percent) })
+	return files
 }
 
 // Err takes the profile that closing the stream gave. It is [ErrNoSamples] if there
 // were none to judge, and another error if a filter names nothing or leaves nothing.
 func (f *SampleFilter) Err(p *profile.Profile) error {
-	if !f.judgedAny {
+	if f.judged == 0 {
 		return ErrNoSamples
 	}
 	names := &nameTable{profile: p, options: f.options, pins: map[Field]string{}}
-	if err := names.filterFiles(); err != nil || f.keptAny {
+	if err := names.filterFiles(); err != nil || f.kept > 0 {
 		return err
 	}
 	if err := names.filterComms(); err != nil {

@@ -19,6 +19,7 @@ import (
 	"github.com/perfrep/perfrep/internal/command/diffcmd"
 	"github.com/perfrep/perfrep/internal/command/recordcmd"
 	"github.com/perfrep/perfrep/internal/command/reportcmd"
+	"github.com/perfrep/perfrep/internal/command/scriptcmd"
 	"github.com/perfrep/perfrep/internal/command/stackcmd"
 	"github.com/perfrep/perfrep/internal/command/symbolizecmd"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
@@ -36,6 +37,7 @@ func commands() []subcommand {
 	return []subcommand{
 		reportcmd.New(),
 		annotatecmd.New(),
+		scriptcmd.New(),
 		recordcmd.New(),
 		diffcmd.New(),
 		archivecmd.NewArchive(),

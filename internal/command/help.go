@@ -48,7 +48,6 @@ func refuseOperands(operands []string) error {
 
 // lackingCommands has the commands of perf that a user may expect here, with what to use instead.
 var lackingCommands = map[string]string{
-	"script":        "--format folded, or -o profile.html, gives the stacks",
 	"buildid-cache": "perfrep archive keeps a recording's files", "evlist": "--header-only lists the events",
 	"inject": "jitdump files are read directly", "top": "perfrep record -p PID sleep 5 samples a running process",
 	"bench": usePerf, "c2c": usePerf, "kmem": usePerf, "list": usePerf, "lock": usePerf,

@@ -151,3 +151,12 @@ func Positive(bits int) func(string) (uint64, error) {
 		return n, nil
 	}
 }
+
+// Depth reads a number of frames.
+func Depth(text string) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 {
+		return 0, fmt.Errorf("%q is not a number above 0", text)
+	}
+	return n, nil
+}

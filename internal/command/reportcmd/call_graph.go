@@ -35,17 +35,9 @@ func (r *Command) callGraphOptions() []cli.Option {
 		callGraph.Offering(cli.Words("graph fractal flat folded none caller callee function address srcline percent period count")),
 		cli.Bool("G,inverted", "the same as -g caller", &r.stacks.inverted),
 		cli.Bool("inline", "count inlined code as its caller", &r.options.Inline).SetsFlag(&r.stacks.inlineGiven),
-		cli.Var("max-stack", "N", "keep the innermost N addresses of each stack", &r.options.MaxStack, parseDepth),
+		cli.Var("max-stack", "N", "keep the innermost N addresses of each stack", &r.options.MaxStack, cli.Depth),
 		cli.Var("ignore-callees", "REGEX", "count what these functions call as their own", &r.options.IgnoreCallees, regexp.Compile),
 	}
-}
-
-func parseDepth(text string) (int, error) {
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 {
-		return 0, fmt.Errorf("%q is not a number above 0", text)
-	}
-	return n, nil
 }
 
 // setGraph reads a value of -g. What that doesn't mention stays as it was.

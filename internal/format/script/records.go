@@ -1,0 +1,194 @@
+package script
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"github.com/perfrep/perfrep/internal/text/printable"
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+// RecordKinds is a set of the records, other than samples, that get a line.
+type RecordKinds uint16
+
+// The members of RecordKinds.
+const (
+	TaskRecords RecordKinds = 1 << iota
+	MmapRecords
+	SwitchRecords
+	LostRecords
+	NamespaceRecords
+	CgroupRecords
+	BPFRecords
+	TextPokeRecords
+	RoundRecords
+)
+
+// The types of record that package perfdata doesn't decode.
+const (
+	typeNamespaces perfdata.RecordType = 16
+	typeBPFEvent   perfdata.RecordType = 18
+	typeTextPoke   perfdata.RecordType = 20
+)
+
+var kindOf = map[perfdata.RecordType]RecordKinds{
+	perfdata.TypeComm: TaskRecords, perfdata.TypeFork: TaskRecords, perfdata.TypeExit: TaskRecords,
+	perfdata.TypeMmap: MmapRecords, perfdata.TypeMmap2: MmapRecords,
+	perfdata.TypeSwitch: SwitchRecords, perfdata.TypeSwitchCPUWide: SwitchRecords,
+	perfdata.TypeLost: LostRecords, typeNamespaces: NamespaceRecords, perfdata.TypeCgroup: CgroupRecords,
+	perfdata.TypeKSymbol: BPFRecords | TextPokeRecords, typeBPFEvent: BPFRecords, typeTextPoke: TextPokeRecords,
+	perfdata.TypeFinishedRound: RoundRecords,
+}
+
+// addRecord writes a record's line if that is wanted.
+func (w *textWriter) addRecord(record perfdata.Record) {
+	if cgroup, ok := record.(*perfdata.Cgroup); ok {
+		w.cgroups[cgroup.ID] = printable.String(cgroup.Path)
+	}
+	r, ok := record.(*perfdata.Other)
+	if !ok || w.Records&kindOf[r.Type] == 0 {
+		return
+	}
+	body := recordBody{r.Body, binary.LittleEndian}
+	if w.stream.Header().BigEndian {
+		body.order = binary.BigEndian
+	}
+	if r.Type != perfdata.TypeFinishedRound {
+		pid, tid := subjectOf(r, body)
+		line := lineStart{w.stream.Comm(pid, tid), r.PID, r.TID, r.CPU, r.Time, r.Misc, r.Type}
+		if !w.filter.KeepsThread(line.comm, pid, tid) {
+			return
+		}
+		w.text = w.appendStart(w.text, w.event(r.Event), &line)
+	}
+	w.text = append(appendRecord(fmt.Appendf(w.text, "PERF_RECORD_%v", r.Type), r, body), '\n')
+	w.flushIfFull()
+}
+
+// subjectOf returns the thread that a record is about, which may not be the one that was running.
+func subjectOf(r *perfdata.Other, body recordBody) (pid, tid int32) {
+	switch r.Type {
+	case perfdata.TypeComm, perfdata.TypeMmap, perfdata.TypeMmap2, typeNamespaces:
+		return int32(body.u32(0)), int32(body.u32(4))
+	case perfdata.TypeFork, perfdata.TypeExit:
+		return int32(body.u32(0)), int32(body.u32(8))
+	}
+	return r.PID, r.TID
+}
+
+// A recordBody reads the fields that perf_event_open(2) gives a record. Those past its end are 0.
+type recordBody struct {
+	data  []byte
+	order binary.ByteOrder
+}
+
+func (r recordBody) at(offset int) []byte {
+	var padded [8]byte
+	copy(padded[:], r.data[min(offset, len(r.data)):])
+	return padded[:]
+}
+
+func (r recordBody) u16(offset int) uint16 { return r.order.Uint16(r.at(offset)) }
+func (r recordBody) u32(offset int) uint32 { return r.order.Uint32(r.at(offset)) }
+func (r recordBody) u64(offset int) uint64 { return r.order.Uint64(r.at(offset)) }
+
+// appendRecord appends what follows a record's type.
+func appendRecord(b []byte, other *perfdata.Other, body recordBody) []byte {
+	switch r := other.Decoded.(type) {
+	case *perfdata.Comm:
+		if r.Exec {
+			b = append(b, " exec"...)
+		}
+		return fmt.Appendf(b, ": %s:%d/%d", printable.String(r.Name), r.PID, r.TID)
+	case *perfdata.Fork:
+		return fmt.Appendf(b, "(%d:%d):(%d:%d)", r.PID, r.TID, r.ParentPID, r.ParentTID)
+	case *perfdata.Exit:
+		return fmt.Appendf(b, "(%d:%d):(%d:%d)", r.PID, r.TID, r.ParentPID, r.ParentTID)
+	case *perfdata.Mmap:
+		return appendMmap(b, r, other.Type, body)
+	case *perfdata.Switch:
+		return appendSwitch(b, r)
+	case *perfdata.Lost:
+		return fmt.Appendf(b, " lost %d", r.Count)
+	case *perfdata.Cgroup:
+		return fmt.Appendf(b, " cgroup: %d %s", r.ID, printable.String(r.Path))
+	case *perfdata.KSymbol:
+		return fmt.Appendf(b, " addr %x len %d type %d flags %#x name %s", uint64(r.Start), r.Size, body.u16(12), body.u16(14), printable.String(r.Name))
+	}
+	switch other.Type {
+	case typeNamespaces:
+		return appendNamespaces(b, body)
+	case typeBPFEvent:
+		return fmt.Appendf(b, " type %d, flags %d, id %d", body.u16(0), body.u16(2), body.u32(4))
+	case typeTextPoke:
+		return fmt.Appendf(b, " %x old len %d new len %d", body.u64(0), body.u16(8), body.u16(10))
+	}
+	return b
+}
+
+func appendMmap(b []byte, r *perfdata.Mmap, kind perfdata.RecordType, body recordBody) []byte {
+	b = fmt.Appendf(b, " %d/%d: [%s(%s) @ %s", r.PID, r.TID, cHex(uint64(r.Start)), cHex(r.Size), cHex(body.u64(24)))
+	switch {
+	case kind == perfdata.TypeMmap && r.Executable:
+		return append(b, "]: x "+printable.String(r.Path)...)
+	case kind == perfdata.TypeMmap:
+		return append(b, "]: r "+printable.String(r.Path)...)
+	case r.BuildID != "":
+		b = fmt.Appendf(b, " <%v>", r.BuildID)
+	default:
+		b = fmt.Appendf(b, " %02x:%02x %d %d", r.Device>>32, uint32(r.Device), r.Inode, r.Generation)
+	}
+	const mapShared = 1
+	protection, letters := body.u32(56), []byte("---p")
+	for bit, letter := range []byte("rwx") {
+		if protection>>bit&1 != 0 {
+			letters[bit] = letter
+		}
+	}
+	if body.u32(60)&mapShared != 0 {
+		letters[3] = 's'
+	}
+	return fmt.Appendf(b, "]: %s %s", letters, printable.String(r.Path))
+}
+
+// cHex is C's %#x, which gives 0 no prefix.
+func cHex(n uint64) string {
+	if n == 0 {
+		return "0"
+	}
+	return fmt.Sprintf("%#x", n)
+}
+
+func appendSwitch(b []byte, r *perfdata.Switch) []byte {
+	direction, other := "IN", "prev"
+	if r.Out {
+		direction, other = "OUT", "next"
+	}
+	if r.Out && r.Preempted {
+		direction += " preempt"
+	}
+	if b = fmt.Appendf(b, " %-11s", direction); r.CPUWide {
+		b = fmt.Appendf(b, "  %s pid/tid: %5d/%-5d", other, r.OtherPID, r.OtherTID)
+	}
+	return b
+}
+
+func appendNamespaces(b []byte, body recordBody) []byte {
+	names := []string{"net", "uts", "ipc", "pid", "user", "mnt", "cgroup"}
+	count := int(min(body.u64(8), uint64(len(body.data)/16)))
+	b = fmt.Appendf(b, " %d/%d - nr_namespaces: %d\n\t\t[", int32(body.u32(0)), int32(body.u32(4)), count)
+	for i := range count {
+		if i > 0 {
+			b = append(b, ", "...)
+		}
+		if i > 0 && i%4 == 0 {
+			b = append(b, "\n\t\t "...)
+		}
+		name := "UNKNOWN"
+		if i < len(names) {
+			name = names[i]
+		}
+		b = fmt.Appendf(b, "%d/%s: %d/%s", i, name, body.u64(16+16*i), cHex(body.u64(24+16*i)))
+	}
+	return append(b, ']')
+}
