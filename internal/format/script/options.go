@@ -49,7 +49,7 @@ func (o *Options) TextNeeds(h *perfdata.Header) profile.Options {
 	needs := o.JSONNeeds(h)
 	needs.Stacks, needs.ByLine = needs.Stacks && shown.has(fieldIP), shown.has(fieldSourceLine)
 	filter := o.Report.Filter
-	if !shown.has(fieldSymbol|fieldSourceLine|fieldBranchSymbols) && !o.Report.DropUnresolved && len(filter.Symbols) == 0 && filter.SymbolPart == "" {
+	if !shown.has(fieldSymbol|fieldSourceLine|fieldTrace|fieldBranchSymbols) && !o.Report.DropUnresolved && len(filter.Symbols) == 0 && filter.SymbolPart == "" {
 		needs.Named = func(*dso.File) bool { return needs.Stacks } // unwinding needs the offsets
 	}
 	return needs

@@ -20,12 +20,14 @@ type textWriter struct {
 	filter *report.SampleFilter
 	stream *profile.Stream
 
-	events     []eventText // by index in the header
-	frames     []*frameText
-	stackLines []stackLine     // by a hash of the location
-	threads    [256]threadText // by the low bits of the ID
-	cgroups    map[uint64]string
-	clock      lineClock
+	events          []eventText // by index in the header
+	frames          []*frameText
+	stackLines      []stackLine     // by a hash of the location
+	threads         [256]threadText // by the low bits of the ID
+	cgroups         map[uint64]string
+	scratch         []byte
+	dataSourceWidth int // the widest so far, as in perf
+	clock           lineClock
 }
 
 // An eventText is how an event's samples are shown.
@@ -75,6 +77,9 @@ func (w *textWriter) describeEvents(h *perfdata.Header) {
 		width = max(width, len(printable.String(e.Name)))
 	}
 	formats, _ := tracefmt.Parse(h.TracingData) // without them a tracepoint has no text
+	if formats != nil {
+		formats.KernelSymbol = w.kernelSymbol
+	}
 	w.events = nil
 	for _, e := range h.Events {
 		event := eventText{Event: e, name: fmt.Sprintf("%*s: ", width, printable.String(e.Name))}
@@ -87,6 +92,15 @@ func (w *textWriter) describeEvents(h *perfdata.Header) {
 		}
 		w.events = append(w.events, event)
 	}
+}
+
+func (w *textWriter) kernelSymbol(address uint64) (name string, start uint64) {
+	at := w.stream.Locate(perfdata.Address(address))
+	f := w.stream.Frame(at.Frame)
+	if f.Mode != perfdata.ModeKernel {
+		return "", 0
+	}
+	return f.Symbol, address - uint64(at.Offset-f.Offset)
 }
 
 func (w *textWriter) appendSample(b []byte, s *profile.ResolvedSample, event *eventText) []byte {
@@ -102,7 +116,8 @@ func (w *textWriter) appendSample(b []byte, s *profile.ResolvedSample, event *ev
 		b = append(b, event.name...)
 	}
 	if fields.has(fieldTrace) && event.trace != nil {
-		b = event.trace.AppendText(b, sample.Raw)
+		w.scratch = event.trace.AppendText(w.scratch[:0], sample.Raw)
+		b = append(b, printable.String(string(w.scratch))...)
 	}
 	if fields.has(fieldAddr | fieldDataSource | fieldWeight | fieldInstructionLatency | fieldRetireLatency | fieldCgroup) {
 		b = w.appendAccess(b, sample, event)
@@ -129,7 +144,10 @@ func (w *textWriter) appendAccess(b []byte, s *perfdata.Sample, event *eventText
 		}
 	}
 	if fields.has(fieldDataSource) {
+		start := len(b)
 		b = memaccess.AppendText(append(appendHex(b, s.DataSource, 16), ' '), s.DataSource)
+		w.dataSourceWidth = max(w.dataSourceWidth, len(b)-start)
+		b = appendBlanks(b, w.dataSourceWidth-(len(b)-start))
 	}
 	if fields.has(fieldWeight) {
 		b = appendDecimal(b, s.Weight, 16)
