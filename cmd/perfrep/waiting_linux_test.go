@@ -106,5 +106,5 @@ func TestTheGateFindsALongerWait(t *testing.T) {
 	testenv.NeedKernelPerfEvents(t)
 	s := newWaitingStudio(t)
 	verdict, _ := s.output(1, "./perfrep", "diff", "--off-cpu", "--state", "blocked", "--run", "./waiter 20", "./waiter 100")
-	s.match(verdict, "off-cpu", "regressed .* sleeps_with_lock")
+	s.match(verdict, "off-cpu", "^Regression: .*sleeps_with_lock")
 }

@@ -61,6 +61,9 @@ func (c *comparison) findCause(g *calls, total Change) *Cause {
 	if worst != nil {
 		least = worst.Added / 2
 	}
+	if c.Waits { // one delay also counts in each thread that it holds up
+		least /= 2
+	}
 	switch {
 	case worst == nil:
 		if total.Outcome != Regressed || c.Calls == nil {
