@@ -162,9 +162,9 @@ func (j *Join) take(s *profile.ResolvedSample) {
 
 // keep copies a sample, which the stream will overwrite.
 func (t *thread) keep(s *profile.ResolvedSample) {
-	stack := append(t.sample.Stack[:0], s.Stack...)
+	reused := t.sample.Stack[:0]
 	t.sampled, t.sample, t.record = true, *s, *s.Sample
-	t.sample.Stack, t.sample.Sample = stack, &t.record
+	t.sample.Stack, t.sample.Sample = append(reused, s.Stack...), &t.record
 	t.record.Raw, t.record.UserStack, t.record.Aux = nil, nil, nil // they lie in the recording
 }
 

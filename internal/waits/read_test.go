@@ -114,6 +114,10 @@ func TestRead(t *testing.T) {
 			records: records{leave(1, 0, 0, 0xa), out(1, 0, 0), in(1, 0, 10), out(1, 0, 11), in(1, 0, 31)},
 			want:    map[string]uint64{"1 blocked a": 10, "1 blocked 0": 20},
 		},
+		"each thread has its own stack": {
+			records: records{leave(1, 0, 0, 0xa), leave(2, 1, 0, 0xb), out(1, 0, 0), out(2, 1, 0), in(2, 0, 7), in(1, 1, 9)},
+			want:    map[string]uint64{"1 blocked a": 9, "2 blocked b": 7},
+		},
 		"no wait after an exit": {records: records{&perfdata.Exit{Moment: at(0), PID: 1, TID: 1}, out(1, 0, 1), tick(2, 0, 50)}},
 		"two switches out":      {records: records{out(1, 0, 0), out(1, 0, 50), in(1, 0, 52)}, want: map[string]uint64{"1 blocked 0": 2}},
 		"a loss ends what is certain": {

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -70,8 +71,8 @@ func (c *copier) writeSleepers(tids []int, since uint64) error {
 func findSleeper(tid int) (pid, cpu int32, asleep bool) {
 	const cpuAfterName = 36                                              // see proc_pid_stat(5)
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/stat", tid)) // empty if it has ended
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-	if len(fields) <= cpuAfterName || !strings.Contains("SDTtI", fields[0]) {
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) <= cpuAfterName || !strings.ContainsAny(fields[0], "SDTtI") {
 		return 0, 0, false
 	}
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", tid))
