@@ -1,6 +1,10 @@
 package profile
 
 import (
+	"errors"
+	"slices"
+	"time"
+
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/perfdata"
 )
@@ -14,6 +18,44 @@ type Label struct {
 	// Text, unless nil, names a value once the recording has been read. Values
 	// with the same name then count as one.
 	Text func(value uint64, timeline *dso.Timeline) string
+
+	kind labelKind
+}
+
+// labelKind tells the labels of this package from a caller's, which may read any field of a sample.
+type labelKind uint8
+
+const (
+	callersLabel labelKind = iota
+	timeLabel
+	parallelismLabel
+)
+
+// TimeLabel returns the label "time": a sample's time in nanoseconds, rounded down to a
+// multiple of quantum. [Read] refuses it for a recording without times.
+func TimeLabel(quantum time.Duration) Label {
+	span := uint64(max(quantum, 1))
+	return Label{Name: "time", kind: timeLabel, Value: func(s *perfdata.Sample) uint64 { return s.Time - s.Time%span }}
+}
+
+// ParallelismLabel returns the label "parallelism": how many of the recorded threads were
+// running at a sample's time. [Read] works that out itself, so the label has no Value, and
+// refuses it for a recording without switch records.
+func ParallelismLabel() Label { return Label{Name: "parallelism", kind: parallelismLabel} }
+
+// needsWholeSample reports whether the label may read what only [perfdata.Cursor.Expand] decodes.
+func (l Label) needsWholeSample() bool { return l.kind == callersLabel }
+
+// check says why a recording can't give the label, if that is so.
+func (l Label) check(events []*perfdata.Event) error {
+	hasTime := func(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleTime != 0 }
+	switch {
+	case l.kind == timeLabel && !slices.ContainsFunc(events, hasTime):
+		return errors.New("the samples don't say their time: record with perf record --timestamp")
+	case l.kind == parallelismLabel && !hasSwitches(events):
+		return errors.New("latency and parallelism need timed switch records, and the recording has none: record with perf record --switch-events --timestamp")
+	}
+	return nil
 }
 
 // A LabelValue is what a [Label] gave a sample: a text if it has a Text, and else a number.
@@ -40,9 +82,15 @@ func newLabelTrie(labels int) labelTrie {
 }
 
 // setOf returns the number of a sample's set.
-func (t *labelTrie) setOf(s *perfdata.Sample, labels []Label) (set int32) {
+func (t *labelTrie) setOf(s *perfdata.Sample, labels []Label, running parallelism) (set int32) {
 	for i := range labels {
-		if node := (labelNode{set, labels[i].Value(s)}); t.nodes[t.recent[i]] != node {
+		node := labelNode{parent: set}
+		if labels[i].kind == parallelismLabel {
+			node.value = running.at(s.Time)
+		} else {
+			node.value = labels[i].Value(s)
+		}
+		if t.nodes[t.recent[i]] != node {
 			number, known := t.numbers[node]
 			if !known {
 				number = int32(len(t.nodes))

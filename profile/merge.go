@@ -14,6 +14,7 @@ type merger struct {
 
 func merge(pl *pipeline, aggregators []*aggregator) (p *Profile, err error) {
 	p = pl.profile()
+	p.Stats.CPUTime, p.Stats.MostRunning = pl.cpuTime()
 	m := &merger{Profile: p, pipeline: pl, threads: map[Thread]*Thread{}, lastComms: longestLastComms(aggregators)}
 	var cells int
 	for _, agg := range aggregators {

@@ -44,6 +44,9 @@ type Options struct {
 	CPUs  []int
 	Times []TimeRange
 
+	// CPUTime makes [Read] measure [Stats.CPUTime].
+	CPUTime bool
+
 	// Workers is the number of goroutines that resolve samples; 0 is about one for each CPU, up to 16.
 	Workers int
 

@@ -119,6 +119,11 @@ type Stats struct {
 	Duration, Throttled time.Duration
 	// Start is the time at which Duration begins. A [Sum] has none.
 	Start uint64
+	// CPUTime is how long the recorded threads ran, under [Options.CPUTime], and MostRunning the
+	// most that ran at once. Without switch records, MostRunning is 0, and CPUTime is an
+	// estimate from the samples of a clock or of cycles, or else 0.
+	CPUTime     time.Duration
+	MostRunning int
 
 	// Unwinds counts the stack dumps that were unwound, by how the walk ended.
 	Unwinds map[unwind.End]uint64

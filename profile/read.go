@@ -62,6 +62,9 @@ func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 		return nil, err
 	}
 	defer pl.files.close()
+	if err := pl.measureTime(); err != nil {
+		return nil, err
+	}
 
 	aggregators := make([]*aggregator, len(pl.workers))
 	batches := make(chan []job, len(pl.workers)+queueLength(r.Header(), &opts))

@@ -18,6 +18,7 @@ type job struct {
 	counters counterValues // as they stood before the chunk; nil when no event reads any
 	events   []stackFormat
 	chains   chainRounds // the chunk's round and its neighbours
+	running  parallelism // during the chunk's round, if threads are counted
 
 	// For a Stream, oldest is the time of the chunk's first record, and no later job has one before watermark.
 	oldest, watermark uint64
@@ -75,7 +76,8 @@ type scanner struct {
 	previewed         int
 	losses            losses
 	pauses            pauses
-	times             TimeRange // of the side records, the first sample and the newest
+	running           *runningThreads // nil unless threads are counted
+	times             TimeRange       // of the side records, the first sample and the newest
 	sampled           bool
 
 	// awaitEnd makes the rest of the input one long round. The files that name a live
@@ -172,6 +174,11 @@ func (s *scanner) add(chunk *perfdata.Chunk) error {
 	for _, record := range chunk.Side {
 		s.times.include(record.When().Time)
 		s.addSide(record, j.clock)
+	}
+	if s.running != nil {
+		if err := s.running.add(chunk); err != nil {
+			return err
+		}
 	}
 	if s.keepsSide {
 		j.side = chunk.Side
@@ -282,7 +289,12 @@ func (s *scanner) endRound() {
 	if s.inTimeOrder {
 		orderJobs(s.previous.jobs, s.current.jobs, s.previous.newest)
 	}
+	var running parallelism
+	if s.running != nil {
+		running = s.running.advance(s.previous.newest)
+	}
 	for _, j := range s.previous.jobs {
+		j.running = running
 		j.version, j.events, j.chains = s.version, s.events, chainRounds{s.previous.earlierChains, s.current.chains}
 		s.ready = append(s.ready, j)
 	}

@@ -195,6 +195,7 @@ func (s *Sum) internOrigin(event int, thread Thread, cpu, labels int32) contextI
 func (s *Stats) add(other *Stats, events []int) {
 	s.Lost = capped.Add(s.Lost, other.Lost)
 	s.Duration, s.Throttled = durationOf(uint64(s.Duration)+uint64(other.Duration)), durationOf(uint64(s.Throttled)+uint64(other.Throttled))
+	s.CPUTime, s.MostRunning = durationOf(uint64(s.CPUTime)+uint64(other.CPUTime)), max(s.MostRunning, other.MostRunning)
 	for event, lost := range other.LostSamples {
 		to := -1
 		if event >= 0 && event < len(events) {

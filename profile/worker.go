@@ -1,6 +1,10 @@
 package profile
 
-import "github.com/perfrep/perfrep/perfdata"
+import (
+	"slices"
+
+	"github.com/perfrep/perfrep/perfdata"
+)
 
 // A worker steps through the samples of chunks, and hands those that the options keep to its sink.
 type worker struct {
@@ -9,7 +13,8 @@ type worker struct {
 	aggregator *aggregator
 	collector  *collector
 
-	malformed uint64 // samples whose fields overran their record
+	malformed   uint64 // samples whose fields overran their record
+	sampledTime sampledTime
 }
 
 func (w *worker) do(j *job) error {
@@ -17,15 +22,15 @@ func (w *worker) do(j *job) error {
 	if err != nil {
 		return err
 	}
-	filtered := len(w.opts.CPUs) > 0 || len(w.opts.Times) > 0
-	expand := j.counters.last != nil || w.opts.Stacks || len(w.opts.Labels) > 0 || w.collector != nil
+	inspects := len(w.opts.CPUs) > 0 || len(w.opts.Times) > 0 || w.opts.CPUTime
+	expand := j.counters.last != nil || w.opts.Stacks || slices.ContainsFunc(w.opts.Labels, Label.needsWholeSample) || w.collector != nil
 	var s perfdata.Sample
 	for cursor.Next(&s) {
 		if expand && !cursor.Expand(&s) {
 			w.malformed++
 			continue
 		}
-		kept := !filtered || w.opts.keeps(&s)
+		kept := !inspects || w.inspect(&s)
 		if len(s.Counters) == 0 {
 			if kept {
 				w.add(&s, s.Event, s.Period, j)
@@ -39,6 +44,14 @@ func (w *worker) do(j *job) error {
 		}
 	}
 	return nil
+}
+
+// inspect counts a sample's CPU time if that is wanted, and reports whether the options keep it.
+func (w *worker) inspect(s *perfdata.Sample) bool {
+	if w.opts.CPUTime {
+		w.sampledTime.add(s)
+	}
+	return w.opts.keeps(s)
 }
 
 // add takes a sample that counts for the given event.

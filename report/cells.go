@@ -29,7 +29,7 @@ func (t *textTable) measure() {
 		t.widths[f] = len(info.perfTitle)
 	}
 	t.widths[Overhead], t.widths[Samples], t.widths[Period] = percentWidth, countWidth, countWidth
-	t.widths[Children] = percentWidth
+	t.widths[Children], t.widths[Latency], t.widths[LatencyChildren] = percentWidth, percentWidth, percentWidth
 
 	unresolved := false
 	var mu sync.Mutex
@@ -88,11 +88,12 @@ func (t *textTable) columnWidth(f Field) int {
 func (t *textTable) appendFigureCell(b []byte, row *Row, f Field) []byte {
 	width := 0
 	var buffer [32]byte
-	for event, weight := range row.Weights {
+	weights, totals := t.weightsFor(row, f)
+	for event, weight := range weights {
 		var figure []byte
 		var begin, end string
-		if f == Overhead || f == Children {
-			percent := weight.share(f, t.Totals[event])
+		if f.isShare() {
+			percent := weight.share(f, totals[event])
 			figure = appendPercent(buffer[:0], percent)
 			begin, end = t.colorOf(percent)
 		} else {

@@ -8,7 +8,7 @@ import (
 // A Field is a column of a report: a figure, or a key that tells rows apart.
 type Field uint8
 
-// The figures, and then the keys.
+// The fields. [Field.IsKey] tells the keys from the figures.
 const (
 	Overhead Field = iota // the row's share of its event's period
 	Samples               // its number of samples
@@ -27,6 +27,13 @@ const (
 	SourceFile   // the source file
 	Cgroup       // the path of the thread's control group
 	SymbolOffset // the function and the instruction's offset in it
+	Time         // the start of the [Options.TimeQuantum] that holds the sample, in seconds
+	Parallelism  // how many threads were running
+
+	// Latency is Overhead with each period divided by its Parallelism, which
+	// makes it a share of wall-clock time. See [Table.Percent].
+	Latency
+	LatencyChildren // is to Children what Latency is to Overhead
 
 	numFields
 )
@@ -59,12 +66,15 @@ func (f Field) Title() string {
 }
 
 // IsKey reports whether f tells rows apart, rather than weighing them.
-func (f Field) IsKey() bool { return f >= Comm }
+func (f Field) IsKey() bool { return f >= Comm && !f.isLatency() }
 
-func (f Field) isFigure() bool { return !f.IsKey() }
+func (f Field) isFigure() bool     { return !f.IsKey() }
+func (f Field) isLatency() bool    { return f == Latency || f == LatencyChildren }
+func (f Field) isOfChildren() bool { return f == Children || f == LatencyChildren }
+func (f Field) isShare() bool      { return f == Overhead || f == Children || f.isLatency() }
 
 func (f Field) isOfFrame() bool     { return fieldInfos[f].ofFrame }
-func (f Field) isLabel() bool       { return fieldInfos[f].label.Value != nil }
+func (f Field) isLabel() bool       { return fieldInfos[f].label != nil }
 func (f Field) usesSymbols() bool   { return fieldInfos[f].usesSymbols }
 func (f Field) isOfSource() bool    { return fieldInfos[f].showsSource }
 func (f Field) showsFunction() bool { return fieldInfos[f].showsFunction }

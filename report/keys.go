@@ -22,7 +22,7 @@ type fieldInfo struct {
 	perfTitle string // in perf's layout, if that differs
 
 	// label makes a key of something that each sample carries. Its name is the field's.
-	label profile.Label
+	label func(*Options) profile.Label
 
 	// ofFrame marks a key that differs between the frames of a stack.
 	ofFrame bool
@@ -58,6 +58,9 @@ func init() {
 		Samples:  {name: "sample", title: "Samples"},
 		Period:   {name: "period", title: "Period"},
 		Children: {name: "overhead_children", title: "Children"},
+
+		Latency:         {name: "latency", title: "Latency"},
+		LatencyChildren: {name: "latency_children", title: "Children Latency", perfTitle: "Latency"},
 
 		Comm: {
 			name: "comm", title: "Command",
@@ -99,7 +102,17 @@ func init() {
 			func(o *profile.Options) { o.ByLine = true }),
 		Cgroup: {
 			name: "cgroup", title: "Cgroup",
-			label: profile.Label{Value: func(s *perfdata.Sample) uint64 { return s.Cgroup }, Text: cgroupPath},
+			label: func(*Options) profile.Label {
+				return profile.Label{Value: func(s *perfdata.Sample) uint64 { return s.Cgroup }, Text: cgroupPath}
+			},
+		},
+		Time: {
+			name: "time", title: "Time", label: timeLabel,
+			text: timeText, width: timeWidth, isNumber: func(*Row) bool { return true },
+		},
+		Parallelism: {
+			name: "parallelism", title: "Parallelism", label: func(*Options) profile.Label { return profile.ParallelismLabel() },
+			cell: parallelismCell, width: func(*Row, *textTable) int { return 0 }, isNumber: func(*Row) bool { return true },
 		},
 		SymbolOffset: {
 			name: "symoff", title: "Symbol Offset", ofFrame: true, usesSymbols: true, showsFunction: true,
@@ -115,7 +128,7 @@ func init() {
 	}
 	for i := range fieldInfos {
 		info := &fieldInfos[i]
-		if info.perfTitle = cmp.Or(info.perfTitle, info.title); info.label.Value != nil {
+		if info.perfTitle = cmp.Or(info.perfTitle, info.title); info.label != nil {
 			info.useLabel()
 		}
 	}
@@ -123,14 +136,15 @@ func init() {
 
 // useLabel works out the rest of a key that has a label.
 func (info *fieldInfo) useLabel() {
-	info.label.Name = info.name
-	info.needs = func(o *profile.Options) { o.Labels = append(o.Labels, info.label) }
-	info.text = func(r *Row) string {
-		value := r.names.label(r.namedOrigin(), info.name)
-		if info.label.Text == nil {
-			return strconv.FormatUint(value.Number, 10)
+	if info.text == nil {
+		isNumber := info.label(&Options{}).Text == nil
+		info.text = func(r *Row) string {
+			value := r.names.label(r.namedOrigin(), info.name)
+			if isNumber {
+				return strconv.FormatUint(value.Number, 10)
+			}
+			return value.Text
 		}
-		return value.Text
 	}
 	info.rank = func(nt *nameTable, _ *radix.Sorter) []uint32 {
 		return rank(nt.origins, func(a, b *namedOrigin) int { return compareLabels(nt.label(a, info.name), nt.label(b, info.name)) })

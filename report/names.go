@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,7 +54,7 @@ func newNameTable(p *profile.Profile, opts Options, origins []origin) (*nameTabl
 	l := &nameTable{profile: p, options: opts, pins: make(map[Field]string)}
 	l.nameOrigins(origins)
 	l.nameFiles()
-	for _, filter := range []func() error{l.filterFiles, l.filterComms, l.filterIDs} {
+	for _, filter := range []func() error{l.filterFiles, l.filterComms, l.filterIDs, l.filterParallelism} {
 		if err := filter(); err != nil {
 			return nil, err
 		}
@@ -185,6 +186,24 @@ func (nt *nameTable) filterIDs() error {
 		return err
 	}
 	return nt.filterID("thread", nt.options.Filter.TIDs, func(t *namedOrigin) Task { return t.thread })
+}
+
+// filterParallelism, like filterID, fails only if it would hide everything.
+func (nt *nameTable) filterParallelism() error {
+	counts := nt.options.Filter.Parallelism
+	if len(counts) == 0 {
+		return nil
+	}
+	found := false
+	for i := range nt.origins {
+		o := &nt.origins[i]
+		listed := slices.Contains(counts, int(nt.parallelism(o)))
+		o.shown, found = o.shown && listed, found || listed
+	}
+	if !found {
+		return errors.New("no sample has that parallelism: --sort parallelism shows which there are")
+	}
+	return nil
 }
 
 // filterID fails only if none of the IDs is found: a profile lists just the

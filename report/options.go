@@ -3,6 +3,7 @@ package report
 import (
 	"regexp"
 	"slices"
+	"time"
 
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/dso"
@@ -31,6 +32,13 @@ type Options struct {
 	DropUnresolved bool
 	// MinPercent leaves out rows with a smaller Overhead, or Children if that is shown.
 	MinPercent float64
+
+	// TimeQuantum is the span of each value of [Time]; 0 is 100 ms.
+	TimeQuantum time.Duration
+	// Nanoseconds shows [Time] with nine decimals rather than six.
+	Nanoseconds bool
+	// CPUTime begins the text with the recording's wall time, its CPU time and how many threads ran at once.
+	CPUTime bool
 
 	// Grouping says which events share a table.
 	Grouping Grouping
@@ -87,6 +95,8 @@ type Filter struct {
 	// SymbolPart is text that the symbol, as shown, must hold.
 	SymbolPart string
 	PIDs, TIDs []int32
+	// Parallelism lists values of the key of that name.
+	Parallelism []int
 }
 
 // Grouping says which events share a table.
@@ -111,10 +121,21 @@ func (o Options) ProfileOptions() profile.Options {
 		Stacks:               o.usesStacks(),
 		Inline:               o.Inline && o.usesStacks() && o.usesSymbols(),
 		MaxStack:             o.MaxStack,
+		CPUTime:              o.CPUTime,
 	}
-	for _, f := range o.columns() {
-		if need := fieldInfos[f].needs; need != nil {
-			need(&needs)
+	fields := o.columns()
+	if o.showsLatency() || len(o.Filter.Parallelism) > 0 {
+		fields = union(fields, []Field{Parallelism})
+	}
+	for _, f := range fields {
+		info := &fieldInfos[f]
+		if info.needs != nil {
+			info.needs(&needs)
+		}
+		if info.label != nil {
+			label := info.label(&o)
+			label.Name = info.name
+			needs.Labels = append(needs.Labels, label)
 		}
 	}
 	switch {
@@ -132,7 +153,7 @@ func (o Options) ProfileOptions() profile.Options {
 	return needs
 }
 
-func (o Options) showsChildren() bool { return slices.Contains(o.columns(), Children) }
+func (o Options) showsChildren() bool { return slices.ContainsFunc(o.columns(), Field.isOfChildren) }
 
 // titlesSelf reports whether Overhead is titled Self. In perf it isn't under
 // --fields, which is when no share is among the sort keys.

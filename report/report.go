@@ -37,6 +37,7 @@ type Report struct {
 	Unnamed []UnnamedFile
 
 	options Options
+	stats   *profile.Stats
 }
 
 // A Pin is a key that has the same value in every row.
@@ -51,6 +52,8 @@ type Table struct {
 	Events []string // the names of its events that have samples
 	Totals []Weight // by event: what shares are taken of
 	Rows   []Row
+
+	latencyTotals []Weight // like Totals; nil without latency
 
 	leadsGroup bool // its first event leads a group, even one that isn't shown as such
 	// unmade stands for Rows under [Options.TextOnly], and belowLimit for the rows that
@@ -76,6 +79,8 @@ type Row struct {
 	Depth int32
 	// Weights has an element for each of the table's events.
 	Weights []Weight
+
+	latencies []Weight // like Weights; nil without latency
 
 	// These are of one of its samples.
 	names  *nameTable
@@ -124,7 +129,7 @@ func (w Weight) amount(figure Field) uint64 {
 	switch figure {
 	case Samples:
 		return w.Samples
-	case Children:
+	case Children, LatencyChildren:
 		return w.Children
 	default:
 		return w.Period
@@ -178,7 +183,7 @@ func (loc *Location) String() string {
 // slices. A filter that names nothing in p is an error that lists near names.
 func Build(p *profile.Profile, opts Options) (*Report, error) {
 	opts = opts.withImplied()
-	r := &Report{Columns: opts.columns(), Levels: opts.levels(), options: opts}
+	r := &Report{Columns: opts.columns(), Levels: opts.levels(), options: opts, stats: new(p.Stats)}
 	for _, lost := range p.Stats.LostSamples {
 		r.LostSamples = capped.Add(r.LostSamples, lost)
 	}

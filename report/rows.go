@@ -20,8 +20,9 @@ type rowMaker struct {
 	entries []entry
 	chains  *chains // nil without call graphs
 
-	limited  Field // the figure that MinPercent looks at
-	columnOf []int // by event: its index in its table's Events
+	limited    Field    // the figure that MinPercent looks at
+	columnOf   []int    // by event: its index in its table's Events
+	unfiltered []Weight // by index in its table's Events: all of an event's samples
 }
 
 // A level is how to make the rows of one depth.
@@ -95,6 +96,7 @@ func trimRight(fields []Field, drop func(Field) bool) []Field {
 func (m *rowMaker) table(group eventGroup, events []eventEntries) (Table, bool) {
 	t := Table{Title: group.title, leadsGroup: group.leadsGroup}
 	var entries []int32
+	m.unfiltered = nil
 	for i := group.first; i < group.first+group.size; i++ {
 		event := &events[i]
 		if event.all == (Weight{}) {
@@ -111,6 +113,9 @@ func (m *rowMaker) table(group eventGroup, events []eventEntries) (Table, bool) 
 		m.columnOf[i] = len(t.Events)
 		t.Events = append(t.Events, m.profile.Header.Events[i].Name)
 		t.Totals = append(t.Totals, total)
+		if m.unfiltered = append(m.unfiltered, event.all); m.options.showsLatency() {
+			t.latencyTotals = append(t.latencyTotals, m.totalLatency(i, event.all))
+		}
 		if entries == nil {
 			entries = event.entries
 		} else {
@@ -139,6 +144,9 @@ func (m *rowMaker) longestLastComm(entries []int32) int {
 func (m *rowMaker) addRows(t *Table, entries []int32, depth int, parentShown bool) {
 	level := m.levels[depth]
 	runs := m.sumRuns(entries, depth, len(t.Events))
+	if t.latencyTotals != nil {
+		m.sumLatencies(runs, m.unfiltered)
+	}
 	order := m.orderRuns(runs, level.order)
 	if parentShown && m.options.MinPercent == 0 {
 		t.reserveRows(runs.len(), m.options.TextOnly)
@@ -173,14 +181,19 @@ type runs struct {
 	bounds  []int32  // run i is entries[bounds[i]:bounds[i+1]]
 	weights []Weight // for each run, one for each event
 	events  int
+
+	latencies []Weight // like weights; nil without latency
 }
 
 func (r *runs) len() int                  { return len(r.bounds) - 1 }
 func (r *runs) entriesOf(i int32) []int32 { return r.entries[r.bounds[i]:r.bounds[i+1]] }
 
-func (r *runs) weightsOf(i int32) []Weight {
+func (r *runs) weightsOf(i int32) []Weight   { return r.partOf(r.weights, i) }
+func (r *runs) latenciesOf(i int32) []Weight { return r.partOf(r.latencies, i) }
+
+func (r *runs) partOf(weights []Weight, i int32) []Weight {
 	start := int(i) * r.events
-	return r.weights[start : start+r.events : start+r.events]
+	return weights[start : start+r.events : start+r.events]
 }
 
 // sumRuns reorders entries by a level's keys, and sums those that agree in all.
@@ -225,11 +238,15 @@ func (m *rowMaker) orderRuns(r *runs, fields []Field) []int32 {
 			m.sorter.Sort(order, func(i int32) uint64 { return uint64(m.rankOf(r.entriesOf(i)[0], f)) })
 			continue
 		}
-		if f == Children && m.chains != nil {
+		if f.isOfChildren() && m.chains != nil {
 			m.sorter.Sort(order, func(i int32) uint64 { return m.nesting(r.entriesOf(i)) })
 		}
+		weights := r.weights
+		if f.isLatency() {
+			weights = r.latencies
+		}
 		for event := r.events - 1; event >= 0; event-- {
-			m.sorter.Sort(order, func(i int32) uint64 { return ^r.weightsOf(i)[event].amount(f) })
+			m.sorter.Sort(order, func(i int32) uint64 { return ^r.partOf(weights, i)[event].amount(f) })
 		}
 	}
 	return order

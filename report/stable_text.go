@@ -60,7 +60,7 @@ type stableLayout struct {
 func newStableLayout(r *Report, opts StableOptions) *stableLayout {
 	s := &stableLayout{StableOptions: opts, shares: []Field{Overhead}, keys: only(r.Columns, Field.IsKey)}
 	s.Limit = max(s.Limit, r.options.MinPercent)
-	if shares := only(r.Columns, func(f Field) bool { return f == Overhead || f == Children }); len(shares) > 0 {
+	if shares := only(r.Columns, Field.isShare); len(shares) > 0 {
 		s.shares = shares
 	}
 	_, fraction, _ := strings.Cut(strconv.FormatFloat(opts.Step, 'f', 2, 64), ".")
@@ -73,23 +73,26 @@ func (s *stableLayout) writeTable(out io.Writer, t *Table) {
 
 	type line struct{ shares, keys []string }
 	var lines []line
-	small := make([]Weight, len(t.Events))
+	small := Row{Weights: make([]Weight, len(t.Events)), latencies: make([]Weight, len(t.Events))}
 	var scratch Row
 	for i := range t.rowCount() + len(t.belowLimit) {
 		row := *t.row(i, &scratch)
 		if s.reachesLimit(&row, t) {
-			lines = append(lines, line{s.shareCells(row.Weights, t, true), s.keyCells(&row)})
+			lines = append(lines, line{s.shareCells(&row, t, true), s.keyCells(&row)})
 			continue
 		}
 		for event, weight := range row.Weights {
-			small[event].add(weight)
+			small.Weights[event].add(weight)
+		}
+		for event, latency := range row.latencies {
+			small.latencies[event].add(latency)
 		}
 	}
 	slices.SortFunc(lines, func(a, b line) int {
 		return cmp.Or(slices.Compare(a.keys, b.keys), slices.Compare(a.shares, b.shares))
 	})
 	// This line is there even at 0%, so that it never comes or goes.
-	lines = append(lines, line{s.shareCells(small, t, false), []string{"(smaller rows)"}})
+	lines = append(lines, line{s.shareCells(&small, t, false), []string{"(smaller rows)"}})
 	for _, l := range lines {
 		fmt.Fprintln(out, strings.TrimRight(strings.Join(slices.Concat(l.shares, l.keys), "  "), " "))
 	}
@@ -116,8 +119,8 @@ func (s *stableLayout) titles(t *Table) []string {
 // reachesLimit reports whether any of the shares that a row would show does.
 func (s *stableLayout) reachesLimit(row *Row, t *Table) bool {
 	for _, f := range s.shares {
-		for event, weight := range row.Weights {
-			if weight.share(f, t.Totals[event]) >= s.Limit {
+		for event := range t.Events {
+			if t.Percent(row, f, event) >= s.Limit {
 				return true
 			}
 		}
@@ -126,15 +129,15 @@ func (s *stableLayout) reachesLimit(row *Row, t *Table) bool {
 }
 
 // shareCells has a dash for the Children of several rows, which overlap and so have no sum.
-func (s *stableLayout) shareCells(weights []Weight, t *Table, isOneRow bool) []string {
+func (s *stableLayout) shareCells(row *Row, t *Table, isOneRow bool) []string {
 	format := func(percent float64) string { return strconv.FormatFloat(percent, 'f', s.decimals, 64) + "%" }
 	width := len(format(100))
 	var cells []string
 	for _, f := range s.shares {
-		for event, weight := range weights {
+		for event := range t.Events {
 			cell := "-"
-			if f != Children || isOneRow {
-				cell = format(min(100, s.Step*math.Round(weight.share(f, t.Totals[event])/s.Step)))
+			if !f.isOfChildren() || isOneRow {
+				cell = format(min(100, s.Step*math.Round(t.Percent(row, f, event)/s.Step)))
 			}
 			cells = append(cells, fmt.Sprintf("%*s", width, cell))
 		}

@@ -74,6 +74,7 @@ func (o Options) StackProfileOptions() profile.Options {
 
 // BuildStacks returns the samples that pass the filters. With [Children] among
 // the columns, one passes a filter on files or symbols if any of its frames does.
+// If [Latency] or [LatencyChildren] is the first figure of the order, each period is divided by its [Parallelism].
 func BuildStacks(p *profile.Profile, opts Options) (*Stacks, error) {
 	if err := checkTotals(p); err != nil {
 		return nil, err
@@ -89,25 +90,33 @@ func BuildStacks(p *profile.Profile, opts Options) (*Stacks, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &stackBuilder{trimmer: trimmer{nameTable: l, ignoresCallees: l.matchIgnoreCallees()}, columns: opts.columns()}
+	b := &stackBuilder{trimmer: trimmer{nameTable: l, ignoresCallees: l.matchIgnoreCallees()}, columns: opts.columns(), byLatency: opts.leadsWithLatency()}
 	b.addOrigins()
 	b.Samples = make([]Stack, 0, len(p.Samples))
 	b.Frames, b.frameOf = distinct(radix.Indexes(len(p.Frames)), b.describeFrame, orderFrames)
 
 	totals := make([]Weight, len(p.Header.Events))
+	latencies := make([]latencySum, len(totals))
 	sampled := make([]bool, len(totals))
 	for i := range p.Samples {
 		s := &p.Samples[i]
 		if l.drops(s.Frame) {
 			continue
 		}
-		if shown := l.origins[originOf[i]].shown && b.add(s, b.originOf[originOf[i]]); shown || !opts.Relative {
+		origin := originOf[i]
+		if shown := l.origins[origin].shown && b.add(s, origin); shown || !opts.Relative {
 			totals[s.Event].add(Weight{Samples: s.Count, Period: s.Period})
+			if b.byLatency {
+				latencies[s.Event].add(s.Period, l.parallelism(&l.origins[origin]))
+			}
 		}
 		sampled[s.Event] = true
 	}
 	eventOf := make([]int32, len(totals))
 	for i, event := range p.Header.Events {
+		if b.byLatency {
+			totals[i].Period = latencies[i].whole
+		}
 		if sampled[i] {
 			eventOf[i], b.Events = int32(len(b.Events)), append(b.Events, Event{event.Name, totals[i]})
 		}
@@ -134,6 +143,9 @@ type stackBuilder struct {
 	distinct          intern.Slices
 	scratch           []int32
 	stackIDs          []int32 // by sample: its number in distinct
+
+	byLatency bool
+	threads   []uint64 // by sample, if byLatency: its parallelism
 }
 
 // A labelledOrigin is an origin with its part of [Stacks.Labels].
@@ -226,7 +238,10 @@ func (b *stackBuilder) add(s *profile.Sample, origin int32) bool {
 		frames = append(frames, b.frameOf[own])
 	}
 	b.scratch, b.stackIDs = frames, append(b.stackIDs, b.distinct.Number(frames))
-	b.Samples = append(b.Samples, Stack{Event: int32(s.Event), Origin: origin, Weight: Weight{Samples: s.Count, Period: s.Period}})
+	b.Samples = append(b.Samples, Stack{Event: int32(s.Event), Origin: b.originOf[origin], Weight: Weight{Samples: s.Count, Period: s.Period}})
+	if b.byLatency {
+		b.threads = append(b.threads, b.parallelism(&b.origins[origin]))
+	}
 	return true
 }
 
@@ -237,8 +252,14 @@ func (b *stackBuilder) sum(eventOf []int32) {
 	sorter.Sort(order, func(i int32) uint64 { return uint64(ranks[b.stackIDs[i]]) })
 	sorter.Sort(order, func(i int32) uint64 { return uint64(b.Samples[i].Event)<<32 | uint64(b.Samples[i].Origin) })
 	sums, lastID := make([]Stack, 0, len(order)), int32(-1)
+	latencies := make([]latencySum, len(eventOf))
 	for _, i := range order {
 		s, id := b.Samples[i], b.stackIDs[i]
+		if b.byLatency { // each stack hands its fraction on to the next, so that none is lost
+			sum := &latencies[s.Event]
+			sum.add(s.Period, b.threads[i])
+			s.Period, sum.whole = sum.whole, 0
+		}
 		s.Event, s.Frames = eventOf[s.Event], b.distinct.Values[id]
 		if last := len(sums) - 1; id == lastID && sums[last].Event == s.Event && sums[last].Origin == s.Origin {
 			sums[last].add(s.Weight)

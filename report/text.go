@@ -35,6 +35,9 @@ const levelIndent = 3
 // names are written as \xNN.
 func (r *Report) WriteText(w io.Writer, opts TextOptions) error {
 	out := bufio.NewWriterSize(w, 64<<10) // its first error lasts until Flush
+	if r.options.CPUTime && !opts.Quiet {
+		writeTimes(out, r.stats)
+	}
 	for _, pin := range r.Pinned {
 		fmt.Fprintf(out, "# %s: %s\n", pin.Key, printable.String(pin.Value))
 	}

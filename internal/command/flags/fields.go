@@ -51,7 +51,7 @@ func ParseFieldList(text string) (FieldList, error) {
 }
 
 // perfOrder is the order in which perf matches an abbreviation. Other fields follow.
-var perfOrder = strings.Fields("pid comm dso symbol cpu srcline srcfile tgid tid overhead overhead_children samples period")
+var perfOrder = strings.Fields("pid comm dso symbol cpu srcline srcfile tgid tid overhead overhead_children samples period latency latency_children")
 
 // aliases has the words that differ from their field's name.
 var aliases = map[string]string{"tid": "pid", "samples": "sample"}
@@ -80,10 +80,10 @@ func KeyNames(without ...report.Field) (names []string) {
 // LackingFields lists the other names that perf report's --sort and --fields take.
 const LackingFields = "abort addr addr_from addr_to blocked cache callchain_branch_abort callchain_branch_cycles callchain_branch_predicted " +
 	"cgroup_id code_page_size comm_nodigit cycles data_page_size dcacheline dso_daddr dso_from dso_size dso_to " +
-	"dtlb in_tx ins_lat ipc_lbr ipc_null latency latency_children local_ins_lat local_p_stage_cyc local_retire_lat local_weight locked mem " +
-	"memory mispredict op overhead_guest_sys overhead_guest_us overhead_sys overhead_us p_stage_cyc parallelism " +
+	"dtlb in_tx ins_lat ipc_lbr ipc_null local_ins_lat local_p_stage_cyc local_retire_lat local_weight locked mem " +
+	"memory mispredict op overhead_guest_sys overhead_guest_us overhead_sys overhead_us p_stage_cyc " +
 	"parent phys_daddr retire_lat simd snoop socket srcline_from srcline_to symbol_daddr symbol_from " +
-	"symbol_iaddr symbol_size symbol_to time tlb trace transaction type typecln typeoff weight weight1 weight2 weight3"
+	"symbol_iaddr symbol_size symbol_to tlb trace transaction type typecln typeoff weight weight1 weight2 weight3"
 
 func parseField(word string) (report.Field, error) {
 	lower, words := strings.ToLower(word), FieldNames()

@@ -11,6 +11,7 @@ import (
 type columnOptions struct {
 	sort, fields            flags.FieldList
 	samples, period, nested bool
+	latency                 bool
 	widths                  []int
 }
 
@@ -23,14 +24,16 @@ func (c *columnOptions) apply(opts *report.Options, text *report.TextOptions, ch
 		levels = append([][]report.Field{{report.Comm}, {report.DSO}, {report.Symbol}}, levels...)
 	}
 	available := func(lists ...[]report.Field) []report.Field {
-		return slices.DeleteFunc(slices.Concat(lists...), func(f report.Field) bool { return f == report.Children && !children })
+		return slices.DeleteFunc(slices.Concat(lists...), func(f report.Field) bool {
+			return !children && (f == report.Children || f == report.LatencyChildren)
+		})
 	}
 	opts.Sort = available(levels...)
 	opts.Graph.OmitTop = len(c.fields.Levels) == 0 && len(opts.Sort) > 0 && opts.Sort[0] == report.Symbol
 
 	var columns []report.Field
 	if !c.fields.Replaces() {
-		shares := available([]report.Field{report.Children, report.Overhead})
+		shares := available(c.shares(opts.Sort))
 		columns = slices.Clone(shares)
 		if c.samples {
 			columns = append(columns, report.Samples)
@@ -58,3 +61,21 @@ func (c *columnOptions) apply(opts *report.Options, text *report.TextOptions, ch
 		}
 	}
 }
+
+// shares returns the columns that come first. As in perf, a latency that only --sort names replaces the others.
+func (c *columnOptions) shares(sort []report.Field) []report.Field {
+	if c.latency {
+		return []report.Field{report.LatencyChildren, report.Children, report.Latency, report.Overhead}
+	}
+	if i := slices.IndexFunc(sort, isLatency); i >= 0 {
+		return sort[i : i+1]
+	}
+	return []report.Field{report.Children, report.Overhead}
+}
+
+// hasLatency reports whether the options ask for a column of latency.
+func (c *columnOptions) hasLatency() bool {
+	return c.latency || slices.ContainsFunc(slices.Concat(c.sort.Flat(), c.fields.Flat()), isLatency)
+}
+
+func isLatency(f report.Field) bool { return f == report.Latency || f == report.LatencyChildren }

@@ -25,6 +25,7 @@ func (r *Command) Describe() *cli.Command {
 			{Title: flags.FiltersTitle, Options: slices.Concat(flags.RowFilters(&r.options, &r.stacks.graph), r.input.CPUAndTimeOptions())},
 			{Title: "Waiting", Options: r.input.WaitingOptions()},
 			{Title: "Rows and columns", Options: r.rowOptions()},
+			{Title: "Time", Options: r.timeOptions()},
 			{Title: "Call graphs", Options: r.callGraphOptions()},
 			{Title: "Output", Options: append(r.output.options(), browse.Option(&r.browser).AddedIn(1))},
 			{Title: "Text", Options: r.textOptions()},
@@ -46,7 +47,7 @@ func (r *Command) Describe() *cli.Command {
 func (r *Command) rowOptions() []cli.Option {
 	return []cli.Option{
 		cli.Var("s,sort", "KEYS", "of "+strings.Join(flags.KeyNames(), ", ")+" (comm,dso,sym)", &r.columns.sort, flags.ParseFieldList).Offering(flags.FieldNames),
-		cli.Var("F,fields", "KEYS", "the columns: also overhead, overhead_children, sample, period", &r.columns.fields, flags.ParseFieldList).Offering(flags.FieldNames),
+		cli.Var("F,fields", "KEYS", "the columns: also overhead, overhead_children, latency, latency_children, sample, period", &r.columns.fields, flags.ParseFieldList).Offering(flags.FieldNames),
 		cli.Bool("n,show-nr-samples", "add each row's number of samples", &r.columns.samples),
 		cli.Bool("show-total-period", "add each row's period", &r.columns.period),
 		cli.Bool("H,hierarchy", "nest the rows, a level for each key", &r.columns.nested),
@@ -73,7 +74,7 @@ func (r *Command) textOptions() []cli.Option {
 		cli.Var("w,column-widths", "N,...", "fix the columns' widths; 0 leaves one free", &r.columns.widths, cli.Widths),
 		cli.Bool("q,quiet", "leave out headings and advice", &r.text.Quiet),
 		cli.Bool("strict", "exit with status 3 if 1% or more has no name", &r.strict),
-		cli.Bool("header", "describe the recording first", &r.header),
+		cli.Switch("header", "describe the recording first", func(on bool) { r.header, r.options.CPUTime = on, on }),
 		cli.Bool("header-only", "describe the recording, and stop", &r.headerOnly),
 		cli.Bool("stats", "count the recording's records, and stop", &r.stats),
 	}

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/perfrep/perfrep/report"
@@ -14,8 +15,15 @@ func fieldsOf(r *report.Report, row *report.Row) []report.Field {
 	return r.Columns
 }
 
+// hasChildren reports whether the rows' weights have Children.
+func hasChildren(r *report.Report) bool {
+	return slices.Contains(r.Columns, report.Children) || slices.Contains(r.Columns, report.LatencyChildren)
+}
+
 func countText(n uint64) string { return strconv.FormatUint(n, 10) }
 
 func percentText(period uint64, total report.Weight, decimals int) string {
-	return strconv.FormatFloat(report.Weight{Period: period}.Percent(total), 'f', decimals, 64)
+	return decimalText(report.Weight{Period: period}.Percent(total), decimals)
 }
+
+func decimalText(n float64, decimals int) string { return strconv.FormatFloat(n, 'f', decimals, 64) }

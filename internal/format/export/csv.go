@@ -20,6 +20,8 @@ type csvLine struct {
 	weight, total report.Weight
 	// path is the row, after its ancestors in a hierarchy.
 	path []*report.Row
+	// percent returns a figure of the row.
+	percent func(*report.Row, report.Field) float64
 }
 
 type csvColumn struct {
@@ -39,6 +41,7 @@ func CSV(w io.Writer, r *report.Report) error {
 	for _, t := range r.Tables {
 		for event, name := range t.Events {
 			line := csvLine{event: csvText(name), total: t.Totals[event]}
+			line.percent = func(row *report.Row, figure report.Field) float64 { return t.Percent(row, figure, event) }
 			for i := range t.Rows {
 				row := &t.Rows[i]
 				line.path, line.weight = append(line.path[:row.Depth], row), row.Weights[event]
@@ -66,10 +69,15 @@ func csvColumns(r *report.Report) []csvColumn {
 		{"period", func(l *csvLine) string { return countText(l.weight.Period) }},
 		{"total_period", func(l *csvLine) string { return countText(l.total.Period) }},
 	}
-	if slices.Contains(r.Columns, report.Children) {
+	if hasChildren(r) {
 		columns = append(columns,
 			csvColumn{"overhead_children", func(l *csvLine) string { return percentText(l.weight.Children, l.total, csvDecimals) }},
 			csvColumn{"period_children", func(l *csvLine) string { return countText(l.weight.Children) }})
+	}
+	for _, f := range []report.Field{report.Latency, report.LatencyChildren} {
+		if slices.Contains(r.Columns, f) {
+			columns = append(columns, csvColumn{f.String(), func(l *csvLine) string { return decimalText(l.percent(l.path[len(l.path)-1], f), csvDecimals) }})
+		}
 	}
 	if r.Levels != nil {
 		columns = append(columns, csvColumn{"depth", func(l *csvLine) string { return strconv.Itoa(len(l.path) - 1) }})

@@ -82,6 +82,10 @@ type Weight struct {
 	Samples  uint64 `json:"samples"`
 	Period   uint64 `json:"period"`
 	Children uint64 `json:"children,omitempty"`
+
+	// These are percentages.
+	Latency         float64 `json:"latency,omitempty"`
+	LatencyChildren float64 `json:"latency_children,omitempty"`
 }
 
 // JSON writes the report of the recording that h describes.
@@ -133,13 +137,13 @@ func writeTable(out *jsonWriter, r *report.Report, t *report.Table) {
 	}
 	out.open("rows", '[')
 	for i := range t.Rows {
-		writeRow(out, &t.Rows[i], fieldsOf(r, &t.Rows[i]))
+		writeRow(out, t, &t.Rows[i], fieldsOf(r, &t.Rows[i]))
 	}
 	out.close(']')
 	out.close('}')
 }
 
-func writeRow(out *jsonWriter, row *report.Row, fields []report.Field) {
+func writeRow(out *jsonWriter, t *report.Table, row *report.Row, fields []report.Field) {
 	out.open("", '{')
 	if row.Depth > 0 {
 		out.member("depth", row.Depth)
@@ -149,7 +153,11 @@ func writeRow(out *jsonWriter, row *report.Row, fields []report.Field) {
 			writeKey(out, row, key)
 		}
 	}
-	out.member("weights", each(row.Weights, newWeight))
+	weights := each(row.Weights, newWeight)
+	for event := range weights {
+		weights[event].Latency, weights[event].LatencyChildren = t.Percent(row, report.Latency, event), t.Percent(row, report.LatencyChildren, event)
+	}
+	out.member("weights", weights)
 	out.close('}')
 }
 

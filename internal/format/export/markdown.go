@@ -46,21 +46,24 @@ func (t markdownTable) facts() string {
 func (t markdownTable) layOut(maxRows int) *table.Table {
 	out := &table.Table{Columns: t.columns()}
 	shown := t.heaviest(maxRows)
-	rest := make([]report.Weight, len(t.Events))
+	rest, restLatency := make([]report.Weight, len(t.Events)), make([]float64, len(t.Events))
 	for i := range t.Rows {
 		switch row := &t.Rows[i]; {
 		case shown[i]:
-			out.Add(t.cells(row.Weights, true, func(key report.Field) string { return t.keyCell(row, key) })...)
+			latency := func(f report.Field, event int) float64 { return t.Percent(row, f, event) }
+			out.Add(t.cells(row.Weights, latency, true, func(key report.Field) string { return t.keyCell(row, key) })...)
 		case row.Depth == 0: // a deeper row is counted in its parent
 			for event, w := range row.Weights {
 				rest[event].Samples += w.Samples
 				rest[event].Period += w.Period
+				restLatency[event] += t.Percent(row, report.Latency, event)
 			}
 		}
 	}
 	if hidden := len(t.Rows) - len(out.Rows); hidden > 0 {
 		label := fmt.Sprintf("(%d more)", hidden)
-		out.Add(t.cells(rest, false, func(report.Field) (cell string) {
+		latency := func(_ report.Field, event int) float64 { return restLatency[event] }
+		out.Add(t.cells(rest, latency, false, func(report.Field) (cell string) {
 			cell, label = label, ""
 			return cell
 		})...)
@@ -95,7 +98,8 @@ func (t markdownTable) heaviest(n int) []bool {
 	for i := range t.Rows {
 		order[i] = i
 		for event, w := range t.Rows[i].Weights {
-			shares[i] = max(shares[i], w.Percent(t.Totals[event]), w.ChildrenPercent(t.Totals[event]))
+			shares[i] = max(shares[i], w.Percent(t.Totals[event]), w.ChildrenPercent(t.Totals[event]),
+				t.Percent(&t.Rows[i], report.Latency, event), t.Percent(&t.Rows[i], report.LatencyChildren, event))
 		}
 	}
 	if n > 0 && n < len(order) {
@@ -110,7 +114,7 @@ func (t markdownTable) heaviest(n int) []bool {
 }
 
 // cells leaves Children empty for a sum of rows, since their samples overlap.
-func (t markdownTable) cells(weights []report.Weight, oneRow bool, key func(report.Field) string) (cells []string) {
+func (t markdownTable) cells(weights []report.Weight, latency func(report.Field, int) float64, oneRow bool, key func(report.Field) string) (cells []string) {
 	for _, f := range t.report.Columns {
 		if f.IsKey() {
 			cells = append(cells, key(f))
@@ -125,6 +129,8 @@ func (t markdownTable) cells(weights []report.Weight, oneRow bool, key func(repo
 				cell = countText(w.Period)
 			case f == report.Overhead:
 				cell = percentText(w.Period, t.Totals[event], 2) + "%"
+			case f == report.Latency, f == report.LatencyChildren && oneRow:
+				cell = decimalText(latency(f, event), 2) + "%"
 			case oneRow:
 				cell = percentText(w.Children, t.Totals[event], 2) + "%"
 			}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
@@ -11,7 +12,7 @@ import (
 
 // labelOf returns the label behind a key such as cgroup, if it is one that samples carry.
 func labelOf(key report.Field) (label profile.Label, ok bool) {
-	if labels := (report.Options{Sort: []report.Field{key}}).ProfileOptions().Labels; len(labels) > 0 {
+	if labels := (report.Options{Sort: []report.Field{key}}).ProfileOptions().Labels; key.IsKey() && len(labels) > 0 {
 		return labels[0], true
 	}
 	return label, false
@@ -57,9 +58,19 @@ func (b *builder) finishLabels() {
 			if i := slices.IndexFunc(labels, func(l report.Label) bool { return l.Key == key }); i >= 0 && label.Text != nil {
 				value.Text = labels[i].Value
 			} else if i >= 0 {
-				value.Number, _ = strconv.ParseUint(labels[i].Value, 10, 64)
+				value.Number = labelNumber(labels[i])
 			}
 			p.LabelSets[set] = append(p.LabelSets[set], value)
 		}
 	}
+}
+
+// labelNumber reads the text of a label that is a number. It is 0 for any other text.
+func labelNumber(label report.Label) uint64 {
+	if label.Key == report.Time {
+		t, _ := time.ParseDuration(label.Value + "s")
+		return uint64(max(t, 0))
+	}
+	n, _ := strconv.ParseUint(label.Value, 10, 64)
+	return n
 }
