@@ -39,9 +39,11 @@ func TimeLabel(quantum time.Duration) Label {
 }
 
 // ParallelismLabel returns the label "parallelism": how many of the recorded threads were
-// running at a sample's time. [Read] works that out itself, so the label has no Value, and
-// refuses it for a recording without switch records.
-func ParallelismLabel() Label { return Label{Name: "parallelism", kind: parallelismLabel} }
+// running at a sample's time. Only [Read] can work that out, so Value gives 0, for unknown.
+// Read refuses the label for a recording without switch records.
+func ParallelismLabel() Label {
+	return Label{Name: "parallelism", kind: parallelismLabel, Value: func(*perfdata.Sample) uint64 { return 0 }}
+}
 
 // needsWholeSample reports whether the label may read what only [perfdata.Cursor.Expand] decodes.
 func (l Label) needsWholeSample() bool { return l.kind == callersLabel }

@@ -54,7 +54,7 @@ func newNameTable(p *profile.Profile, opts Options, origins []origin) (*nameTabl
 	l := &nameTable{profile: p, options: opts, pins: make(map[Field]string)}
 	l.nameOrigins(origins)
 	l.nameFiles()
-	for _, filter := range []func() error{l.filterFiles, l.filterComms, l.filterIDs, l.filterParallelism} {
+	for _, filter := range []func() error{l.filterFiles, l.filterComms, l.filterIDs, l.checkParallelism, l.filterParallelism} {
 		if err := filter(); err != nil {
 			return nil, err
 		}

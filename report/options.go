@@ -124,7 +124,7 @@ func (o Options) ProfileOptions() profile.Options {
 		CPUTime:              o.CPUTime,
 	}
 	fields := o.columns()
-	if o.showsLatency() || len(o.Filter.Parallelism) > 0 {
+	if o.usesParallelism() {
 		fields = union(fields, []Field{Parallelism})
 	}
 	for _, f := range fields {

@@ -2,10 +2,13 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
+	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
 
@@ -39,7 +42,19 @@ func parallelismCell(b []byte, r *Row, t *textTable) []byte {
 
 // parallelism returns the number of threads that ran during an origin's samples.
 func (nt *nameTable) parallelism(o *namedOrigin) uint64 {
-	return max(nt.label(o, Parallelism.String()).Number, 1)
+	return nt.label(o, Parallelism.String()).Number
+}
+
+func (o Options) usesParallelism() bool {
+	return o.showsLatency() || len(o.Filter.Parallelism) > 0 || slices.Contains(o.columns(), Parallelism)
+}
+
+// checkParallelism refuses a profile that lacks it, such as one of waits.
+func (nt *nameTable) checkParallelism() error {
+	if nt.options.usesParallelism() && slices.ContainsFunc(nt.origins, func(o namedOrigin) bool { return nt.parallelism(&o) == 0 }) {
+		return errors.New("latency and parallelism are known only for a recording's own samples, and not for waits")
+	}
+	return nil
 }
 
 // writeTimes writes what the recording tells of its wall time and CPU time.
@@ -54,7 +69,7 @@ func writeTimes(w io.Writer, s *profile.Stats) {
 		fmt.Fprintf(w, "# CPU time : %.3f s\n# threads running : %.2f on average, %d at most\n", s.CPUTime.Seconds(), average, s.MostRunning)
 	case s.CPUTime > 0:
 		fmt.Fprintf(w, "# CPU time : %.3f s, estimated from the samples\n# threads running : %.2f on average\n", s.CPUTime.Seconds(), average)
-	default:
+	case s.Records[perfdata.TypeSwitch]+s.Records[perfdata.TypeSwitchCPUWide] == 0:
 		fmt.Fprintln(w, "# CPU time : unknown; record with --switch-events")
 	}
 }

@@ -38,7 +38,13 @@ func serialThenParallel(t *testing.T, change func(*perfdata.Event)) string {
 		}
 		tid, start := int32(tid), 100e9+uint64(min(tid-1, 1))*1e9
 		at := func(offset uint64) perfdata.Moment { return perfdata.Moment{Time: start + offset} }
-		err = errors.Join(err, w.Write(&perfdata.Comm{PID: 1, TID: tid, Name: name}), w.Write(&perfdata.Switch{Moment: at(0), PID: 1, TID: tid}))
+		writeSwitch := func(offset uint64, out bool) {
+			if event.Flags&perfdata.FlagContextSwitch != 0 {
+				err = errors.Join(err, w.Write(&perfdata.Switch{Moment: at(offset), PID: 1, TID: tid, Out: out}))
+			}
+		}
+		err = errors.Join(err, w.Write(&perfdata.Comm{PID: 1, TID: tid, Name: name}))
+		writeSwitch(0, false)
 		for i := range uint64(4) {
 			ip := perfdata.Address(0x1000 * min(tid, 2))
 			err = errors.Join(err, w.Write(&perfdata.Sample{
@@ -46,7 +52,7 @@ func serialThenParallel(t *testing.T, change func(*perfdata.Event)) string {
 				IP: ip, Callchain: []perfdata.Address{perfdata.ContextUser, ip, 0x9000},
 			}))
 		}
-		err = errors.Join(err, w.Write(&perfdata.Switch{Moment: at(1e9), PID: 1, TID: tid, Out: true}))
+		writeSwitch(1e9, true)
 	}
 	if err = errors.Join(err, w.Close()); err != nil {
 		t.Fatal(err)
@@ -65,7 +71,7 @@ func TestReportsByTime(t *testing.T) {
 		"--latency -s comm --stable":                              "50% 75% pool 50% 25% serial 0% 0% (smaller rows)",
 		"--latency -s comm --format csv":                          "cpu-clock,25.0000,4,1000000000,4000000000,50.0000,serial",
 		"--latency -s comm --format markdown":                     "| 50.00% | 25.00% | `serial` |",
-		"--latency -s comm --format json":                         `"latency":50}`,
+		"--latency -s comm --format json":                         `"period": 1000000000, "latency": 50 }`,
 		"--latency --format folded":                               "1000000000 serial;",
 		"-s latency,comm":                                         "50.00% pool 50.00% serial",
 		"--children -F latency_children,latency,sym":              "100.00% 0.00% [.] 0x0000000000009000 50.00% 50.00% [.] 0x0000000000001000",
@@ -112,8 +118,9 @@ func TestTimeKeysWorkInEveryFormat(t *testing.T) {
 }
 
 func TestTimeKeyAgreesWithPerf(t *testing.T) {
-	for _, options := range []string{"--time-quantum 7ms", "--time-quantum 100us --ns"} {
-		args := append([]string{"report", "--stdio", "-f", "-q", "-g", "none", "-i", testenv.Fixture("c.data"), "-F", "period,time"}, strings.Fields(options)...)
+	in := keyCases(t)["cgroup"]
+	for _, options := range []string{"--time-quantum 70us", "--time-quantum 100us --ns"} {
+		args := append([]string{"report", "--stdio", "-f", "-q", "-g", "none", "-i", in.Path, "--symfs", in.SymFS, "-F", "period,time"}, strings.Fields(options)...)
 		want, _ := periodsByName(t, periodAndKey, testenv.Run(t, "", "perf", args...))
 		got, _ := periodsByName(t, periodAndKey, reportText(t, args...))
 		if diff := cmp.Diff(want, got); diff != "" || len(got) < 3 {
@@ -132,6 +139,7 @@ func TestTimeErrors(t *testing.T) {
 		{unswitched, "--latency", "--switch-events"},
 		{unswitched, "-s parallelism", "--switch-events"},
 		{unswitched, "--parallelism 1", "--switch-events"},
+		{whole, "--wall --latency", "not for waits"},
 		{whole, "--parallelism 2", "--sort parallelism"},
 		{whole, "--parallelism 0", "from 1 up"},
 		{whole, "--time-quantum 0", "above 0"},
