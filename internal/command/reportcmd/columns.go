@@ -73,9 +73,4 @@ func (c *columnOptions) shares(sort []report.Field) []report.Field {
 	return []report.Field{report.Children, report.Overhead}
 }
 
-// hasLatency reports whether the options ask for a column of latency.
-func (c *columnOptions) hasLatency() bool {
-	return c.latency || slices.ContainsFunc(slices.Concat(c.sort.Flat(), c.fields.Flat()), isLatency)
-}
-
 func isLatency(f report.Field) bool { return f == report.Latency || f == report.LatencyChildren }

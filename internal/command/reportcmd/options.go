@@ -35,7 +35,6 @@ func (r *Command) Describe() *cli.Command {
 		Examples: []string{
 			"perfrep --dsos 'libfoo-*.so'",
 			"perfrep -i app.data --sort dso,sym --percent-limit 1",
-			"perfrep --no-children -g fractal,5,callee",
 			"perf record -o - ./app | perfrep -i - --hierarchy",
 		},
 		Common:  []string{"input", "binary-path", "dsos", "percent-limit", "sort", "children", "format", "output", "tui"},
@@ -46,7 +45,7 @@ func (r *Command) Describe() *cli.Command {
 
 func (r *Command) rowOptions() []cli.Option {
 	return []cli.Option{
-		cli.Var("s,sort", "KEYS", "of "+strings.Join(flags.KeyNames(), ", ")+" (comm,dso,sym)", &r.columns.sort, flags.ParseFieldList).Offering(flags.FieldNames),
+		cli.Var("s,sort", "KEYS", "of "+strings.Join(flags.KeyNames(), " ")+" (comm,dso,sym)", &r.columns.sort, flags.ParseFieldList).Offering(flags.FieldNames),
 		cli.Var("F,fields", "KEYS", "the columns: also overhead, overhead_children, latency, latency_children, sample, period", &r.columns.fields, flags.ParseFieldList).Offering(flags.FieldNames),
 		cli.Bool("n,show-nr-samples", "add each row's number of samples", &r.columns.samples),
 		cli.Bool("show-total-period", "add each row's period", &r.columns.period),
