@@ -10,6 +10,7 @@ import (
 	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/format/export"
+	"github.com/perfrep/perfrep/internal/format/timeline"
 	"github.com/perfrep/perfrep/internal/text/eventname"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
@@ -21,6 +22,8 @@ type format struct {
 	name       string
 	extensions []string
 	write      func(w io.Writer, r *results) error
+	// writeTimeline takes the place of write in a format that keeps the order of time.
+	writeTimeline func(io.Writer, *timeline.Timeline) error
 
 	stacks       bool // it shows whole stacks, not rows
 	threads      bool // it tells threads apart
@@ -41,10 +44,15 @@ var formats = []format{
 	{name: "markdown", extensions: []string{".md", ".markdown"}, write: writeMarkdown},
 	{name: "svg", extensions: []string{".svg"}, write: writeSVG, stacks: true, single: true},
 	{name: "llvm", write: writeLLVM, stacks: true, single: true, instructions: true},
+	{name: "firefox", writeTimeline: timeline.WriteFirefox, stacks: true, threads: true, lines: true},
+	{name: "speedscope", writeTimeline: timeline.WriteSpeedscope, stacks: true, threads: true, lines: true},
 }
 
 // printFormat reads the recording in the way that the format needs, and writes it.
 func (r *Command) printFormat(c *console.Console, recording *perfdata.Reader) (console.Status, error) {
+	if r.output.format.writeTimeline != nil {
+		return r.printTimeline(c, recording)
+	}
 	return r.printReport(c, recording)
 }
 
@@ -131,17 +139,26 @@ func (f *format) needs(opts report.Options) profile.Options {
 	return needs
 }
 
-// keepEvent drops the samples of all events but the one that --event picks.
-func keepEvent(p *profile.Profile, wanted string) error {
+// pickEvent returns the whole name of the event that --event picks.
+func pickEvent(h *perfdata.Header, wanted string) (string, error) {
 	var names []string
-	for _, event := range p.Header.Events {
+	for _, event := range h.Events {
 		names = append(names, event.Name)
 	}
 	name, ok := eventname.Pick(names, wanted)
 	if !ok {
-		return fmt.Errorf("--event: %q isn't one of the recording's events, which are %s", wanted, strings.Join(names, ", "))
+		return "", fmt.Errorf("--event: %q isn't one of the recording's events, which are %s", wanted, strings.Join(names, ", "))
 	}
-	p.Samples = slices.DeleteFunc(p.Samples, func(s profile.Sample) bool { return names[s.Event] != name })
+	return name, nil
+}
+
+// keepEvent drops the samples of all events but the one that --event picks.
+func keepEvent(p *profile.Profile, wanted string) error {
+	name, err := pickEvent(p.Header, wanted)
+	if err != nil {
+		return err
+	}
+	p.Samples = slices.DeleteFunc(p.Samples, func(s profile.Sample) bool { return p.Header.Events[s.Event].Name != name })
 	if len(p.Samples) == 0 {
 		return fmt.Errorf("--event: %s has no samples", name)
 	}

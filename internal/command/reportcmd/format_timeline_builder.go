@@ -1,0 +1,183 @@
+package reportcmd
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/perfrep/perfrep/internal/command/input"
+	"github.com/perfrep/perfrep/internal/format/timeline"
+	"github.com/perfrep/perfrep/internal/waits"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
+	"github.com/perfrep/perfrep/report"
+)
+
+// A timelineBuilder puts the samples and waits that pass the filters on a timeline.
+type timelineBuilder struct {
+	timeline  timeline.Timeline
+	options   report.Options
+	filter    *report.SampleFilter
+	input     *input.Recordings
+	onlyEvent string
+
+	// These are of the recording that is being read.
+	stream *profile.Stream
+	events []int         // by the header's index: the timeline's, or hiddenEvent
+	frames []*namedFrame // by FrameID; nil until a sample has it
+	stack  []int32
+
+	sampled                    []*namedFrame // of all recordings
+	hasOtherEvents             bool
+	droppedWaits, untimedWaits int
+}
+
+const hiddenEvent = -1
+
+// A namedFrame is a frame of a stream, with what the options make of it.
+type namedFrame struct {
+	*profile.Frame
+	function       timeline.Function // without the line that --sort srcline adds
+	id             int32             // in the timeline
+	ignoresCallees bool
+	weights        []report.Weight // by the timeline's event: the samples that fell in it
+}
+
+func (b *timelineBuilder) addRecording(stream *profile.Stream) error {
+	h := stream.Header()
+	if !slices.ContainsFunc(h.Events, hasTimes) {
+		return errNoTimes
+	}
+	b.stream, b.events, b.frames = stream, nil, nil
+	for _, e := range h.Events {
+		b.events = append(b.events, b.eventIndex(e))
+	}
+	join := waits.NewJoin(stream, h)
+	for span := range join.Spans() {
+		thread := timeline.Thread{Host: h.Hostname, PID: span.PID, TID: span.TID, Comm: span.Comm}
+		switch s := span.Sample; {
+		case s == nil && b.onlyEvent != "", s != nil && b.events[s.Event] == hiddenEvent:
+			b.hasOtherEvents = true
+		case span.State != waits.Running:
+			b.addWait(thread, span)
+		case !hasTimes(h.Events[s.Event]):
+			return errNoTimes
+		case b.filter.Keeps(stream, s):
+			b.addSample(thread, s)
+		}
+	}
+	b.droppedWaits += join.Dropped()
+	return nil
+}
+
+func hasTimes(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleTime != 0 }
+
+// eventIndex matches the events of several recordings by name.
+func (b *timelineBuilder) eventIndex(e *perfdata.Event) int {
+	if b.onlyEvent != "" && e.Name != b.onlyEvent {
+		return hiddenEvent
+	}
+	const software, taskClock = 1, 1 // and cpu-clock is 0
+	event := timeline.Event{Name: e.Name, IsClock: e.Type == software && e.Config <= taskClock}
+	if !slices.Contains(b.timeline.Events, event) {
+		b.timeline.Events = append(b.timeline.Events, event)
+	}
+	return slices.Index(b.timeline.Events, event)
+}
+
+func (b *timelineBuilder) addSample(thread timeline.Thread, s *profile.ResolvedSample) {
+	event, own := b.events[s.Event], b.frame(s.Frame)
+	b.timeline.AddSample(thread, event, s.Sample.Time, s.Period, b.stackOf(s))
+	if own.weights == nil {
+		b.sampled = append(b.sampled, own)
+	}
+	for len(own.weights) <= event {
+		own.weights = append(own.weights, report.Weight{})
+	}
+	own.weights[event].Samples++
+	own.weights[event].Period += s.Period
+}
+
+var waitNames = map[waits.State]string{waits.Blocked: "[blocked]", waits.Preempted: "[preempted]", waits.Waiting: "[waiting]"}
+
+func (b *timelineBuilder) addWait(thread timeline.Thread, wait *waits.Span) {
+	if !b.keepsWait(wait) {
+		return
+	}
+	if wait.Start == 0 {
+		b.untimedWaits++
+		return
+	}
+	b.stack = b.stack[:0]
+	if wait.Sample != nil {
+		b.stack = b.stackOf(wait.Sample)
+	}
+	b.stack = append(b.stack, b.timeline.WaitFrame(waitNames[wait.State]))
+	b.timeline.AddWait(thread, wait.Start, wait.Length, b.stack)
+}
+
+// keepsWait judges a wait as the sample that began it. One without a sample has no file or symbol to match.
+func (b *timelineBuilder) keepsWait(wait *waits.Span) bool {
+	if wait.Sample != nil {
+		return b.filter.Keeps(b.stream, wait.Sample)
+	}
+	f := &b.options.Filter
+	return len(f.DSOs)+len(f.Symbols) == 0 && f.SymbolPart == "" && b.filter.KeepsThread(wait.Comm, wait.PID, wait.TID)
+}
+
+// stackOf returns a sample's frames, outermost first, as [report.BuildStacks] has them. They are valid until the next call.
+func (b *timelineBuilder) stackOf(s *profile.ResolvedSample) []int32 {
+	b.stack = b.stack[:0]
+	var innermost *namedFrame // of those that aren't inlined
+	for _, at := range slices.Backward(s.Stack) {
+		f := b.frame(at.Frame)
+		if f.Symbol == "" && b.options.DropUnresolved {
+			continue
+		}
+		if b.stack = append(b.stack, f.id); f.ignoresCallees {
+			return b.stack
+		}
+		if !f.Inlined {
+			innermost = f
+		}
+	}
+	// A chain may be empty, or start where the CPU had got to after the sampled instruction.
+	if own := b.frame(s.Frame); innermost == nil || innermost.function != own.function {
+		b.stack = append(b.stack, own.id)
+	}
+	return b.stack
+}
+
+func (b *timelineBuilder) frame(id profile.FrameID) *namedFrame {
+	if missing := int(id) + 1 - len(b.frames); missing > 0 {
+		b.frames = append(b.frames, make([]*namedFrame, missing)...)
+	}
+	if b.frames[id] == nil {
+		b.frames[id] = b.name(b.stream.Frame(id))
+	}
+	return b.frames[id]
+}
+
+func (b *timelineBuilder) name(frame *profile.Frame) *namedFrame {
+	symbol, file := b.filter.Name(frame)
+	function := timeline.Function{Name: symbol.Name, DSO: file}
+	if symbol.Level == 'k' || symbol.Level == 'g' {
+		function.Category = timeline.Kernel
+	}
+	if symbol.Name == "" { // a file's unnamed addresses would each be too thin to see
+		function.Name = "[" + cmp.Or(strings.Trim(file, "[]"), "unknown") + "]"
+	} else if symbol.Inlined {
+		function.Name += " (inlined)"
+	}
+	shown := timeline.Frame{Function: function, Source: frame.Source, Line: frame.Line, StartLine: frame.StartLine}
+	if frame.Line > 0 && slices.Contains(b.options.Sort, report.SourceLine) {
+		shown.Name, shown.StartLine = fmt.Sprintf("%s %s:%d", shown.Name, path.Base(frame.Source), frame.Line), frame.Line
+	}
+	ignored := b.options.IgnoreCallees
+	return &namedFrame{
+		Frame: frame, function: function, id: b.timeline.Frame(shown),
+		ignoresCallees: ignored != nil && frame.Symbol != "" && ignored.MatchString(symbol.Name),
+	}
+}
