@@ -22,7 +22,7 @@ func (r *Command) printTimeline(c *console.Console, recording *perfdata.Reader) 
 	if err := r.resolveForHeader(recording.Header()); err != nil {
 		return console.NoResult, err
 	}
-	b := &timelineBuilder{options: r.options, filter: report.NewFilter(r.options), input: &r.input}
+	b := &timelineBuilder{options: r.options, filter: report.NewFilter(r.options), waiting: r.input.Waiting}
 	if r.output.event != "" {
 		var err error
 		if b.onlyEvent, err = pickEvent(recording.Header(), r.output.event); err != nil {
@@ -65,33 +65,13 @@ func (b *timelineBuilder) check(p *profile.Profile) error {
 	return err
 }
 
-func (b *timelineBuilder) waitWarnings() (warnings []string) {
-	if b.droppedWaits > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s%d waits are left out, since their ends weren't recorded\n", warningPrefix, b.droppedWaits))
-	}
-	if b.untimedWaits > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s%d sums of waits are left out, since they have no time: record with perfrep record --off-cpu\n", warningPrefix, b.untimedWaits))
-	}
-	return warnings
-}
-
 // unnamedFiles is [report.Stacks.Unnamed] for the samples that are shown.
 func (b *timelineBuilder) unnamedFiles(p *profile.Profile) []report.UnnamedFile {
-	// The sum of several recordings has files of its own.
-	explained := map[dso.File]*dso.File{}
-	for f := range p.Unnamed {
-		if f != nil {
-			explained[dso.File{Path: f.Path, BuildID: f.BuildID}] = f
-		}
-	}
+	inSum := filesInSum(p)
 	flat, anyThread := *p, new(profile.Thread)
 	for _, f := range b.sampled {
 		frame := *f.Frame
-		if file := frame.File; file != nil && p.Unnamed[file] == nil {
-			if same := explained[dso.File{Path: file.Path, BuildID: file.BuildID}]; same != nil {
-				frame.File = same
-			}
-		}
+		frame.File = inSum(frame.File)
 		for i, weight := range f.weights {
 			event := slices.IndexFunc(p.Header.Events, func(e *perfdata.Event) bool { return e.Name == b.timeline.Events[i].Name })
 			if weight.Samples > 0 && event >= 0 {
@@ -107,4 +87,24 @@ func (b *timelineBuilder) unnamedFiles(p *profile.Profile) []report.UnnamedFile 
 		return nil
 	}
 	return stacks.Unnamed
+}
+
+// filesInSum returns a function that finds p's file for a stream's. They differ
+// if p is the sum of several recordings, whose files also have the listed build IDs.
+func filesInSum(p *profile.Profile) func(*dso.File) *dso.File {
+	byPath := map[string][]*dso.File{}
+	for _, f := range p.Files {
+		byPath[f.Path] = append(byPath[f.Path], f)
+	}
+	return func(f *dso.File) *dso.File {
+		if f == nil || slices.Contains(byPath[f.Path], f) {
+			return f
+		}
+		for _, other := range byPath[f.Path] {
+			if p.Unnamed[other] != nil && (f.BuildID == "" || f.BuildID == other.BuildID) {
+				return other
+			}
+		}
+		return f
+	}
 }

@@ -20,18 +20,21 @@ type timelineBuilder struct {
 	timeline  timeline.Timeline
 	options   report.Options
 	filter    *report.SampleFilter
-	input     *input.Recordings
+	waiting   input.Waiting
 	onlyEvent string
 
 	// These are of the recording that is being read.
 	stream *profile.Stream
+	cpus   []int
 	events []int         // by the header's index: the timeline's, or hiddenEvent
 	frames []*namedFrame // by FrameID; nil until a sample has it
+	join   *waits.Join
+	waits  []pendingWait
 	stack  []int32
 
-	sampled                    []*namedFrame // of all recordings
-	hasOtherEvents             bool
-	droppedWaits, untimedWaits int
+	sampled                []*namedFrame // of all recordings
+	hasOtherEvents         bool
+	cutWaits, untimedWaits int
 }
 
 const hiddenEvent = -1
@@ -50,14 +53,18 @@ func (b *timelineBuilder) addRecording(stream *profile.Stream) error {
 	if !slices.ContainsFunc(h.Events, hasTimes) {
 		return errNoTimes
 	}
+	if b.waiting.IsOn() && !waits.Recorded(h) {
+		return errNoSwitches
+	}
 	b.stream, b.events, b.frames = stream, nil, nil
 	for _, e := range h.Events {
 		b.events = append(b.events, b.eventIndex(e))
 	}
-	join := waits.NewJoin(stream, h)
-	for span := range join.Spans() {
+	b.cpus, b.join = stream.Options().CPUs, waits.NewJoin(stream, h)
+	for span := range b.join.Spans() {
 		thread := timeline.Thread{Host: h.Hostname, PID: span.PID, TID: span.TID, Comm: span.Comm}
 		switch s := span.Sample; {
+		case !b.showsState(span.State):
 		case s == nil && b.onlyEvent != "", s != nil && b.events[s.Event] == hiddenEvent:
 			b.hasOtherEvents = true
 		case span.State != waits.Running:
@@ -68,7 +75,7 @@ func (b *timelineBuilder) addRecording(stream *profile.Stream) error {
 			b.addSample(thread, s)
 		}
 	}
-	b.droppedWaits += join.Dropped()
+	b.finishWaits()
 	return nil
 }
 
@@ -89,7 +96,7 @@ func (b *timelineBuilder) eventIndex(e *perfdata.Event) int {
 
 func (b *timelineBuilder) addSample(thread timeline.Thread, s *profile.ResolvedSample) {
 	event, own := b.events[s.Event], b.frame(s.Frame)
-	b.timeline.AddSample(thread, event, s.Sample.Time, s.Period, b.stackOf(s))
+	b.timeline.AddSample(thread, event, s.Sample.Time, s.Period, b.timeline.Stack(b.stackOf(s)))
 	if own.weights == nil {
 		b.sampled = append(b.sampled, own)
 	}
@@ -98,33 +105,6 @@ func (b *timelineBuilder) addSample(thread timeline.Thread, s *profile.ResolvedS
 	}
 	own.weights[event].Samples++
 	own.weights[event].Period += s.Period
-}
-
-var waitNames = map[waits.State]string{waits.Blocked: "[blocked]", waits.Preempted: "[preempted]", waits.Waiting: "[waiting]"}
-
-func (b *timelineBuilder) addWait(thread timeline.Thread, wait *waits.Span) {
-	if !b.keepsWait(wait) {
-		return
-	}
-	if wait.Start == 0 {
-		b.untimedWaits++
-		return
-	}
-	b.stack = b.stack[:0]
-	if wait.Sample != nil {
-		b.stack = b.stackOf(wait.Sample)
-	}
-	b.stack = append(b.stack, b.timeline.WaitFrame(waitNames[wait.State]))
-	b.timeline.AddWait(thread, wait.Start, wait.Length, b.stack)
-}
-
-// keepsWait judges a wait as the sample that began it. One without a sample has no file or symbol to match.
-func (b *timelineBuilder) keepsWait(wait *waits.Span) bool {
-	if wait.Sample != nil {
-		return b.filter.Keeps(b.stream, wait.Sample)
-	}
-	f := &b.options.Filter
-	return len(f.DSOs)+len(f.Symbols) == 0 && f.SymbolPart == "" && b.filter.KeepsThread(wait.Comm, wait.PID, wait.TID)
 }
 
 // stackOf returns a sample's frames, outermost first, as [report.BuildStacks] has them. They are valid until the next call.
@@ -166,10 +146,13 @@ func (b *timelineBuilder) name(frame *profile.Frame) *namedFrame {
 	if symbol.Level == 'k' || symbol.Level == 'g' {
 		function.Category = timeline.Kernel
 	}
-	if symbol.Name == "" { // a file's unnamed addresses would each be too thin to see
+	switch {
+	case symbol.Name == "": // a file's unnamed addresses would each be too thin to see
 		function.Name = "[" + cmp.Or(strings.Trim(file, "[]"), "unknown") + "]"
-	} else if symbol.Inlined {
-		function.Name += " (inlined)"
+	case symbol.Inlined:
+		function.Name, function.InlinedFrom = symbol.Name+" (inlined)", frame.Source
+	default:
+		function.Offset = uint64(frame.Offset)
 	}
 	shown := timeline.Frame{Function: function, Source: frame.Source, Line: frame.Line, StartLine: frame.StartLine}
 	if frame.Line > 0 && slices.Contains(b.options.Sort, report.SourceLine) {

@@ -243,8 +243,8 @@ func (f *firefoxWriter) writeFunctions() {
 		}
 	})
 	column(f, "source", slices.Values(declarations), func(d declaration) { f.index(d.source) })
-	column(f, "lineNumber", slices.Values(declarations), func(d declaration) { f.line(d.line) })
-	f.endTable(len(declarations), "isJS", "false", "relevantForJS", "false", "columnNumber", "null")
+	// The profiler would give a function's first line the samples of all its frames that have none.
+	f.endTable(len(declarations), "isJS", "false", "relevantForJS", "false", "lineNumber", "null", "columnNumber", "null")
 
 	f.raw(`"resourceTable":{`)
 	column(f, "name", slices.Values(f.libraries.Values), f.stringIndex)

@@ -36,6 +36,10 @@ type Function struct {
 	Name     string
 	DSO      string
 	Category Category
+
+	// These tell apart functions of one name: where its code starts, or the source of an inlined one.
+	Offset      uint64
+	InlinedFrom string
 }
 
 // A Category gives a function its colour.
@@ -65,7 +69,7 @@ type stackNode struct{ caller, frame int32 }
 
 const noStack = -1
 
-// A Thread says where a sample was taken. A thread is shown with the last name that it was given.
+// A Thread says where a sample was taken. A thread is shown with its latest name.
 type Thread struct {
 	Host     string
 	PID, TID int32
@@ -79,6 +83,7 @@ type threadID struct {
 
 type thread struct {
 	Thread
+	latest  uint64    // the time of its name
 	samples [][]entry // by event
 	waits   []entry
 }
@@ -96,13 +101,13 @@ func (t *Timeline) Frame(f Frame) int32 {
 	return t.frames.Number(frame{t.functions.Number(f.Function), t.sources.Number(f.Source), f.Line, f.StartLine})
 }
 
-// AddSample adds a sample of one of t.Events. Its stack has the outermost frame first.
-func (t *Timeline) AddSample(at Thread, event int, time, period uint64, stack []int32) {
-	th := t.thread(at)
+// AddSample adds a sample of one of t.Events.
+func (t *Timeline) AddSample(at Thread, event int, time, period uint64, stack int32) {
+	th := t.thread(at, time)
 	for len(th.samples) <= event {
 		th.samples = append(th.samples, nil)
 	}
-	th.samples[event] = append(th.samples[event], entry{time: time, weight: period, stack: t.stack(stack)})
+	th.samples[event] = append(th.samples[event], entry{time: time, weight: period, stack: stack})
 }
 
 // WaitFrame returns the frame that ends the stack of a wait, and says what kind of wait it is.
@@ -111,28 +116,32 @@ func (t *Timeline) WaitFrame(name string) int32 {
 }
 
 // AddWait adds a time in which a thread didn't run. Its stack ends in a [Timeline.WaitFrame].
-func (t *Timeline) AddWait(at Thread, start, duration uint64, stack []int32) {
-	th := t.thread(at)
-	th.waits = append(th.waits, entry{time: start, weight: duration, stack: t.stack(stack), isWait: true})
+func (t *Timeline) AddWait(at Thread, start, duration uint64, stack int32) {
+	th := t.thread(at, start)
+	th.waits = append(th.waits, entry{time: start, weight: duration, stack: stack, isWait: true})
 }
 
 // IsEmpty reports whether there is no sample and no wait.
 func (t *Timeline) IsEmpty() bool { return len(t.threads) == 0 }
 
-func (t *Timeline) thread(at Thread) *thread {
+func (t *Timeline) thread(at Thread, time uint64) *thread {
 	i := int(t.threadIDs.Number(threadID{at.Host, at.PID, at.TID}))
 	if i == len(t.threads) {
 		t.threads = append(t.threads, thread{})
 	}
-	t.threads[i].Thread = at
-	return &t.threads[i]
+	th := &t.threads[i]
+	if time >= th.latest {
+		th.Thread, th.latest = at, time
+	}
+	return th
 }
 
-// stack returns the innermost node. The outer frames are mostly the last stack's, and need no look-up.
-func (t *Timeline) stack(frames []int32) int32 {
+// Stack returns the number that stands for frames, which has the outermost first.
+func (t *Timeline) Stack(frames []int32) int32 {
 	node := int32(noStack)
 	for depth, frame := range frames {
 		next := stackNode{node, frame}
+		// The outer frames are mostly the last stack's, and need no look-up.
 		if depth >= len(t.lastStack) || t.stacks.Values[t.lastStack[depth]] != next {
 			t.lastStack = append(t.lastStack[:depth], t.stacks.Number(next))
 		}
