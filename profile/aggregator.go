@@ -34,7 +34,7 @@ func newAggregator(r *resolver, frames *frameSet) *aggregator {
 func (agg *aggregator) add(s *perfdata.Sample, t *task, event int, period uint64, j *job) {
 	cpu, labels := s.CPU|agg.cpuMask, int32(0)
 	if len(agg.opts.Labels) > 0 {
-		labels = agg.labels.setOf(s, agg.opts.Labels, j.running)
+		labels = agg.labelsOf(s, t, j.running)
 	}
 	// Field by field, since comparing two structs would go through memory.
 	recent := &t.contexts[uint(event)%uint(len(t.contexts))]

@@ -18,6 +18,12 @@ type Label struct {
 	// Text, unless nil, names a value once the recording has been read. Values
 	// with the same name then count as one.
 	Text func(value uint64, timeline *dso.Timeline) string
+	// Code, unless nil, makes each value an address in the sample's thread. It takes
+	// the place of Text, and is given what lies there, with its Address and, under
+	// [Options.ByLine], its line.
+	Code func(*Frame) LabelValue
+	// Start, unless nil, is called for each recording before Value is. It may refuse the recording.
+	Start func(*perfdata.Header) error
 
 	kind labelKind
 }
@@ -60,7 +66,19 @@ func (l Label) check(events []*perfdata.Event) error {
 	return nil
 }
 
-// A LabelValue is what a [Label] gave a sample: a text if it has a Text, and else a number.
+func startLabels(labels []Label, h *perfdata.Header) error {
+	for _, label := range labels {
+		if label.Start == nil {
+			continue
+		}
+		if err := label.Start(h); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A LabelValue is what a [Label] gave a sample: a text if it has a Text, what its Code returned, or else a number.
 type LabelValue struct {
 	Number uint64
 	Text   string
@@ -76,6 +94,7 @@ type labelTrie struct {
 
 type labelNode struct {
 	parent int32
+	region region // under Code, where value is an offset
 	value  uint64
 }
 
@@ -83,14 +102,19 @@ func newLabelTrie(labels int) labelTrie {
 	return labelTrie{nodes: []labelNode{{parent: -1}}, numbers: map[labelNode]int32{}, recent: make([]int32, labels)}
 }
 
-// setOf returns the number of a sample's set.
-func (t *labelTrie) setOf(s *perfdata.Sample, labels []Label, running parallelism) (set int32) {
-	for i := range labels {
-		node := labelNode{parent: set}
-		if labels[i].kind == parallelismLabel {
+// labelsOf returns the number of a sample's set.
+func (agg *aggregator) labelsOf(s *perfdata.Sample, task *task, running parallelism) (set int32) {
+	t := &agg.labels
+	for i := range agg.opts.Labels {
+		label, node := &agg.opts.Labels[i], labelNode{parent: set}
+		if label.kind == parallelismLabel {
 			node.value = running.at(s.Time)
 		} else {
-			node.value = labels[i].Value(s)
+			node.value = label.Value(s)
+		}
+		if address := perfdata.Address(node.value); label.Code != nil {
+			mapping := agg.mappingOf(task, agg.modeOf(task, address), address)
+			node.region, node.value = mapping.region, uint64(mapping.offsetOf(address))
 		}
 		if t.nodes[t.recent[i]] != node {
 			number, known := t.numbers[node]
@@ -105,14 +129,41 @@ func (t *labelTrie) setOf(s *perfdata.Sample, labels []Label, running parallelis
 	return set
 }
 
-func (t *labelTrie) values(set int32, labels []Label, timeline *dso.Timeline) []LabelValue {
+// A labelNamer turns a worker's sets into values.
+type labelNamer struct {
+	*pipeline
+	named map[labelAt]LabelValue
+}
+
+type labelAt struct {
+	label int
+	place
+}
+
+func (n labelNamer) values(t *labelTrie, set int32) []LabelValue {
+	labels := n.opts.Labels
 	values := make([]LabelValue, len(labels))
 	for i := len(labels) - 1; i >= 0; i, set = i-1, t.nodes[set].parent {
-		if value := t.nodes[set].value; labels[i].Text != nil {
-			values[i].Text = labels[i].Text(value, timeline)
-		} else {
-			values[i].Number = value
+		switch node := t.nodes[set]; {
+		case labels[i].Code != nil:
+			values[i] = n.code(labelAt{i, place{dso.Offset(node.value), node.region}})
+		case labels[i].Text != nil:
+			values[i].Text = labels[i].Text(node.value, n.timeline)
+		default:
+			values[i].Number = node.value
 		}
 	}
 	return values
+}
+
+func (n labelNamer) code(at labelAt) LabelValue {
+	value, known := n.named[at]
+	if !known {
+		var frame [1]Frame
+		nameRun(frame[:], []place{at.place}, n.files.byID, n.opts)
+		frame[0].Address = at.offset
+		value = n.opts.Labels[at.label].Code(&frame[0])
+		n.named[at] = value
+	}
+	return value
 }

@@ -10,12 +10,14 @@ type merger struct {
 	*pipeline
 	threads   map[Thread]*Thread
 	lastComms map[string]string
+	namer     labelNamer
 }
 
 func merge(pl *pipeline, aggregators []*aggregator) (p *Profile, err error) {
 	p = pl.profile()
 	p.Stats.CPUTime, p.Stats.MostRunning = pl.cpuTime()
 	m := &merger{Profile: p, pipeline: pl, threads: map[Thread]*Thread{}, lastComms: longestLastComms(aggregators)}
+	m.namer = labelNamer{pl, map[labelAt]LabelValue{}}
 	var cells int
 	for _, agg := range aggregators {
 		cells += len(agg.tally.cells) + agg.stacks.used
@@ -74,7 +76,7 @@ func (m *merger) blankSamples(agg *aggregator) []Sample {
 	for i, c := range agg.contexts.Values {
 		if _, known := labelSets[c.labels]; !known {
 			labelSets[c.labels] = int32(len(m.LabelSets))
-			m.LabelSets = append(m.LabelSets, agg.labels.values(c.labels, m.opts.Labels, m.timeline))
+			m.LabelSets = append(m.LabelSets, m.namer.values(&agg.labels, c.labels))
 		}
 		samples[i] = Sample{Event: int(c.event), Thread: threads[c.thread], CPU: c.cpu, Labels: labelSets[c.labels]}
 	}

@@ -235,6 +235,9 @@ func (s *scanner) hold(j job, withCounters bool) (err error) {
 		}
 	}
 	if !s.sampled && j.chunk.Samples > 0 {
+		if err := startLabels(s.files.opts.Labels, s.reader.Header()); err != nil {
+			return err
+		}
 		s.noteFirstSample(j.chunk)
 	}
 	if s.previewed < maxPreviewed && !s.reader.Header().Pipe { // a pipe may yet tell the kernel's build ID

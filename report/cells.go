@@ -56,7 +56,7 @@ func (t *textTable) measure() {
 }
 
 // measureRows returns the width that each key needs, and whether a row has no symbol.
-func (t *textTable) measureRows(from, to int) (widths [numFields]int, lacksSymbol bool) {
+func (t *textTable) measureRows(from, to int) (widths [maxFields]int, lacksSymbol bool) {
 	var cell []byte
 	var scratch Row
 	for i := from; i < to; i++ {

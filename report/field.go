@@ -35,13 +35,26 @@ const (
 	Latency
 	LatencyChildren // is to Children what Latency is to Overhead
 
-	numFields
+	// More fields follow, which have no constant: see [FieldNamed].
+	firstUnnamedField
 )
+
+// maxFields is room for all fields.
+const maxFields = 96
+
+func (f Field) isValid() bool { return int(f) < len(fieldInfos) }
+
+// FieldNamed is the inverse of [Field.String]. It also knows the fields that have
+// no constant, such as "symbol_from". Their numbers may change between versions.
+func FieldNamed(name string) (Field, bool) {
+	i := slices.IndexFunc(fieldInfos, func(info fieldInfo) bool { return info.name == name })
+	return Field(max(i, 0)), i >= 0
+}
 
 // Fields yields all fields, in order. Later versions may add more.
 func Fields() iter.Seq[Field] {
 	return func(yield func(Field) bool) {
-		for f := range numFields {
+		for f := range Field(len(fieldInfos)) {
 			if !yield(f) {
 				return
 			}
@@ -51,7 +64,7 @@ func Fields() iter.Seq[Field] {
 
 // String returns the name that perf's --sort and --fields have for f.
 func (f Field) String() string {
-	if f >= numFields {
+	if !f.isValid() {
 		return "invalid"
 	}
 	return fieldInfos[f].name
@@ -59,14 +72,14 @@ func (f Field) String() string {
 
 // Title returns the heading of f's column.
 func (f Field) Title() string {
-	if f >= numFields {
+	if !f.isValid() {
 		return ""
 	}
 	return fieldInfos[f].title
 }
 
 // IsKey reports whether f tells rows apart, rather than weighing them.
-func (f Field) IsKey() bool { return f >= Comm && !f.isLatency() }
+func (f Field) IsKey() bool { return !f.isValid() || !fieldInfos[f].figure }
 
 func (f Field) isFigure() bool     { return !f.IsKey() }
 func (f Field) isLatency() bool    { return f == Latency || f == LatencyChildren }

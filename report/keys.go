@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,7 @@ type fieldInfo struct {
 	name      string // perf's, for --sort
 	title     string
 	perfTitle string // in perf's layout, if that differs
+	figure    bool
 
 	// label makes a key of something that each sample carries. Its name is the field's.
 	label func(*Options) profile.Label
@@ -50,17 +52,17 @@ type fieldInfo struct {
 }
 
 // fieldInfos is filled in by init, since its functions refer to it.
-var fieldInfos [numFields]fieldInfo
+var fieldInfos []fieldInfo
 
 func init() {
-	fieldInfos = [numFields]fieldInfo{
-		Overhead: {name: "overhead", title: "Overhead"},
-		Samples:  {name: "sample", title: "Samples"},
-		Period:   {name: "period", title: "Period"},
-		Children: {name: "overhead_children", title: "Children"},
+	named := [firstUnnamedField]fieldInfo{
+		Overhead: {name: "overhead", title: "Overhead", figure: true},
+		Samples:  {name: "sample", title: "Samples", figure: true},
+		Period:   {name: "period", title: "Period", figure: true},
+		Children: {name: "overhead_children", title: "Children", figure: true},
 
-		Latency:         {name: "latency", title: "Latency"},
-		LatencyChildren: {name: "latency_children", title: "Children Latency", perfTitle: "Latency"},
+		Latency:         {name: "latency", title: "Latency", figure: true},
+		LatencyChildren: {name: "latency_children", title: "Children Latency", perfTitle: "Latency", figure: true},
 
 		Comm: {
 			name: "comm", title: "Command",
@@ -126,6 +128,7 @@ func init() {
 			cell:   offsetCell, isNumber: func(*Row) bool { return true },
 		},
 	}
+	fieldInfos = slices.Concat(named[:], sampleKeys(), branchKeys(), memoryKeys(), traceKeys())
 	for i := range fieldInfos {
 		info := &fieldInfos[i]
 		if info.perfTitle = cmp.Or(info.perfTitle, info.title); info.label != nil {
@@ -137,7 +140,8 @@ func init() {
 // useLabel works out the rest of a key that has a label.
 func (info *fieldInfo) useLabel() {
 	if info.text == nil {
-		isNumber := info.label(&Options{}).Text == nil
+		label := info.label(&Options{})
+		isNumber := label.Text == nil && label.Code == nil
 		info.text = func(r *Row) string {
 			value := r.names.label(r.namedOrigin(), info.name)
 			if isNumber {

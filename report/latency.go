@@ -62,7 +62,7 @@ func (m *rowMaker) totalLatency(event int, all Weight) Weight {
 
 // leadsWithLatency reports whether latency is the first figure to order the rows.
 func (o Options) leadsWithLatency() bool {
-	figures := only(union(o.Sort, o.columns()), func(f Field) bool { return f < numFields && f.isFigure() })
+	figures := only(union(o.Sort, o.columns()), func(f Field) bool { return f.isValid() && f.isFigure() })
 	return len(figures) > 0 && figures[0].isLatency()
 }
 

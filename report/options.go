@@ -178,7 +178,7 @@ func (f Filter) bySymbol() bool { return len(f.Symbols) > 0 || f.SymbolPart != "
 func (o Options) givenFields() []Field { return union(o.Columns, o.Sort, slices.Concat(o.Levels...)) }
 
 func (o Options) columns() []Field {
-	if columns := only(o.givenFields(), func(f Field) bool { return f < numFields }); len(columns) > 0 {
+	if columns := only(o.givenFields(), func(f Field) bool { return f.isValid() }); len(columns) > 0 {
 		return columns
 	}
 	return []Field{Overhead, Comm, DSO, Symbol}

@@ -106,7 +106,7 @@ func compareFiles(a, b string) int {
 }
 
 func compareLabels(a, b profile.LabelValue) int {
-	return cmp.Or(cmp.Compare(a.Number, b.Number), strings.Compare(a.Text, b.Text))
+	return cmp.Or(strings.Compare(a.Text, b.Text), cmp.Compare(a.Number, b.Number))
 }
 
 func compareTasks(a, b *Task) int {

@@ -187,7 +187,7 @@ func Build(p *profile.Profile, opts Options) (*Report, error) {
 	for _, lost := range p.Stats.LostSamples {
 		r.LostSamples = capped.Add(r.LostSamples, lost)
 	}
-	if f := slices.Max(append(opts.givenFields(), Overhead)); f >= numFields {
+	if f := slices.Max(append(opts.givenFields(), Overhead)); !f.isValid() {
 		return nil, fmt.Errorf("no field has the number %d", uint8(f))
 	}
 	if len(p.Samples) == 0 {

@@ -14,7 +14,7 @@ import (
 type rowMaker struct {
 	*nameTable
 	levels []level             // a flat report has one
-	ranks  [numFields][]uint32 // see rankOf
+	ranks  [maxFields][]uint32 // see rankOf
 	sorter radix.Sorter
 
 	entries []entry

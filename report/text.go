@@ -66,7 +66,7 @@ type textTable struct {
 	report *Report
 
 	gap     string // between columns
-	widths  [numFields]int
+	widths  [maxFields]int
 	figures []Field
 	keys    [][]Field // by depth
 }

@@ -60,7 +60,7 @@ var aliases = map[string]string{"tid": "pid", "samples": "sample"}
 func FieldNames() []string {
 	words := slices.Clone(perfOrder)
 	for f := range report.Fields() {
-		if f.IsKey() && !slices.Contains(words, f.String()) {
+		if f != report.Samples && !slices.Contains(words, f.String()) {
 			words = append(words, f.String())
 		}
 	}
@@ -87,12 +87,12 @@ const LackingFields = "abort addr addr_from addr_to blocked cache callchain_bran
 
 func parseField(word string) (report.Field, error) {
 	lower, words := strings.ToLower(word), FieldNames()
+	if f, exact := report.FieldNamed(lower); exact {
+		return f, nil
+	}
 	if i := slices.IndexFunc(words, func(w string) bool { return lower != "" && strings.HasPrefix(w, lower) }); i >= 0 {
-		for f := range report.Fields() {
-			if f.String() == cmp.Or(aliases[words[i]], words[i]) {
-				return f, nil
-			}
-		}
+		f, _ := report.FieldNamed(cmp.Or(aliases[words[i]], words[i]))
+		return f, nil
 	}
 	if slices.Contains(strings.Fields(LackingFields), lower) {
 		return 0, cli.Unsupported("key "+lower, "the keys are "+strings.Join(words, ", "))

@@ -27,6 +27,9 @@ func (r *Command) Describe() *cli.Command {
 			{Title: "Rows and columns", Options: r.rowOptions()},
 			{Title: "Time", Options: r.timeOptions()},
 			{Title: "Call graphs", Options: r.callGraphOptions()},
+			{Title: "Branches", Options: r.branchOptions()},
+			{Title: "Memory accesses and tracepoints", Options: r.memoryOptions()},
+			{Title: "Listings", Options: r.listingOptions()},
 			{Title: "Output", Options: append(r.output.options(), browse.Option(&r.browser).AddedIn(1))},
 			{Title: "Text", Options: r.textOptions()},
 			{Title: "Reports to diff", Options: r.stableOptions()},
@@ -45,7 +48,7 @@ func (r *Command) Describe() *cli.Command {
 
 func (r *Command) rowOptions() []cli.Option {
 	return []cli.Option{
-		cli.Var("s,sort", "KEYS", "of "+strings.Join(flags.KeyNames(), " ")+" (comm,dso,sym)", &r.columns.sort, flags.ParseFieldList).Offering(flags.FieldNames),
+		cli.Var("s,sort", "KEYS", "such as pid, cpu, srcline or time (comm,dso,sym)", &r.columns.sort, flags.ParseFieldList).Offering(flags.FieldNames),
 		cli.Var("F,fields", "KEYS", "the columns: also overhead, overhead_children, latency, latency_children, sample, period", &r.columns.fields, flags.ParseFieldList).Offering(flags.FieldNames),
 		cli.Bool("n,show-nr-samples", "add each row's number of samples", &r.columns.samples),
 		cli.Bool("show-total-period", "add each row's period", &r.columns.period),
@@ -88,11 +91,8 @@ func parseSeparator(separator string) (string, error) {
 
 // fixedOptions returns the options of which only one setting is supported.
 func (r *Command) fixedOptions() []cli.Option {
-	branchStack := cli.Bool("b,branch-stack", "ignore branch records", &r.branchStack)
-	branchStack.OnByDefault = true
 	return []cli.Option{
 		cli.Switch("stdio", "write text", func(on bool) { r.browser = r.browser && !on }),
 		cli.Switch("f,force", "read the recording whoever owns it", func(bool) {}),
-		branchStack,
 	}
 }

@@ -22,18 +22,21 @@ import (
 
 // Command is perfrep report.
 type Command struct {
-	input   input.Recordings
-	columns columnOptions
-	stacks  stackOptions
-	stable  stableOptions
-	options report.Options
-	text    report.TextOptions
-	output  outputOptions
-	file    *console.Output // nil when writing to standard output
+	input    input.Recordings
+	columns  columnOptions
+	stacks   stackOptions
+	stable   stableOptions
+	branches branchOptions
+	memory   memoryOptions
+	listings listingOptions
+	options  report.Options
+	text     report.TextOptions
+	output   outputOptions
+	file     *console.Output // nil when writing to standard output
 
 	demangle, strict          bool
 	header, headerOnly, stats bool
-	browser, branchStack      bool
+	browser                   bool
 }
 
 // New returns the command with its defaults.
@@ -64,6 +67,8 @@ func (r *Command) Run(c *console.Console, operands []string) (console.Status, er
 			return console.NoResult, err
 		}
 		return console.Done, r.print(c, text)
+	case r.listing() != nil:
+		return r.listing()(c, recording)
 	case r.browser:
 		return r.browse(c, recording)
 	case r.stats:
@@ -92,9 +97,6 @@ func (r *Command) resolveOptions(operands []string) error {
 		r.options.Names = demangle.Raw
 	}
 	r.text.TimeSlices = r.input.Times.Text
-	if r.branchStack {
-		return cli.Unsupported("--branch-stack (-b)", "use perf report for it")
-	}
 	if r.output.chooseFormat(); !r.output.isText() && (r.headerOnly || r.stats) {
 		return fmt.Errorf("--header-only and --stats write only text, not %s", r.output.format.name)
 	}
@@ -103,6 +105,9 @@ func (r *Command) resolveOptions(operands []string) error {
 
 // resolveForHeader works out the options that depend on what was recorded.
 func (r *Command) resolveForHeader(h *perfdata.Header) error {
+	if err := cmp.Or(r.resolveBranches(h), r.resolveMemory(h)); err != nil {
+		return r.input.Explain(err)
+	}
 	children, err := r.stacks.apply(&r.options, h)
 	if r.input.Waiting.IsOn() && !children { // beside Children, a period would be 0 for every caller
 		r.columns.period = true

@@ -66,16 +66,6 @@ func (p place) withSymbolOffset(text string) place {
 	return p
 }
 
-// fieldNamed is the inverse of [report.Field.String].
-func fieldNamed(name string) (report.Field, bool) {
-	for f := range report.Fields() {
-		if f.String() == name {
-			return f, true
-		}
-	}
-	return 0, false
-}
-
 // A builder makes an Input of rows or stacks.
 type builder struct {
 	Input

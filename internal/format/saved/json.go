@@ -169,13 +169,13 @@ func (b *builder) addJSONTable(t *export.Table, members func(row int) map[string
 // fields that it doesn't know, whose rows are then summed.
 func (b *builder) addJSONFields(t *export.Table) place {
 	for _, name := range slices.Concat(t.Columns, slices.Concat(t.Levels...)) {
-		if f, ok := fieldNamed(name); ok {
+		if f, ok := report.FieldNamed(name); ok {
 			b.addField(f)
 		}
 	}
 	pinned := nowhere
 	for name, value := range t.Pinned {
-		if f, ok := fieldNamed(name); ok {
+		if f, ok := report.FieldNamed(name); ok {
 			b.addField(f)
 			pinned.pin(f, value)
 		}

@@ -55,7 +55,7 @@ func (b *builder) finishLabels() {
 		}
 		for set, labels := range b.labelSets {
 			var value profile.LabelValue
-			if i := slices.IndexFunc(labels, func(l report.Label) bool { return l.Key == key }); i >= 0 && label.Text != nil {
+			if i := slices.IndexFunc(labels, func(l report.Label) bool { return l.Key == key }); i >= 0 && (label.Text != nil || label.Code != nil) {
 				value.Text = labels[i].Value
 			} else if i >= 0 {
 				value.Number = labelNumber(labels[i])

@@ -119,7 +119,7 @@ func (r *textReader) readComment(i int, comment string) error {
 		t.stable, t.names = true, eventsOf(value)
 	} else if label == "Total Lost Samples" {
 		r.lost, _ = parseCount(value)
-	} else if key, ok := fieldNamed(label); ok && (key == report.Comm || key == report.DSO || key == report.Symbol) {
+	} else if key, ok := report.FieldNamed(label); ok && (key == report.Comm || key == report.DSO || key == report.Symbol) {
 		r.pinned.pin(key, value)
 		r.pins = append(r.pins, key)
 	} else if strings.HasPrefix(comment, "To display the perf.data header") || label == "# captured on" {

@@ -1,0 +1,58 @@
+package report
+
+import (
+	"github.com/perfrep/perfrep/internal/text/printable"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
+)
+
+// These make keys of what lies at an address that a sample carries, such as a branch's target.
+
+// An addressLabel is a label whose Value is an address.
+type addressLabel func() profile.Label
+
+// addressOf returns the label for an address.
+func addressOf(address func(*perfdata.Sample) perfdata.Address, start func(*perfdata.Header) error) addressLabel {
+	return func() profile.Label {
+		return profile.Label{Value: func(s *perfdata.Sample) uint64 { return uint64(address(s)) }, Start: start}
+	}
+}
+
+func (at addressLabel) named(name func(*Options, *profile.Frame) profile.LabelValue) func(*Options) profile.Label {
+	return func(o *Options) profile.Label {
+		label := at()
+		label.Code = func(f *profile.Frame) profile.LabelValue { return name(o, f) }
+		return label
+	}
+}
+
+func fileKeyAt(at addressLabel, name, title string) fieldInfo {
+	return fieldInfo{name: name, title: title, label: at.named(func(o *Options, f *profile.Frame) profile.LabelValue {
+		short, path := fileNames(f.File)
+		if o.Verbose {
+			short = path
+		}
+		return profile.LabelValue{Text: short}
+	})}
+}
+
+// symbolKeyAt keeps the letter of the CPU's mode in the value's Number, which only the text shows.
+func symbolKeyAt(at addressLabel, name, title string, withOffset bool) fieldInfo {
+	return fieldInfo{
+		name: name, title: title, usesSymbols: true,
+		label: at.named(func(o *Options, f *profile.Frame) profile.LabelValue {
+			location := o.locate(f)
+			text := []byte(location.Name)
+			if location.Name == "" {
+				text = appendAddress(nil, uint64(f.Address), 16)
+			} else if withOffset {
+				text = appendOffset(text, f)
+			}
+			return profile.LabelValue{Number: uint64(location.Level), Text: string(text)}
+		}),
+		cell: func(b []byte, r *Row, _ *textTable) []byte {
+			value := r.names.label(r.namedOrigin(), name)
+			return append(append(b, '[', byte(value.Number), ']', ' '), printable.String(value.Text)...)
+		},
+	}
+}

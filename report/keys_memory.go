@@ -1,0 +1,6 @@
+package report
+
+// memoryKeys returns the keys of memory accesses.
+func memoryKeys() []fieldInfo {
+	return nil
+}

@@ -1,0 +1,6 @@
+package report
+
+// traceKeys returns the keys of tracepoints.
+func traceKeys() []fieldInfo {
+	return nil
+}
