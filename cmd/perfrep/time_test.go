@@ -143,6 +143,9 @@ func TestTimeErrors(t *testing.T) {
 		{whole, "--parallelism 2", "--sort parallelism"},
 		{whole, "--parallelism 0", "from 1 up"},
 		{whole, "--time-quantum 0", "above 0"},
+		{whole, "--time 0.5,1", "say --time +0.5,+1"},
+		{untimed, "--time +1,", "--timestamp"},
+		{whole, "--tui --latency", "no latency"},
 		{whole, "--time +1,2", "+START,+STOP"},
 		{whole, "--time +2,+1", "the earlier first"},
 	} {

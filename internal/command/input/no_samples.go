@@ -44,6 +44,10 @@ func (in *Recordings) ExplainFiltered(p *profile.Profile) error {
 	if first == 0 {
 		return fmt.Errorf("%w are within %s", report.ErrNoSamples, filters)
 	}
+	if offsets, ok := in.Times.AsOffsets(first, last); ok {
+		return fmt.Errorf("%w are within %s: the whole recording is --time %s,%s; to count from its first sample, say --time %s",
+			report.ErrNoSamples, filters, seconds(first), seconds(last), offsets)
+	}
 	return fmt.Errorf("%w are within %s: the whole recording is --time %s,%s", report.ErrNoSamples, filters, seconds(first), seconds(last))
 }
 

@@ -60,7 +60,7 @@ func (in *Recordings) optionsWith(help string) []cli.Option {
 func (in *Recordings) CPUAndTimeOptions() []cli.Option {
 	return []cli.Option{
 		cli.Var("C,cpu", "CPUS", "count only these CPUs, such as 0,2-3", &in.CPUs, cli.CPUs),
-		cli.Var("time", "SPANS", "count only START,STOP seconds, 10%/2 or 0%-10%", &in.Times, cli.ParseTimes),
+		cli.Var("time", "SPANS", "count only START,STOP seconds, +1.5,+2 from the start, 10%/2 or 0%-10%", &in.Times, cli.ParseTimes),
 	}
 }
 

@@ -26,6 +26,7 @@ func (r *Command) checkBrowser() error {
 	}{
 		{r.output.path != "" || !r.output.isText(), "other output (-o, --format)"},
 		{r.options.Stable, "--stable report"},
+		{r.columns.latency || slices.ContainsFunc(slices.Concat(r.columns.sort.Flat(), r.columns.fields.Flat()), isLatency), "latency: --sort parallelism works there"},
 		{r.columns.nested, "--hierarchy: zoom with d, t and T"},
 		{r.header || r.headerOnly || r.stats, "details of the run (--header, --header-only, --stats)"},
 		{r.stacks.graph.Key != report.GraphByFunction, "call graphs by line or address: a annotates a function"},

@@ -147,7 +147,7 @@ func (s *Source) SampleSpan() (first, last uint64, err error) {
 		record, err := r.Next()
 		switch {
 		case errors.Is(err, io.EOF) && last == 0:
-			return 0, 0, errors.New("no sample says its time")
+			return 0, 0, errors.New("no sample says its time: record with perf record --timestamp")
 		case errors.Is(err, io.EOF):
 			return first, last, nil
 		case err != nil:
