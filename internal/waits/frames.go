@@ -27,7 +27,7 @@ func (t *frameTable) of(span *Span, stack []profile.FrameID, maxStack int) (prof
 	}
 	leaf, locations := span.Sample.Frame, span.Sample.Stack
 	if span.State != Running {
-		leaf, locations = t.outsideScheduler(leaf, locations)
+		leaf, locations = outsideScheduler(t.stream, leaf, locations)
 	}
 	addresses := 0
 	for _, location := range locations {
@@ -41,12 +41,18 @@ func (t *frameTable) of(span *Span, stack []profile.FrameID, maxStack int) (prof
 	return t.id(leaf), stack
 }
 
+// OutsideScheduler returns the sample of a wait as [Read] counts it, without the frames that every wait has.
+func (j *Join) OutsideScheduler(s profile.ResolvedSample) profile.ResolvedSample {
+	s.Frame, s.Stack = outsideScheduler(j.stream, s.Frame, s.Stack)
+	return s
+}
+
 // outsideScheduler drops the frames that every wait has, so that its own time goes to the
 // function that chose to wait, such as do_nanosleep or pipe_read.
-func (t *frameTable) outsideScheduler(leaf profile.FrameID, stack []profile.Location) (profile.FrameID, []profile.Location) {
+func outsideScheduler(stream *profile.Stream, leaf profile.FrameID, stack []profile.Location) (profile.FrameID, []profile.Location) {
 	rest := stack
 	for i, location := range stack {
-		frame := t.stream.Frame(location.Frame)
+		frame := stream.Frame(location.Frame)
 		if frame.Mode != perfdata.ModeKernel {
 			break
 		}
@@ -54,7 +60,7 @@ func (t *frameTable) outsideScheduler(leaf profile.FrameID, stack []profile.Loca
 			rest = stack[i+1:]
 		}
 	}
-	caller := slices.IndexFunc(rest, func(l profile.Location) bool { return !t.stream.Frame(l.Frame).Inlined })
+	caller := slices.IndexFunc(rest, func(l profile.Location) bool { return !stream.Frame(l.Frame).Inlined })
 	if len(rest) == len(stack) || caller < 0 {
 		return leaf, stack
 	}

@@ -58,7 +58,8 @@ type Join struct {
 	first   uint64 // the time of the first sample or switch
 	last    uint64 // and of the latest record
 	losses  losses
-	cut     int // waits that losses have shortened
+	cut     int  // waits that losses have shortened
+	cpuWide bool // the switches are those of whole CPUs, rather than of chosen threads
 	cgroups []*perfdata.Cgroup
 
 	span    Span
@@ -119,6 +120,9 @@ func (j *Join) Spans() iter.Seq[*Span] {
 // it began, so once all spans are given this may be less than the wait's Length was.
 func (j *Join) Certain(start, length uint64) uint64 { return j.losses.certain(start, length) }
 
+// Cut returns how many waits were shortened or left out before they were given, since records were lost.
+func (j *Join) Cut() int { return j.cut }
+
 func (j *Join) give(s *Span) { j.stopped = j.stopped || !j.yield(s) }
 
 func (j *Join) advance(cpu int32, now uint64) {
@@ -162,9 +166,10 @@ func (j *Join) take(s *profile.ResolvedSample) {
 
 // keep copies a sample, which the stream will overwrite.
 func (t *thread) keep(s *profile.ResolvedSample) {
-	reused := t.sample.Stack[:0]
+	stack := t.sample.Stack
+	stack = append(stack[:0], s.Stack...)
 	t.sampled, t.sample, t.record = true, *s, *s.Sample
-	t.sample.Stack, t.sample.Sample = append(reused, s.Stack...), &t.record
+	t.sample.Stack, t.sample.Sample = stack, &t.record
 	t.record.Raw, t.record.UserStack, t.record.Aux = nil, nil, nil // they lie in the recording
 }
 
@@ -179,6 +184,7 @@ func (j *Join) visit(record perfdata.Record) {
 	switch r := record.(type) {
 	case *perfdata.Switch:
 		j.advance(r.CPU, r.Time)
+		j.cpuWide = j.cpuWide || r.CPUWide
 		j.takeSwitch(r)
 	case *perfdata.Fork:
 		if !r.Existing && r.Time != 0 {

@@ -126,6 +126,9 @@ func (s *sum) warnings(h *perfdata.Header) (all []string) {
 	if !s.join.switches {
 		return all
 	}
+	if recorded := len(s.join.losses.latest); s.join.cpuWide && 0 < recorded && recorded < h.CPUsOnline {
+		all = append(all, fmt.Sprintf("only %d of %d CPUs have records, so the time that a thread ran on another counts as waiting: record without -C", recorded, h.CPUsOnline))
+	}
 	i := slices.IndexFunc(h.Events, func(e *perfdata.Event) bool { return roleOf(e) == atSwitch && e.Flags&perfdata.FlagExcludeKernel == 0 })
 	switch {
 	case i < 0:

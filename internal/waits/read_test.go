@@ -32,6 +32,11 @@ func preempt(tid, cpu int32, millis uint64) *perfdata.Switch {
 	return &perfdata.Switch{Moment: at(millis), PID: 1, TID: tid, CPU: cpu, Out: true, Preempted: true}
 }
 
+func cpuWide(s *perfdata.Switch) *perfdata.Switch {
+	s.CPUWide = true
+	return s
+}
+
 // tick is a sample of 1 ms of running.
 func tick(tid, cpu int32, millis uint64) *perfdata.Sample {
 	return &perfdata.Sample{Moment: at(millis), Mode: perfdata.ModeUser, IP: 0xc, PID: 1, TID: tid, CPU: cpu, Period: ms}
@@ -52,7 +57,7 @@ func switchEvents(more perfdata.SampleField) []*perfdata.Event {
 func recording(t *testing.T, events []*perfdata.Event, records []perfdata.Record) *perfdata.Reader {
 	t.Helper()
 	var data bytes.Buffer
-	w, err := perfdata.NewWriter(&data, &perfdata.Header{Events: events, Pipe: true})
+	w, err := perfdata.NewWriter(&data, &perfdata.Header{Events: events, Pipe: true, CPUsOnline: 2, CPUsPresent: 2})
 	check(t, err)
 	for _, record := range records {
 		check(t, w.Write(record))
@@ -119,7 +124,11 @@ func TestRead(t *testing.T) {
 			want:    map[string]uint64{"1 blocked a": 9, "2 blocked b": 7},
 		},
 		"no wait after an exit": {records: records{&perfdata.Exit{Moment: at(0), PID: 1, TID: 1}, out(1, 0, 1), tick(2, 0, 50)}},
-		"two switches out":      {records: records{out(1, 0, 0), out(1, 0, 50), in(1, 0, 52)}, want: map[string]uint64{"1 blocked 0": 2}},
+		"one CPU of two was recorded": {
+			records: records{cpuWide(out(1, 0, 0)), cpuWide(in(1, 0, 9))}, want: map[string]uint64{"1 blocked 0": 9}, warning: "only 1 of 2 CPUs",
+		},
+		"both CPUs were recorded": {records: records{cpuWide(out(1, 0, 0)), cpuWide(in(1, 1, 9))}, want: map[string]uint64{"1 blocked 0": 9}},
+		"two switches out":        {records: records{out(1, 0, 0), out(1, 0, 50), in(1, 0, 52)}, want: map[string]uint64{"1 blocked 0": 2}},
 		"a loss ends what is certain": {
 			records: records{out(1, 0, 0), tick(2, 0, 10), lost(500), in(1, 0, 500), out(1, 0, 501), in(1, 0, 504)},
 			want:    map[string]uint64{"1 blocked 0": 13}, warning: "1 waits were cut short",
@@ -150,6 +159,22 @@ func TestRead(t *testing.T) {
 				t.Errorf("got the warnings %q, want %q", got, test.warning)
 			}
 		})
+	}
+}
+
+func TestOnlyTheLongestWaitsAreKeptForTheEnd(t *testing.T) {
+	const many = 3 * maxLongWaits
+	s := newSum(&Join{switches: true}, profile.Options{})
+	s.add(&Span{State: Blocked, Start: ms, Length: 900 * ms})
+	for i := range uint64(many) {
+		s.add(&Span{State: Blocked, Start: origin + i*2*ms, Length: ms})
+	}
+	if len(s.long) > maxLongWaits {
+		t.Errorf("%d waits are kept", len(s.long))
+	}
+	s.join.losses.add(loss{from: 11 * ms, to: 1000 * ms})
+	if s.finish(); s.samples[0].Count != many+1 || s.samples[0].Period != (many+10)*ms {
+		t.Errorf("got %+v, want every short wait and 10 ms of the long one", s.samples)
 	}
 }
 

@@ -46,14 +46,17 @@ type sampleKey struct {
 	cpu, labels, stack int32
 }
 
-// A longWait is added only at the end, when all losses are known. A shorter
-// one can hide little, and there are too many to keep.
+// A longWait is counted only at the end, when all losses are known. There are too many
+// waits to keep them all, and a short one adds little time even if it is false.
 type longWait struct {
 	sample        int
 	start, length uint64
 }
 
-const longWaitLength = uint64(time.Millisecond)
+const (
+	longWaitLength = uint64(time.Millisecond)
+	maxLongWaits   = 1 << 16
+)
 
 func newSum(join *Join, opts profile.Options) *sum {
 	return &sum{
@@ -76,9 +79,29 @@ func (s *sum) add(span *Span) {
 	switch {
 	case length == 0:
 	case span.State != Running && s.join.switches && span.Length >= longWaitLength:
-		s.long = append(s.long, longWait{s.sampleOf(span), span.Start, span.Length})
+		s.putOff(longWait{s.sampleOf(span), span.Start, span.Length})
 	default:
 		s.count(s.sampleOf(span), length)
+	}
+}
+
+// putOff keeps a wait for the end. When there is no room, the shorter half is counted now.
+func (s *sum) putOff(wait longWait) {
+	if len(s.long) == maxLongWaits {
+		slices.SortFunc(s.long, func(a, b longWait) int { return cmp.Compare(b.length, a.length) })
+		s.countCertain(s.long[maxLongWaits/2:])
+		s.long = s.long[:maxLongWaits/2]
+	}
+	s.long = append(s.long, wait)
+}
+
+// countCertain counts each wait up to the first loss that is known.
+func (s *sum) countCertain(waits []longWait) {
+	for _, w := range waits {
+		length := s.join.Certain(w.start, w.length)
+		if s.count(w.sample, s.within(w.start, length)); length < w.length {
+			s.cut++
+		}
 	}
 }
 
@@ -185,12 +208,7 @@ func number(numbers map[string]int32, key []byte) (n int32, isNew bool) {
 
 // finish completes the samples, while the stream is still open.
 func (s *sum) finish() {
-	for _, w := range s.long {
-		length := s.join.Certain(w.start, w.length)
-		if s.count(w.sample, s.within(w.start, length)); length < w.length {
-			s.cut++
-		}
-	}
+	s.countCertain(s.long)
 	s.samples = slices.DeleteFunc(s.samples, func(sample profile.Sample) bool { return sample.Count == 0 })
 	if s.opts.ByThread {
 		for _, t := range s.threads {
