@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -17,6 +18,7 @@ import (
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/synth"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
+	"github.com/perfrep/perfrep/perfdata"
 )
 
 // scriptLines returns the words of each line. Versions of perf pad differently.
@@ -64,6 +66,27 @@ func TestScriptIsPerfs(t *testing.T) {
 				t.Errorf("-perf +perfrep:\n%s", diff)
 			}
 		})
+	}
+}
+
+func TestScriptShowsOnlyTheRecordsOfAChosenCPU(t *testing.T) {
+	var data bytes.Buffer
+	w, err := perfdata.NewWriter(&data, &perfdata.Header{Pipe: true, Events: []*perfdata.Event{{
+		Name: "cpu-clock", Type: 1, IDs: []uint64{1}, Flags: perfdata.FlagSampleIDAll | perfdata.FlagContextSwitch,
+		SampleFields: perfdata.SampleIP | perfdata.SampleTID | perfdata.SampleTime | perfdata.SampleCPU,
+	}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for cpu := range int32(2) {
+		err = errors.Join(err, w.Write(&perfdata.Switch{Moment: perfdata.Moment{Time: 1e9}, PID: 1, TID: 1, CPU: cpu}))
+	}
+	if err := errors.Join(err, w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	got := reportText(t, "script", "-i", testenv.WriteFile(t, t.TempDir(), "perf.data", data.Bytes()), "--cpu", "1", "-F", "cpu", "--show-switch-events")
+	if diff := cmp.Diff([]string{"[001] PERF_RECORD_SWITCH IN"}, scriptLines(got)); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
 	}
 }
 

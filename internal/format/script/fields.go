@@ -173,9 +173,6 @@ func fieldNamed(name string) (fieldSet, error) {
 	return 0, fmt.Errorf("unknown field %q; the fields are %s", name, strings.Join(FieldNames(), ", "))
 }
 
-// IsDefault reports whether --fields wasn't given.
-func (f *Fields) IsDefault() bool { return len(f.edits) == 0 }
-
 // asked returns the fields that were named for any event.
 func (f *Fields) asked() (all fieldSet) {
 	for _, edit := range f.edits {

@@ -13,9 +13,9 @@ import (
 	"github.com/perfrep/perfrep/report"
 )
 
-// JSONVersion is in every line, since lines get separated. A new member needs no
+// jsonVersion is in every line, since lines get separated. A new member needs no
 // new version; a change of meaning does.
-const JSONVersion = 1
+const jsonVersion = 1
 
 // A jsonWriter writes the lines of one recording.
 type jsonWriter struct {
@@ -51,7 +51,7 @@ func (w *jsonWriter) appendSample(b []byte, h *perfdata.Header, s *profile.Resol
 	if !h.ClockWall.IsZero() && s.Sample.Time != 0 {
 		wall = h.ClockWall.UnixNano() + int64(s.Sample.Time-h.ClockTime)
 	}
-	b = strconv.AppendInt(append(b, `{"version":`...), JSONVersion, 10)
+	b = strconv.AppendInt(append(b, `{"version":`...), jsonVersion, 10)
 	b = append(append(b, `,"host":`...), w.quote(h.Hostname)...)
 	b = strconv.AppendUint(append(b, `,"time_ns":`...), s.Sample.Time, 10)
 	b = strconv.AppendInt(append(b, `,"unix_ns":`...), wall, 10)

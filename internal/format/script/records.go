@@ -3,6 +3,7 @@ package script
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/perfdata"
@@ -56,13 +57,19 @@ func (w *textWriter) addRecord(record perfdata.Record) {
 	if r.Type != perfdata.TypeFinishedRound {
 		pid, tid := subjectOf(r, body)
 		line := lineStart{w.stream.Comm(pid, tid), r.PID, r.TID, r.CPU, r.Time, r.Misc, r.Type}
-		if !w.filter.KeepsThread(line.comm, pid, tid) {
+		if !w.filter.KeepsThread(line.comm, pid, tid) || !w.showsCPU(r.CPU) {
 			return
 		}
 		w.text = w.appendStart(w.text, w.event(r.Event), &line)
 	}
 	w.text = append(appendRecord(fmt.Appendf(w.text, "PERF_RECORD_%v", r.Type), r, body), '\n')
 	w.flushIfFull()
+}
+
+// showsCPU applies --cpu to a record, which the stream does only for samples.
+func (w *textWriter) showsCPU(cpu int32) bool {
+	cpus := w.stream.Options().CPUs
+	return len(cpus) == 0 || cpu < 0 || slices.Contains(cpus, int(cpu))
 }
 
 // subjectOf returns the thread that a record is about, which may not be the one that was running.
