@@ -85,9 +85,14 @@ func (f *SampleFilter) Keeps(stream *profile.Stream, s *profile.ResolvedSample) 
 	return true
 }
 
+// KeepsFile reports whether a file, which is nil for unmapped code, passes the filter on DSOs.
+func (f *SampleFilter) KeepsFile(file *dso.File) bool {
+	name, path := fileNames(file)
+	return f.dsos.has(name, path) || f.dsos.hasShortNameOf(name) || f.dsos.hasShortNameOf(path)
+}
+
 func (f *SampleFilter) keepsFrame(frame *profile.Frame) bool {
-	name, path := fileNames(frame.File)
-	if !f.dsos.has(name, path) && !f.dsos.hasShortNameOf(name) && !f.dsos.hasShortNameOf(path) {
+	if !f.KeepsFile(frame.File) {
 		return false
 	}
 	if !f.options.DropUnresolved && !f.options.Filter.bySymbol() {
@@ -97,7 +102,7 @@ func (f *SampleFilter) keepsFrame(frame *profile.Frame) bool {
 	return frame.Symbol != "" && f.symbols.has(symbol, frame.Symbol) && strings.Contains(symbol, f.options.Filter.SymbolPart)
 }
 
-// Unnamed is [Report.Unnamed] for the samples that were kept. It takes the same profile as Err.
+// Unnamed is [Report.Unnamed] for the samples that were kept. It takes the profile that closing the stream gave.
 func (f *SampleFilter) Unnamed(p *profile.Profile) (files []UnnamedFile) {
 	left := maps.Clone(f.unnamed)
 	for _, file := range append(slices.Clip(p.Files), nil) {

@@ -51,6 +51,7 @@ func (a *Command) buildReport(p *profile.Profile) (*report.Report, error) {
 // choose returns the functions behind a report's rows, for each table the hottest first.
 func (a *Command) choose(p *profile.Profile, rows *report.Report, selection *annotate.Selection) (wanted []request, err error) {
 	type rowKey struct{ file, symbol string }
+	filter := report.NewFilter(a.reportOptions()) // files of one name share a row
 	next, belowLimit := 0, false
 	for _, table := range rows.Tables {
 		events := listing.Events{Title: table.Title}
@@ -68,7 +69,7 @@ func (a *Command) choose(p *profile.Profile, rows *report.Report, selection *ann
 				return 100*float64(f.Costs.Of(event).Period) >= a.minPercent*float64(selection.Total.Of(event).Period)
 			}
 			switch {
-			case !shown[rowKey{f.File.Name, f.Name(a.options.Names)}]:
+			case !shown[rowKey{f.File.Name, f.Name(a.options.Names)}], !filter.KeepsFile(f.File):
 			case slices.ContainsFunc(events.Indexes, reachesLimit):
 				wanted = append(wanted, request{f.Function, events})
 			default:
