@@ -48,7 +48,7 @@ func startClickHouse(t *testing.T) (query func(sql, input string) string) {
 		cmd.Stdin = strings.NewReader(input)
 		return cmd.CombinedOutput()
 	}
-	for tries := 0; tries < 300; tries++ {
+	for range 300 {
 		if _, err := ask("SELECT 1", ""); err == nil {
 			break
 		}
@@ -92,5 +92,10 @@ func TestManualsQueriesGiveTheMergedReport(t *testing.T) {
 		if diff := cmp.Diff(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(got))); diff != "" || len(got) < 100 {
 			t.Errorf("-perfrep +ClickHouse:\n%s", diff)
 		}
+	}
+
+	query("INSERT INTO samples FORMAT JSONEachRow", `{"event":"cpu-clock","period":7,"comm":"a;b","stack":["<[u8; 4]>::len","main"]}`)
+	if want := `a\x3bb;main;<[u8\x3b 4]>::len 7`; !strings.Contains(query(statements[2], ""), want) {
+		t.Errorf("the folded stacks lack %s", want)
 	}
 }
