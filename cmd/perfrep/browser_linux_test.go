@@ -25,7 +25,7 @@ func openPane(t *testing.T) *pane {
 	testenv.NeedNative(t)
 	testenv.Tool(t, "tmux")
 	t.Parallel()
-	dir, err := os.MkdirTemp("", "pane") // a test's own folder may be too long for a socket
+	dir, err := os.MkdirTemp("", "pane") //nolint:usetesting // a test's own folder may be too long for a socket
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,12 +68,11 @@ func (p *pane) sees(pattern string) *pane {
 }
 
 // isRestored checks the modes that a shell wouldn't mend by itself.
-func (p *pane) isRestored() *pane {
+func (p *pane) isRestored() {
 	p.Helper()
 	if modes := p.tmux("display-message", "-p", "#{alternate_on} #{mouse_any_flag} #{cursor_flag} #{wrap_flag}"); modes != "0 0 1 1\n" {
 		p.Errorf("alternate screen, mouse, cursor and wrapping are %s", modes)
 	}
-	return p
 }
 
 const browseCallChains = `perfrep --tui -i "$FIX/callchains.data" "$SYMFS"`
