@@ -8,6 +8,7 @@ import (
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/profile"
+	"github.com/perfrep/perfrep/symtab"
 )
 
 // Options says what a report shows. The zero value gives perf's default report
@@ -74,6 +75,12 @@ type Options struct {
 	// Overloads is Stable with the parameters of C++ functions kept, so that
 	// overloads have a row each. It implies [demangle.Full].
 	Overloads bool
+
+	// RawTrace shows the fields of tracepoints without their print formats.
+	RawTrace bool
+	// Symbols, unless nil, names what a profile doesn't: variables in .bss, and
+	// the kernel's addresses in the text of tracepoints.
+	Symbols *symtab.Loader
 
 	// TextOnly leaves [Table.Rows] empty, for a report that will only be written as text.
 	// Rows take most of a long report's memory.
