@@ -22,8 +22,11 @@ const (
 	featureMemory      feature = 10
 	featureCmdline     feature = 11
 	featureEventDesc   feature = 12
+	featureTopology    feature = 13
+	featureNUMA        feature = 14
 	featurePMUs        feature = 16
 	featureGroups      feature = 17
+	featureCaches      feature = 20
 	featureSampleTime  feature = 21
 	featureDirectory   feature = 24
 	featureCompressed  feature = 27
@@ -83,6 +86,12 @@ func readInfoFeature(h *Header, bit feature, f *fields) {
 	switch bit {
 	case featureCPUCount:
 		h.CPUsPresent, h.CPUsOnline = int(f.i32()), int(f.i32())
+	case featureTopology:
+		readTopology(h, f)
+	case featureNUMA:
+		h.NUMANodes = readNUMANodes(f)
+	case featureCaches:
+		h.Caches = readCaches(f)
 	case featureMemory:
 		h.MemoryKB = f.u64()
 	case featureCmdline:

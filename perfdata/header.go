@@ -37,6 +37,12 @@ type Header struct {
 	Cmdline     []string
 	PMUs        []PMU
 
+	// CPUs has an entry for each of CPUsPresent, by its number, or none.
+	CPUs      []CPUTopology
+	Siblings  Siblings
+	NUMANodes []NUMANode
+	Caches    []Cache
+
 	// FirstSample and LastSample are times in nanoseconds on the recording's clock.
 	FirstSample, LastSample uint64
 

@@ -88,7 +88,11 @@ func drawHeader(t *rapid.T) *Header {
 	h := &Header{
 		Pipe: rapid.Bool().Draw(t, "pipe"), BigEndian: rapid.Bool().Draw(t, "big"), ZstdLevel: rapid.IntRange(0, 1).Draw(t, "zstd"),
 		Hostname: anyName.Draw(t, "host"), OSRelease: "6.1.0", Arch: "s390x", CPUsOnline: 3, CPUsPresent: 4, MemoryKB: 1 << 33,
-		Cmdline: rapid.SliceOfN(anyName, 0, 3).Draw(t, "cmdline"), PMUs: []PMU{{4, "cpu"}}, FirstSample: 5, LastSample: 1 << 40,
+		CPUs:      []CPUTopology{{}, {Core: 1}, {Die: 1, Socket: 1}, {Core: -1, Die: -1, Socket: -1}},
+		Siblings:  Siblings{Sockets: []string{"0-1", "2"}, Dies: []string{"0-1", "2"}, Threads: []string{"0", "1", "2"}},
+		NUMANodes: []NUMANode{{ID: 1, TotalKB: 8, FreeKB: 3, CPUs: "0-2"}},
+		Caches:    []Cache{{Level: 1, LineSize: 64, Sets: 32, Ways: 8, Type: "Data", Size: "16K", CPUs: "0"}},
+		Cmdline:   rapid.SliceOfN(anyName, 0, 3).Draw(t, "cmdline"), PMUs: []PMU{{4, "cpu"}}, FirstSample: 5, LastSample: 1 << 40,
 		ClockWall: time.Unix(1e9, 5).UTC(), ClockTime: 77,
 		BuildIDs: []FileID{{Path: anyName.Draw(t, "path"), BuildID: anyBuildID.Draw(t, "id"), Mode: ModeUser}},
 	}

@@ -8,6 +8,9 @@ import (
 
 // encodeFeatures returns a section for each field of h that is set.
 func encodeFeatures(h *Header) (map[feature][]byte, error) {
+	if len(h.CPUs) > 0 && len(h.CPUs) != h.CPUsPresent {
+		return nil, fmt.Errorf("the header has the topology of %d CPUs, but CPUsPresent is %d", len(h.CPUs), h.CPUsPresent)
+	}
 	sections := map[feature][]byte{}
 	e := &encoder{order: byteOrder{h.BigEndian}}
 	add := func(bit feature, stated bool, body func()) {
@@ -21,6 +24,9 @@ func encodeFeatures(h *Header) (map[feature][]byte, error) {
 		add(bit, *text != "", func() { e.sizedString(*text) })
 	}
 	add(featureCPUCount, h.CPUsPresent != 0, func() { e.u32(uint32(h.CPUsPresent), uint32(h.CPUsOnline)) })
+	add(featureTopology, len(h.CPUs)+len(h.Siblings.Sockets) > 0, func() { e.topology(h) })
+	add(featureNUMA, len(h.NUMANodes) > 0, func() { e.numaNodes(h.NUMANodes) })
+	add(featureCaches, len(h.Caches) > 0, func() { e.caches(h.Caches) })
 	add(featureMemory, h.MemoryKB != 0, func() { e.u64(h.MemoryKB) })
 	add(featureSampleTime, h.LastSample != 0, func() { e.u64(h.FirstSample, h.LastSample) })
 	add(featureCmdline, len(h.Cmdline) > 0, func() { writeList(e, h.Cmdline, e.sizedString) })
