@@ -21,6 +21,9 @@ type aggregator struct {
 	stackResolver *stackResolver // nil without stacks
 	stacks        stackTable
 	deferred      deferredSamples
+
+	branchCache  *branchCache // nil until a sample is replaced by its branches
+	branchCounts branchCounts
 }
 
 func newAggregator(r *resolver, frames *frameSet) *aggregator {

@@ -2,6 +2,8 @@ package profile
 
 import (
 	"cmp"
+
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // A merger fills in a profile's frames and samples from what the workers counted.
@@ -26,16 +28,8 @@ func merge(pl *pipeline, aggregators []*aggregator) (p *Profile, err error) {
 	for _, label := range pl.opts.Labels {
 		p.Labels = append(p.Labels, label.Name)
 	}
-	if pl.opts.countsAddresses() {
-		err = nameAddresses(p, m.addAddresses(aggregators), pl.files.byID, pl.opts)
-	} else {
-		pl.frames.reserve(len(aggregators[0].tally.cells))
-		for _, agg := range aggregators {
-			m.addSamples(agg)
-		}
-		p.Frames, err = pl.frames.name(pl.files.byID, pl.opts)
-	}
-	if err != nil {
+	err = mmap.Guard(func() error { return m.addAll(aggregators) }) // naming labels reads the files
+	if err = cmp.Or(err, pl.opts.Branches.explainEmpty(aggregators, p)); err != nil {
 		return nil, err
 	}
 	pl.files.explainUnnamed(p)
@@ -43,6 +37,18 @@ func merge(pl *pipeline, aggregators []*aggregator) (p *Profile, err error) {
 	counts, periods := p.eventTotals()
 	p.fitPeriods(counts, periods)
 	return p, m.findOutliers(aggregators, counts, periods)
+}
+
+func (m *merger) addAll(aggregators []*aggregator) (err error) {
+	if m.opts.countsAddresses() {
+		return nameAddresses(m.Profile, m.addAddresses(aggregators), m.files.byID, m.opts)
+	}
+	m.frames.reserve(len(aggregators[0].tally.cells))
+	for _, agg := range aggregators {
+		m.addSamples(agg)
+	}
+	m.Frames, err = m.frames.name(m.files.byID, m.opts)
+	return err
 }
 
 // addSamples adds a sample for each of an aggregator's sums, and frees its tally.
@@ -80,6 +86,7 @@ func (m *merger) blankSamples(agg *aggregator) []Sample {
 		}
 		samples[i] = Sample{Event: int(c.event), Thread: threads[c.thread], CPU: c.cpu, Labels: labelSets[c.labels]}
 	}
+	m.addBranchCounts(&agg.branchCounts, samples)
 	return samples
 }
 

@@ -40,6 +40,9 @@ type Options struct {
 	// MaxStack keeps the innermost so many addresses of a stack; 0 keeps 4096.
 	MaxStack int
 
+	// Branches says what [Read] makes of branch records.
+	Branches BranchUse
+
 	// CPUs and Times, unless empty, drop the samples that are outside them.
 	CPUs  []int
 	Times []TimeRange

@@ -29,6 +29,10 @@ type Profile struct {
 	Labels    []string
 	LabelSets [][]LabelValue
 
+	// Branches and Blocks are filled in under [CountBranches]. A [Sum] has none.
+	Branches []BranchCount
+	Blocks   []BlockCount
+
 	// Files lists everything that was mapped, sampled or not.
 	Files []*dso.File
 	// Comms lists every name that a thread had, sampled or not.

@@ -36,6 +36,8 @@ type task struct {
 	oldest   uint8
 
 	callers callers
+
+	viewNumber uint32 // in the sink's [branchCache]; 0 until it has given one
 }
 
 // taskCacheSize is more than the number of threads that run at once on most machines.

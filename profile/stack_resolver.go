@@ -64,6 +64,9 @@ func (sr *stackResolver) walk(s *perfdata.Sample, task *task, event *stackFormat
 	if n := len(chain); n >= 2 && chain[n-2] == perfdata.ContextUserDeferred {
 		chain, c, deferred = chain[:n-2], cookie{uint64(chain[n-1]), s.TID}, true
 	}
+	if sr.opts.Branches == BranchHistory && !event.branchesAreCalls {
+		sr.pushHistory(s, task)
+	}
 	hasRegisters := len(s.UserRegs) > 0
 	if hasRegisters || len(s.Branches) > 0 {
 		chain, user = splitAtUser(chain)

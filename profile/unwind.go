@@ -10,6 +10,7 @@ import (
 
 // A stackFormat says where an event's samples keep their user stack.
 type stackFormat struct {
+	hasAllBranches   bool
 	dumpsStack       bool // perf record --call-graph dwarf
 	branchesAreCalls bool // perf record --call-graph lbr
 	hasLinkRegister  bool // perf record -g on arm64
@@ -34,6 +35,7 @@ func stackFormatsOf(h *perfdata.Header) []stackFormat {
 		formats[i] = stackFormat{
 			dumpsStack:       e.SampleFields&dump == dump,
 			branchesAreCalls: e.SampleFields&perfdata.SampleBranchStack != 0 && e.BranchFields&branchCallStack != 0,
+			hasAllBranches:   hasAllBranches(e),
 			hasLinkRegister:  known && arch == arm64 && e.SampleFields&perfdata.SampleUserRegs != 0 && e.UserRegs&linkRegister != 0,
 			linkSlot:         bits.OnesCount64(e.UserRegs & (linkRegister - 1)),
 			arch:             arch, knownArch: known, registers: e.UserRegs, dumpSize: int(e.UserStack),

@@ -23,7 +23,8 @@ func (w *worker) do(j *job) error {
 		return err
 	}
 	inspects := len(w.opts.CPUs) > 0 || len(w.opts.Times) > 0 || w.opts.CPUTime
-	expand := j.counters.last != nil || w.opts.Stacks || slices.ContainsFunc(w.opts.Labels, Label.needsWholeSample) || w.collector != nil
+	expand := j.counters.last != nil || w.opts.Stacks || w.opts.Branches != IgnoreBranches ||
+		slices.ContainsFunc(w.opts.Labels, Label.needsWholeSample) || w.collector != nil
 	var s perfdata.Sample
 	for cursor.Next(&s) {
 		if expand && !cursor.Expand(&s) {
@@ -60,9 +61,12 @@ func (w *worker) add(s *perfdata.Sample, event int, period uint64, j *job) {
 	if !t.holds(s, j) {
 		w.refresh(t, s, j)
 	}
-	if w.collector != nil {
+	switch {
+	case w.collector != nil:
 		w.collector.add(s, t, event, period, j)
-	} else {
+	case w.opts.Branches != IgnoreBranches:
+		w.aggregator.addWithBranches(s, t, event, period, j)
+	default:
 		w.aggregator.add(s, t, event, period, j)
 	}
 }

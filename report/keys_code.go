@@ -1,6 +1,8 @@
 package report
 
 import (
+	"strconv"
+
 	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
@@ -32,7 +34,7 @@ func fileKeyAt(at addressLabel, name, title string) fieldInfo {
 		if o.Verbose {
 			short = path
 		}
-		return profile.LabelValue{Text: short}
+		return profile.LabelValue{Text: o.stableName(DSO, short)}
 	})}
 }
 
@@ -40,19 +42,51 @@ func fileKeyAt(at addressLabel, name, title string) fieldInfo {
 func symbolKeyAt(at addressLabel, name, title string, withOffset bool) fieldInfo {
 	return fieldInfo{
 		name: name, title: title, usesSymbols: true,
-		label: at.named(func(o *Options, f *profile.Frame) profile.LabelValue {
-			location := o.locate(f)
-			text := []byte(location.Name)
-			if location.Name == "" {
-				text = appendAddress(nil, uint64(f.Address), 16)
-			} else if withOffset {
-				text = appendOffset(text, f)
-			}
-			return profile.LabelValue{Number: uint64(location.Level), Text: string(text)}
-		}),
+		label: at.named(func(o *Options, f *profile.Frame) profile.LabelValue { return o.symbolValue(f, withOffset) }),
 		cell: func(b []byte, r *Row, _ *textTable) []byte {
 			value := r.names.label(r.namedOrigin(), name)
 			return append(append(b, '[', byte(value.Number), ']', ' '), printable.String(value.Text)...)
 		},
 	}
+}
+
+func (o *Options) symbolValue(f *profile.Frame, withOffset bool) profile.LabelValue {
+	location := o.locate(f)
+	text := []byte(o.stableName(Symbol, location.Name))
+	switch {
+	case location.Name == "" && withOffset:
+		text = appendAddress(nil, uint64(f.Address), 16)
+	case location.Name == "":
+		text = appendAddress(nil, uint64(f.Offset), 16)
+	case withOffset:
+		text = appendOffset(text, f)
+	}
+	return profile.LabelValue{Number: uint64(location.Level), Text: string(text)}
+}
+
+// lineKeyAt has the values of [SourceLine].
+func lineKeyAt(at addressLabel, name, title string) fieldInfo {
+	return fieldInfo{
+		name: name, title: title, usesSymbols: true,
+		needs: func(o *profile.Options) { o.ByLine = true },
+		label: at.named(func(o *Options, f *profile.Frame) profile.LabelValue {
+			switch {
+			case f.Source != "":
+				return profile.LabelValue{Text: o.sourceLine(f)}
+			case f.File == nil:
+				return profile.LabelValue{Text: "??:0"}
+			case f.Symbol == "":
+				return profile.LabelValue{Text: f.File.Name + "[" + strconv.FormatUint(uint64(f.Address), 16) + "]"}
+			}
+			return profile.LabelValue{Text: o.locate(f).Name + offsetInFunction(f)}
+		}),
+	}
+}
+
+// stableName returns a name as a stable report has it, if this is one.
+func (o *Options) stableName(key Field, name string) string {
+	if normalize := o.normalizer(key); normalize != nil && name != "" {
+		return normalize(name)
+	}
+	return name
 }

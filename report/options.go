@@ -44,6 +44,9 @@ type Options struct {
 	// Grouping says which events share a table.
 	Grouping Grouping
 
+	// Branches says what becomes of branch records. A key of branches implies [profile.EachBranch].
+	Branches profile.BranchUse
+
 	// Graph describes the call graph under each row.
 	Graph Graph
 	// Inline gives inlined functions their place in stacks.
@@ -127,6 +130,7 @@ func (o Options) ProfileOptions() profile.Options {
 		ByAddress:            o.Graph.key() == GraphByAddress,
 		Stacks:               o.usesStacks(),
 		Inline:               o.Inline && o.usesStacks() && o.usesSymbols(),
+		Branches:             o.Branches,
 		MaxStack:             o.MaxStack,
 		CPUTime:              o.CPUTime,
 	}
@@ -148,6 +152,7 @@ func (o Options) ProfileOptions() profile.Options {
 	switch {
 	case o.DropUnresolved: // the totals depend on the symbols of hidden files too
 	case o.namesHiddenFrames():
+	case slices.ContainsFunc(fields, func(f Field) bool { return f.isLabel() && f.usesSymbols() }): // in any file
 	case !o.usesSymbols():
 		needs.Named = func(*dso.File) bool { return false }
 	case len(o.Filter.DSOs) > 0:

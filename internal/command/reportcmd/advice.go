@@ -27,7 +27,7 @@ func (r *Command) gatherAdvice(built *results) {
 			warningPrefix, printable.String(built.stacks.Events[0].Name), len(built.stacks.Events))
 	}
 	built.missing = advice.MissingNames(p, built.unnamed)
-	built.advice = slices.DeleteFunc(append(built.advice, events, advice.ShortStacks(p), built.missing), func(warning string) bool { return warning == "" })
+	built.advice = slices.DeleteFunc(append(built.advice, events, advice.ShortStacks(p), r.branchAdvice(), built.missing), func(warning string) bool { return warning == "" })
 }
 
 // warnings returns the damage and the advice, for a format that shows them itself.

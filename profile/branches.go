@@ -1,0 +1,178 @@
+package profile
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/perfdata"
+)
+
+// BranchUse says what [Read] makes of the branch records that perf record -b adds to samples.
+type BranchUse uint8
+
+const (
+	// IgnoreBranches uses the records only where they are a call stack.
+	IgnoreBranches BranchUse = iota
+	// EachBranch replaces a sample by one for each of its branches, with the target as
+	// its address, a period of 1 and no stack. Labels find the branch in Branches[0].
+	EachBranch
+	// EachBlock is like EachBranch for the code that ran between two branches. The period is
+	// the cycles that it took. Branches[0] has its first instruction as To and its last as From.
+	EachBlock
+	// BranchHistory puts a sample's branches on its stack, before its callers.
+	BranchHistory
+	// CountBranches leaves samples as they are, and fills in [Profile.Branches] and
+	// [Profile.Blocks]. It alone accepts a recording without branch records.
+	CountBranches
+)
+
+func (u BranchUse) replacesSamples() bool { return u == EachBranch || u == EachBlock }
+
+// Bits of [perfdata.Event.BranchFields].
+const (
+	branchPrivileges = 1<<3 - 1
+	branchAny        = 1 << 3
+)
+
+func hasBranches(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleBranchStack != 0 }
+
+// hasAllBranches reports whether no branch was filtered out by its kind, so that the code between two ran straight.
+func hasAllBranches(e *perfdata.Event) bool {
+	return hasBranches(e) && (e.BranchFields&branchAny != 0 || e.BranchFields&^branchPrivileges == 0)
+}
+
+// check says why a recording can't be used so, if that is the case.
+func (u BranchUse) check(events []*perfdata.Event) error {
+	switch {
+	case u == IgnoreBranches || u == CountBranches:
+	case !slices.ContainsFunc(events, hasBranches):
+		return errors.New("the samples have no branch records: record with perf record -b, on a CPU that keeps them")
+	case u == EachBlock && !slices.ContainsFunc(events, hasAllBranches):
+		return errors.New("blocks need every branch, and only some kinds were recorded: record with perf record -b")
+	}
+	return nil
+}
+
+// explainEmpty says why a recording's samples were replaced by none, if they were.
+func (u BranchUse) explainEmpty(aggregators []*aggregator, p *Profile) error {
+	switch {
+	case len(p.Samples) > 0 || !slices.ContainsFunc(aggregators, func(agg *aggregator) bool { return agg.branchCache != nil }):
+		return nil
+	case u == EachBlock:
+		return errors.New("no branch record has a count of cycles: record on a CPU that gives them, such as Intel's since Skylake")
+	}
+	return errors.New("the CPU left every sample's branch records empty: record with perf record -b -e cycles, outside a virtual machine")
+}
+
+// A branchCache leads from a branch to where it is counted. Most branches recur, and
+// finding a context by its labels takes a map for each. A new branch evicts whatever has its slot.
+type branchCache struct {
+	slots [1 << 15]cachedBranch
+	views uint32 // how many have been numbered
+
+	sample perfdata.Sample // stands for the branch at hand
+	branch [1]perfdata.Branch
+	flags  [1]perfdata.BranchFlag
+}
+
+type cachedBranch struct {
+	perfdata.Branch
+	flags perfdata.BranchFlag
+	from  uint64 // the task's view and the sample's context
+	scope scope
+	at    dso.Offset
+}
+
+// addWithBranches takes the place of add under any [BranchUse].
+func (agg *aggregator) addWithBranches(s *perfdata.Sample, t *task, event int, period uint64, j *job) {
+	use := agg.opts.Branches
+	if !use.replacesSamples() {
+		if agg.add(s, t, event, period, j); use == CountBranches {
+			agg.countBranches(s, t, agg.contextOf(s, t, event, j), j)
+		}
+		return
+	}
+	if agg.branchCache == nil {
+		agg.branchCache = new(branchCache)
+	}
+	c := agg.branchCache
+	if t.viewNumber == 0 {
+		c.views++
+		t.viewNumber = c.views
+	}
+	// With a blank branch, the context tells apart all else that labels may read.
+	c.sample, c.branch[0], c.flags[0] = *s, perfdata.Branch{}, 0
+	c.sample.Branches, c.sample.BranchFlags, c.sample.IP = c.branch[:], c.flags[:], 0
+	from := uint64(t.viewNumber)<<32 | uint64(agg.contextOf(&c.sample, t, event, j))
+	for i, b := range s.Branches {
+		flags, period := s.BranchFlags[i], uint64(1)
+		if use == EachBlock {
+			if period = uint64(flags.Cycles()); period == 0 || !agg.endsBlock(s, t, i, j) {
+				continue
+			}
+			b.To = s.Branches[i+1].To
+		}
+		slot := &c.slots[mix(uint64(b.From)^uint64(flags)<<32, uint64(b.To)^from*spread)%uint64(len(c.slots))]
+		if slot.from != from || slot.Branch != b || slot.flags != flags {
+			c.branch[0], c.flags[0], c.sample.IP, c.sample.Mode = b, flags, b.To, agg.modeOf(t, b.To)
+			context, to := agg.contextOf(&c.sample, t, event, j), agg.mappingOf(t, c.sample.Mode, b.To)
+			*slot = cachedBranch{b, flags, from, scopeOf(context, to.region), to.offsetOf(b.To)}
+		}
+		agg.addBranch(slot, t, period)
+	}
+}
+
+func (agg *aggregator) addBranch(b *cachedBranch, t *task, period uint64) {
+	if sr := agg.stackResolver; sr != nil {
+		target := &agg.branchCache.sample
+		target.IP, target.Mode = b.To, b.scope.region().mode()
+		agg.stacks.add(b.scope.context(), sr.resolveLeaf(target, t), nil, 1, period)
+		return
+	}
+	agg.pending[agg.pendingCount%batchSize] = pendingSample{b.scope, b.at, period}
+	if agg.pendingCount++; agg.pendingCount == batchSize {
+		agg.countPending()
+	}
+}
+
+func (agg *aggregator) contextOf(s *perfdata.Sample, t *task, event int, j *job) contextID {
+	return agg.enter(context{t.thread, int32(event), s.CPU | agg.cpuMask, agg.labelsOf(s, t, j.running)}, t, s, j).id
+}
+
+// endsBlock reports whether the code can have run straight from the branch before a sample's ith
+// to that one. It can't have where the CPU left some out, as it does the kernel's for a user.
+func (r *resolver) endsBlock(s *perfdata.Sample, t *task, i int, j *job) bool {
+	if i+1 == len(s.Branches) || !j.events[s.Event].hasAllBranches {
+		return false
+	}
+	first, last := s.Branches[i+1].To, s.Branches[i].From
+	mode := r.modeOf(t, first)
+	mapping := r.mappingOf(t, mode, first)
+	return first <= last && mapping.holds(mode, last) && r.byID[mapping.region.fileID()].file != nil
+}
+
+// pushHistory adds the sampled address, and then both ends of each branch, the newest first.
+// Of a loop's iterations it keeps one.
+func (sr *stackResolver) pushHistory(s *perfdata.Sample, t *task) {
+	sr.push(t, s.Mode, s.IP, exact)
+	for rest := s.Branches; len(rest) > 0; rest = rest[1:] {
+		rest = skipIterations(rest)
+		if b := rest[0]; b != (perfdata.Branch{}) { // an entry that the CPU hasn't filled yet
+			sr.push(t, sr.modeOf(t, b.To), b.To, exact)
+			sr.push(t, sr.modeOf(t, b.From), b.From, exact)
+		}
+	}
+}
+
+// skipIterations drops the leading run of branches for as long as the same run follows it.
+func skipIterations(branches []perfdata.Branch) []perfdata.Branch {
+	const longestLoop = 64 // no CPU keeps more branches, and a file that claims to mustn't take quadratic time
+	for {
+		n := 1 + slices.Index(branches[1:min(len(branches), longestLoop)], branches[0])
+		if n == 0 || 2*n > len(branches) || !slices.Equal(branches[:n], branches[n:2*n]) {
+			return branches
+		}
+		branches = branches[n:]
+	}
+}
