@@ -17,6 +17,7 @@ type Chunk struct {
 
 	decoder *decoder
 	end     uint64 // a position after all of the chunk's records and before the next chunk's
+	offset  int64  // in its input
 	size    int
 	data    []byte // nil while the records are on disk
 	store   store

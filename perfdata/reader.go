@@ -32,6 +32,8 @@ type Reader struct {
 	cleanups []func()
 	source   *sniff.Reader // the input, which knows of damage to a gzip or other wrapper
 
+	onStructural func(offset int64, raw []byte) // unless nil; see Walk
+
 	records map[RecordType]uint64
 	damage  damageLog
 

@@ -131,6 +131,16 @@ type DeferredCallchain struct {
 	Callchain []Address
 }
 
+// A Read has the final value of one of a thread's counters, under perf record -s.
+// It is found only in [Other.Decoded].
+type Read struct {
+	Moment
+	Event                    int // index in [Header.Events]
+	PID, TID                 int32
+	Counters                 []Counter // the event's, or those of its whole group
+	TimeEnabled, TimeRunning uint64    // in nanoseconds
+}
+
 // A Round ends one pass of the recorder over all its buffers.
 type Round struct{ Moment }
 

@@ -163,3 +163,18 @@ func (d *decoder) decodeTrailer(body []byte) trailer {
 	}
 	return t
 }
+
+// decodeRead decodes a READ record. It returns nil for one that is too short.
+func (d *decoder) decodeRead(other *Other) Record {
+	if other.Event >= len(d.layouts) {
+		return nil
+	}
+	f, l := &fields{order: d.order, rest: other.Body}, d.layouts[other.Event]
+	read, s := &Read{Moment: other.Moment, Event: other.Event, PID: f.i32(), TID: f.i32()}, Sample{Event: other.Event}
+	l.SampleFields |= SampleRead // the readings are laid out as in a sample
+	if d.decodeCounters(&s, f, &l); f.short {
+		return nil
+	}
+	read.Counters, read.TimeEnabled, read.TimeRunning = s.Counters, s.TimeEnabled, s.TimeRunning
+	return read
+}

@@ -14,6 +14,7 @@ const (
 	TypeThrottle          RecordType = 5
 	typeUnthrottle        RecordType = 6
 	TypeFork              RecordType = 7
+	typeRead              RecordType = 8
 	TypeSample            RecordType = 9
 	TypeMmap2             RecordType = 10
 	TypeLostSamples       RecordType = 13

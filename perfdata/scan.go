@@ -45,7 +45,7 @@ func (r *Reader) IncludeAll() { r.switches, r.all = true, true }
 
 // makeChunk takes the ordinary records at the start of the window, of which the first is valid.
 func (r *Reader) makeChunk(in *input, limit int) *Chunk {
-	c := &Chunk{decoder: r.decoder, spill: &r.spill}
+	c := &Chunk{decoder: r.decoder, spill: &r.spill, offset: in.offset}
 	end := 0
 	for next := r.decoder.fitOf(r.order.record(in.window)); ; {
 		if next == fitInexact {
@@ -140,6 +140,9 @@ func (r *Reader) addOther(c *Chunk, kind RecordType, raw []byte, position uint64
 	}
 	if r.all && (kind < typeAttr || kind == TypeFinishedRound) {
 		other := c.decoder.decodeOther(raw, position)
+		if kind == typeRead {
+			decoded = c.decoder.decodeRead(other)
+		}
 		other.Decoded, c.Newest = decoded, max(c.Newest, other.Time)
 		c.Side = append(c.Side, other)
 	}

@@ -31,6 +31,9 @@ const maxTracingData = 64 << 20
 // readStructural consumes the record at the start of the window, and any payload after it.
 func (r *Reader) readStructural(in *input, kind RecordType) {
 	r.records[kind]++
+	if r.onStructural != nil {
+		r.onStructural(in.offset, r.order.record(in.window))
+	}
 	raw := in.advance(len(r.order.record(in.window)))
 	f := &fields{order: r.order, rest: raw[recordHeaderSize:]}
 	switch kind {

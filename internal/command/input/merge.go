@@ -9,7 +9,6 @@ import (
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/format/overview"
 	"github.com/perfrep/perfrep/internal/input/source"
-	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -142,18 +141,17 @@ func progressOfEach(paths []string, progress func(done, total int64)) []func(don
 
 // HeaderText returns the text of --header-only, given the open recording.
 func (in *Recordings) HeaderText(c *console.Console, r *perfdata.Reader) (string, error) {
+	describe := overview.Header
+	if in.ShowInfo {
+		describe = overview.HeaderWithTopology
+	}
 	if in.merged == nil {
-		return overview.Header(r.Header()), nil
+		return describe(r.Header()), nil
 	}
 	var text strings.Builder
-	for _, path := range in.paths() {
-		err := in.withRecording(c, path, func(one *Recordings) error {
-			text.WriteString("# " + printable.String(one.Name()) + "\n" + overview.Header(one.Source.Reader.Header()))
-			return nil
-		})
-		if err != nil {
-			return "", err
-		}
-	}
-	return text.String(), nil
+	err := in.eachUnderItsName(c, &text, func(one *Recordings) error {
+		text.WriteString(describe(one.Source.Reader.Header()))
+		return nil
+	})
+	return text.String(), err
 }

@@ -45,7 +45,7 @@ func (in *Recordings) OpenSource(path string, stdin io.Reader) (err error) {
 	if f, ok := stdin.(*os.File); ok && path == "-" && console.IsTerminal(f) {
 		return in.Explain(errors.New("it is a terminal: pipe a recording into it, or name one with -i"))
 	}
-	in.Source, err = source.Open(path, stdin, in.Search, in.Reread || in.Times.IsRelative())
+	in.Source, err = source.Open(path, stdin, in.Search, in.Reread || in.Times.IsRelative() || in.Switching.IsOn())
 	return in.Explain(err)
 }
 
@@ -80,6 +80,11 @@ func (in *Recordings) readBy(read source.ReadFunc, c *console.Console, r *perfda
 	times, err := in.timeRanges(h)
 	if err != nil {
 		return nil, console.NoResult, fmt.Errorf("--time: %w", err)
+	}
+	if in.Switching.IsOn() {
+		if times, err = in.switchedOn(h, times); err != nil {
+			return nil, console.NoResult, in.Explain(err)
+		}
 	}
 	found, release, err := in.Source.Files()
 	if err != nil {

@@ -19,14 +19,16 @@ import (
 
 // Recordings is what a command reads: one recording, or several that are merged.
 type Recordings struct {
-	Path    string // of the first, if there are several
-	Alias   string // what messages call it, if not its path
-	Search  dso.Search
-	CPUs    []int
-	Times   cli.Times
-	Waiting Waiting
-	Reread  bool           // the recording will be read again, even if it is a stream
-	Cache   *profile.Cache // unless nil, keeps symbols from one read to the next
+	Path      string // of the first, if there are several
+	Alias     string // what messages call it, if not its path
+	Search    dso.Search
+	CPUs      []int
+	Times     cli.Times
+	Waiting   Waiting
+	Switching Switching
+	ShowInfo  bool           // the header includes the topology
+	Reread    bool           // the recording will be read again, even if it is a stream
+	Cache     *profile.Cache // unless nil, keeps symbols from one read to the next
 
 	Source *source.Source // set by Open, unless there are several
 
@@ -62,6 +64,11 @@ func (in *Recordings) CPUAndTimeOptions() []cli.Option {
 		cli.Var("C,cpu", "CPUS", "count only these CPUs, such as 0,2-3", &in.CPUs, cli.CPUs),
 		cli.Var("time", "SPANS", "count only START,STOP seconds, +1.5,+2 from the start, 10%/2 or 0%-10%", &in.Times, cli.ParseTimes),
 	}
+}
+
+// ShowInfoOption returns -I.
+func (in *Recordings) ShowInfoOption() cli.Option {
+	return cli.Bool("I,show-info", "describe the recording first, with its CPUs, NUMA nodes and caches", &in.ShowInfo)
 }
 
 // Name returns what messages call the recording.

@@ -19,7 +19,7 @@ func (s *Command) Describe() *cli.Command {
 		Summary: "List each sample of a recording in order of time: in the text of perf script, or as a line of JSON.",
 		Sections: []cli.Section{
 			{Title: "Input", Options: s.input.MergeOptions()},
-			{Title: flags.FiltersTitle, Options: slices.Concat(filters, s.input.CPUAndTimeOptions(), []cli.Option{
+			{Title: flags.FiltersTitle, Options: slices.Concat(filters, s.input.CPUAndTimeOptions(), s.input.SwitchOptions(), []cli.Option{
 				cli.String("event", "NAME", "show only this event", &s.event),
 				cli.Bool("U,hide-unresolved", "show only samples that have a symbol", &shown.DropUnresolved),
 			})},
@@ -35,7 +35,7 @@ func (s *Command) Describe() *cli.Command {
 				cli.String("o,output", "FILE", "write to FILE, whole or not at all", &s.output),
 				cli.Bool("q,quiet", "leave out advice", &s.quiet),
 			}},
-			{Title: "Text", Options: s.textOptions()},
+			{Title: "Text", Options: append(s.textOptions(), s.input.ShowInfoOption())},
 			{Title: "Accepted for perf's sake; always so", Options: []cli.Option{
 				cli.Switch("f,force", "read the recording whoever owns it", func(bool) {}),
 				cli.Switch("demangle-kernel", "demangle the kernel's names", func(bool) {}),
@@ -101,7 +101,6 @@ const (
 var instead = map[string]string{
 	"s,script": pipeJSON, "g,gen-script": pipeJSON, "l,list": pipeJSON, "dlfilter": pipeJSON, "stop-bt": pipeJSON,
 	"itrace": decodeFirst, "insn-trace": decodeFirst, "call-trace": decodeFirst, "call-ret-trace": decodeFirst, "xed": decodeFirst,
-	"per-event-dump": "use --event NAME -o FILE for each event", "I,show-info": "--header has the main facts",
-	"switch-on": "--time START,STOP picks a span", "switch-off": "--time START,STOP picks a span",
-	"D,dump-raw-trace": usePerf, "d,debug-mode": usePerf, "L,Latency": usePerf, "stitch-lbr": usePerf, "show-kernel-path": usePerf,
+	"per-event-dump":   "use --event NAME -o FILE for each event",
+	"D,dump-raw-trace": "use perfrep report -D", "d,debug-mode": usePerf, "L,Latency": usePerf, "stitch-lbr": usePerf, "show-kernel-path": usePerf,
 }

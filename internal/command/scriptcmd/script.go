@@ -115,7 +115,7 @@ func (s *Command) resolveForHeader(h *perfdata.Header) error {
 }
 
 func (s *Command) write(c *console.Console, w io.Writer, recording *perfdata.Reader) (console.Status, error) {
-	if s.header || s.headerOnly {
+	if s.header || s.headerOnly || s.input.ShowInfo && !s.json {
 		text, err := s.input.HeaderText(c, recording)
 		if err == nil {
 			_, err = io.WriteString(w, text)

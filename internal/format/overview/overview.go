@@ -16,7 +16,12 @@ import (
 )
 
 // Header returns a comment line for each fact that h states.
-func Header(h *perfdata.Header) string {
+func Header(h *perfdata.Header) string { return header(h, false) }
+
+// HeaderWithTopology is Header with the machine's sockets, cores, NUMA nodes and caches.
+func HeaderWithTopology(h *perfdata.Header) string { return header(h, true) }
+
+func header(h *perfdata.Header, topology bool) string {
 	var c comments
 	c.add("========")
 	if !h.Modified.IsZero() {
@@ -34,6 +39,9 @@ func Header(h *perfdata.Header) string {
 	addIfSet(&c, "cmdline : %s", strings.Join(h.Cmdline, " "))
 	for _, event := range h.Events {
 		c.add("event : %s", describeEvent(event))
+	}
+	if topology {
+		c.addTopology(h)
 	}
 	addIfSet(&c, "pmu mappings: %s", join(h.PMUs, ", ", func(pmu perfdata.PMU) string {
 		return fmt.Sprintf("%s = %d", pmu.Name, pmu.Type)
@@ -116,19 +124,26 @@ func describeEvent(e *perfdata.Event) string {
 	return text.String()
 }
 
-// Stats returns the number of records of each type, and of samples of each event.
-func Stats(p *profile.Profile) string {
+// RecordCounts returns the number of records of each type.
+func RecordCounts(records map[perfdata.RecordType]uint64) string {
 	var total uint64
-	for _, count := range p.Stats.Records {
+	for _, count := range records {
 		total += count
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "\nAggregated stats:\n%20s events: %10d\n", "TOTAL", total)
-	for _, kind := range slices.Sorted(maps.Keys(p.Stats.Records)) {
-		if count := p.Stats.Records[kind]; count > 0 {
+	for _, kind := range slices.Sorted(maps.Keys(records)) {
+		if count := records[kind]; count > 0 {
 			fmt.Fprintf(&b, "%20s events: %10d  (%4.1f%%)\n", kind, count, 100*float64(count)/float64(total))
 		}
 	}
+	return b.String()
+}
+
+// Stats returns the number of records of each type, and of samples of each event.
+func Stats(p *profile.Profile) string {
+	var b strings.Builder
+	b.WriteString(RecordCounts(p.Stats.Records))
 	// One record can be a sample of each event of a group, by its counter readings.
 	samples := make([]uint64, len(p.Header.Events))
 	for _, s := range p.Samples {

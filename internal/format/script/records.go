@@ -50,10 +50,7 @@ func (w *textWriter) addRecord(record perfdata.Record) {
 	if !ok || w.Records&kindOf[r.Type] == 0 {
 		return
 	}
-	body := recordBody{r.Body, binary.LittleEndian}
-	if w.stream.Header().BigEndian {
-		body.order = binary.BigEndian
-	}
+	body := bodyOf(r, w.stream.Header())
 	if r.Type != perfdata.TypeFinishedRound {
 		pid, tid := subjectOf(r, body)
 		line := lineStart{w.stream.Comm(pid, tid), r.PID, r.TID, r.CPU, r.Time, r.Misc, r.Type}
@@ -62,7 +59,7 @@ func (w *textWriter) addRecord(record perfdata.Record) {
 		}
 		w.text = w.appendStart(w.text, w.event(r.Event), &line)
 	}
-	w.text = append(appendRecord(fmt.Appendf(w.text, "PERF_RECORD_%v", r.Type), r, body), '\n')
+	w.text = append(AppendRecord(fmt.Appendf(w.text, "PERF_RECORD_%v", r.Type), r, w.stream.Header()), '\n')
 	w.flushIfFull()
 }
 
@@ -89,6 +86,13 @@ type recordBody struct {
 	order binary.ByteOrder
 }
 
+func bodyOf(r *perfdata.Other, h *perfdata.Header) recordBody {
+	if h.BigEndian {
+		return recordBody{r.Body, binary.BigEndian}
+	}
+	return recordBody{r.Body, binary.LittleEndian}
+}
+
 func (r recordBody) at(offset int) []byte {
 	var padded [8]byte
 	copy(padded[:], r.data[min(offset, len(r.data)):])
@@ -99,8 +103,9 @@ func (r recordBody) u16(offset int) uint16 { return r.order.Uint16(r.at(offset))
 func (r recordBody) u32(offset int) uint32 { return r.order.Uint32(r.at(offset)) }
 func (r recordBody) u64(offset int) uint64 { return r.order.Uint64(r.at(offset)) }
 
-// appendRecord appends what follows a record's type.
-func appendRecord(b []byte, other *perfdata.Other, body recordBody) []byte {
+// AppendRecord appends what follows a record's type in its line, which is nothing for a type that it doesn't know.
+func AppendRecord(b []byte, other *perfdata.Other, h *perfdata.Header) []byte {
+	body := bodyOf(other, h)
 	switch r := other.Decoded.(type) {
 	case *perfdata.Comm:
 		if r.Exec {
@@ -134,7 +139,7 @@ func appendRecord(b []byte, other *perfdata.Other, body recordBody) []byte {
 }
 
 func appendMmap(b []byte, r *perfdata.Mmap, kind perfdata.RecordType, body recordBody) []byte {
-	b = fmt.Appendf(b, " %d/%d: [%s(%s) @ %s", r.PID, r.TID, cHex(uint64(r.Start)), cHex(r.Size), cHex(body.u64(24)))
+	b = fmt.Appendf(b, " %d/%d: [%s(%s) @ %s", r.PID, r.TID, CHex(uint64(r.Start)), CHex(r.Size), CHex(body.u64(24)))
 	switch {
 	case kind == perfdata.TypeMmap && r.Executable:
 		return append(b, "]: x "+printable.String(r.Path)...)
@@ -145,21 +150,37 @@ func appendMmap(b []byte, r *perfdata.Mmap, kind perfdata.RecordType, body recor
 	default:
 		b = fmt.Appendf(b, " %02x:%02x %d %d", r.Device>>32, uint32(r.Device), r.Inode, r.Generation)
 	}
+	return fmt.Appendf(b, "]: %s %s", body.permissions(), printable.String(r.Path))
+}
+
+// Permissions returns those of a record of a mapping, as /proc/PID/maps spells them.
+func Permissions(r *perfdata.Other, h *perfdata.Header) string {
+	if r.Type == perfdata.TypeMmap2 {
+		return bodyOf(r, h).permissions()
+	}
+	if m, ok := r.Decoded.(*perfdata.Mmap); ok && m.Executable { // the older record tells no more
+		return "r-xp"
+	}
+	return "r--p"
+}
+
+// permissions reads those of an MMAP2 record.
+func (r recordBody) permissions() string {
 	const mapShared = 1
-	protection, letters := body.u32(56), []byte("---p")
+	protection, letters := r.u32(56), []byte("---p")
 	for bit, letter := range []byte("rwx") {
 		if protection>>bit&1 != 0 {
 			letters[bit] = letter
 		}
 	}
-	if body.u32(60)&mapShared != 0 {
+	if r.u32(60)&mapShared != 0 {
 		letters[3] = 's'
 	}
-	return fmt.Appendf(b, "]: %s %s", letters, printable.String(r.Path))
+	return string(letters)
 }
 
-// cHex is C's %#x, which gives 0 no prefix.
-func cHex(n uint64) string {
+// CHex is C's %#x, which gives 0 no prefix.
+func CHex(n uint64) string {
 	if n == 0 {
 		return "0"
 	}
@@ -195,7 +216,7 @@ func appendNamespaces(b []byte, body recordBody) []byte {
 		if i < len(names) {
 			name = names[i]
 		}
-		b = fmt.Appendf(b, "%d/%s: %d/%s", i, name, body.u64(16+16*i), cHex(body.u64(24+16*i)))
+		b = fmt.Appendf(b, "%d/%s: %d/%s", i, name, body.u64(16+16*i), CHex(body.u64(24+16*i)))
 	}
 	return append(b, ']')
 }

@@ -28,7 +28,7 @@ func appendRegisterSet(b []byte, arch string, mask uint64, values []uint64, is32
 		b = append(b, " ABI:2 "...)
 	}
 	for _, value := range values {
-		b = fmt.Appendf(b, "%5s:0x%x ", registerName(arch, bits.TrailingZeros64(mask)), value)
+		b = fmt.Appendf(b, "%5s:0x%x ", RegisterName(arch, bits.TrailingZeros64(mask)), value)
 		mask &= mask - 1
 	}
 	return b
@@ -43,8 +43,8 @@ var (
 	arm64Special = map[int]string{30: "lr", 31: "sp", 32: "pc", 46: "vg"}
 )
 
-// registerName gives a number where it knows no name.
-func registerName(arch string, number int) string {
+// RegisterName gives a number where it knows no name.
+func RegisterName(arch string, number int) string {
 	switch x86 := arch == "x86_64" || strings.HasSuffix(arch, "86"); {
 	case x86 && number < len(x86Registers):
 		return x86Registers[number]
