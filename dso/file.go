@@ -60,7 +60,7 @@ type File struct {
 	// Deprecated: it carried private state, and was never of use to a caller.
 	Origin any
 
-	info *mappingInfo // of a Binary or JIT file from a recording; else nil
+	info *mappingInfo // of a Binary or JIT file from a recording, and see Extends; else nil
 }
 
 // Instance tells apart the Binaries of one recording that have the same Path and

@@ -13,9 +13,10 @@ import (
 // A Finder needs it to tell the file from others at the same path. It may be nil.
 type mappingInfo struct {
 	inode       host.Inode
-	firstMapped uint64 // 0 if before the recording
-	injected    bool   // perf inject made the file, after the last sample
-	executable  bool   // it has been mapped as code; only the Timeline looks at this
+	firstMapped uint64    // 0 if before the recording
+	injected    bool      // perf inject made the file, after the last sample
+	executable  bool      // it has been mapped as code; only the Timeline looks at this
+	extension   extension // of an Anon file
 
 	mu           sync.Mutex
 	pids         []int32 // the first processes to map it, and the latest

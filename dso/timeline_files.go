@@ -23,6 +23,8 @@ type fileSet struct {
 	seed     maphash.Seed
 	jitMaps  map[int32]*File // by PID
 
+	extensions map[extension]*File
+
 	listed    map[string]bool // the paths among the first numListed of the header's build IDs
 	numListed int
 }
@@ -30,7 +32,7 @@ type fileSet struct {
 func newFileSet(header *perfdata.Header) fileSet {
 	return fileSet{
 		header: header, known: map[File]*File{}, jitMaps: map[int32]*File{}, listed: map[string]bool{},
-		binaries: map[uint64]*seenBinary{}, seed: maphash.MakeSeed(),
+		binaries: map[uint64]*seenBinary{}, seed: maphash.MakeSeed(), extensions: map[extension]*File{},
 	}
 }
 

@@ -101,6 +101,9 @@ func (t *Timeline) mmapUser(r *perfdata.Mmap, at perfdata.Moment) (newDump *hist
 	} else {
 		m = t.files.userMapping(r)
 	}
+	if m.File.Kind == Anon {
+		m.File = t.files.extending(u.mapped, m)
+	}
 	u = u.with(m, r, r.Time == 0 && allEventsTimed(t.files.header.Events))
 	file, running := m.File, u.program()
 	if file.Kind != JIT && isJITDump(r.Path) {

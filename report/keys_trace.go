@@ -1,6 +1,152 @@
 package report
 
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/obj/tracefmt"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
+)
+
 // traceKeys returns the keys of tracepoints.
 func traceKeys() []fieldInfo {
-	return nil
+	return []fieldInfo{{name: "trace", title: "Trace output", label: func(o *Options) profile.Label { return traceLabel(o, tracefmt.Key{}) }}}
+}
+
+// TraceField returns the key for a field of tracepoints. Its name is FIELD, or
+// SYSTEM:EVENT.FIELD for one event's; after either, /raw leaves out the print format.
+//
+// A new name joins [Fields], so no other goroutine may use this package meanwhile.
+func TraceField(name string) (Field, error) {
+	if f, known := FieldNamed(name); known {
+		return f, nil
+	}
+	if len(fieldInfos) == maxFields {
+		return 0, fmt.Errorf("there is no room for a column %q: name fewer fields, or use the key trace", name)
+	}
+	key := tracefmt.ParseKey(name)
+	info := fieldInfo{name: name, title: key.Field, perfTitle: key.Field, label: func(o *Options) profile.Label { return traceLabel(o, key) }}
+	info.useLabel()
+	fieldInfos = append(fieldInfos, info)
+	return Field(len(fieldInfos) - 1), nil
+}
+
+// A payloadSet numbers the distinct values of a tracepoint's key, so that each is put into words once.
+type payloadSet struct {
+	options  *Options
+	key      tracefmt.Key // without a Field for the whole text
+	events   []tracedEvent
+	timeline atomic.Pointer[dso.Timeline]
+
+	mu       sync.RWMutex
+	payloads []payload // the first stands for samples that lack the key
+}
+
+type tracedEvent struct {
+	format  *tracefmt.Event // nil if the event lacks the key
+	field   *tracefmt.Field
+	numbers map[string]uint64 // indexes in payloads, by the key's bytes
+}
+
+type payload struct {
+	event *tracedEvent
+	raw   []byte
+}
+
+func traceLabel(o *Options, key tracefmt.Key) profile.Label {
+	set := &payloadSet{options: o, key: key, payloads: make([]payload, 1)}
+	return o.withSymbols(profile.Label{Start: set.start, Value: set.number, Text: set.text})
+}
+
+func (p *payloadSet) start(h *perfdata.Header) error {
+	const typeTracepoint = 2
+	formats, err := tracefmt.Parse(h.TracingData)
+	if formats != nil {
+		formats.KernelSymbol = p.kernelSymbol
+	}
+	p.events = make([]tracedEvent, len(h.Events))
+	traced, found := false, false
+	for i, e := range h.Events {
+		if e.Type != typeTracepoint || e.SampleFields&perfdata.SampleRaw == 0 {
+			continue
+		}
+		if traced = true; formats == nil || p.key.Event != "" && p.key.Event != e.Name {
+			continue
+		}
+		event := tracedEvent{format: formats.Event(e.Config), numbers: map[string]uint64{}}
+		if event.format == nil {
+			continue
+		}
+		if event.field = event.format.Field(p.key.Field); event.field != nil || p.key.Field == "" {
+			p.events[i], found = event, true
+		}
+	}
+	switch {
+	case found:
+		return nil
+	case !traced:
+		return errors.New("the recording has no tracepoint's data: record one that perf list tracepoint shows, as with perf record -e sched:sched_switch")
+	case p.key.Field != "" && err == nil:
+		return fmt.Errorf("no tracepoint of the recording has the field %q", p.key)
+	}
+	return fmt.Errorf("the formats of the recording's tracepoints can't be read: %w", cmp.Or(err, errors.New("it has none")))
+}
+
+func (p *payloadSet) number(s *perfdata.Sample) uint64 {
+	if s.Event >= len(p.events) || p.events[s.Event].format == nil {
+		return 0
+	}
+	event, data := &p.events[s.Event], s.Raw
+	if event.field != nil {
+		data = event.field.Data(data)
+	}
+	p.mu.RLock()
+	n := event.numbers[string(data)]
+	p.mu.RUnlock()
+	if n != 0 {
+		return n
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if n = event.numbers[string(data)]; n == 0 {
+		n, p.payloads = uint64(len(p.payloads)), append(p.payloads, payload{event, slices.Clone(s.Raw)})
+		event.numbers[string(data)] = n
+	}
+	return n
+}
+
+func (p *payloadSet) text(number uint64, timeline *dso.Timeline) string {
+	p.timeline.Store(timeline)
+	p.mu.RLock()
+	event, raw := p.payloads[number].event, p.payloads[number].raw
+	p.mu.RUnlock()
+	switch unformatted := p.key.Raw || p.options.RawTrace; {
+	case event == nil:
+		return "N/A"
+	case event.field == nil && unformatted:
+		return string(event.format.AppendFields(nil, raw))
+	case event.field == nil:
+		return string(event.format.AppendText(nil, raw))
+	case unformatted:
+		return string(event.field.AppendText(nil, raw))
+	}
+	return string(event.format.AppendShown(nil, event.field, raw))
+}
+
+func (p *payloadSet) kernelSymbol(address uint64) (name string, start uint64) {
+	if p.options.Symbols == nil {
+		return "", 0
+	}
+	view := p.timeline.Load().At(0, 0, perfdata.Moment{Time: math.MaxUint64}, math.MaxInt)
+	mapping := view.Find(perfdata.ModeKernel, perfdata.Address(address))
+	offset := mapping.OffsetOf(perfdata.Address(address))
+	symbol, _ := p.options.Symbols.Table(mapping.File).Lookup(offset)
+	return symbol.Name, address - uint64(offset-symbol.Start)
 }

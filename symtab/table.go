@@ -36,6 +36,9 @@ type Table struct {
 	debug     atomic.Pointer[debugInfo] // nil until loaded, and if there is none
 	debugOnce sync.Once
 	debugErr  error
+
+	variables     *symbols.Table // nil if there are none
+	variablesOnce sync.Once
 }
 
 var noSymbols = new(symbols.Table)

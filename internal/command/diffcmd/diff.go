@@ -86,7 +86,7 @@ func (d *Command) Describe() *cli.Command {
 			{Title: flags.FiltersTitle, Options: slices.Concat(flags.RowFilters(&d.options.Report, nil), d.input.CPUAndTimeOptions())},
 			{Title: "Waiting", Options: d.input.WaitingOptions()},
 			{Title: "Rows", Options: []cli.Option{
-				cli.Var("s,sort", "KEYS", "the rows' keys, as in a report (dso,sym)", &d.sort, flags.ParseFieldList).
+				cli.Var("s,sort", "KEYS", "the rows' keys, as in a report (dso,sym)", &d.sort, flags.ParseKnownFields).
 					Offering(sortKeys),
 				cli.Func("e,event", "NAME", "compare only this event; with --run, the events to record", func(name string) error {
 					d.events = append(d.events, name)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/internal/command/cli"
+	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/internal/text/suggest"
 	"github.com/perfrep/perfrep/report"
 )
@@ -16,6 +17,8 @@ import (
 type FieldList struct {
 	Levels [][]report.Field // a field each, except where braces join several
 	Adds   bool             // it started with +, so it adds to the default
+
+	unbound []string // the word for each unboundField in Levels
 }
 
 // Flat returns the fields of all levels.
@@ -25,14 +28,19 @@ func (l FieldList) Flat() []report.Field { return slices.Concat(l.Levels...) }
 func (l FieldList) Replaces() bool { return len(l.Levels) > 0 && !l.Adds }
 
 // ParseFieldList reads names that commas or spaces divide, as in "+cpu" or "{comm,dso},sym".
+// An unknown name may be a tracepoint's field, so it is left to [FieldList.Bind].
 func ParseFieldList(text string) (FieldList, error) {
 	var list FieldList
 	text, list.Adds = strings.CutPrefix(text, "+")
 	inBraces := false
 	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }) {
-		f, err := parseField(strings.Trim(word, "{}"))
+		name := strings.Trim(word, "{}")
+		f, err := parseField(name)
 		if err != nil {
 			return list, err
+		}
+		if f == unboundField {
+			list.unbound = append(list.unbound, name)
 		}
 		if !inBraces {
 			list.Levels = append(list.Levels, nil)
@@ -50,16 +58,28 @@ func ParseFieldList(text string) (FieldList, error) {
 	return list, nil
 }
 
+// ParseKnownFields is [ParseFieldList] for a command that takes no fields of tracepoints.
+func ParseKnownFields(text string) (FieldList, error) {
+	list, err := ParseFieldList(text)
+	if len(list.unbound) > 0 {
+		return list, unknownKey(list.unbound[0], nil)
+	}
+	return list, err
+}
+
 // perfOrder is the order in which perf matches an abbreviation. Other fields follow.
 var perfOrder = strings.Fields("pid comm dso symbol cpu srcline srcfile tgid tid overhead overhead_children samples period latency latency_children")
 
 // aliases has the words that differ from their field's name.
 var aliases = map[string]string{"tid": "pid", "samples": "sample"}
 
+// builtInFields leaves out the fields of tracepoints, which join later.
+var builtInFields = slices.Collect(report.Fields())
+
 // FieldNames returns the words of --sort and --fields.
 func FieldNames() []string {
 	words := slices.Clone(perfOrder)
-	for f := range report.Fields() {
+	for _, f := range builtInFields {
 		if f != report.Samples && !slices.Contains(words, f.String()) {
 			words = append(words, f.String())
 		}
@@ -69,7 +89,7 @@ func FieldNames() []string {
 
 // KeyNames returns the names of the keys, but for some.
 func KeyNames(without ...report.Field) (names []string) {
-	for f := range report.Fields() {
+	for _, f := range builtInFields {
 		if f.IsKey() && !slices.Contains(without, f) {
 			names = append(names, f.String())
 		}
@@ -78,7 +98,12 @@ func KeyNames(without ...report.Field) (names []string) {
 }
 
 // LackingFields lists the other names that perf report's --sort and --fields take.
-const LackingFields = "abort addr addr_from addr_to blocked cache callchain_branch_abort callchain_branch_cycles callchain_branch_predicted " +
+var LackingFields = strings.Join(slices.DeleteFunc(strings.Fields(perfsOtherFields), func(name string) bool {
+	_, known := report.FieldNamed(name)
+	return known
+}), " ")
+
+const perfsOtherFields = "abort addr addr_from addr_to blocked cache callchain_branch_abort callchain_branch_cycles callchain_branch_predicted " +
 	"cgroup_id code_page_size comm_nodigit cycles data_page_size dcacheline dso_daddr dso_from dso_size dso_to " +
 	"dtlb in_tx ins_lat ipc_lbr ipc_null local_ins_lat local_p_stage_cyc local_retire_lat local_weight locked mem " +
 	"memory mispredict op overhead_guest_sys overhead_guest_us overhead_sys overhead_us p_stage_cyc " +
@@ -97,8 +122,16 @@ func parseField(word string) (report.Field, error) {
 	if slices.Contains(strings.Fields(LackingFields), lower) {
 		return 0, cli.Unsupported("key "+lower, "the keys are "+strings.Join(words, ", "))
 	}
-	if meant, ok := suggest.Typo(word, words); ok {
-		return 0, fmt.Errorf("unknown key %q; did you mean %s?", word, meant)
+	return unboundField, nil
+}
+
+func unknownKey(word string, tracepointFields []string) error {
+	words := FieldNames()
+	if meant, ok := suggest.Typo(word, slices.Concat(words, tracepointFields)); ok {
+		return fmt.Errorf("unknown key %q; did you mean %s?", word, meant)
 	}
-	return 0, fmt.Errorf("unknown key %q; the keys are %s", word, strings.Join(words, ", "))
+	if len(tracepointFields) > 0 {
+		return fmt.Errorf("unknown key %q; the keys are %s; the tracepoints have %s", word, strings.Join(words, ", "), printable.String(strings.Join(tracepointFields, ", ")))
+	}
+	return fmt.Errorf("unknown key %q; the keys are %s", word, strings.Join(words, ", "))
 }

@@ -45,6 +45,12 @@ func (r *Command) browse(c *console.Console, recording *perfdata.Reader) (consol
 		return console.NoResult, err
 	}
 	h := recording.Header()
+	if err := r.bindFields(h); err != nil {
+		return console.NoResult, err
+	}
+	if err := r.resolveMemory(h); err != nil {
+		return console.NoResult, r.input.Explain(err)
+	}
 	opts, err := r.browserOptions(h)
 	if err != nil {
 		return console.NoResult, err
@@ -52,7 +58,7 @@ func (r *Command) browse(c *console.Console, recording *perfdata.Reader) (consol
 	needs := tui.Needs(opts.Report)
 	needs.DWARFOnly = r.skipsGoTables(h, needs)
 	_, endProgress := r.showProgress(c, &needs)
-	p, result, err := r.input.Read(session.Holding(), recording, needs)
+	p, result, err := r.readWeighted(session.Holding(), recording, needs)
 	endProgress()
 	defer session.Flush()
 	if err == nil && r.output.event != "" {
