@@ -26,10 +26,11 @@ const (
 // measure sets the width of each key's column, and of each event's part of a figure's.
 func (t *textTable) measure() {
 	for f, info := range fieldInfos {
-		t.widths[f] = len(info.perfTitle)
+		if t.widths[f] = len(info.perfTitle); Field(f).isShare() {
+			t.widen(Field(f), percentWidth)
+		}
 	}
-	t.widths[Overhead], t.widths[Samples], t.widths[Period] = percentWidth, countWidth, countWidth
-	t.widths[Children], t.widths[Latency], t.widths[LatencyChildren] = percentWidth, percentWidth, percentWidth
+	t.widths[Samples], t.widths[Period] = countWidth, countWidth
 
 	unresolved := false
 	var mu sync.Mutex

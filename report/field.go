@@ -40,7 +40,7 @@ const (
 )
 
 // maxFields is room for all fields.
-const maxFields = 96
+const maxFields = 128
 
 func (f Field) isValid() bool { return int(f) < len(fieldInfos) }
 
@@ -49,6 +49,12 @@ func (f Field) isValid() bool { return int(f) < len(fieldInfos) }
 func FieldNamed(name string) (Field, bool) {
 	i := slices.IndexFunc(fieldInfos, func(info fieldInfo) bool { return info.name == name })
 	return Field(max(i, 0)), i >= 0
+}
+
+// fieldOf is [FieldNamed] for a name that is known to be in the table.
+func fieldOf(name string) Field {
+	f, _ := FieldNamed(name)
+	return f
 }
 
 // Fields yields all fields, in order. Later versions may add more.
@@ -84,7 +90,7 @@ func (f Field) IsKey() bool { return !f.isValid() || !fieldInfos[f].figure }
 func (f Field) isFigure() bool     { return !f.IsKey() }
 func (f Field) isLatency() bool    { return f == Latency || f == LatencyChildren }
 func (f Field) isOfChildren() bool { return f == Children || f == LatencyChildren }
-func (f Field) isShare() bool      { return f == Overhead || f == Children || f.isLatency() }
+func (f Field) isShare() bool      { return f == Overhead || f == Children || f.isDerived() }
 
 func (f Field) isOfFrame() bool     { return fieldInfos[f].ofFrame }
 func (f Field) isLabel() bool       { return fieldInfos[f].label != nil }

@@ -27,6 +27,7 @@ func NewIndex(p *profile.Profile, opts Options) (*Index, error) {
 	}
 	opts = opts.withImplied()
 	opts.wholeStacks = true
+	p = opts.withDerivedLabels(p)
 	var origins originNumbering
 	x := &Index{Samples: p.Samples, Origins: make([]int32, len(p.Samples))}
 	for i := range p.Samples {

@@ -22,9 +22,13 @@ type fieldInfo struct {
 	title     string
 	perfTitle string // in perf's layout, if that differs
 	figure    bool
+	// mode, unless 0, limits a share to the samples of one CPU mode.
+	mode perfdata.CPUMode
 
 	// label makes a key of something that each sample carries. Its name is the field's.
 	label func(*Options) profile.Label
+	// derive gives the label its texts once the profile is read, if they follow from a sample's thread or stack.
+	derive func(*Options, *profile.Profile) func(*profile.Sample) string
 
 	// ofFrame marks a key that differs between the frames of a stack.
 	ofFrame bool
@@ -128,7 +132,7 @@ func init() {
 			cell:   offsetCell, isNumber: func(*Row) bool { return true },
 		},
 	}
-	fieldInfos = slices.Concat(named[:], sampleKeys(), branchKeys(), memoryKeys(), traceKeys())
+	fieldInfos = slices.Concat(named[:], modeShares(), sampleKeys(), branchKeys(), memoryKeys(), traceKeys())
 	for i := range fieldInfos {
 		info := &fieldInfos[i]
 		if info.perfTitle = cmp.Or(info.perfTitle, info.title); info.label != nil {

@@ -30,7 +30,6 @@ func latencyWeight(own, children latencySum, total Weight) Weight {
 
 // sumLatencies is to latency what sumRuns is to periods.
 func (m *rowMaker) sumLatencies(r *runs, totals []Weight) {
-	r.latencies = make([]Weight, len(r.weights))
 	own, children := make([]latencySum, r.events), make([]latencySum, r.events)
 	for i := range int32(r.len()) {
 		clear(own)
@@ -42,7 +41,7 @@ func (m *rowMaker) sumLatencies(r *runs, totals []Weight) {
 			children[event].add(weight.Children, threads)
 		}
 		for event := range totals {
-			r.latenciesOf(i)[event] = latencyWeight(own[event], children[event], totals[event])
+			r.weightsFor(i, Latency)[event] = latencyWeight(own[event], children[event], totals[event])
 		}
 	}
 }
@@ -79,8 +78,13 @@ func (t *Table) Percent(row *Row, figure Field, event int) float64 {
 
 // weightsFor returns a row's weights in the unit of a figure, and their totals.
 func (t *Table) weightsFor(row *Row, figure Field) (weights, totals []Weight) {
-	if figure.isLatency() {
-		return row.latencies, t.latencyTotals
+	switch {
+	case figure.isLatency() && t.latencyTotals == nil:
+		return nil, nil
+	case figure.isLatency():
+		return derivedWeights(row.derived, figure, len(t.Events)), t.latencyTotals
+	case figure.isOfMode():
+		return derivedWeights(row.derived, figure, len(t.Events)), t.Totals
 	}
 	return row.Weights, t.Totals
 }

@@ -54,7 +54,7 @@ func newNameTable(p *profile.Profile, opts Options, origins []origin) (*nameTabl
 	l := &nameTable{profile: p, options: opts, pins: make(map[Field]string)}
 	l.nameOrigins(origins)
 	l.nameFiles()
-	for _, filter := range []func() error{l.filterFiles, l.filterComms, l.filterIDs, l.checkParallelism, l.filterParallelism} {
+	for _, filter := range []func() error{l.filterFiles, l.filterComms, l.filterIDs, l.checkParallelism, l.filterParallelism, l.filterSockets, l.filterParents} {
 		if err := filter(); err != nil {
 			return nil, err
 		}
@@ -188,20 +188,25 @@ func (nt *nameTable) filterIDs() error {
 	return nt.filterID("thread", nt.options.Filter.TIDs, func(t *namedOrigin) Task { return t.thread })
 }
 
-// filterParallelism, like filterID, fails only if it would hide everything.
 func (nt *nameTable) filterParallelism() error {
 	counts := nt.options.Filter.Parallelism
 	if len(counts) == 0 {
 		return nil
 	}
+	return nt.filterOrigins(func(o *namedOrigin) bool { return slices.Contains(counts, int(nt.parallelism(o))) },
+		"no sample has that parallelism: --sort parallelism shows which there are")
+}
+
+// filterOrigins, like filterID, fails only if it would hide everything.
+func (nt *nameTable) filterOrigins(passes func(*namedOrigin) bool, ifNone string) error {
 	found := false
 	for i := range nt.origins {
 		o := &nt.origins[i]
-		listed := slices.Contains(counts, int(nt.parallelism(o)))
-		o.shown, found = o.shown && listed, found || listed
+		passed := passes(o)
+		o.shown, found = o.shown && passed, found || passed
 	}
 	if !found {
-		return errors.New("no sample has that parallelism: --sort parallelism shows which there are")
+		return errors.New(ifNone)
 	}
 	return nil
 }

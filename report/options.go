@@ -43,6 +43,8 @@ type Options struct {
 
 	// Grouping says which events share a table.
 	Grouping Grouping
+	// GroupSortIndex is the event of each group, from 0, whose figures order the rows. A smaller group goes by its first.
+	GroupSortIndex int
 
 	// Branches says what becomes of branch records. A key of branches implies [profile.EachBranch].
 	Branches profile.BranchUse
@@ -56,6 +58,10 @@ type Options struct {
 	// IgnoreCallees, unless nil, moves each sample to the outermost function on
 	// its stack whose name, as shown, matches.
 	IgnoreCallees *regexp.Regexp
+	// Parent picks the functions, by their names as shown, that the key "parent" looks for
+	// on each stack. It takes the innermost, or else the outermost. Nil is perf's ^sys_|^do_page_fault.
+	Parent          *regexp.Regexp
+	OutermostParent bool
 
 	// Unresolved says what becomes of addresses that have no symbol.
 	Unresolved Unresolved
@@ -107,6 +113,10 @@ type Filter struct {
 	PIDs, TIDs []int32
 	// Parallelism lists values of the key of that name.
 	Parallelism []int
+	// Sockets lists the processors' sockets.
+	Sockets []int
+	// HasParent asks for a function on the stack that [Options.Parent] matches.
+	HasParent bool
 }
 
 // Grouping says which events share a table.
@@ -134,10 +144,7 @@ func (o Options) ProfileOptions() profile.Options {
 		MaxStack:             o.MaxStack,
 		CPUTime:              o.CPUTime,
 	}
-	fields := o.columns()
-	if o.usesParallelism() {
-		fields = union(fields, []Field{Parallelism})
-	}
+	fields := o.neededFields()
 	for _, f := range fields {
 		info := &fieldInfos[f]
 		if info.needs != nil {
@@ -165,6 +172,21 @@ func (o Options) ProfileOptions() profile.Options {
 	return needs
 }
 
+// neededFields returns the columns, and the keys that the figures and the filter depend on.
+func (o Options) neededFields() []Field {
+	fields := o.columns()
+	if o.usesParallelism() {
+		fields = append(fields, Parallelism)
+	}
+	if len(o.Filter.Sockets) > 0 {
+		fields = append(fields, fieldOf(socketKey))
+	}
+	if o.Filter.HasParent {
+		fields = append(fields, fieldOf(parentKey))
+	}
+	return union(fields)
+}
+
 func (o Options) showsChildren() bool { return slices.ContainsFunc(o.columns(), Field.isOfChildren) }
 
 // titlesSelf reports whether Overhead is titled Self. In perf it isn't under
@@ -178,7 +200,7 @@ func (o Options) showsSource() bool { return slices.ContainsFunc(o.columns(), Fi
 func (o Options) usesStacks() bool { return o.showsChildren() || o.namesHiddenFrames() }
 
 func (o Options) namesHiddenFrames() bool {
-	return o.Graph.Style != NoGraph || o.IgnoreCallees != nil || o.wholeStacks
+	return o.Graph.Style != NoGraph || o.IgnoreCallees != nil || o.wholeStacks || o.usesParent()
 }
 
 func (o Options) usesSymbols() bool {

@@ -80,7 +80,7 @@ type Row struct {
 	// Weights has an element for each of the table's events.
 	Weights []Weight
 
-	latencies []Weight // like Weights; nil without latency
+	derived []Weight // see [derivedWeights]; nil without such figures
 
 	// These are of one of its samples.
 	names  *nameTable
@@ -196,7 +196,7 @@ func Build(p *profile.Profile, opts Options) (*Report, error) {
 	if err := checkTotals(p); err != nil {
 		return nil, err
 	}
-	rows, err := newRowMaker(p, r)
+	rows, err := newRowMaker(opts.withDerivedLabels(p), r)
 	if err != nil {
 		return nil, err
 	}

@@ -13,8 +13,8 @@ func (ref rowRef) fill(row *Row) *Row {
 	m, depth := ref.runs.maker, ref.runs.depth
 	e := &m.entries[ref.runs.entriesOf(ref.run)[0]]
 	*row = Row{Depth: int32(depth), Weights: ref.runs.weightsOf(ref.run), names: m.nameTable, origin: e.origin, frame: e.frame}
-	if ref.runs.latencies != nil {
-		row.latencies = ref.runs.latenciesOf(ref.run)
+	if ref.runs.derived != nil {
+		row.derived = ref.runs.derivedOf(ref.run)
 	}
 	for _, key := range m.levels[depth].keys {
 		if set := fieldInfos[key].set; set != nil {

@@ -23,6 +23,9 @@ type rowMaker struct {
 	limited    Field    // the figure that MinPercent looks at
 	columnOf   []int    // by event: its index in its table's Events
 	unfiltered []Weight // by index in its table's Events: all of an event's samples
+
+	derived       []Field // the figures that have weights of their own
+	leadingColumn int     // the index in its table's Events of [Options.GroupSortIndex]
 }
 
 // A level is how to make the rows of one depth.
@@ -34,7 +37,7 @@ type level struct {
 
 // newRowMaker also sets r's pinned keys.
 func newRowMaker(p *profile.Profile, r *Report) (*rowMaker, error) {
-	m := &rowMaker{limited: Overhead, columnOf: make([]int, len(p.Header.Events))}
+	m := &rowMaker{limited: Overhead, derived: only(r.Columns, Field.isDerived), columnOf: make([]int, len(p.Header.Events))}
 	if r.options.showsChildren() {
 		m.limited = Children
 	}
@@ -96,7 +99,7 @@ func trimRight(fields []Field, drop func(Field) bool) []Field {
 func (m *rowMaker) table(group eventGroup, events []eventEntries) (Table, bool) {
 	t := Table{Title: group.title, leadsGroup: group.leadsGroup}
 	var entries []int32
-	m.unfiltered = nil
+	m.unfiltered, m.leadingColumn = nil, 0
 	for i := group.first; i < group.first+group.size; i++ {
 		event := &events[i]
 		if event.all == (Weight{}) {
@@ -110,7 +113,9 @@ func (m *rowMaker) table(group eventGroup, events []eventEntries) (Table, bool) 
 			t.graphs = &tableGraphs{chains: m.chains, event: i, total: event.all.Period}
 			t.graphs.threshold = capped.FromFloat(float64(total.Period) * (m.options.Graph.MinPercent / 100))
 		}
-		m.columnOf[i] = len(t.Events)
+		if m.columnOf[i] = len(t.Events); i-group.first == m.options.GroupSortIndex {
+			m.leadingColumn = m.columnOf[i]
+		}
 		t.Events = append(t.Events, m.profile.Header.Events[i].Name)
 		t.Totals = append(t.Totals, total)
 		if m.unfiltered = append(m.unfiltered, event.all); m.options.showsLatency() {
@@ -144,9 +149,7 @@ func (m *rowMaker) longestLastComm(entries []int32) int {
 func (m *rowMaker) addRows(t *Table, entries []int32, depth int, parentShown bool) {
 	level := m.levels[depth]
 	runs := m.sumRuns(entries, depth, len(t.Events))
-	if t.latencyTotals != nil {
-		m.sumLatencies(runs, m.unfiltered)
-	}
+	m.sumDerived(runs)
 	order := m.orderRuns(runs, level.order)
 	if parentShown && m.options.MinPercent == 0 {
 		t.reserveRows(runs.len(), m.options.TextOnly)
@@ -182,18 +185,24 @@ type runs struct {
 	weights []Weight // for each run, one for each event
 	events  int
 
-	latencies []Weight // like weights; nil without latency
+	derived      []Weight // for each run, see [derivedWeights]
+	derivedParts int
 }
 
 func (r *runs) len() int                  { return len(r.bounds) - 1 }
 func (r *runs) entriesOf(i int32) []int32 { return r.entries[r.bounds[i]:r.bounds[i+1]] }
 
-func (r *runs) weightsOf(i int32) []Weight   { return r.partOf(r.weights, i) }
-func (r *runs) latenciesOf(i int32) []Weight { return r.partOf(r.latencies, i) }
+func (r *runs) weightsOf(i int32) []Weight { return partOf(r.weights, i, r.events) }
+func (r *runs) derivedOf(i int32) []Weight { return partOf(r.derived, i, r.events*r.derivedParts) }
 
-func (r *runs) partOf(weights []Weight, i int32) []Weight {
-	start := int(i) * r.events
-	return weights[start : start+r.events : start+r.events]
+// weightsFor returns a run's weights under a derived figure.
+func (r *runs) weightsFor(i int32, figure Field) []Weight {
+	return derivedWeights(r.derivedOf(i), figure, r.events)
+}
+
+func partOf(weights []Weight, i int32, size int) []Weight {
+	start := int(i) * size
+	return weights[start : start+size : start+size]
 }
 
 // sumRuns reorders entries by a level's keys, and sums those that agree in all.
@@ -230,7 +239,7 @@ func (m *rowMaker) differ(a, b int32, keys []Field) bool {
 }
 
 // orderRuns returns the runs' indexes, sorted by fields. A figure descends, by
-// a group's first event and then by each of the others.
+// a group's leading event and then by each of the others.
 func (m *rowMaker) orderRuns(r *runs, fields []Field) []int32 {
 	order := radix.Indexes(r.len())
 	for _, f := range slices.Backward(fields) {
@@ -241,15 +250,22 @@ func (m *rowMaker) orderRuns(r *runs, fields []Field) []int32 {
 		if f.isOfChildren() && m.chains != nil {
 			m.sorter.Sort(order, func(i int32) uint64 { return m.nesting(r.entriesOf(i)) })
 		}
-		weights := r.weights
-		if f.isLatency() {
-			weights = r.latencies
-		}
 		for event := r.events - 1; event >= 0; event-- {
-			m.sorter.Sort(order, func(i int32) uint64 { return ^r.partOf(weights, i)[event].amount(f) })
+			m.sortByFigure(order, r, f, event)
+		}
+		if m.leadingColumn > 0 {
+			m.sortByFigure(order, r, f, m.leadingColumn)
 		}
 	}
 	return order
+}
+
+func (m *rowMaker) sortByFigure(order []int32, r *runs, figure Field, event int) {
+	if figure.isDerived() {
+		m.sorter.Sort(order, func(i int32) uint64 { return ^r.weightsFor(i, figure)[event].amount(figure) })
+	} else {
+		m.sorter.Sort(order, func(i int32) uint64 { return ^r.weightsOf(i)[event].amount(figure) })
+	}
 }
 
 // nesting orders the rows of equal Children as perf does beside call graphs: by

@@ -73,7 +73,7 @@ func (s *stableLayout) writeTable(out io.Writer, t *Table) {
 
 	type line struct{ shares, keys []string }
 	var lines []line
-	small := Row{Weights: make([]Weight, len(t.Events)), latencies: make([]Weight, len(t.Events))}
+	small := Row{Weights: make([]Weight, len(t.Events)), derived: make([]Weight, len(t.Events)*derivedParts(s.shares))}
 	var scratch Row
 	for i := range t.rowCount() + len(t.belowLimit) {
 		row := *t.row(i, &scratch)
@@ -84,8 +84,8 @@ func (s *stableLayout) writeTable(out io.Writer, t *Table) {
 		for event, weight := range row.Weights {
 			small.Weights[event].add(weight)
 		}
-		for event, latency := range row.latencies {
-			small.latencies[event].add(latency)
+		for n, weight := range row.derived {
+			small.derived[n].add(weight)
 		}
 	}
 	slices.SortFunc(lines, func(a, b line) int {

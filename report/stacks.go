@@ -81,6 +81,7 @@ func BuildStacks(p *profile.Profile, opts Options) (*Stacks, error) {
 	}
 	opts = opts.withImplied()
 	opts.wholeStacks = true
+	p = opts.withDerivedLabels(p)
 	var origins originNumbering
 	originOf := make([]int32, len(p.Samples))
 	for i := range p.Samples {

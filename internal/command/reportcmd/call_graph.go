@@ -37,6 +37,8 @@ func (r *Command) callGraphOptions() []cli.Option {
 		cli.Bool("inline", "count inlined code as its caller", &r.options.Inline).SetsFlag(&r.stacks.inlineGiven),
 		cli.Var("max-stack", "N", "keep the innermost N addresses of each stack", &r.options.MaxStack, cli.Depth),
 		cli.Var("ignore-callees", "REGEX", "count what these functions call as their own", &r.options.IgnoreCallees, regexp.Compile),
+		cli.Var("p,parent", "REGEX", "add a key for the function on each stack that matches", &r.options.Parent, regexp.Compile).AddedIn(1),
+		cli.Bool("x,exclude-other", "only the samples that have such a parent", &r.options.Filter.HasParent).AddedIn(1),
 	}
 }
 
@@ -125,6 +127,7 @@ func (s *stackOptions) apply(opts *report.Options, h *perfdata.Header) (children
 	if s.inverted || !s.ordered {
 		opts.Graph.CalleeFirst = !s.inverted && !s.children
 	}
+	opts.OutermostParent = !opts.Graph.CalleeFirst
 	return s.children, nil
 }
 

@@ -11,7 +11,7 @@ import (
 type columnOptions struct {
 	sort, fields            flags.FieldList
 	samples, period, nested bool
-	latency                 bool
+	latency, utilization    bool
 	widths                  []int
 }
 
@@ -28,6 +28,9 @@ func (c *columnOptions) apply(opts *report.Options, text *report.TextOptions, ch
 			return !children && (f == report.Children || f == report.LatencyChildren)
 		})
 	}
+	if opts.Parent != nil {
+		levels = append(slices.Clip(levels), fieldsNamed("parent"))
+	}
 	opts.Sort = available(levels...)
 	opts.Graph.OmitTop = len(c.fields.Levels) == 0 && len(opts.Sort) > 0 && opts.Sort[0] == report.Symbol
 
@@ -35,6 +38,9 @@ func (c *columnOptions) apply(opts *report.Options, text *report.TextOptions, ch
 	if !c.fields.Replaces() {
 		shares := available(c.shares(opts.Sort))
 		columns = slices.Clone(shares)
+		if c.utilization {
+			columns = append(columns, fieldsNamed("overhead_sys", "overhead_us")...)
+		}
 		if c.samples {
 			columns = append(columns, report.Samples)
 		}
@@ -62,12 +68,12 @@ func (c *columnOptions) apply(opts *report.Options, text *report.TextOptions, ch
 	}
 }
 
-// shares returns the columns that come first. As in perf, a latency that only --sort names replaces the others.
+// shares returns the columns that come first. As in perf, a latency or a CPU mode's share that only --sort names replaces the others.
 func (c *columnOptions) shares(sort []report.Field) []report.Field {
 	if c.latency {
 		return []report.Field{report.LatencyChildren, report.Children, report.Latency, report.Overhead}
 	}
-	if i := slices.IndexFunc(sort, isLatency); i >= 0 {
+	if i := slices.IndexFunc(sort, func(f report.Field) bool { return isLatency(f) || slices.Contains(modeShares(), f) }); i >= 0 {
 		return sort[i : i+1]
 	}
 	return []report.Field{report.Children, report.Overhead}

@@ -2,8 +2,10 @@ package reportcmd
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/perfrep/perfrep/internal/command/browse"
@@ -22,7 +24,7 @@ func (r *Command) Describe() *cli.Command {
 		Operands: "[TEXT]",
 		Sections: []cli.Section{
 			{Title: "Input", Options: r.input.MergeOptions()},
-			{Title: flags.FiltersTitle, Options: slices.Concat(flags.RowFilters(&r.options, &r.stacks.graph), r.input.CPUAndTimeOptions())},
+			{Title: flags.FiltersTitle, Options: slices.Concat(flags.RowFilters(&r.options, &r.stacks.graph), r.input.CPUAndTimeOptions(), r.socketOptions())},
 			{Title: "Waiting", Options: r.input.WaitingOptions()},
 			{Title: "Rows and columns", Options: r.rowOptions()},
 			{Title: "Time", Options: r.timeOptions()},
@@ -52,6 +54,7 @@ func (r *Command) rowOptions() []cli.Option {
 		cli.Var("F,fields", "KEYS", "the columns: also overhead, overhead_children, latency, latency_children, sample, period", &r.columns.fields, flags.ParseFieldList).Offering(flags.FieldNames),
 		cli.Bool("n,show-nr-samples", "add each row's number of samples", &r.columns.samples),
 		cli.Bool("show-total-period", "add each row's period", &r.columns.period),
+		cli.Bool("show-cpu-utilization", "add each row's shares in the kernel and in user code", &r.columns.utilization).AddedIn(1),
 		cli.Bool("H,hierarchy", "nest the rows, a level for each key", &r.columns.nested),
 		cli.Switch("group", "events side by side; --no-group for a table each", func(on bool) {
 			r.options.Grouping = report.GroupNone
@@ -59,6 +62,7 @@ func (r *Command) rowOptions() []cli.Option {
 				r.options.Grouping = report.GroupAll
 			}
 		}),
+		cli.Var("group-sort-idx", "N", "order the rows by a group's Nth event, from 0", &r.options.GroupSortIndex, parseIndex).AddedIn(1),
 		flags.Names(&r.options.Names),
 		cli.OneOf("unresolved", "what code without a name gets a row for", &r.options.Unresolved, []cli.Choice[report.Unresolved]{
 			{Word: "address", Value: report.UnresolvedByAddress}, {Word: "function", Value: report.UnresolvedByFunction},
@@ -68,6 +72,23 @@ func (r *Command) rowOptions() []cli.Option {
 		cli.Bool("full-source-path", "show source files by their paths", &r.options.FullSourcePath),
 		cli.Bool("v,verbose", "show files' paths and symbols' addresses", &r.options.Verbose),
 	}
+}
+
+func (r *Command) socketOptions() []cli.Option {
+	return []cli.Option{
+		cli.Var("socket-filter", "N", "only the samples of this processor socket", &r.options.Filter.Sockets, func(text string) ([]int, error) {
+			socket, err := parseIndex(text)
+			return []int{socket}, err
+		}).AddedIn(1),
+	}
+}
+
+func parseIndex(text string) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 {
+		return 0, fmt.Errorf("%q is not a whole number from 0 up", text)
+	}
+	return n, nil
 }
 
 func (r *Command) textOptions() []cli.Option {
@@ -94,5 +115,12 @@ func (r *Command) fixedOptions() []cli.Option {
 	return []cli.Option{
 		cli.Switch("stdio", "write text", func(on bool) { r.browser = r.browser && !on }),
 		cli.Switch("f,force", "read the recording whoever owns it", func(bool) {}),
+		cli.Switch("skip-empty", "leave out events without samples", func(bool) {}).AddedIn(1),
+		cli.Switch("m,modules", "name the code of kernel modules", func(bool) {}).AddedIn(1),
+		cli.Switch("demangle-kernel", "demangle the kernel's symbols too", func(bool) {}).AddedIn(1),
+		cli.Switch("disable-order", "has no effect on a report", func(bool) {}).AddedIn(1),
+		cli.String("addr2line", "PATH", "is not run: perfrep reads DWARF itself", new(string)).AddedIn(1),
+		cli.String("addr2line-style", "STYLE", "has no effect, for the same reason", new(string)).AddedIn(1),
+		cli.String("unwind-style", "STYLE", "has no effect: perfrep unwinds stacks itself", new(string)).AddedIn(1),
 	}
 }

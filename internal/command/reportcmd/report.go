@@ -100,7 +100,7 @@ func (r *Command) resolveOptions(operands []string) error {
 	if r.output.chooseFormat(); !r.output.isText() && (r.headerOnly || r.stats) {
 		return fmt.Errorf("--header-only and --stats write only text, not %s", r.output.format.name)
 	}
-	return cmp.Or(r.input.Waiting.Check(), r.checkBrowser(), r.checkStable())
+	return cmp.Or(r.input.Waiting.Check(), r.checkBrowser(), r.checkStable(), r.checkSampleKeys())
 }
 
 // resolveForHeader works out the options that depend on what was recorded.
@@ -109,6 +109,7 @@ func (r *Command) resolveForHeader(h *perfdata.Header) error {
 		return r.input.Explain(err)
 	}
 	children, err := r.stacks.apply(&r.options, h)
+	children = children && !r.columns.names(sampledCodeKeys()...)
 	if r.input.Waiting.IsOn() && !children { // beside Children, a period would be 0 for every caller
 		r.columns.period = true
 	}

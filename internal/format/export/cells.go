@@ -20,6 +20,9 @@ func hasChildren(r *report.Report) bool {
 	return slices.Contains(r.Columns, report.Children) || slices.Contains(r.Columns, report.LatencyChildren)
 }
 
+// isDerived reports whether f is a share that doesn't follow from a row's weights, such as latency.
+func isDerived(f report.Field) bool { return !f.IsKey() && f > report.Children }
+
 func countText(n uint64) string { return strconv.FormatUint(n, 10) }
 
 func percentText(period uint64, total report.Weight, decimals int) string {

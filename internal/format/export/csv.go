@@ -74,8 +74,8 @@ func csvColumns(r *report.Report) []csvColumn {
 			csvColumn{"overhead_children", func(l *csvLine) string { return percentText(l.weight.Children, l.total, csvDecimals) }},
 			csvColumn{"period_children", func(l *csvLine) string { return countText(l.weight.Children) }})
 	}
-	for _, f := range []report.Field{report.Latency, report.LatencyChildren} {
-		if slices.Contains(r.Columns, f) {
+	for f := range report.Fields() {
+		if isDerived(f) && slices.Contains(r.Columns, f) {
 			columns = append(columns, csvColumn{f.String(), func(l *csvLine) string { return decimalText(l.percent(l.path[len(l.path)-1], f), csvDecimals) }})
 		}
 	}

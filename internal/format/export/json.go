@@ -86,6 +86,29 @@ type Weight struct {
 	// These are percentages.
 	Latency         float64 `json:"latency,omitempty"`
 	LatencyChildren float64 `json:"latency_children,omitempty"`
+	Kernel          float64 `json:"overhead_sys,omitempty"`
+	User            float64 `json:"overhead_us,omitempty"`
+	GuestKernel     float64 `json:"overhead_guest_sys,omitempty"`
+	GuestUser       float64 `json:"overhead_guest_us,omitempty"`
+}
+
+// percentage returns the member for a figure, or nil if it has none.
+func (w *Weight) percentage(figure report.Field) *float64 {
+	switch figure.String() {
+	case "latency":
+		return &w.Latency
+	case "latency_children":
+		return &w.LatencyChildren
+	case "overhead_sys":
+		return &w.Kernel
+	case "overhead_us":
+		return &w.User
+	case "overhead_guest_sys":
+		return &w.GuestKernel
+	case "overhead_guest_us":
+		return &w.GuestUser
+	}
+	return nil
 }
 
 // JSON writes the report of the recording that h describes.
@@ -136,14 +159,15 @@ func writeTable(out *jsonWriter, r *report.Report, t *report.Table) {
 		out.member("pinned", pinned)
 	}
 	out.open("rows", '[')
+	figures := append([]report.Field{report.Latency, report.LatencyChildren}, r.Columns...) // either latency brings the other
 	for i := range t.Rows {
-		writeRow(out, t, &t.Rows[i], fieldsOf(r, &t.Rows[i]))
+		writeRow(out, t, &t.Rows[i], fieldsOf(r, &t.Rows[i]), figures)
 	}
 	out.close(']')
 	out.close('}')
 }
 
-func writeRow(out *jsonWriter, t *report.Table, row *report.Row, fields []report.Field) {
+func writeRow(out *jsonWriter, t *report.Table, row *report.Row, fields, figures []report.Field) {
 	out.open("", '{')
 	if row.Depth > 0 {
 		out.member("depth", row.Depth)
@@ -155,7 +179,11 @@ func writeRow(out *jsonWriter, t *report.Table, row *report.Row, fields []report
 	}
 	weights := each(row.Weights, newWeight)
 	for event := range weights {
-		weights[event].Latency, weights[event].LatencyChildren = t.Percent(row, report.Latency, event), t.Percent(row, report.LatencyChildren, event)
+		for _, f := range figures {
+			if member := weights[event].percentage(f); member != nil {
+				*member = t.Percent(row, f, event)
+			}
+		}
 	}
 	out.member("weights", weights)
 	out.close('}')

@@ -46,24 +46,32 @@ func (t markdownTable) facts() string {
 func (t markdownTable) layOut(maxRows int) *table.Table {
 	out := &table.Table{Columns: t.columns()}
 	shown := t.heaviest(maxRows)
-	rest, restLatency := make([]report.Weight, len(t.Events)), make([]float64, len(t.Events))
+	type figureOfEvent struct {
+		figure report.Field
+		event  int
+	}
+	rest, restPercent := make([]report.Weight, len(t.Events)), map[figureOfEvent]float64{}
 	for i := range t.Rows {
 		switch row := &t.Rows[i]; {
 		case shown[i]:
-			latency := func(f report.Field, event int) float64 { return t.Percent(row, f, event) }
-			out.Add(t.cells(row.Weights, latency, true, func(key report.Field) string { return t.keyCell(row, key) })...)
+			percent := func(f report.Field, event int) float64 { return t.Percent(row, f, event) }
+			out.Add(t.cells(row.Weights, percent, true, func(key report.Field) string { return t.keyCell(row, key) })...)
 		case row.Depth == 0: // a deeper row is counted in its parent
 			for event, w := range row.Weights {
 				rest[event].Samples += w.Samples
 				rest[event].Period += w.Period
-				restLatency[event] += t.Percent(row, report.Latency, event)
+				for _, f := range t.report.Columns {
+					if isDerived(f) {
+						restPercent[figureOfEvent{f, event}] += t.Percent(row, f, event)
+					}
+				}
 			}
 		}
 	}
 	if hidden := len(t.Rows) - len(out.Rows); hidden > 0 {
 		label := fmt.Sprintf("(%d more)", hidden)
-		latency := func(_ report.Field, event int) float64 { return restLatency[event] }
-		out.Add(t.cells(rest, latency, false, func(report.Field) (cell string) {
+		percent := func(f report.Field, event int) float64 { return restPercent[figureOfEvent{f, event}] }
+		out.Add(t.cells(rest, percent, false, func(report.Field) (cell string) {
 			cell, label = label, ""
 			return cell
 		})...)
@@ -114,7 +122,7 @@ func (t markdownTable) heaviest(n int) []bool {
 }
 
 // cells leaves Children empty for a sum of rows, since their samples overlap.
-func (t markdownTable) cells(weights []report.Weight, latency func(report.Field, int) float64, oneRow bool, key func(report.Field) string) (cells []string) {
+func (t markdownTable) cells(weights []report.Weight, percent func(report.Field, int) float64, oneRow bool, key func(report.Field) string) (cells []string) {
 	for _, f := range t.report.Columns {
 		if f.IsKey() {
 			cells = append(cells, key(f))
@@ -129,8 +137,8 @@ func (t markdownTable) cells(weights []report.Weight, latency func(report.Field,
 				cell = countText(w.Period)
 			case f == report.Overhead:
 				cell = percentText(w.Period, t.Totals[event], 2) + "%"
-			case f == report.Latency, f == report.LatencyChildren && oneRow:
-				cell = decimalText(latency(f, event), 2) + "%"
+			case isDerived(f) && (oneRow || f != report.LatencyChildren):
+				cell = decimalText(percent(f, event), 2) + "%"
 			case oneRow:
 				cell = percentText(w.Children, t.Totals[event], 2) + "%"
 			}

@@ -1,0 +1,50 @@
+package reportcmd
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/perfrep/perfrep/report"
+)
+
+func fieldsNamed(names ...string) []report.Field {
+	fields := make([]report.Field, len(names))
+	for i, name := range names {
+		fields[i], _ = report.FieldNamed(name)
+	}
+	return fields
+}
+
+func modeShares() []report.Field {
+	return fieldsNamed("overhead_sys", "overhead_us", "overhead_guest_sys", "overhead_guest_us")
+}
+
+// sampledCodeKeys returns the keys of the sampled instruction, which would be false of its callers.
+func sampledCodeKeys() []report.Field { return fieldsNamed("addr") }
+
+// names reports whether --sort or --fields has any of some fields.
+func (c *columnOptions) names(fields ...report.Field) bool {
+	return slices.ContainsFunc(slices.Concat(c.sort.Flat(), c.fields.Flat()), func(f report.Field) bool { return slices.Contains(fields, f) })
+}
+
+// checkSampleKeys refuses the views that would ignore a key or a filter, or give it wrong values.
+func (r *Command) checkSampleKeys() error {
+	filter := &r.options.Filter
+	switch {
+	case r.browser && (r.columns.utilization || r.columns.names(modeShares()...)):
+		return errors.New("--tui has no shares by CPU mode: --sort dso tells the kernel from user code there")
+	case r.output.format.writeTimeline != nil && (filter.HasParent || len(filter.Sockets) > 0):
+		return fmt.Errorf("--format %s has no --exclude-other or --socket-filter", r.output.format.name)
+	case !r.input.Waiting.IsOn():
+		return nil
+	case len(filter.Sockets) > 0:
+		return errors.New("--socket-filter doesn't apply to waits: give --cpu that socket's CPUs")
+	}
+	for _, key := range append(sampledCodeKeys(), fieldsNamed("socket")...) {
+		if r.columns.names(key) {
+			return fmt.Errorf("the key %s is known only for a recording's own samples, and not for waits", key)
+		}
+	}
+	return nil
+}
