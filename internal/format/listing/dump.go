@@ -3,10 +3,13 @@ package listing
 import (
 	"bufio"
 	"cmp"
+	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"math/bits"
 	"slices"
+	"strconv"
 
 	"github.com/perfrep/perfrep/internal/format/overview"
 	"github.com/perfrep/perfrep/internal/format/script"
@@ -133,9 +136,20 @@ var contextNames = map[perfdata.Address]string{
 
 func (d *dumper) addCallchain(chain []perfdata.Address) {
 	d.printf("... FP chain: nr:%d\n", len(chain))
-	for i, address := range chain {
-		d.printf("..... %2d: %016x%s\n", i, uint64(address), contextNames[address])
+	b := d.text
+	for i, address := range chain { // without fmt, since these are most of the lines
+		if b = append(b, "..... "...); i < 10 {
+			b = append(b, ' ')
+		}
+		var word [8]byte
+		binary.BigEndian.PutUint64(word[:], uint64(address))
+		b = hex.AppendEncode(append(strconv.AppendInt(b, int64(i), 10), ": "...), word[:])
+		if address >= perfdata.ContextLowest {
+			b = append(b, contextNames[address]...)
+		}
+		b = append(b, '\n')
 	}
+	d.text = b
 }
 
 func (d *dumper) addBranches(s *perfdata.Sample) {
