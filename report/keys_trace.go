@@ -141,10 +141,11 @@ func (p *payloadSet) text(number uint64, timeline *dso.Timeline) string {
 }
 
 func (p *payloadSet) kernelSymbol(address uint64) (name string, start uint64) {
-	if p.options.Symbols == nil {
+	timeline := p.timeline.Load()
+	if p.options.Symbols == nil || timeline == nil { // a stream has none
 		return "", 0
 	}
-	view := p.timeline.Load().At(0, 0, perfdata.Moment{Time: math.MaxUint64}, math.MaxInt)
+	view := timeline.At(0, 0, perfdata.Moment{Time: math.MaxUint64}, math.MaxInt)
 	mapping := view.Find(perfdata.ModeKernel, perfdata.Address(address))
 	offset := mapping.OffsetOf(perfdata.Address(address))
 	symbol, _ := p.options.Symbols.Table(mapping.File).Lookup(offset)

@@ -31,6 +31,8 @@ type timelineBuilder struct {
 	join   *waits.Join
 	waits  []pendingWait
 	stack  []int32
+	keys   *report.AccessKeys
+	values []string
 
 	sampled                []*namedFrame // of all recordings
 	hasOtherEvents         bool
@@ -55,6 +57,10 @@ func (b *timelineBuilder) addRecording(stream *profile.Stream) error {
 	}
 	if b.waiting.IsOn() && !waits.Recorded(h) {
 		return errNoSwitches
+	}
+	var err error
+	if b.keys, err = report.NewAccessKeys(stream, b.options); err != nil {
+		return err
 	}
 	b.stream, b.events, b.frames = stream, nil, nil
 	for _, e := range h.Events {
@@ -96,7 +102,7 @@ func (b *timelineBuilder) eventIndex(e *perfdata.Event) int {
 
 func (b *timelineBuilder) addSample(thread timeline.Thread, s *profile.ResolvedSample) {
 	event, own := b.events[s.Event], b.frame(s.Frame)
-	b.timeline.AddSample(thread, event, s.Sample.Time, s.Period, b.timeline.Stack(b.stackOf(s)))
+	b.timeline.AddSample(thread, event, s.Sample.Time, s.Period, b.timeline.Stack(b.underKeys(b.stackOf(s), s.Sample)))
 	if own.weights == nil {
 		b.sampled = append(b.sampled, own)
 	}
@@ -105,6 +111,15 @@ func (b *timelineBuilder) addSample(thread timeline.Thread, s *profile.ResolvedS
 	}
 	own.weights[event].Samples++
 	own.weights[event].Period += s.Period
+}
+
+// underKeys puts a frame outside the stack for each key of a memory access or a tracepoint, as folded stacks do.
+func (b *timelineBuilder) underKeys(stack []int32, s *perfdata.Sample) []int32 {
+	b.values = b.keys.AppendValues(b.values[:0], s)
+	for i, value := range b.values {
+		stack = slices.Insert(stack, i, b.timeline.Frame(timeline.Frame{Function: timeline.Function{Name: cmp.Or(value, "N/A")}}))
+	}
+	return stack
 }
 
 // stackOf returns a sample's frames, outermost first, as [report.BuildStacks] has them. They are valid until the next call.
