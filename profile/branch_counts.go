@@ -48,7 +48,7 @@ func (agg *aggregator) countBranches(s *perfdata.Sample, t *task, context contex
 		*counts = branchCounts{map[placePair]takenCount{}, map[placePair]uint64{}}
 	}
 	pair := func(from, to perfdata.Address) placePair {
-		a, b := agg.placeOf(t, from), agg.placeOf(t, to)
+		a, b := agg.placeOf(s, t, from), agg.placeOf(s, t, to)
 		return placePair{a.offset, b.offset, a.region, b.region, context}
 	}
 	for i, b := range s.Branches {
@@ -64,8 +64,8 @@ func (agg *aggregator) countBranches(s *perfdata.Sample, t *task, context contex
 	}
 }
 
-func (r *resolver) placeOf(t *task, address perfdata.Address) place {
-	mapping := r.mappingOf(t, r.modeOf(t, address), address)
+func (r *resolver) placeOf(s *perfdata.Sample, t *task, address perfdata.Address) place {
+	mapping := r.mappingOf(t, r.modeWithin(s, t, address), address)
 	return place{mapping.fileOffset(address), mapping.region}
 }
 

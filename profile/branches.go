@@ -79,7 +79,8 @@ type branchCache struct {
 type cachedBranch struct {
 	perfdata.Branch
 	flags perfdata.BranchFlag
-	from  uint64 // the task's view and the sample's context
+	from  uint64           // the task's view and the sample's context
+	mode  perfdata.CPUMode // the sample's
 	scope scope
 	at    dso.Offset
 }
@@ -114,10 +115,10 @@ func (agg *aggregator) addWithBranches(s *perfdata.Sample, t *task, event int, p
 			b.To = s.Branches[i+1].To
 		}
 		slot := &c.slots[mix(uint64(b.From)^uint64(flags)<<32, uint64(b.To)^from*spread)%uint64(len(c.slots))]
-		if slot.from != from || slot.Branch != b || slot.flags != flags {
-			c.branch[0], c.flags[0], c.sample.IP, c.sample.Mode = b, flags, b.To, agg.modeOf(t, b.To)
-			context, to := agg.contextOf(&c.sample, t, event, j), agg.mappingOf(t, c.sample.Mode, b.To)
-			*slot = cachedBranch{b, flags, from, scopeOf(context, to.region), to.offsetOf(b.To)}
+		if slot.from != from || slot.Branch != b || slot.flags != flags || slot.mode != s.Mode {
+			c.branch[0], c.flags[0], c.sample.IP = b, flags, b.To
+			context, to := agg.contextOf(&c.sample, t, event, j), agg.mappingOf(t, agg.modeWithin(s, t, b.To), b.To)
+			*slot = cachedBranch{b, flags, from, s.Mode, scopeOf(context, to.region), to.offsetOf(b.To)}
 		}
 		agg.addBranch(slot, t, period)
 	}
@@ -125,9 +126,8 @@ func (agg *aggregator) addWithBranches(s *perfdata.Sample, t *task, event int, p
 
 func (agg *aggregator) addBranch(b *cachedBranch, t *task, period uint64) {
 	if sr := agg.stackResolver; sr != nil {
-		target := &agg.branchCache.sample
-		target.IP, target.Mode = b.To, b.scope.region().mode()
-		agg.stacks.add(b.scope.context(), sr.resolveLeaf(target, t), nil, 1, period)
+		target := perfdata.Sample{IP: b.To, Mode: b.scope.region().mode()}
+		agg.stacks.add(b.scope.context(), sr.resolveLeaf(&target, t), nil, 1, period)
 		return
 	}
 	agg.pending[agg.pendingCount%batchSize] = pendingSample{b.scope, b.at, period}
@@ -147,7 +147,7 @@ func (r *resolver) endsBlock(s *perfdata.Sample, t *task, i int, j *job) bool {
 		return false
 	}
 	first, last := s.Branches[i+1].To, s.Branches[i].From
-	mode := r.modeOf(t, first)
+	mode := r.modeWithin(s, t, first)
 	mapping := r.mappingOf(t, mode, first)
 	return first <= last && mapping.holds(mode, last) && r.byID[mapping.region.fileID()].file != nil
 }
@@ -159,8 +159,8 @@ func (sr *stackResolver) pushHistory(s *perfdata.Sample, t *task) {
 	for rest := s.Branches; len(rest) > 0; rest = rest[1:] {
 		rest = skipIterations(rest)
 		if b := rest[0]; b != (perfdata.Branch{}) { // an entry that the CPU hasn't filled yet
-			sr.push(t, sr.modeOf(t, b.To), b.To, exact)
-			sr.push(t, sr.modeOf(t, b.From), b.From, exact)
+			sr.push(t, sr.modeWithin(s, t, b.To), b.To, exact)
+			sr.push(t, sr.modeWithin(s, t, b.From), b.From, exact)
 		}
 	}
 }

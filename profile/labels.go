@@ -113,7 +113,7 @@ func (agg *aggregator) labelsOf(s *perfdata.Sample, task *task, running parallel
 			node.value = label.Value(s)
 		}
 		if address := perfdata.Address(node.value); label.Code != nil {
-			mapping := agg.mappingOf(task, agg.modeOf(task, address), address)
+			mapping := agg.mappingOf(task, agg.modeWithin(s, task, address), address)
 			node.region, node.value = mapping.region, uint64(mapping.offsetOf(address))
 		}
 		if t.nodes[t.recent[i]] != node {
@@ -132,7 +132,14 @@ func (agg *aggregator) labelsOf(s *perfdata.Sample, task *task, running parallel
 // A labelNamer turns a worker's sets into values.
 type labelNamer struct {
 	*pipeline
-	named map[labelAt]LabelValue
+	named map[labelAt]*namedCode
+}
+
+// A namedCode is the value of an address, and the places in label sets that have it.
+type namedCode struct {
+	frame Frame
+	value LabelValue
+	uses  []*LabelValue
 }
 
 type labelAt struct {
@@ -146,7 +153,8 @@ func (n labelNamer) values(t *labelTrie, set int32) []LabelValue {
 	for i := len(labels) - 1; i >= 0; i, set = i-1, t.nodes[set].parent {
 		switch node := t.nodes[set]; {
 		case labels[i].Code != nil:
-			values[i] = n.code(labelAt{i, place{dso.Offset(node.value), node.region}})
+			code := n.code(labelAt{i, place{dso.Offset(node.value), node.region}})
+			values[i], code.uses = code.value, append(code.uses, &values[i])
 		case labels[i].Text != nil:
 			values[i].Text = labels[i].Text(node.value, n.timeline)
 		default:
@@ -156,14 +164,26 @@ func (n labelNamer) values(t *labelTrie, set int32) []LabelValue {
 	return values
 }
 
-func (n labelNamer) code(at labelAt) LabelValue {
-	value, known := n.named[at]
-	if !known {
+func (n labelNamer) code(at labelAt) *namedCode {
+	code := n.named[at]
+	if code == nil {
 		var frame [1]Frame
 		nameRun(frame[:], []place{at.place}, n.files.byID, n.opts)
 		frame[0].Address = at.offset
-		value = n.opts.Labels[at.label].Code(&frame[0])
-		n.named[at] = value
+		code = &namedCode{frame: frame[0], value: n.opts.Labels[at.label].Code(&frame[0])}
+		n.named[at] = code
 	}
-	return value
+	return code
+}
+
+// dropStaleNames takes back the names that were read from files that changed.
+func (n labelNamer) dropStaleNames(changed map[*dso.File]bool) {
+	for at, code := range n.named {
+		if changed[code.frame.File] {
+			value := n.opts.Labels[at.label].Code(new(code.frame.withoutNames()))
+			for _, use := range code.uses {
+				*use = value
+			}
+		}
+	}
 }

@@ -19,7 +19,7 @@ func merge(pl *pipeline, aggregators []*aggregator) (p *Profile, err error) {
 	p = pl.profile()
 	p.Stats.CPUTime, p.Stats.MostRunning = pl.cpuTime()
 	m := &merger{Profile: p, pipeline: pl, threads: map[Thread]*Thread{}, lastComms: longestLastComms(aggregators)}
-	m.namer = labelNamer{pl, map[labelAt]LabelValue{}}
+	m.namer = labelNamer{pl, map[labelAt]*namedCode{}}
 	var cells int
 	for _, agg := range aggregators {
 		cells += len(agg.tally.cells) + agg.stacks.used
@@ -33,7 +33,7 @@ func merge(pl *pipeline, aggregators []*aggregator) (p *Profile, err error) {
 		return nil, err
 	}
 	pl.files.explainUnnamed(p)
-	pl.files.dropStaleNames(p)
+	m.namer.dropStaleNames(pl.files.dropStaleNames(p))
 	counts, periods := p.eventTotals()
 	p.fitPeriods(counts, periods)
 	return p, m.findOutliers(aggregators, counts, periods)

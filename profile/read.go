@@ -57,6 +57,9 @@ func withDamage(p *Profile, err error) (*Profile, error) {
 // workers as soon as all that can precede them is known. Each worker sums into
 // tables of its own, which are merged at the end.
 func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
+	if opts.Branches == CountBranches && !slices.ContainsFunc(r.Header().Events, hasBranches) {
+		opts.Branches = IgnoreBranches // which is quicker
+	}
 	pl, err := newPipeline(r, opts, tune)
 	if err != nil {
 		return nil, err

@@ -126,3 +126,11 @@ func (r *resolver) modeOf(t *task, address perfdata.Address) perfdata.CPUMode {
 	}
 	return perfdata.ModeUser
 }
+
+// modeWithin is modeOf for an address that a sample carries. Where nothing is mapped, the mode is the sample's.
+func (r *resolver) modeWithin(s *perfdata.Sample, t *task, address perfdata.Address) perfdata.CPUMode {
+	if mode := r.modeOf(t, address); r.byID[r.mappingOf(t, mode, address).region.fileID()].file != nil {
+		return mode
+	}
+	return s.Mode
+}

@@ -27,9 +27,9 @@ func (all *fileSet) explainUnnamed(p *Profile) {
 
 // dropStaleNames takes back all that was read from files that changed meanwhile.
 // Nothing is read from them afterwards, so the names that remain are right.
-func (all *fileSet) dropStaleNames(p *Profile) {
+func (all *fileSet) dropStaleNames(p *Profile) (changed map[*dso.File]bool) {
 	all.loading.Wait()
-	changed := map[*dso.File]bool{}
+	changed = map[*dso.File]bool{}
 	for _, s := range all.byID {
 		if err := s.changed(); err != nil {
 			changed[s.file], p.Unnamed[s.file] = true, fmt.Errorf("%w: %w", dso.ErrDamaged, err)
@@ -37,13 +37,18 @@ func (all *fileSet) dropStaleNames(p *Profile) {
 	}
 	p.PassedOver = all.loader.PassedOver()
 	if len(changed) == 0 {
-		return
+		return nil
 	}
 	for i, frame := range p.Frames {
 		if changed[frame.File] {
-			p.Frames[i] = Frame{File: frame.File, Mode: frame.Mode, Offset: frame.Offset, Address: frame.Address}
+			p.Frames[i] = frame.withoutNames()
 		}
 	}
+	return changed
+}
+
+func (f Frame) withoutNames() Frame {
+	return Frame{File: f.File, Mode: f.Mode, Offset: f.Offset, Address: f.Address}
 }
 
 func (s *sampledFile) changed() error {

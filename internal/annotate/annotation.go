@@ -34,6 +34,7 @@ type Annotation struct {
 type Instruction struct {
 	disasm.Instruction
 	Costs Costs
+	Jumps Jumps
 
 	// Frames has the instruction's own line first, and then that of each inlined
 	// call which led there. The last is in the function itself. Neighbours share
@@ -85,6 +86,7 @@ func (s *Selection) Annotate(f Function) (*Annotation, error) {
 			}
 		}
 	}
+	an.addJumps(s.branches[f.File])
 	an.findLoops()
 	return an, nil
 }

@@ -43,6 +43,7 @@ type Selection struct {
 
 	annotator *Annotator
 	functions map[Function]*sampledFunction
+	branches  map[*dso.File]fileBranches // only in a selection of all samples
 }
 
 type sampledFunction struct {
@@ -61,6 +62,9 @@ type hit struct {
 // one pass over the profile, and reads no file.
 func (a *Annotator) Select(keep func(*profile.Sample) bool) *Selection {
 	s := &Selection{annotator: a, functions: map[Function]*sampledFunction{}}
+	if keep == nil {
+		s.branches = branchesByFile(a.profile)
+	}
 	byFrame := make([]*sampledFunction, len(a.profile.Frames))
 	for i := range a.profile.Samples {
 		sample := &a.profile.Samples[i]

@@ -51,7 +51,21 @@ func (w *writer) instructionText(in *annotate.Instruction) string {
 	if w.Encoding {
 		text = fmt.Sprintf("%-23s %s", fmt.Sprintf("% x", in.Bytes), text)
 	}
-	return fmt.Sprintf("  %-7s %s", strconv.FormatUint(in.Address, 16)+":", text)
+	return fmt.Sprintf("  %-7s %s", strconv.FormatUint(in.Address, 16)+":", text) + jumpText(in.Jumps)
+}
+
+func jumpText(j annotate.Jumps) string {
+	if j.Taken == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("  # taken %d", j.Taken)
+	if 0 < j.EndedRuns && j.EndedRuns < j.Runs {
+		text += fmt.Sprintf(" (%.1f%%)", 100*float64(j.EndedRuns)/float64(j.Runs))
+	}
+	if j.Mispredicted > 0 {
+		text += fmt.Sprintf(", mispredicted %d", j.Mispredicted)
+	}
+	return text
 }
 
 // moveTo writes the inlined calls that begin or end, and the source line if it is another.

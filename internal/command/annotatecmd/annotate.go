@@ -51,7 +51,9 @@ func (a *Command) Run(c *console.Console, operands []string) (console.Status, er
 	if a.browser {
 		return a.browse(c, recording)
 	}
-	p, result, err := a.input.Read(c, recording, a.needs())
+	needs := a.needs()
+	needs.Branches = profile.CountBranches
+	p, result, err := a.input.Read(c, recording, needs)
 	if err != nil {
 		return result, err
 	}

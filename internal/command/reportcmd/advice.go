@@ -8,6 +8,7 @@ import (
 	"github.com/perfrep/perfrep/internal/command/advice"
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/text/printable"
+	"github.com/perfrep/perfrep/profile"
 )
 
 const warningPrefix = console.Program + ": warning: "
@@ -26,8 +27,12 @@ func (r *Command) gatherAdvice(built *results) {
 		events = fmt.Sprintf("%sonly %s is shown, of %d events: pick another with --event\n",
 			warningPrefix, printable.String(built.stacks.Events[0].Name), len(built.stacks.Events))
 	}
+	var short string
+	if r.options.Branches == profile.IgnoreBranches { // otherwise the stacks aren't the recorded ones
+		short = advice.ShortStacks(p)
+	}
 	built.missing = advice.MissingNames(p, built.unnamed)
-	built.advice = slices.DeleteFunc(append(built.advice, events, advice.ShortStacks(p), r.branchAdvice(), built.missing), func(warning string) bool { return warning == "" })
+	built.advice = slices.DeleteFunc(append(built.advice, events, r.branchAdvice(), short, built.missing), func(warning string) bool { return warning == "" })
 }
 
 // warnings returns the damage and the advice, for a format that shows them itself.

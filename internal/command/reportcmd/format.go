@@ -135,6 +135,7 @@ func (f *format) needs(opts report.Options) profile.Options {
 	if f.instructions {
 		needs := opts.ProfileOptions()
 		needs.ByAddress, needs.Stacks, needs.Named = true, false, opts.StackProfileOptions().Named
+		needs.Branches = profile.CountBranches
 		return needs
 	}
 	needs := opts.StackProfileOptions()

@@ -19,7 +19,11 @@ func writeLLVM(w io.Writer, r *results) error {
 	}
 	defer loader.Close()
 	loader.SetHeader(r.profile.Header)
-	p, err := export.EstimateLLVMProfile(stacks, loader)
+	filter := &r.command.options.Filter
+	p, err := export.CountLLVMProfile(r.profile, stacks, loader, len(filter.Symbols) > 0 || filter.SymbolPart != "")
+	if p == nil && err == nil {
+		p, err = export.EstimateLLVMProfile(stacks, loader)
+	}
 	if err != nil {
 		return err
 	}
@@ -28,5 +32,5 @@ func writeLLVM(w io.Writer, r *results) error {
 
 // byInstruction keeps the filters, and tells each sampled instruction apart.
 func byInstruction(opts report.Options) report.Options {
-	return report.Options{Sort: []report.Field{report.DSO, report.SymbolOffset}, Filter: opts.Filter, Names: opts.Names}
+	return report.Options{Sort: []report.Field{report.Comm, report.DSO, report.SymbolOffset}, Filter: opts.Filter, Names: opts.Names}
 }

@@ -18,9 +18,10 @@ import (
 
 // An execution says how often an instruction ran, in a unit that is the same for the whole profile.
 type execution struct {
-	offset dso.Offset
-	count  uint64
-	entry  bool // it is the first of its function
+	offset  dso.Offset
+	count   uint64
+	head    uint64            // how often it began its function
+	callees map[string]uint64 // how often it called each function, if that is known
 }
 
 // An LLVMProfile is a sample profile for clang -fprofile-sample-use. The zero value is empty.
@@ -32,6 +33,7 @@ type LLVMProfile struct {
 type llvmFunction struct {
 	head    uint64
 	lines   map[llvmLine]uint64
+	callees map[llvmLine]map[string]uint64
 	inlined map[llvmCall]*llvmFunction
 }
 
@@ -46,18 +48,18 @@ type llvmCall struct {
 	callee string
 }
 
+const llvmDetail = symtab.DebugName | symtab.InlinedCalls | symtab.SourceLines | symtab.LineOffsets
+
 // add adds the instructions of the file that table describes. Functions of one name are merged.
 func (p *LLVMProfile) add(table *symtab.Table, executions []execution) {
 	var frames []symtab.Frame
 	for _, e := range executions {
-		frames = table.AppendFrames(frames[:0], e.offset, symtab.DebugName|symtab.InlinedCalls|symtab.SourceLines|symtab.LineOffsets)
+		frames = table.AppendFrames(frames[:0], e.offset, llvmDetail)
 		if slices.ContainsFunc(frames, isUnmatchable) {
 			continue
 		}
 		f := llvmFunctionIn(&p.functions, frames[len(frames)-1].Symbol)
-		if e.entry {
-			f.head = max(f.head, e.count)
-		}
+		f.head = max(f.head, e.head)
 		if slices.ContainsFunc(frames, func(f symtab.Frame) bool { return f.Line == 0 }) {
 			continue
 		}
@@ -68,6 +70,12 @@ func (p *LLVMProfile) add(table *symtab.Table, executions []execution) {
 		// A line ran as often as its busiest instruction.
 		line, copies := llvmLineOf(frames[0])
 		f.lines[line] = max(f.lines[line], e.count*copies)
+		for callee, count := range e.callees {
+			if f.callees[line] == nil {
+				f.callees[line] = make(map[string]uint64)
+			}
+			f.callees[line][callee] += count
+		}
 	}
 }
 
@@ -81,7 +89,7 @@ func llvmFunctionIn[K comparable](functions *map[K]*llvmFunction, key K) *llvmFu
 		*functions = make(map[K]*llvmFunction)
 	}
 	if (*functions)[key] == nil {
-		(*functions)[key] = &llvmFunction{lines: make(map[llvmLine]uint64)}
+		(*functions)[key] = &llvmFunction{lines: make(map[llvmLine]uint64), callees: make(map[llvmLine]map[string]uint64)}
 	}
 	return (*functions)[key]
 }
@@ -141,7 +149,11 @@ func (f *llvmFunction) sum(totals map[*llvmFunction]uint64) (total uint64) {
 
 func (f *llvmFunction) writeBody(out *bufio.Writer, indent string, totals map[*llvmFunction]uint64) {
 	for _, line := range slices.SortedFunc(maps.Keys(f.lines), llvmLine.compare) {
-		fmt.Fprintf(out, "%s%v: %d\n", indent, line, f.lines[line])
+		fmt.Fprintf(out, "%s%v: %d", indent, line, f.lines[line])
+		for _, callee := range slices.Sorted(maps.Keys(f.callees[line])) {
+			fmt.Fprintf(out, " %s:%d", printable.String(callee), f.callees[line][callee])
+		}
+		fmt.Fprintln(out)
 	}
 	for _, call := range slices.SortedFunc(maps.Keys(f.inlined), func(a, b llvmCall) int {
 		return cmp.Or(a.compare(b.llvmLine), cmp.Compare(a.callee, b.callee))

@@ -58,9 +58,17 @@ func estimate(table *symtab.Table, image []byte, samples map[dso.Offset]uint64) 
 				continue
 			}
 		}
-		executions = append(executions, execution{offset, samples[offset] * countPerSample, offset == start})
+		executions = append(executions, estimated(offset, samples[offset]*countPerSample, offset == start))
 	}
 	return executions
+}
+
+// estimated takes a function to be called as often as its first instruction runs.
+func estimated(offset dso.Offset, count uint64, isFirst bool) execution {
+	if isFirst {
+		return execution{offset: offset, count: count, head: count}
+	}
+	return execution{offset: offset, count: count}
 }
 
 // appendBlocks shares the samples of each basic block among its instructions.
@@ -82,7 +90,7 @@ func appendBlocks(executions []execution, function []disasm.Instruction, samples
 		block := function[first : i+1]
 		count := (sum*countPerSample + uint64(len(block)-1)) / uint64(len(block))
 		for _, in := range block {
-			executions = append(executions, execution{dso.Offset(in.Address), count, in.Address == function[0].Address})
+			executions = append(executions, estimated(dso.Offset(in.Address), count, in.Address == function[0].Address))
 		}
 		sum, first = 0, i+1
 	}
