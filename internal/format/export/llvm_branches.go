@@ -103,7 +103,11 @@ func (r *fileRuns) executions(table *symtab.Table, onlySampled bool) (executions
 		var count uint64
 		for at := start; at < end; at++ {
 			count += r.begun[at]
-			executions = append(executions, execution{offset: at, count: count, head: r.entries[at], callees: r.callees[at]})
+			var calls uint64 // a sample's oldest call ran too, though it ends no known block
+			for _, n := range r.callees[at] {
+				calls += n
+			}
+			executions = append(executions, execution{offset: at, count: max(count, calls), head: r.entries[at], callees: r.callees[at]})
 			count -= r.ended[at]
 		}
 		done = end
