@@ -71,9 +71,18 @@ type branchCache struct {
 	slots [1 << 15]cachedBranch
 	views uint32 // how many have been numbered
 
+	labelsReadSample bool
+
 	sample perfdata.Sample // stands for the branch at hand
 	branch [1]perfdata.Branch
 	flags  [1]perfdata.BranchFlag
+}
+
+// sampleOf returns the sample that stands for one of s's branches. It is valid until the next call.
+func (c *branchCache) sampleOf(s *perfdata.Sample, b perfdata.Branch, flags perfdata.BranchFlag) *perfdata.Sample {
+	c.sample, c.branch[0], c.flags[0] = *s, b, flags
+	c.sample.Branches, c.sample.BranchFlags, c.sample.IP = c.branch[:], c.flags[:], b.To
+	return &c.sample
 }
 
 type cachedBranch struct {
@@ -95,17 +104,18 @@ func (agg *aggregator) addWithBranches(s *perfdata.Sample, t *task, event int, p
 		return
 	}
 	if agg.branchCache == nil {
-		agg.branchCache = new(branchCache)
+		agg.branchCache = &branchCache{labelsReadSample: slices.ContainsFunc(agg.opts.Labels, func(l Label) bool { return !l.OfBranch })}
 	}
 	c := agg.branchCache
 	if t.viewNumber == 0 {
 		c.views++
 		t.viewNumber = c.views
 	}
-	// With a blank branch, the context tells apart all else that labels may read.
-	c.sample, c.branch[0], c.flags[0] = *s, perfdata.Branch{}, 0
-	c.sample.Branches, c.sample.BranchFlags, c.sample.IP = c.branch[:], c.flags[:], 0
-	from := uint64(t.viewNumber)<<32 | uint64(agg.contextOf(&c.sample, t, event, j))
+	var labels int32
+	if c.labelsReadSample { // with a blank branch, they tell apart all else that they read
+		labels = agg.labelsOf(c.sampleOf(s, perfdata.Branch{}, 0), t, j.running)
+	}
+	from := uint64(t.viewNumber)<<32 | uint64(agg.enter(context{t.thread, int32(event), s.CPU | agg.cpuMask, labels}, t, s, j).id)
 	for i, b := range s.Branches {
 		flags, period := s.BranchFlags[i], uint64(1)
 		if use == EachBlock {
@@ -115,9 +125,8 @@ func (agg *aggregator) addWithBranches(s *perfdata.Sample, t *task, event int, p
 			b.To = s.Branches[i+1].To
 		}
 		slot := &c.slots[mix(uint64(b.From)^uint64(flags)<<32, uint64(b.To)^from*spread)%uint64(len(c.slots))]
-		if slot.from != from || slot.Branch != b || slot.flags != flags || slot.mode != s.Mode {
-			c.branch[0], c.flags[0], c.sample.IP = b, flags, b.To
-			context, to := agg.contextOf(&c.sample, t, event, j), agg.mappingOf(t, agg.modeWithin(s, t, b.To), b.To)
+		if slot.from != from || slot.From != b.From || slot.To != b.To || slot.flags != flags || slot.mode != s.Mode {
+			context, to := agg.contextOf(c.sampleOf(s, b, flags), t, event, j), agg.mappingOf(t, agg.modeWithin(s, t, b.To), b.To)
 			*slot = cachedBranch{b, flags, from, s.Mode, scopeOf(context, to.region), to.offsetOf(b.To)}
 		}
 		agg.addBranch(slot, t, period)
@@ -130,7 +139,8 @@ func (agg *aggregator) addBranch(b *cachedBranch, t *task, period uint64) {
 		agg.stacks.add(b.scope.context(), sr.resolveLeaf(&target, t), nil, 1, period)
 		return
 	}
-	agg.pending[agg.pendingCount%batchSize] = pendingSample{b.scope, b.at, period}
+	p := &agg.pending[agg.pendingCount%batchSize]
+	p.scope, p.offset, p.period = b.scope, b.at, period
 	if agg.pendingCount++; agg.pendingCount == batchSize {
 		agg.countPending()
 	}

@@ -22,6 +22,8 @@ type Label struct {
 	// the place of Text, and is given what lies there, with its Address and, under
 	// [Options.ByLine], its line.
 	Code func(*Frame) LabelValue
+	// OfBranch promises that Value reads only Branches and BranchFlags, which makes [EachBranch] quicker.
+	OfBranch bool
 	// Start, unless nil, is called for each recording before Value is. It may refuse the recording.
 	Start func(*perfdata.Header) error
 

@@ -29,17 +29,23 @@ func branchKeys() []fieldInfo {
 		cyclesKey(),
 	}
 	for i := range keys {
-		keys[i].needs = usingBranches(profile.EachBranch, keys[i].needs)
+		keys[i].useBranches(profile.EachBranch)
 	}
 	blocks := []fieldInfo{symbolKeyAt(to, "block_start", "Block Start", true), symbolKeyAt(from, "block_end", "Block End", true)}
 	for i := range blocks {
-		blocks[i].needs = usingBranches(profile.EachBlock, nil)
+		blocks[i].useBranches(profile.EachBlock)
 	}
 	return append(keys, blocks...)
 }
 
-func usingBranches(use profile.BranchUse, also func(*profile.Options)) func(*profile.Options) {
-	return func(o *profile.Options) {
+func (info *fieldInfo) useBranches(use profile.BranchUse) {
+	also, plain := info.needs, info.label
+	info.label = func(o *Options) profile.Label {
+		label := plain(o)
+		label.OfBranch = true
+		return label
+	}
+	info.needs = func(o *profile.Options) {
 		if o.Branches != profile.EachBlock { // a block has the flags of the branch that ends it
 			o.Branches = use
 		}

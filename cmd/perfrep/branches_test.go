@@ -65,7 +65,7 @@ func TestBranchKeysAgreeWithPerf(t *testing.T) {
 
 func TestBranchCountsOfARealProgram(t *testing.T) {
 	views := filepath.Join(testenv.Corpus(t), "views")
-	symfs := testenv.Tree{"export/hda3/tmp/test.binary": string(testenv.ReadFile(t, views, "test.binary"))}.Write(t)
+	symfs := testenv.Tree{"export/hda3/tmp/test.binary": testenv.ReadFile(t, views, "test.binary")}.Write(t)
 	input := []string{"-q", "-i", filepath.Join(views, "autofdo-branches.data"), "--symfs", symfs}
 
 	profile := reportText(t, append([]string{"report", "--format", "llvm"}, input...)...)
