@@ -88,10 +88,11 @@ func (c *branchCache) sampleOf(s *perfdata.Sample, b perfdata.Branch, flags perf
 type cachedBranch struct {
 	perfdata.Branch
 	flags perfdata.BranchFlag
-	from  uint64           // the task's view and the sample's context
-	mode  perfdata.CPUMode // the sample's
+	from  uint64 // the task's view and the sample's context
+
 	scope scope
-	at    dso.Offset
+	cell  uint32           // in the tally, without stacks
+	mode  perfdata.CPUMode // the sample's
 }
 
 // addWithBranches takes the place of add under any [BranchUse].
@@ -127,23 +128,26 @@ func (agg *aggregator) addWithBranches(s *perfdata.Sample, t *task, event int, p
 		slot := &c.slots[mix(uint64(b.From)^uint64(flags)<<32, uint64(b.To)^from*spread)%uint64(len(c.slots))]
 		if slot.from != from || slot.From != b.From || slot.To != b.To || slot.flags != flags || slot.mode != s.Mode {
 			context, to := agg.contextOf(c.sampleOf(s, b, flags), t, event, j), agg.mappingOf(t, agg.modeWithin(s, t, b.To), b.To)
-			*slot = cachedBranch{b, flags, from, s.Mode, scopeOf(context, to.region), to.offsetOf(b.To)}
+			*slot = cachedBranch{b, flags, from, scopeOf(context, to.region), 0, s.Mode}
+			if agg.stackResolver == nil {
+				slot.cell = agg.cellAt(slot.scope, to.offsetOf(b.To))
+			}
 		}
-		agg.addBranch(slot, t, period)
+		if sr := agg.stackResolver; sr != nil {
+			target := perfdata.Sample{IP: b.To, Mode: slot.scope.region().mode()}
+			agg.stacks.add(slot.scope.context(), sr.resolveLeaf(&target, t), nil, 1, period)
+		} else {
+			agg.tally.cells[slot.cell].add(period)
+		}
 	}
 }
 
-func (agg *aggregator) addBranch(b *cachedBranch, t *task, period uint64) {
-	if sr := agg.stackResolver; sr != nil {
-		target := perfdata.Sample{IP: b.To, Mode: b.scope.region().mode()}
-		agg.stacks.add(b.scope.context(), sr.resolveLeaf(&target, t), nil, 1, period)
-		return
+func (agg *aggregator) cellAt(s scope, offset dso.Offset) uint32 {
+	start, end := offset, offset+1
+	if !agg.opts.countsAddresses() {
+		start, end = agg.byID[s.region().fileID()].table.Span(offset)
 	}
-	p := &agg.pending[agg.pendingCount%batchSize]
-	p.scope, p.offset, p.period = b.scope, b.at, period
-	if agg.pendingCount++; agg.pendingCount == batchSize {
-		agg.countPending()
-	}
+	return agg.tally.cellNumber(s, start, end)
 }
 
 func (agg *aggregator) contextOf(s *perfdata.Sample, t *task, event int, j *job) contextID {

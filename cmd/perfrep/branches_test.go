@@ -1,8 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -16,8 +16,11 @@ import (
 // branchRecording has branches of every kind between two files that don't exist.
 func branchRecording(t *testing.T) string {
 	t.Helper()
-	var data bytes.Buffer
-	w, err := perfdata.NewWriter(&data, &perfdata.Header{Arch: "x86_64", Events: []*perfdata.Event{{
+	f, err := os.Create(filepath.Join(t.TempDir(), "perf.data"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	w, err := perfdata.NewWriter(f, &perfdata.Header{Arch: "x86_64", Events: []*perfdata.Event{{
 		Name: "cycles", IDs: []uint64{1}, Period: 1000, BranchFields: 1 << 3,
 		SampleFields: perfdata.SampleIP | perfdata.SampleTID | perfdata.SampleBranchStack,
 	}}})
@@ -37,10 +40,10 @@ func branchRecording(t *testing.T) string {
 		}
 		err = errors.Join(err, w.Write(s))
 	}
-	if err = errors.Join(err, w.Close()); err != nil {
+	if err = errors.Join(err, w.Close(), f.Close()); err != nil {
 		t.Fatal(err)
 	}
-	return testenv.WriteFile(t, t.TempDir(), "perf.data", data.Bytes())
+	return f.Name()
 }
 
 func TestBranchKeysAgreeWithPerf(t *testing.T) {
