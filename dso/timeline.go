@@ -35,6 +35,8 @@ type thread struct {
 	comm    string
 	named   bool
 	process *history[userSpace] // shared by the threads of a process
+
+	cgroupNamespace uint64
 }
 
 // NewTimeline returns the timeline of a recording before its first record.
@@ -80,6 +82,12 @@ func (t *Timeline) apply(record perfdata.Record, at perfdata.Moment) (newDump *h
 		}
 	case *perfdata.KSymbol:
 		t.kernel.add(at, t.version, t.kernel.latest().withSymbol(r, &t.files))
+	case *perfdata.Namespaces:
+		if len(r.Links) > perfdata.CgroupNamespace {
+			state, link := t.ensureThread(r.PID, r.TID, at), r.Links[perfdata.CgroupNamespace]
+			state.cgroupNamespace = link.Device<<32 | link.Inode&math.MaxUint32
+			t.setThread(r.TID, at, state)
+		}
 	case *perfdata.Cgroup:
 		t.cgroups[r.ID] = r.Path
 	}
@@ -88,7 +96,7 @@ func (t *Timeline) apply(record perfdata.Record, at perfdata.Moment) (newDump *h
 
 func (t *Timeline) fork(r *perfdata.Fork, at perfdata.Moment) {
 	parent := t.ensureThread(r.ParentPID, r.ParentTID, at)
-	child := thread{pid: r.PID, comm: parent.comm, named: parent.named}
+	child := thread{pid: r.PID, comm: parent.comm, named: parent.named, cgroupNamespace: parent.cgroupNamespace}
 	switch {
 	case r.PID != r.TID:
 		child.process = t.ensureThread(r.PID, r.PID, at).process
@@ -139,6 +147,9 @@ type View struct {
 	// Comm is the thread's name. If Named is false it may yet get one.
 	Comm  string
 	Named bool
+	// CgroupNamespace has the device of the thread's cgroup namespace in its upper half,
+	// and the inode in its lower. It is 0 until a record has told them.
+	CgroupNamespace uint64
 
 	user, code *space
 	kernel     kernelSpace
@@ -158,7 +169,7 @@ func (t *Timeline) At(pid, tid int32, at perfdata.Moment, version Version) View 
 	past := t.threads[tid]
 	changes := past.count(q)
 	state := past.after(changes)
-	view := View{Thread: ThreadID{tid, int32(changes)}, Comm: state.comm, Named: state.named, kernel: t.kernel.valueFor(q)}
+	view := View{Thread: ThreadID{tid, int32(changes)}, Comm: state.comm, Named: state.named, CgroupNamespace: state.cgroupNamespace, kernel: t.kernel.valueFor(q)}
 	if changes == 0 || !state.isIn(pid) {
 		state = t.threads[pid].valueFor(q)
 	}

@@ -141,6 +141,15 @@ func (e *encoder) side(record Record, event *Event) error {
 			e.u64(r.ID)
 			e.name(r.Path)
 		})
+	case *Namespaces:
+		return write(typeNamespaces, 0, r.PID, r.TID, func() {
+			e.i32(r.PID, r.TID)
+			e.u64(uint64(len(r.Links)))
+			for _, link := range r.Links {
+				e.u64(link.Device)
+				e.u64(link.Inode)
+			}
+		})
 	case *KSymbol:
 		const kindBPF = 1
 		return write(TypeKSymbol, 0, 0, 0, func() {

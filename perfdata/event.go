@@ -83,5 +83,6 @@ const (
 	FlagUseClockID       EventFlag = 1 << 25
 	FlagContextSwitch    EventFlag = 1 << 26 // the recording has [Switch] records
 	FlagWriteBackward    EventFlag = 1 << 27 // as under perf record --overwrite: the newest record comes first
+	FlagNamespaces       EventFlag = 1 << 28 // the recording has [Namespaces] records
 	FlagCgroup           EventFlag = 1 << 32 // the recording has [Cgroup] records
 )

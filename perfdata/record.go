@@ -3,7 +3,7 @@ package perfdata
 import "cmp"
 
 // A Record is one of [*Sample], [*Mmap], [*Comm], [*Fork], [*Exit], [*Switch],
-// [*Cgroup], [*KSymbol], [*Lost], [*Throttle], [*DeferredCallchain], [*Round] and
+// [*Cgroup], [*Namespaces], [*KSymbol], [*Lost], [*Throttle], [*DeferredCallchain], [*Round] and
 // [*Other]. Later versions may decode more types.
 type Record interface {
 	// When returns the record's place in time and in the input.
@@ -92,6 +92,19 @@ type Cgroup struct {
 	ID   uint64
 	Path string // from the root of the hierarchy
 }
+
+// A Namespaces lists the namespaces that a thread is in from now on.
+type Namespaces struct {
+	Moment
+	PID, TID int32
+	Links    []NamespaceLink // in the kernel's order: net, uts, ipc, pid, user, mnt, cgroup
+}
+
+// A NamespaceLink identifies a namespace, as its link in /proc does.
+type NamespaceLink struct{ Device, Inode uint64 }
+
+// CgroupNamespace is the index of the cgroup namespace in [Namespaces.Links].
+const CgroupNamespace = 6
 
 // A KSymbol says that the kernel added or removed code, such as a BPF program.
 type KSymbol struct {

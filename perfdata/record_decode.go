@@ -29,7 +29,7 @@ const (
 // isSide reports whether records of a type bear on the meaning of samples.
 func (t RecordType) isSide() bool {
 	switch t {
-	case TypeMmap, TypeMmap2, TypeComm, TypeFork, TypeExit, TypeSwitch, TypeSwitchCPUWide, TypeCgroup,
+	case TypeMmap, TypeMmap2, TypeComm, TypeFork, TypeExit, TypeSwitch, TypeSwitchCPUWide, TypeCgroup, typeNamespaces,
 		TypeKSymbol, TypeLost, TypeLostSamples, TypeThrottle, typeUnthrottle, TypeCallchainDeferred:
 		return true
 	}
@@ -67,6 +67,12 @@ func (d *decoder) decodeSide(raw []byte, position uint64) Record {
 		record = s
 	case TypeCgroup:
 		record = &Cgroup{Moment: at, ID: f.u64(), Path: untilNUL(f.rest)}
+	case typeNamespaces:
+		spaces := &Namespaces{Moment: at, PID: f.i32(), TID: f.i32()}
+		for n := f.u64(); n > 0 && !f.short; n-- {
+			spaces.Links = append(spaces.Links, NamespaceLink{f.u64(), f.u64()})
+		}
+		record = spaces
 	case TypeKSymbol:
 		symbol := &KSymbol{Moment: at, Start: Address(f.u64()), Size: f.u32()}
 		f.u16() // the kind of code

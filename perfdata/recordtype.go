@@ -20,6 +20,7 @@ const (
 	TypeLostSamples       RecordType = 13
 	TypeSwitch            RecordType = 14
 	TypeSwitchCPUWide     RecordType = 15
+	typeNamespaces        RecordType = 16
 	TypeKSymbol           RecordType = 17
 	TypeCgroup            RecordType = 19
 	TypeCallchainDeferred RecordType = 22

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"math"
 	"sync"
 
 	"github.com/perfrep/perfrep/dso"
@@ -94,6 +95,9 @@ func (s *sampledFile) frame(key frameKey, opts *Options) Frame {
 	}
 	if symbol, found := s.table.Lookup(key.offset); found {
 		frame.Symbol, frame.Offset, frame.Plain = symbol.Name, symbol.Start, symbol.Plain
+		if size := symbol.End - symbol.Start; size <= math.MaxUint32 {
+			frame.Size = uint32(size)
+		}
 	} else if opts.UnresolvedByFunction && s.named && s.rules() != nil {
 		if start, _, ok := s.rules().Function(key.offset); ok {
 			frame.Offset = start

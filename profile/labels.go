@@ -37,6 +37,8 @@ const (
 	callersLabel labelKind = iota
 	timeLabel
 	parallelismLabel
+	mappingSizeLabel
+	cgroupNamespaceLabel
 )
 
 // TimeLabel returns the label "time": a sample's time in nanoseconds, rounded down to a
@@ -109,9 +111,14 @@ func (agg *aggregator) labelsOf(s *perfdata.Sample, task *task, running parallel
 	t := &agg.labels
 	for i := range agg.opts.Labels {
 		label, node := &agg.opts.Labels[i], labelNode{parent: set}
-		if label.kind == parallelismLabel {
+		switch label.kind {
+		case parallelismLabel:
 			node.value = running.at(s.Time)
-		} else {
+		case mappingSizeLabel:
+			node.value = agg.mappingSize(task, s)
+		case cgroupNamespaceLabel:
+			node.value = task.view.CgroupNamespace
+		default:
 			node.value = label.Value(s)
 		}
 		if address := perfdata.Address(node.value); label.Code != nil {

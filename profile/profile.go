@@ -91,6 +91,8 @@ type Frame struct {
 	Plain  bool   // Symbol must not be demangled, as with Go's main.cold
 	// Inlined marks a function whose code is part of the next frame's.
 	Inlined bool
+	// Size is the symbol's, in bytes. It is 0 for an inlined function, and from 4 GiB up.
+	Size uint32
 
 	// Offset is the symbol's start, or else the address itself: an offset in
 	// File, or with no File a virtual address. It is 0 for an inlined function,

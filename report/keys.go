@@ -132,7 +132,7 @@ func init() {
 			cell:   offsetCell, isNumber: func(*Row) bool { return true },
 		},
 	}
-	fieldInfos = slices.Concat(named[:], modeShares(), sampleKeys(), branchKeys(), memoryKeys(), traceKeys())
+	fieldInfos = slices.Concat(named[:], modeShares(), sampleKeys(), sizeKeys(), branchKeys(), memoryKeys(), traceKeys())
 	for i := range fieldInfos {
 		info := &fieldInfos[i]
 		if info.perfTitle = cmp.Or(info.perfTitle, info.title); info.label != nil {
@@ -153,6 +153,9 @@ func (info *fieldInfo) useLabel() {
 			}
 			return value.Text
 		}
+	}
+	if info.rank != nil {
+		return
 	}
 	info.rank = func(nt *nameTable, _ *radix.Sorter) []uint32 {
 		return rank(nt.origins, func(a, b *namedOrigin) int { return compareLabels(nt.label(a, info.name), nt.label(b, info.name)) })

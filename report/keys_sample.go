@@ -37,6 +37,7 @@ func sampleKeys() []fieldInfo {
 			},
 			width: func(*Row, *textTable) int { return addressWidth },
 		},
+		{name: "cgroup_id", title: "cgroup id (dev/inode)", label: cgroupNamespaceLabel},
 		{
 			name: socketKey, title: "Socket", label: socketLabel,
 			cell: socketCell, width: func(*Row, *textTable) int { return 0 }, isNumber: func(*Row) bool { return true },
@@ -56,6 +57,12 @@ func commWithoutDigits(*Options, *profile.Profile) func(*profile.Sample) string 
 		}
 		return names[s.Thread]
 	}
+}
+
+func cgroupNamespaceLabel(*Options) profile.Label {
+	label := profile.CgroupNamespaceLabel()
+	label.Text = func(id uint64, _ *dso.Timeline) string { return fmt.Sprintf("%d/%#x", id>>32, uint32(id)) }
+	return label
 }
 
 func socketLabel(*Options) profile.Label {

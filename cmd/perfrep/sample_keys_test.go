@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -54,6 +55,7 @@ func TestKeysOfAnySample(t *testing.T) {
 			"--no-children -s comm -p ^mid_inner -x",
 			"--no-children -s socket,comm --show-cpu-utilization",
 			"--no-children -F overhead_us,overhead_guest_sys,overhead_guest_us,comm",
+			"--no-children --no-group -s dso,dso_size --dsos app-12.3,libc.so.6",
 			"--no-children -s dso --group-sort-idx 1 --skip-empty --demangle-kernel",
 		} {
 			args := slices.Concat(base, strings.Fields(options))
@@ -75,8 +77,16 @@ func TestKeysOfAnySample(t *testing.T) {
 		}
 	})
 
+	t.Run("symbol_size is the symbol's", func(t *testing.T) {
+		leaf := regexp.MustCompile(`(?m)^leaf T \d+ (\d+)`).FindStringSubmatch(testenv.Run(t, dir, "nm", "-P", "-t", "d", "app-12.3"))
+		rows := rowsOf(reportText(t, slices.Concat(base, []string{"--no-group", "-F", "symbol_size,sym"})...))
+		if leaf == nil || !slices.Contains(rows, leaf[1]+" [.] leaf") {
+			t.Errorf("nm says %q, and the rows are %q", leaf, rows)
+		}
+	})
+
 	t.Run("in every format", func(t *testing.T) {
-		for key, value := range map[string]string{"parent": "[other]", "comm_nodigit": "app-<N>.<N>", "socket": "000", "addr": "0x"} {
+		for key, value := range map[string]string{"parent": "[other]", "comm_nodigit": "app-<N>.<N>", "socket": "000", "addr": "0x", "dso_size": "4096"} {
 			args := []string{"-i", path, "--event", "cpu-clock", "--sort", key}
 			escaped := strings.NewReplacer("<", "&lt;", ">", "&gt;").Replace(value)
 			inJSON := strings.NewReplacer("<", `\u003c`, ">", `\u003e`).Replace(value)
@@ -100,4 +110,14 @@ func TestKeysOfAnySample(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestCgroupIDFollowsNamespaceRecords(t *testing.T) {
+	dir := t.TempDir()
+	testenv.Run(t, dir, "perf", "record", "-q", "-N", "-o", "perf.data", "--namespaces", "-e", "page-faults", "-c", "1", "sh", "-c", "true | true")
+	args := []string{"report", "--stdio", "-f", "-q", "-i", filepath.Join(dir, "perf.data"), "-F", "period,cgroup_id"}
+	want, got := rowsOf(testenv.Run(t, "", "perf", args...)), rowsOf(reportText(t, args...))
+	if diff := cmp.Diff(want, got); diff != "" || len(got) == 0 {
+		t.Errorf("-perf +perfrep:\n%s", diff)
+	}
 }

@@ -21,7 +21,7 @@ func modeShares() []report.Field {
 }
 
 // sampledCodeKeys returns the keys of the sampled instruction, which would be false of its callers.
-func sampledCodeKeys() []report.Field { return fieldsNamed("addr") }
+func sampledCodeKeys() []report.Field { return fieldsNamed("addr", "symbol_size", "dso_size") }
 
 // names reports whether --sort or --fields has any of some fields.
 func (c *columnOptions) names(fields ...report.Field) bool {
@@ -41,7 +41,7 @@ func (r *Command) checkSampleKeys() error {
 	case len(filter.Sockets) > 0:
 		return errors.New("--socket-filter doesn't apply to waits: give --cpu that socket's CPUs")
 	}
-	for _, key := range append(sampledCodeKeys(), fieldsNamed("socket")...) {
+	for _, key := range append(sampledCodeKeys(), fieldsNamed("socket", "cgroup_id")...) {
 		if r.columns.names(key) {
 			return fmt.Errorf("the key %s is known only for a recording's own samples, and not for waits", key)
 		}
