@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -47,14 +48,15 @@ func branchRecording(t *testing.T) string {
 }
 
 func TestBranchKeysAgreeWithPerf(t *testing.T) {
-	rows := func(text string) map[string]bool {
-		set := map[string]bool{}
+	rows := func(text string) map[string]int { // perf may split a row in several
+		counts := map[string]int{}
 		for line := range strings.Lines(text) {
-			if words := strings.Fields(line); len(words) > 0 {
-				set[strings.Join(words, " ")] = true
+			if words := strings.Fields(line); len(words) > 2 {
+				n, _ := strconv.Atoi(words[1])
+				counts[strings.Join(words[2:], " ")] += n
 			}
 		}
-		return set
+		return counts
 	}
 	path := branchRecording(t)
 	for _, keys := range []string{"dso_from,dso_to,cycles", "mispredict,abort,in_tx"} {
