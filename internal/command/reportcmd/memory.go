@@ -44,7 +44,7 @@ func (r *Command) resolveMemory(h *perfdata.Header) error {
 		return errors.New("--mem-mode doesn't go with waits, branches or a timeline; its keys do without it")
 	case r.memory.byWeight:
 		r.sortByDefault(memModeKeys)
-	case r.options.RawTrace && isDefault:
+	case r.options.RawTrace && isDefault && !slices.ContainsFunc(h.Events, isUntraced): // as in perf
 		*sort, _ = flags.ParseFieldList("trace_fields")
 	case !isDefault || !r.output.isText() || r.text.Quiet || r.options.Stable || r.input.Waiting.IsOn():
 	case tracepoints:
@@ -62,6 +62,8 @@ func (r *Command) resolveMemory(h *perfdata.Header) error {
 func (r *Command) bindFields(h *perfdata.Header) error {
 	return cmp.Or(r.columns.sort.Bind("--sort", h), r.columns.fields.Bind("--fields", h))
 }
+
+func isUntraced(e *perfdata.Event) bool { return !flags.IsTraced(e) }
 
 func hasAccesses(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleDataSrc != 0 }
 
