@@ -37,7 +37,7 @@ func branchRecording(t *testing.T) string {
 		for j := range 8 {
 			n := i*j + i + j
 			s.Branches = append(s.Branches, perfdata.Branch{From: perfdata.Address(1+n%2)<<16 + 0x40, To: perfdata.Address(1+n%3/2)<<16 + 0x20})
-			s.BranchFlags = append(s.BranchFlags, perfdata.BranchFlag(n%5<<4|n%7&3<<2|n%3))
+			s.BranchFlags = append(s.BranchFlags, perfdata.BranchFlag(n%5<<4|n%7&3<<2|(1+n%3%2))) // with neither bit of prediction, perf shows Y or N by chance
 		}
 		err = errors.Join(err, w.Write(s))
 	}
