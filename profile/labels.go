@@ -49,7 +49,7 @@ func TimeLabel(quantum time.Duration) Label {
 }
 
 // ParallelismLabel returns the label "parallelism": how many of the recorded threads were
-// running at a sample's time. Only [Read] can work that out, so Value gives 0, for unknown.
+// running at a sample's time. Only the pipeline can work that out, so Value gives 0, for unknown.
 // Read refuses the label for a recording without switch records.
 func ParallelismLabel() Label {
 	return Label{Name: "parallelism", kind: parallelismLabel, Value: func(*perfdata.Sample) uint64 { return 0 }}
@@ -106,25 +106,31 @@ func newLabelTrie(labels int) labelTrie {
 	return labelTrie{nodes: []labelNode{{parent: -1}}, numbers: map[labelNode]int32{}, recent: make([]int32, labels)}
 }
 
+// labelOf returns a sample's value of a label, not yet named.
+func (r *resolver) labelOf(label *Label, s *perfdata.Sample, task *task, running parallelism) (node labelNode) {
+	switch label.kind {
+	case parallelismLabel:
+		node.value = running.at(s.Time)
+	case mappingSizeLabel:
+		node.value = r.mappingSize(task, s)
+	case cgroupNamespaceLabel:
+		node.value = task.view.CgroupNamespace
+	default:
+		node.value = label.Value(s)
+	}
+	if address := perfdata.Address(node.value); label.Code != nil {
+		mapping := r.mappingOf(task, r.modeWithin(s, task, address), address)
+		node.region, node.value = mapping.region, uint64(mapping.offsetOf(address))
+	}
+	return node
+}
+
 // labelsOf returns the number of a sample's set.
 func (agg *aggregator) labelsOf(s *perfdata.Sample, task *task, running parallelism) (set int32) {
 	t := &agg.labels
 	for i := range agg.opts.Labels {
-		label, node := &agg.opts.Labels[i], labelNode{parent: set}
-		switch label.kind {
-		case parallelismLabel:
-			node.value = running.at(s.Time)
-		case mappingSizeLabel:
-			node.value = agg.mappingSize(task, s)
-		case cgroupNamespaceLabel:
-			node.value = task.view.CgroupNamespace
-		default:
-			node.value = label.Value(s)
-		}
-		if address := perfdata.Address(node.value); label.Code != nil {
-			mapping := agg.mappingOf(task, agg.modeWithin(s, task, address), address)
-			node.region, node.value = mapping.region, uint64(mapping.offsetOf(address))
-		}
+		node := agg.labelOf(&agg.opts.Labels[i], s, task, running)
+		node.parent = set
 		if t.nodes[t.recent[i]] != node {
 			number, known := t.numbers[node]
 			if !known {
@@ -176,13 +182,19 @@ func (n labelNamer) values(t *labelTrie, set int32) []LabelValue {
 func (n labelNamer) code(at labelAt) *namedCode {
 	code := n.named[at]
 	if code == nil {
-		var frame [1]Frame
-		nameRun(frame[:], []place{at.place}, n.files.byID, n.opts)
-		frame[0].Address = at.offset
-		code = &namedCode{frame: frame[0], value: n.opts.Labels[at.label].Code(&frame[0])}
+		frame := frameAt(at.place, n.files.byID, n.opts)
+		code = &namedCode{frame: *frame, value: n.opts.Labels[at.label].Code(frame)}
 		n.named[at] = code
 	}
 	return code
+}
+
+// frameAt returns what lies at a place, with its Address.
+func frameAt(at place, files []*sampledFile, opts *Options) *Frame {
+	frames := make([]Frame, 1)
+	nameRun(frames, []place{at}, files, opts)
+	frames[0].Address = at.offset
+	return &frames[0]
 }
 
 // dropStaleNames takes back the names that were read from files that changed.

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
@@ -70,6 +71,21 @@ func (o *Options) keeps(s *perfdata.Sample) bool {
 	if len(o.CPUs) > 0 && !slices.Contains(o.CPUs, int(s.CPU)) {
 		return false
 	}
-	return len(o.Times) == 0 || s.Time == 0 ||
-		slices.ContainsFunc(o.Times, func(r TimeRange) bool { return r.From <= s.Time && s.Time <= r.To })
+	if len(o.Times) == 0 || s.Time == 0 {
+		return true
+	}
+	i, _ := slices.BinarySearchFunc(o.Times, s.Time, func(r TimeRange, time uint64) int { return cmp.Compare(r.To, time) })
+	return i < len(o.Times) && o.Times[i].From <= s.Time
+}
+
+// disjoint returns the union of some ranges, in order, as keeps needs it.
+func disjoint(ranges []TimeRange) (joined []TimeRange) {
+	for _, r := range slices.SortedFunc(slices.Values(ranges), func(a, b TimeRange) int { return cmp.Compare(a.From, b.From) }) {
+		if last := len(joined) - 1; last >= 0 && r.From <= joined[last].To {
+			joined[last].To = max(joined[last].To, r.To)
+		} else {
+			joined = append(joined, r)
+		}
+	}
+	return joined
 }

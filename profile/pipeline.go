@@ -49,6 +49,7 @@ func newPipeline(r *perfdata.Reader, opts Options, tune tuning) (*pipeline, erro
 	if err != nil {
 		return nil, err
 	}
+	opts.Times = disjoint(opts.Times)
 	pl := &pipeline{opts: &opts, timeline: dso.NewTimeline(r.Header()), files: newFileSet(loader, &opts), frames: newFrameSet()}
 	pl.timeline.UseJITDumps(pl.files.jitDump)
 	pl.scanner = newScanner(r, pl.timeline, pl.files, tune)

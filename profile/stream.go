@@ -28,7 +28,7 @@ import (
 // It does wait for the end of a pipe in which JIT code appears, since the files
 // that name such code are still being written, and for the end of an --overwrite recording.
 //
-// Of the [Options], ByThread, ByCPU and Labels have no effect.
+// Of the [Options], ByThread and ByCPU have no effect.
 type Stream struct {
 	pl    *pipeline
 	named []*Frame // by FrameID; nil until asked for
@@ -263,12 +263,43 @@ func (s *Stream) Comm(pid, tid int32) string {
 	return unnamedThread(tid)
 }
 
+// Options returns those that the stream was made with. It applies their CPUs and
+// Times only to samples, and leaves the records of [Stream.OnRecord] to the caller.
+func (s *Stream) Options() Options { return *s.pl.opts }
+
 // Header returns the header of the recording, as far as that has been read.
 func (s *Stream) Header() *perfdata.Header { return s.pl.scanner.reader.Header() }
 
 // Locate resolves another address of the sample just given, such as a branch's.
 // Its frame is never an inlined one.
 func (s *Stream) Locate(address perfdata.Address) (at Location) {
+	s.inSamplesThread(func(task *task) {
+		mode := s.locator.modeOf(task, address)
+		at = Location{address, s.locator.mappingOf(task, mode, address).fileOffset(address), FrameID(s.locator.runAt(task, mode, address, leafOnly))}
+	})
+	return at
+}
+
+// Labels returns the values that [Options.Labels] give the sample just given.
+func (s *Stream) Labels() (values []LabelValue) {
+	s.inSamplesThread(func(task *task) {
+		for i := range s.pl.opts.Labels {
+			label := &s.pl.opts.Labels[i]
+			switch node := s.locator.labelOf(label, s.sample.Sample, task, s.job.running); {
+			case label.Code != nil:
+				values = append(values, label.Code(frameAt(place{dso.Offset(node.value), node.region}, s.locator.byID, s.pl.opts)))
+			case label.Text != nil:
+				values = append(values, LabelValue{Text: label.Text(node.value, s.pl.timeline)})
+			default:
+				values = append(values, LabelValue{Number: node.value})
+			}
+		}
+	})
+	return values
+}
+
+// inSamplesThread calls resolve with the view that the sample just given had.
+func (s *Stream) inSamplesThread(resolve func(*task)) {
 	if s.locator == nil {
 		s.locator = newStackResolver(s.pl.newResolver(), s.pl.frames)
 	}
@@ -277,11 +308,9 @@ func (s *Stream) Locate(address perfdata.Address) (at Location) {
 		if !task.holds(s.sample.Sample, s.job) {
 			s.locator.refresh(task, s.sample.Sample, s.job)
 		}
-		mode := s.locator.modeOf(task, address)
-		at = Location{address, s.locator.mappingOf(task, mode, address).fileOffset(address), FrameID(s.locator.runAt(task, mode, address, leafOnly))}
+		resolve(task)
 		return nil
 	}))
-	return at
 }
 
 // Frame returns a frame of a sample that the stream has given. It never changes.

@@ -15,6 +15,7 @@ import (
 // report without [Children] would, and names their frames as a report does.
 type SampleFilter struct {
 	options              Options
+	columns, labelKeys   []Field
 	comms, dsos, symbols nameSet
 
 	stream   *profile.Stream
@@ -43,14 +44,37 @@ func NewFilter(opts Options) *SampleFilter {
 	f := opts.Filter
 	return &SampleFilter{
 		options: opts, comms: newNameSet(f.Comms, nil, nil), dsos: newNameSet(f.DSOs, nil, nil), symbols: newNameSet(f.Symbols, nil, nil),
-		unnamed: map[fileKey]*uint64{},
+		columns: opts.columns(), labelKeys: only(opts.columns(), Field.isLabel), unnamed: map[fileKey]*uint64{},
 	}
 }
 
 // Name returns a frame's function and file, as a row would have them.
 func (f *SampleFilter) Name(frame *profile.Frame) (symbol Location, file string) {
 	file, _ = fileNames(frame.File)
-	return f.options.locate(frame), file
+	symbol = f.options.locate(frame)
+	for _, key := range f.columns {
+		if suffix := fieldInfos[key].suffix; suffix != nil {
+			symbol.Name += suffix(frame)
+		}
+	}
+	return symbol, file
+}
+
+// Labels is [Stacks.Labels] for the sample that a stream has just given. The stream
+// must have been made with the labels of the report's [Options.ProfileOptions].
+func (f *SampleFilter) Labels(stream *profile.Stream) (labels []Label) {
+	if len(f.labelKeys) == 0 {
+		return nil
+	}
+	p := &profile.Profile{Header: stream.Header(), LabelSets: [][]profile.LabelValue{stream.Labels()}}
+	for _, label := range stream.Options().Labels {
+		p.Labels = append(p.Labels, label.Name)
+	}
+	row := &Row{names: &nameTable{profile: p, options: f.options, origins: make([]namedOrigin, 1)}}
+	for _, key := range f.labelKeys {
+		labels = append(labels, Label{key, fieldInfos[key].text(row)})
+	}
+	return labels
 }
 
 // KeepsThread reports whether a thread passes the filters on commands and IDs.

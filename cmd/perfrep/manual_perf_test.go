@@ -57,7 +57,7 @@ func TestManualFromPerfMatchesOptionTable(t *testing.T) {
 
 func TestManualFromPerfMatchesKeys(t *testing.T) {
 	for _, key := range fromPerf(t, "Keys") {
-		if _, err := flags.ParseFieldList(key); err != nil {
+		if _, err := flags.ParseKnownFields(key); err != nil {
 			t.Error(err)
 		}
 	}
@@ -66,7 +66,7 @@ func TestManualFromPerfMatchesKeys(t *testing.T) {
 		t.Errorf("absent keys (-table +manual):\n%s", diff)
 	}
 	for _, key := range absent {
-		if _, err := flags.ParseFieldList(key); err == nil || !strings.Contains(err.Error(), "not supported") {
+		if _, err := flags.ParseKnownFields(key); err == nil || !strings.Contains(err.Error(), "not supported") {
 			t.Errorf("%s: got %v, want a refusal by name", key, err)
 		}
 	}

@@ -91,9 +91,6 @@ func TestKeysOfAnySample(t *testing.T) {
 			escaped := strings.NewReplacer("<", "&lt;", ">", "&gt;").Replace(value)
 			inJSON := strings.NewReplacer("<", `\u003c`, ">", `\u003e`).Replace(value)
 			for _, format := range formatNames(t) {
-				if format == "firefox" || format == "speedscope" { // a timeline has no keys
-					continue
-				}
 				output := unpacked(t, format, reportText(t, append(args, "--format", format)...))
 				if !strings.Contains(output, value) && !strings.Contains(output, escaped) && !strings.Contains(output, inJSON) {
 					t.Errorf("--sort %s --format %s lacks %q", key, format, value)

@@ -122,6 +122,16 @@ func (b *timelineBuilder) underKeys(stack []int32, s *perfdata.Sample) []int32 {
 	return stack
 }
 
+// labelFrames returns a frame for each of the keys that the current sample carries, as folded stacks have them.
+func (b *timelineBuilder) labelFrames() (frames []int32) {
+	for _, label := range b.filter.Labels(b.stream) {
+		if label.Key != report.Time { // which is the axis
+			frames = append(frames, b.timeline.Frame(timeline.Frame{Function: timeline.Function{Name: label.Value}}))
+		}
+	}
+	return frames
+}
+
 // stackOf returns a sample's frames, outermost first, as [report.BuildStacks] has them. They are valid until the next call.
 func (b *timelineBuilder) stackOf(s *profile.ResolvedSample) []int32 {
 	b.stack = b.stack[:0]
