@@ -39,8 +39,8 @@ const (
 	firstUnnamedField
 )
 
-// maxFields is room for all fields.
-const maxFields = 128
+// maxFields is room for all fields, with those that [TraceField] adds.
+const maxFields = 250
 
 func (f Field) isValid() bool { return int(f) < len(fieldInfos) }
 

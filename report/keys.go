@@ -32,6 +32,10 @@ type fieldInfo struct {
 
 	// ofFrame marks a key that differs between the frames of a stack.
 	ofFrame bool
+	// ofRun marks a key whose text is worked out from all of a row's samples.
+	ofRun bool
+	// ofTracepoint marks a field of tracepoints, which other events lack.
+	ofTracepoint bool
 	// needs asks the profile to tell the key's values apart.
 	needs       func(*profile.Options)
 	usesSymbols bool

@@ -42,6 +42,10 @@ func memoryKeys() []fieldInfo {
 		codePage = sampleValue{func(s *perfdata.Sample) uint64 { return s.CodePageSize }, perfdata.SampleCodePageSize, "code's page size", "--code-page-size"}
 		aborted  = sampleValue{func(s *perfdata.Sample) uint64 { return s.Transaction }, perfdata.SampleTransaction, "transaction flags", "--transaction"}
 		code     = addressOf(func(s *perfdata.Sample) perfdata.Address { return s.IP }, nil)
+
+		first  = weightKeys("weight", "Weight", func(s *perfdata.Sample) uint64 { return s.Weight })
+		second = weightKeys("ins_lat", "INSTR Latency", func(s *perfdata.Sample) uint64 { return uint64(s.Weight2) })
+		third  = weightKeys("retire_lat", "Retire Latency", func(s *perfdata.Sample) uint64 { return uint64(s.Weight3) })
 	)
 	return slices.Concat(
 		[]fieldInfo{
@@ -63,10 +67,9 @@ func memoryKeys() []fieldInfo {
 			spelledKey("code_page_size", "Code Page Size", codePage, memaccess.AppendPageSize),
 			spelledKey("transaction", "Transaction", aborted, memaccess.AppendTransaction),
 		},
-		weightKeys("weight", "Weight", func(s *perfdata.Sample) uint64 { return s.Weight }),
-		weightKeys("ins_lat", "INSTR Latency", func(s *perfdata.Sample) uint64 { return uint64(s.Weight2) }),
-		weightKeys("retire_lat", "Retire Latency", func(s *perfdata.Sample) uint64 { return uint64(s.Weight3) }),
+		first, second, third,
 		weightKeys("p_stage_cyc", "Pipeline Stage Cycle", func(s *perfdata.Sample) uint64 { return uint64(s.Weight3) }),
+		[]fieldInfo{averageKey(first[1], "weight1", "Weight1"), averageKey(second[1], "weight2", "Weight2"), averageKey(third[1], "weight3", "Weight3")},
 	)
 }
 

@@ -32,10 +32,27 @@ func TraceField(name string) (Field, error) {
 		return 0, fmt.Errorf("there is no room for a column %q: name fewer fields, or use the key trace", name)
 	}
 	key := tracefmt.ParseKey(name)
-	info := fieldInfo{name: name, title: key.Field, perfTitle: key.Field, label: func(o *Options) profile.Label { return traceLabel(o, key) }}
+	info := fieldInfo{name: name, title: key.Field, perfTitle: key.Field, ofTracepoint: true, label: func(o *Options) profile.Label { return traceLabel(o, key) }}
 	info.useLabel()
 	fieldInfos = append(fieldInfos, info)
 	return Field(len(fieldInfos) - 1), nil
+}
+
+// notTraced is a key's value for an event that lacks it.
+const notTraced = "N/A"
+
+// lacks reports whether f is a field of tracepoints that none of t's events has. perf leaves such a column out.
+func (t *Table) lacks(f Field) bool {
+	if !fieldInfos[f].ofTracepoint {
+		return false
+	}
+	var scratch Row
+	for i := range t.rowCount() {
+		if t.row(i, &scratch).Text(f) != notTraced {
+			return false
+		}
+	}
+	return true
 }
 
 // A payloadSet numbers the distinct values of a tracepoint's key, so that each is put into words once.
@@ -129,7 +146,7 @@ func (p *payloadSet) text(number uint64, timeline *dso.Timeline) string {
 	p.mu.RUnlock()
 	switch unformatted := p.key.Raw || p.options.RawTrace; {
 	case event == nil:
-		return "N/A"
+		return notTraced
 	case event.field == nil && unformatted:
 		return string(event.format.AppendFields(nil, raw))
 	case event.field == nil:

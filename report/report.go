@@ -82,6 +82,8 @@ type Row struct {
 
 	derived []Weight // see [derivedWeights]; nil without such figures
 
+	run *rowRef // only under a key that needs all its samples
+
 	// These are of one of its samples.
 	names  *nameTable
 	origin int32

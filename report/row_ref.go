@@ -20,6 +20,9 @@ func (ref rowRef) fill(row *Row) *Row {
 		if set := fieldInfos[key].set; set != nil {
 			set(row)
 		}
+		if fieldInfos[key].ofRun {
+			row.run = new(ref)
+		}
 	}
 	return row
 }

@@ -67,6 +67,7 @@ type textTable struct {
 
 	gap     string // between columns
 	widths  [maxFields]int
+	columns []Field // of a flat report
 	figures []Field
 	keys    [][]Field // by depth
 }
@@ -75,6 +76,7 @@ func newTextTable(r *Report, t *Table, opts TextOptions) *textTable {
 	text := &textTable{
 		Table: t, TextOptions: opts, report: r,
 		gap:     cmp.Or(opts.Separator, "  "),
+		columns: only(r.Columns, func(f Field) bool { return !t.lacks(f) }),
 		figures: only(r.Columns, Field.isFigure),
 		keys:    r.keysByDepth(),
 	}
@@ -119,7 +121,7 @@ func roughCount(n uint64) string {
 }
 
 func (t *textTable) flatTitles() (titles, dots string) {
-	return t.titles(t.report.Columns, t.gap)
+	return t.titles(t.columns, t.gap)
 }
 
 // titles returns the columns' titles, and their underlining joined by dotGap.
@@ -175,7 +177,7 @@ func (t *textTable) appendRow(b []byte, i int, scratch *Row) []byte {
 }
 
 func (t *textTable) appendFlatRow(b []byte, row *Row) []byte {
-	return endLine(t.appendCells(t.appendMargin(b, 0), row, t.report.Columns))
+	return endLine(t.appendCells(t.appendMargin(b, 0), row, t.columns))
 }
 
 func (t *textTable) appendHierarchyRow(b []byte, i int, scratch *Row) []byte {

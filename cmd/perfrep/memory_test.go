@@ -75,6 +75,7 @@ func TestMemoryAndTraceKeys(t *testing.T) {
 		{loads, "-s weight,local_weight,ins_lat", "66.67% 20 10 24 33.33% 80 80 90"},
 		{loads, "-s op,cache,memory,data_page_size", "66.67% LOAD L1 Other 4K 33.33% LOAD Other RAM 2M"},
 		{loads, "-s symbol_daddr,dcacheline", "66.67% [.] 0x0000000000007008 [X] 0x0000000000007000 33.33% [.] 0x0000000000009048 [X] 0x0000000000009040"},
+		{loads, "-s comm,weight1,weight2,weight3", "100.00% app 33.3 38.0 0.0"},
 		{loads, "-s transaction", "66.67% 33.33% TX SYNC :7"},
 		{switches, "-s trace", "66.67% prev_comm=a b prev_state=Asleep 33.33% prev_comm=make prev_state=Running"},
 		{switches, "-s trace --raw-trace", "66.67% prev_comm=a b prev_state=1 33.33% prev_comm=make prev_state=0"},
