@@ -98,12 +98,14 @@ func (o *outputOptions) options() []cli.Option {
 	for i := range formats {
 		choices[i] = cli.Choice[*format]{Word: formats[i].name, Value: &formats[i]}
 	}
+	format := cli.OneOf("format", "", &o.format, choices)
+	format.Value, format.Help = "NAME", strings.Join(format.Choices, ", ")+"; or as -o's extension says"
 	color := cli.OneOf("stdio-color", "colour hot rows; by default on a terminal", &o.color, []cli.Choice[console.ColorMode]{
 		{Word: "auto", Value: console.ColorAuto}, {Word: "always", Value: console.ColorAlways}, {Word: "never", Value: console.ColorNever},
 	})
 	color.Implied, color.Negated = "always", "never"
 	return []cli.Option{
-		cli.OneOf("format", "what to write; by default, as -o's extension says", &o.format, choices),
+		format,
 		cli.String("o,output", "FILE", "write to FILE, whole or not at all", &o.path),
 		cli.String("event", "NAME", "show only this event", &o.event),
 		color,

@@ -31,8 +31,6 @@ type timelineBuilder struct {
 	join   *waits.Join
 	waits  []pendingWait
 	stack  []int32
-	keys   *report.AccessKeys
-	values []string
 
 	sampled                []*namedFrame // of all recordings
 	hasOtherEvents         bool
@@ -57,10 +55,6 @@ func (b *timelineBuilder) addRecording(stream *profile.Stream) error {
 	}
 	if b.waiting.IsOn() && !waits.Recorded(h) {
 		return errNoSwitches
-	}
-	var err error
-	if b.keys, err = report.NewAccessKeys(stream, b.options); err != nil {
-		return err
 	}
 	b.stream, b.events, b.frames = stream, nil, nil
 	for _, e := range h.Events {
@@ -102,7 +96,7 @@ func (b *timelineBuilder) eventIndex(e *perfdata.Event) int {
 
 func (b *timelineBuilder) addSample(thread timeline.Thread, s *profile.ResolvedSample) {
 	event, own := b.events[s.Event], b.frame(s.Frame)
-	b.timeline.AddSample(thread, event, s.Sample.Time, s.Period, b.timeline.Stack(b.underKeys(b.stackOf(s), s.Sample)))
+	b.timeline.AddSample(thread, event, s.Sample.Time, s.Period, b.timeline.Stack(b.underKeys(b.stackOf(s))))
 	if own.weights == nil {
 		b.sampled = append(b.sampled, own)
 	}
@@ -113,23 +107,12 @@ func (b *timelineBuilder) addSample(thread timeline.Thread, s *profile.ResolvedS
 	own.weights[event].Period += s.Period
 }
 
-// underKeys puts a frame outside the stack for each key of a memory access or a tracepoint, as folded stacks do.
-func (b *timelineBuilder) underKeys(stack []int32, s *perfdata.Sample) []int32 {
-	b.values = b.keys.AppendValues(b.values[:0], s)
-	for i, value := range b.values {
-		stack = slices.Insert(stack, i, b.timeline.Frame(timeline.Frame{Function: timeline.Function{Name: cmp.Or(value, "N/A")}}))
+// underKeys puts a frame outside the stack for each key that the current sample carries, as folded stacks do.
+func (b *timelineBuilder) underKeys(stack []int32) []int32 {
+	for i, label := range b.filter.Labels(b.stream) {
+		stack = slices.Insert(stack, i, b.timeline.Frame(timeline.Frame{Function: timeline.Function{Name: cmp.Or(label.Value, "N/A")}}))
 	}
 	return stack
-}
-
-// labelFrames returns a frame for each of the keys that the current sample carries, as folded stacks have them.
-func (b *timelineBuilder) labelFrames() (frames []int32) {
-	for _, label := range b.filter.Labels(b.stream) {
-		if label.Key != report.Time { // which is the axis
-			frames = append(frames, b.timeline.Frame(timeline.Frame{Function: timeline.Function{Name: label.Value}}))
-		}
-	}
-	return frames
 }
 
 // stackOf returns a sample's frames, outermost first, as [report.BuildStacks] has them. They are valid until the next call.
