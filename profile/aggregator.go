@@ -8,7 +8,6 @@ import (
 type aggregator struct {
 	*resolver
 	contextSet
-	largest []largestSample // by event
 
 	// Samples without stacks wait in a batch, and then go into the tally.
 	pending      [batchSize]pendingSample

@@ -65,6 +65,9 @@ func newCollector(r *resolver, frames *frameSet) *collector {
 }
 
 func (c *collector) add(s *perfdata.Sample, t *task, event int, period uint64, j *job) {
+	if event >= len(c.largest) || period > c.largest[event].period {
+		c.noteLargest(s, t, event, period)
+	}
 	frame, run := c.resolveLeaf(s, t), c.run
 	if c.opts.Stacks {
 		c.resolveStack(s, t, j) // a stream can't wait for a chain that comes later

@@ -36,7 +36,7 @@ func merge(pl *pipeline, aggregators []*aggregator) (p *Profile, err error) {
 	m.namer.dropStaleNames(pl.files.dropStaleNames(p))
 	counts, periods := p.eventTotals()
 	p.fitPeriods(counts, periods)
-	return p, m.findOutliers(aggregators, counts, periods)
+	return p, m.findOutliers(counts, periods)
 }
 
 func (m *merger) addAll(aggregators []*aggregator) (err error) {

@@ -27,24 +27,24 @@ type largestSample struct {
 }
 
 // noteLargest returns the largest period of the event so far.
-func (agg *aggregator) noteLargest(s *perfdata.Sample, t *task, event int, period uint64) uint64 {
-	agg.largest = append(agg.largest, make([]largestSample, max(event+1-len(agg.largest), 0))...)
-	if period > agg.largest[event].period {
-		mapping := agg.mappingOf(t, s.Mode, s.IP)
-		agg.largest[event] = largestSample{s.Moment, period, s.Event, t.view.Thread, s.IP, place{mapping.offsetOf(s.IP), mapping.region}}
+func (r *resolver) noteLargest(s *perfdata.Sample, t *task, event int, period uint64) uint64 {
+	r.largest = append(r.largest, make([]largestSample, max(event+1-len(r.largest), 0))...)
+	if period > r.largest[event].period {
+		mapping := r.mappingOf(t, s.Mode, s.IP)
+		r.largest[event] = largestSample{s.Moment, period, s.Event, t.view.Thread, s.IP, place{mapping.offsetOf(s.IP), mapping.region}}
 	}
-	return agg.largest[event].period
+	return r.largest[event].period
 }
 
 // outlierFactor is how many times the mean of the others an outlier's period is at least.
 const outlierFactor = 16
 
 // findOutliers takes the result of eventTotals.
-func (m *merger) findOutliers(aggregators []*aggregator, counts, periods []uint64) error {
+func (m *merger) findOutliers(counts, periods []uint64) error {
 	return mmap.Guard(func() error {
-		for i, event := range m.Header.Events {
+		for i, event := range m.Header.Events[:len(counts)] {
 			var top largestSample
-			for _, s := range aggregators {
+			for _, s := range m.workers {
 				if i >= len(s.largest) {
 					continue
 				}

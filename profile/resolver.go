@@ -18,6 +18,7 @@ type resolver struct {
 	byID  []*sampledFile // as far as this resolver has met them
 
 	unwinds map[unwind.End]uint64
+	largest []largestSample // by event
 }
 
 // A task is a resolver's cache of one thread's view, and of what it found there.

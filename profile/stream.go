@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/number/capped"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/perfdata"
 )
@@ -23,7 +24,7 @@ import (
 //   - A sample whose deferred call chain comes more than a round later has only its kernel frames.
 //   - A record that the recorder wrote more than a round late comes out of order.
 //   - A file that changes meanwhile may give wrong names. [Profile.Unnamed] then has it as damaged.
-//   - Periods are as recorded, with no check for outliers.
+//   - Periods are as recorded, even if their sum overflows.
 //
 // It does wait for the end of a pipe in which JIT code appears, since the files
 // that name such code are still being written, and for the end of an --overwrite recording.
@@ -44,6 +45,9 @@ type Stream struct {
 
 	onRecord func(perfdata.Record)
 	now      perfdata.Moment // of the record that it was last given
+
+	counts, periods []uint64 // by event: the sums of what was given
+	complete        bool     // all samples were
 
 	queue   chan *sortedRun
 	running sync.WaitGroup // the workers
@@ -108,7 +112,7 @@ func (s *Stream) Samples() iter.Seq[*ResolvedSample] {
 			}
 		}
 		if s.err == nil {
-			s.yieldUpTo(math.MaxUint64, yield)
+			s.complete = s.yieldUpTo(math.MaxUint64, yield)
 		}
 	}
 }
@@ -211,6 +215,11 @@ func (s *Stream) yieldUpTo(watermark uint64, yield func(*ResolvedSample) bool) b
 // load makes a run's next sample the stream's.
 func (s *Stream) load(run *sortedRun, next *runSample) {
 	s.err, s.job = mmap.Guard(run.decode), &run.job
+	for int(next.event) >= len(s.counts) {
+		s.counts, s.periods = append(s.counts, 0), append(s.periods, 0)
+	}
+	s.counts[next.event]++
+	s.periods[next.event] = capped.Add(s.periods[next.event], next.period)
 	s.sample = ResolvedSample{
 		Sample: &run.decoded, Event: int(next.event), Period: next.period, Comm: next.comm,
 		Location: Location{run.decoded.IP, next.offset, next.frame}, Stack: run.locations[next.from:next.to:next.to],
@@ -352,6 +361,11 @@ func (s *Stream) Close() (*Profile, error) {
 	for _, frame := range s.named {
 		if frame != nil {
 			p.Frames = append(p.Frames, *frame)
+		}
+	}
+	if s.complete {
+		if err := (&merger{Profile: p, pipeline: s.pl}).findOutliers(s.counts, s.periods); err != nil {
+			return nil, err
 		}
 	}
 	s.pl.files.explainUnnamed(p)

@@ -62,7 +62,7 @@ func (f *SampleFilter) Name(frame *profile.Frame) (symbol Location, file string)
 
 // Labels is [Stacks.Labels] for the sample that a stream has just given. The stream
 // must have been made with the labels of the report's [Options.ProfileOptions].
-func (f *SampleFilter) Labels(stream *profile.Stream) (labels []Label) {
+func (f *SampleFilter) Labels(stream *profile.Stream, s *profile.ResolvedSample) (labels []Label) {
 	if len(f.labelKeys) == 0 {
 		return nil
 	}
@@ -72,9 +72,24 @@ func (f *SampleFilter) Labels(stream *profile.Stream) (labels []Label) {
 	}
 	row := &Row{names: &nameTable{profile: p, options: f.options, origins: make([]namedOrigin, 1)}}
 	for _, key := range f.labelKeys {
-		labels = append(labels, Label{key, fieldInfos[key].text(row)})
+		value := fieldInfos[key].text(row)
+		if derive := fieldInfos[key].derive; derive != nil {
+			one := profileOfOne(stream, s)
+			value = derive(&f.options, one)(&one.Samples[0])
+		}
+		labels = append(labels, Label{key, value})
 	}
 	return labels
+}
+
+// profileOfOne returns a profile with a sample's thread and stack.
+func profileOfOne(stream *profile.Stream, s *profile.ResolvedSample) *profile.Profile {
+	p, sample := new(profile.Profile), profile.Sample{Thread: &profile.Thread{Comm: s.Comm}}
+	for i, at := range s.Stack {
+		p.Frames, sample.Stack = append(p.Frames, *stream.Frame(at.Frame)), append(sample.Stack, profile.FrameID(i))
+	}
+	p.Samples = []profile.Sample{sample}
+	return p
 }
 
 // KeepsThread reports whether a thread passes the filters on commands and IDs.

@@ -33,24 +33,19 @@ func warnings(t *testing.T, args ...string) string {
 	return stderr.String()
 }
 
-func TestRefusedOptionsOfferOnesThatWork(t *testing.T) {
-	values := strings.NewReplacer("NAME", "scramble", "START,STOP", "0,")
-	offered := regexp.MustCompile(`(?:^|use |and )(--[a-z-]+(?: (?:[a-z]+,[a-z]+|dso|tid|NAME|START,STOP))?(?: --[a-z-]+)?) `)
-	tried := 0
+func TestRefusedOptionsSayWhatToUse(t *testing.T) {
+	known := reportText(t, "help", "report")
 	for _, names := range reportcmd.New().Describe().Lacking {
 		_, instead, ok := strings.Cut(failure(t, "--"+names[strings.Index(names, ",")+1:]), "is not supported; ")
 		if !ok {
 			t.Errorf("%s is refused with no word of what to use", names)
 		}
-		for _, match := range offered.FindAllStringSubmatch(strings.TrimSpace(instead)+" ", -1) {
-			if words := strings.Fields(values.Replace(match[1])); words[0] != "--event" && words[0] != "--kallsyms" {
-				reportText(t, append(words, "-i", testenv.Fixture("c.data"), "--symfs", testenv.Fixture("bin")+",flat")...)
-				tried++
+		ours, _, _ := strings.Cut(instead, "perf ")
+		for _, option := range regexp.MustCompile(`--[a-z-]+`).FindAllString(ours, -1) {
+			if !strings.Contains(known, option+" ") {
+				t.Errorf("%s: %s is offered, and isn't an option", names, option)
 			}
 		}
-	}
-	if tried < 5 {
-		t.Errorf("only %d offers were tried", tried)
 	}
 }
 

@@ -96,7 +96,7 @@ func (b *timelineBuilder) eventIndex(e *perfdata.Event) int {
 
 func (b *timelineBuilder) addSample(thread timeline.Thread, s *profile.ResolvedSample) {
 	event, own := b.events[s.Event], b.frame(s.Frame)
-	b.timeline.AddSample(thread, event, s.Sample.Time, s.Period, b.timeline.Stack(b.underKeys(b.stackOf(s))))
+	b.timeline.AddSample(thread, event, s.Sample.Time, s.Period, b.timeline.Stack(b.underKeys(s)))
 	if own.weights == nil {
 		b.sampled = append(b.sampled, own)
 	}
@@ -107,9 +107,10 @@ func (b *timelineBuilder) addSample(thread timeline.Thread, s *profile.ResolvedS
 	own.weights[event].Period += s.Period
 }
 
-// underKeys puts a frame outside the stack for each key that the current sample carries, as folded stacks do.
-func (b *timelineBuilder) underKeys(stack []int32) []int32 {
-	for i, label := range b.filter.Labels(b.stream) {
+// underKeys is stackOf with a frame outside for each key that the sample carries, as in folded stacks.
+func (b *timelineBuilder) underKeys(s *profile.ResolvedSample) []int32 {
+	stack := b.stackOf(s)
+	for i, label := range b.filter.Labels(b.stream, s) {
 		stack = slices.Insert(stack, i, b.timeline.Frame(timeline.Frame{Function: timeline.Function{Name: cmp.Or(label.Value, "N/A")}}))
 	}
 	return stack

@@ -136,6 +136,9 @@ func (s *Command) write(c *console.Console, w io.Writer, recording *perfdata.Rea
 	if err := s.checkShown(p, filter); err != nil {
 		return console.NoResult, s.input.Explain(err)
 	}
+	for _, outlier := range p.Outliers { // like damage, even under --quiet
+		c.Say("warning: %v", outlier)
+	}
 	if !s.quiet {
 		for _, gap := range advice.Gaps(&p.Stats) {
 			c.Say("warning: %s", gap)
