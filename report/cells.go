@@ -25,7 +25,7 @@ const (
 
 // measure sets the width of each key's column, and of each event's part of a figure's.
 func (t *textTable) measure() {
-	for f, info := range fieldInfos {
+	for f, info := range knownFields() {
 		if t.widths[f] = len(info.perfTitle); Field(f).isShare() {
 			t.widen(Field(f), percentWidth)
 		}

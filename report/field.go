@@ -42,12 +42,12 @@ const (
 // maxFields is room for all fields, with those that [TraceField] adds.
 const maxFields = 250
 
-func (f Field) isValid() bool { return int(f) < len(fieldInfos) }
+func (f Field) isValid() bool { return int(f) < len(knownFields()) }
 
 // FieldNamed is the inverse of [Field.String]. It also knows the fields that have
 // no constant, such as "symbol_from". Their numbers may change between versions.
 func FieldNamed(name string) (Field, bool) {
-	i := slices.IndexFunc(fieldInfos, func(info fieldInfo) bool { return info.name == name })
+	i := slices.IndexFunc(knownFields(), func(info fieldInfo) bool { return info.name == name })
 	return Field(max(i, 0)), i >= 0
 }
 
@@ -60,7 +60,7 @@ func fieldOf(name string) Field {
 // Fields yields all fields, in order. Later versions may add more.
 func Fields() iter.Seq[Field] {
 	return func(yield func(Field) bool) {
-		for f := range Field(len(fieldInfos)) {
+		for f := range Field(len(knownFields())) {
 			if !yield(f) {
 				return
 			}

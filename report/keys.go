@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/number/radix"
@@ -59,8 +60,23 @@ type fieldInfo struct {
 	stableCell func(*Row) string
 }
 
-// fieldInfos is filled in by init, since its functions refer to it.
-var fieldInfos []fieldInfo
+// fieldInfos is filled in by init, since its functions refer to it, and then by [TraceField].
+// An entry never moves or changes once fieldCount includes it, so readers need no lock.
+var (
+	fieldInfos [maxFields]fieldInfo
+	fieldCount atomic.Int32
+)
+
+func knownFields() []fieldInfo { return fieldInfos[:fieldCount.Load()] }
+
+// addField must not be called by two goroutines at once.
+func addField(info fieldInfo) Field {
+	if info.perfTitle = cmp.Or(info.perfTitle, info.title); info.label != nil {
+		info.useLabel()
+	}
+	fieldInfos[fieldCount.Load()] = info
+	return Field(fieldCount.Add(1) - 1)
+}
 
 func init() {
 	named := [firstUnnamedField]fieldInfo{
@@ -136,12 +152,8 @@ func init() {
 			cell:   offsetCell, isNumber: func(*Row) bool { return true },
 		},
 	}
-	fieldInfos = slices.Concat(named[:], modeShares(), sampleKeys(), sizeKeys(), branchKeys(), memoryKeys(), traceKeys())
-	for i := range fieldInfos {
-		info := &fieldInfos[i]
-		if info.perfTitle = cmp.Or(info.perfTitle, info.title); info.label != nil {
-			info.useLabel()
-		}
+	for _, info := range slices.Concat(named[:], modeShares(), sampleKeys(), sizeKeys(), branchKeys(), memoryKeys(), traceKeys()) {
+		addField(info)
 	}
 }
 

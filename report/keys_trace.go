@@ -11,6 +11,7 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/obj/tracefmt"
+	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -23,20 +24,25 @@ func traceKeys() []fieldInfo {
 // TraceField returns the key for a field of tracepoints. Its name is FIELD, or
 // SYSTEM:EVENT.FIELD for one event's; after either, /raw leaves out the print format.
 //
-// A new name joins [Fields], so no other goroutine may use this package meanwhile.
+// A new name joins [Fields] for good, and there is room for about 170. A name that is
+// a field's already, such as "pid", gives that field. It is safe for concurrent use.
 func TraceField(name string) (Field, error) {
+	name, key := printable.String(name), tracefmt.ParseKey(name) // an event's name comes from the recording
+	addingField.Lock()
+	defer addingField.Unlock()
 	if f, known := FieldNamed(name); known {
 		return f, nil
 	}
-	if len(fieldInfos) == maxFields {
+	if len(knownFields()) == maxFields {
 		return 0, fmt.Errorf("there is no room for a column %q: name fewer fields, or use the key trace", name)
 	}
-	key := tracefmt.ParseKey(name)
-	info := fieldInfo{name: name, title: key.Field, perfTitle: key.Field, ofTracepoint: true, label: func(o *Options) profile.Label { return traceLabel(o, key) }}
-	info.useLabel()
-	fieldInfos = append(fieldInfos, info)
-	return Field(len(fieldInfos) - 1), nil
+	return addField(fieldInfo{
+		name: name, title: printable.String(key.Field), ofTracepoint: true,
+		label: func(o *Options) profile.Label { return traceLabel(o, key) },
+	}), nil
 }
+
+var addingField sync.Mutex
 
 // notTraced is a key's value for an event that lacks it.
 const notTraced = "N/A"
