@@ -1,9 +1,6 @@
 package memaccess
 
-import (
-	"cmp"
-	"strconv"
-)
+import "cmp"
 
 // These sort accesses into the few classes that perf's fields cache, memory and dtlb have.
 
@@ -25,38 +22,18 @@ func AppendMemoryClass(b []byte, source uint64) []byte {
 	return append(b, cmp.Or(memoryClasses[source>>levelNumberShift&15], otherClass)...)
 }
 
-// AppendTLBClass appends "L1-Hit", "L2-Hit", "L?-Hit" where the CPU doesn't say which, "Miss" or "Other".
+// AppendTLBClass appends "L1-Hit", "L2-Hit", "L?-Hit" for a hit in one of the two, "Miss" or "Other".
 func AppendTLBClass(b []byte, source uint64) []byte {
 	const l1, l2 = 1 << 3, 1 << 4
 	switch flags := source >> tlbShift; {
+	case flags&miss != 0:
+		return append(b, "Miss"...)
 	case flags&(hit|l1|l2) == hit|l1:
 		return append(b, "L1-Hit"...)
 	case flags&(hit|l1|l2) == hit|l2:
 		return append(b, "L2-Hit"...)
-	case flags&hit != 0:
+	case flags&(hit|l1|l2) == hit|l1|l2:
 		return append(b, "L?-Hit"...)
-	case flags&miss != 0:
-		return append(b, "Miss"...)
 	}
 	return append(b, otherClass...)
-}
-
-var transactionFlags = []string{"EL", "TX", "SYNC", "ASYNC", "RETRY", "CON", "CAP-WRITE", "CAP-READ"}
-
-// AppendTransaction appends the PERF_TXN flags of an aborted transaction, and its abort code if it has one.
-func AppendTransaction(b []byte, transaction uint64) []byte {
-	const syncOrAsync = 1<<2 | 1<<3
-	start := len(b)
-	for bit, name := range transactionFlags {
-		if transaction>>bit&1 != 0 {
-			b = append(append(b, name...), ' ')
-		}
-	}
-	if transaction != 0 && transaction&syncOrAsync == 0 {
-		b = append(b, "NEITHER "...)
-	}
-	if code := transaction >> 32; code != 0 {
-		return strconv.AppendUint(append(b, ':'), code, 16)
-	}
-	return b[:max(start, len(b)-1)]
 }
