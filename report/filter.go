@@ -66,27 +66,29 @@ func (f *SampleFilter) Labels(stream *profile.Stream, s *profile.ResolvedSample)
 	if len(f.labelKeys) == 0 {
 		return nil
 	}
-	p := &profile.Profile{Header: stream.Header(), LabelSets: [][]profile.LabelValue{stream.Labels()}}
-	for _, label := range stream.Options().Labels {
-		p.Labels = append(p.Labels, label.Name)
-	}
+	p := f.options.withDerivedLabels(f.profileOf(stream, s))
 	row := &Row{names: &nameTable{profile: p, options: f.options, origins: make([]namedOrigin, 1)}}
 	for _, key := range f.labelKeys {
-		value := fieldInfos[key].text(row)
-		if derive := fieldInfos[key].derive; derive != nil {
-			one := profileOfOne(stream, s)
-			value = derive(&f.options, one)(&one.Samples[0])
-		}
-		labels = append(labels, Label{key, value})
+		labels = append(labels, Label{key, fieldInfos[key].text(row)})
 	}
 	return labels
 }
 
-// profileOfOne returns a profile with a sample's thread and stack.
-func profileOfOne(stream *profile.Stream, s *profile.ResolvedSample) *profile.Profile {
-	p, sample := new(profile.Profile), profile.Sample{Thread: &profile.Thread{Comm: s.Comm}}
-	for i, at := range s.Stack {
-		p.Frames, sample.Stack = append(p.Frames, *stream.Frame(at.Frame)), append(sample.Stack, profile.FrameID(i))
+// profileOf returns a profile of the one sample, with as much as its labels are derived from.
+func (f *SampleFilter) profileOf(stream *profile.Stream, s *profile.ResolvedSample) *profile.Profile {
+	p := &profile.Profile{
+		Header: stream.Header(), LabelSets: [][]profile.LabelValue{stream.Labels()},
+		Frames: []profile.Frame{*stream.Frame(s.Frame)},
+	}
+	for _, label := range stream.Options().Labels {
+		p.Labels = append(p.Labels, label.Name)
+	}
+	sample := profile.Sample{Thread: &profile.Thread{Comm: s.Comm}}
+	if f.options.usesParent() {
+		for _, at := range s.Stack {
+			sample.Stack = append(sample.Stack, profile.FrameID(len(p.Frames)))
+			p.Frames = append(p.Frames, *stream.Frame(at.Frame))
+		}
 	}
 	p.Samples = []profile.Sample{sample}
 	return p

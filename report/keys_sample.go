@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/perfdata"
@@ -49,11 +50,13 @@ func constantLabel(text string) profile.Label {
 	return profile.Label{Value: func(*perfdata.Sample) uint64 { return 0 }, Text: func(uint64, *dso.Timeline) string { return text }}
 }
 
+var digits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+`) })
+
 func commWithoutDigits(*Options, *profile.Profile) func(*profile.Sample) string {
-	digits, names := regexp.MustCompile(`\d+`), map[*profile.Thread]string{}
+	names := map[*profile.Thread]string{}
 	return func(s *profile.Sample) string {
 		if _, known := names[s.Thread]; !known {
-			names[s.Thread] = digits.ReplaceAllLiteralString(s.Thread.Comm, "<N>")
+			names[s.Thread] = digits().ReplaceAllLiteralString(s.Thread.Comm, "<N>")
 		}
 		return names[s.Thread]
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
@@ -12,10 +13,11 @@ import (
 
 // These are perf's.
 const (
-	parentKey      = "parent"
-	defaultParents = "^sys_|^do_page_fault"
-	noParent       = "[other]"
+	parentKey = "parent"
+	noParent  = "[other]"
 )
+
+var defaultParents = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^sys_|^do_page_fault") })
 
 func (o Options) usesParent() bool {
 	return o.Filter.HasParent || slices.Contains(o.columns(), fieldOf(parentKey))
@@ -34,7 +36,7 @@ func parentLabel(*Options) profile.Label {
 
 // parentOf finds the function on a sample's stack that [Options.Parent] matches. As in perf, it is never an inlined one.
 func parentOf(o *Options, p *profile.Profile) func(*profile.Sample) string {
-	pattern := cmp.Or(o.Parent, regexp.MustCompile(defaultParents))
+	pattern := cmp.Or(o.Parent, defaultParents())
 	parents := make([]string, len(p.Frames)) // empty where the frame is none
 	for i := range p.Frames {
 		if f := &p.Frames[i]; f.Symbol != "" && !f.Inlined {
