@@ -2,6 +2,7 @@ package profile
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/perfrep/perfrep/perfdata"
@@ -28,10 +29,11 @@ func CgroupNamespaceLabel() Label {
 	}
 }
 
-// mappingSize returns the size of the mapping that a sample fell in, or 0 if there is none.
+// mappingSize returns the size of the mapping that a sample fell in, or 0 if that is unknown.
 func (r *resolver) mappingSize(t *task, s *perfdata.Sample) uint64 {
 	mapping := r.mappingOf(t, s.Mode, s.IP)
-	if r.byID[mapping.region.fileID()].file == nil {
+	// Old versions of perf record map the kernel over nearly the whole address space.
+	if r.byID[mapping.region.fileID()].file == nil || mapping.size > math.MaxInt64 {
 		return 0
 	}
 	return mapping.size
