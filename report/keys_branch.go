@@ -11,8 +11,8 @@ import (
 
 // branchKeys returns the keys of branch records. Any of them makes a report count branches.
 func branchKeys() []fieldInfo {
-	from := addressOf(func(s *perfdata.Sample) perfdata.Address { return branchOf(s).From }, nil)
-	to := addressOf(func(s *perfdata.Sample) perfdata.Address { return branchOf(s).To }, nil)
+	from := addressOf(func(s *perfdata.Sample) perfdata.Address { return branchOf(s).From })
+	to := addressOf(func(s *perfdata.Sample) perfdata.Address { return branchOf(s).To })
 	keys := []fieldInfo{
 		fileKeyAt(from, "dso_from", "Source Shared Object"),
 		fileKeyAt(to, "dso_to", "Target Shared Object"),

@@ -14,9 +14,9 @@ import (
 type addressLabel func() profile.Label
 
 // addressOf returns the label for an address.
-func addressOf(address func(*perfdata.Sample) perfdata.Address, start func(*perfdata.Header) error) addressLabel {
+func addressOf(address func(*perfdata.Sample) perfdata.Address) addressLabel {
 	return func() profile.Label {
-		return profile.Label{Value: func(s *perfdata.Sample) uint64 { return uint64(address(s)) }, Start: start}
+		return profile.Label{Value: func(s *perfdata.Sample) uint64 { return uint64(address(s)) }}
 	}
 }
 
@@ -43,10 +43,15 @@ func symbolKeyAt(at addressLabel, name, title string, withOffset bool) fieldInfo
 	return fieldInfo{
 		name: name, title: title, usesSymbols: true,
 		label: at.named(func(o *Options, f *profile.Frame) profile.LabelValue { return o.symbolValue(f, withOffset) }),
-		cell: func(b []byte, r *Row, _ *textTable) []byte {
-			value := r.names.label(r.namedOrigin(), name)
-			return append(append(b, '[', byte(value.Number), ']', ' '), printable.String(value.Text)...)
-		},
+		cell:  markedCell(name),
+	}
+}
+
+// markedCell shows a label's Number as the letter in brackets before its Text.
+func markedCell(label string) func([]byte, *Row, *textTable) []byte {
+	return func(b []byte, r *Row, _ *textTable) []byte {
+		value := r.names.label(r.namedOrigin(), label)
+		return append(append(b, '[', byte(value.Number), ']', ' '), printable.String(value.Text)...)
 	}
 }
 

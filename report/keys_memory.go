@@ -8,7 +8,6 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/obj/memaccess"
-	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -23,7 +22,7 @@ type sampleValue struct {
 
 func (v sampleValue) label() profile.Label {
 	return profile.Label{Value: v.of, Start: func(h *perfdata.Header) error {
-		if slices.ContainsFunc(h.Events, func(e *perfdata.Event) bool { return e.SampleFields&v.fields != 0 }) {
+		if records(h, v.fields) {
 			return nil
 		}
 		return fmt.Errorf("the samples don't say their %s: record with perf record %s", v.what, v.option)
@@ -41,7 +40,7 @@ func memoryKeys() []fieldInfo {
 		dataPage = sampleValue{func(s *perfdata.Sample) uint64 { return s.DataPageSize }, perfdata.SampleDataPageSize, "data's page size", "--data-page-size"}
 		codePage = sampleValue{func(s *perfdata.Sample) uint64 { return s.CodePageSize }, perfdata.SampleCodePageSize, "code's page size", "--code-page-size"}
 		aborted  = sampleValue{func(s *perfdata.Sample) uint64 { return s.Transaction }, perfdata.SampleTransaction, "transaction flags", "--transaction"}
-		code     = addressOf(func(s *perfdata.Sample) perfdata.Address { return s.IP }, nil)
+		code     = addressOf(func(s *perfdata.Sample) perfdata.Address { return s.IP })
 
 		first  = weightKeys("weight", "Weight", func(s *perfdata.Sample) uint64 { return s.Weight })
 		second = weightKeys("ins_lat", "INSTR Latency", func(s *perfdata.Sample) uint64 { return uint64(s.Weight2) })
@@ -107,8 +106,8 @@ const cacheLineSize = 64
 // ofKernel marks an address in a kernel's sample. No user address, and no physical one, has this bit.
 const ofKernel = 1 << 63
 
-// dataAddress returns the address of a sample's data. perf looks it up only on the
-// sample's side of the kernel's border, so the mark moves a user address that the kernel touched out of all mappings.
+// dataAddress returns the address of a sample's data. perf gives no name to a user address
+// that the kernel touched. Setting ofKernel in it has that effect, since nothing is mapped there.
 func dataAddress(s *perfdata.Sample) uint64 { return uint64(s.Addr) | uint64(s.IP)&ofKernel }
 
 // withoutMark undoes dataAddress. The kernel's own addresses have the next bit too.
@@ -161,10 +160,7 @@ func dataSymbolKey(name, title string, v sampleValue, unmappedInKernel, unmapped
 			}
 			return label
 		},
-		cell: func(b []byte, r *Row, _ *textTable) []byte {
-			value := r.names.label(r.namedOrigin(), name)
-			return append(append(b, '[', byte(value.Number), ']', ' '), printable.String(value.Text)...)
-		},
+		cell: markedCell(name),
 	}
 }
 
