@@ -98,21 +98,11 @@ func KeyNames(without ...report.Field) (names []string) {
 }
 
 // LackingFields lists the other names that perf report's --sort and --fields take.
-var LackingFields = strings.Join(slices.DeleteFunc(strings.Fields(perfsOtherFields), func(name string) bool {
-	_, known := report.FieldNamed(name)
-	return known
-}), " ")
-
-const perfsOtherFields = "abort addr addr_from addr_to blocked cache callchain_branch_abort callchain_branch_cycles callchain_branch_predicted " +
-	"cgroup_id code_page_size comm_nodigit cycles data_page_size dcacheline dso_daddr dso_from dso_size dso_to " +
-	"dtlb in_tx ins_lat ipc_lbr ipc_null local_ins_lat local_p_stage_cyc local_retire_lat local_weight locked mem " +
-	"memory mispredict op overhead_guest_sys overhead_guest_us overhead_sys overhead_us p_stage_cyc " +
-	"parent phys_daddr retire_lat simd snoop socket srcline_from srcline_to symbol_daddr symbol_from " +
-	"symbol_iaddr symbol_size symbol_to tlb trace transaction type typecln typeoff weight weight1 weight2 weight3"
+const LackingFields = "callchain_branch_abort callchain_branch_cycles callchain_branch_predicted ipc_lbr ipc_null simd type typecln typeoff"
 
 func parseField(word string) (report.Field, error) {
 	lower, words := strings.ToLower(word), FieldNames()
-	if f, exact := report.FieldNamed(lower); exact {
+	if f, exact := report.FieldNamed(lower); exact && slices.Contains(builtInFields, f) {
 		return f, nil
 	}
 	if i := slices.IndexFunc(words, func(w string) bool { return lower != "" && strings.HasPrefix(w, lower) }); i >= 0 {

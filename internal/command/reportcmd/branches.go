@@ -43,7 +43,7 @@ func (r *Command) resolveBranches(h *perfdata.Header) error {
 	case b.on || byKeys == profile.EachBranch:
 		r.countInPlaceOfSamples(profile.EachBranch, "comm,dso_from,symbol_from,symbol_to,cycles")
 	default:
-		b.untold = !b.given && r.output.isText() && slices.ContainsFunc(h.Events, hasRecentBranches)
+		b.untold = !b.given && !r.browser && r.output.isText() && slices.ContainsFunc(h.Events, hasRecentBranches)
 		return nil
 	}
 	if r.output.format.writeTimeline != nil || r.output.format.instructions || r.input.Waiting.IsOn() {

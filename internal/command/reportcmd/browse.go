@@ -1,6 +1,7 @@
 package reportcmd
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -29,6 +30,7 @@ func (r *Command) checkBrowser() error {
 		{r.columns.latency || slices.ContainsFunc(slices.Concat(r.columns.sort.Flat(), r.columns.fields.Flat()), isLatency), "latency: --sort parallelism works there"},
 		{r.columns.nested, "--hierarchy: zoom with d, t and T"},
 		{r.header || r.headerOnly || r.stats, "details of the run (--header, --header-only, --stats)"},
+		{r.branches.history, "--branch-history: -b works there"},
 		{r.stacks.graph.Key != report.GraphByFunction, "call graphs by line or address: a annotates a function"},
 	} {
 		if r.browser && conflict.given {
@@ -45,10 +47,7 @@ func (r *Command) browse(c *console.Console, recording *perfdata.Reader) (consol
 		return console.NoResult, err
 	}
 	h := recording.Header()
-	if err := r.bindFields(h); err != nil {
-		return console.NoResult, err
-	}
-	if err := r.resolveMemory(h); err != nil {
+	if err := cmp.Or(r.resolveBranches(h), r.resolveMemory(h)); err != nil {
 		return console.NoResult, r.input.Explain(err)
 	}
 	opts, err := r.browserOptions(h)
@@ -95,7 +94,7 @@ func (r *Command) browserOptions(h *perfdata.Header) (tui.Options, error) {
 	children, err := r.stacks.apply(&r.options, h)
 	r.columns.apply(&r.options, &r.text, opts.Stacks)
 	hasColumn := slices.Contains(r.options.Columns, report.Children)
-	opts.Report, opts.Children = r.options, children && hasColumn
+	opts.Report, opts.Children = r.options, children && hasColumn && !r.columns.names(sampledCodeKeys()...)
 	if opts.Stacks && !hasColumn {
 		opts.Report.Columns = slices.Insert(slices.Clone(r.options.Columns), 0, report.Children)
 	}

@@ -50,9 +50,6 @@ var formats = []format{
 
 // printFormat reads the recording in the way that the format needs, and writes it.
 func (r *Command) printFormat(c *console.Console, recording *perfdata.Reader) (console.Status, error) {
-	if err := r.bindFields(recording.Header()); err != nil {
-		return console.NoResult, err
-	}
 	if r.output.format.writeTimeline != nil {
 		return r.printTimeline(c, recording)
 	}

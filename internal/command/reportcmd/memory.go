@@ -1,7 +1,6 @@
 package reportcmd
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -52,18 +51,11 @@ func (r *Command) resolveMemory(h *perfdata.Header) error {
 	case slices.ContainsFunc(h.Events, isOfMemory):
 		r.memory.untold = "the samples describe memory accesses, which --mem-mode shows"
 	}
-	if err := r.bindFields(h); err != nil {
+	if err := r.bindFields(h); err != nil { // trace_fields, if it was chosen above
 		return err
 	}
 	return r.loadSymbolsFor(slices.Concat(sort.Flat(), fields.Flat()), h)
 }
-
-// bindFields finds the fields of tracepoints that are named as keys.
-func (r *Command) bindFields(h *perfdata.Header) error {
-	return cmp.Or(r.columns.sort.Bind("--sort", h), r.columns.fields.Bind("--fields", h))
-}
-
-func isUntraced(e *perfdata.Event) bool { return !flags.IsTraced(e) }
 
 func hasAccesses(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleDataSrc != 0 }
 

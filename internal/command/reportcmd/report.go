@@ -54,6 +54,9 @@ func (r *Command) Run(c *console.Console, operands []string) (console.Status, er
 		return console.NoResult, err
 	}
 	defer r.input.Close()
+	if err := r.bindFields(recording.Header()); err != nil {
+		return console.NoResult, err
+	}
 	if err := r.openOutput(c); err != nil {
 		return console.NoResult, err
 	}
