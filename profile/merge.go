@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/perfrep/perfrep/internal/sys/mmap"
+	"github.com/perfrep/perfrep/internal/sys/parallel"
 )
 
 // A merger fills in a profile's frames and samples from what the workers counted.
@@ -28,8 +29,16 @@ func merge(pl *pipeline, aggregators []*aggregator) (p *Profile, err error) {
 	for _, label := range pl.opts.Labels {
 		p.Labels = append(p.Labels, label.Name)
 	}
-	err = mmap.Guard(func() error { return m.addAll(aggregators) }) // naming labels reads the files
-	if err = cmp.Or(err, pl.opts.Branches.explainEmpty(aggregators, p)); err != nil {
+	steps := [...]func() error{ // both read the files, and neither changes what the other reads
+		func() error { return m.addAll(aggregators) },
+		func() error {
+			p.Stats.Chains = pl.chainStats()
+			return nil
+		},
+	}
+	var errs [len(steps)]error
+	parallel.Together(len(steps), func(i int) { errs[i] = mmap.Guard(steps[i]) })
+	if err = cmp.Or(errs[0], errs[1], pl.opts.Branches.explainEmpty(aggregators, p)); err != nil {
 		return nil, err
 	}
 	pl.files.explainUnnamed(p)
@@ -43,7 +52,9 @@ func (m *merger) addAll(aggregators []*aggregator) (err error) {
 	if m.opts.countsAddresses() {
 		return nameAddresses(m.Profile, m.addAddresses(aggregators), m.files.byID, m.opts)
 	}
-	m.frames.reserve(len(aggregators[0].tally.cells))
+	if !m.opts.Stacks { // or else all frames are there already
+		m.frames.reserve(len(aggregators[0].tally.cells))
+	}
 	for _, agg := range aggregators {
 		m.addSamples(agg)
 	}

@@ -78,7 +78,6 @@ func (pl *pipeline) profile() *Profile {
 			p.Stats.Unwinds[end] += count
 		}
 	}
-	p.Stats.Chains = pl.chainStats()
 	if malformed > 0 {
 		p.Damage = append(p.Damage, fmt.Errorf("%d samples were skipped: their fields overrun their records", malformed))
 	}

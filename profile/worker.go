@@ -25,6 +25,10 @@ func (w *worker) do(j *job) error {
 	inspects := len(w.opts.CPUs) > 0 || len(w.opts.Times) > 0 || w.opts.CPUTime
 	expand := j.counters.last != nil || w.opts.Stacks || w.opts.Branches != IgnoreBranches ||
 		slices.ContainsFunc(w.opts.Labels, Label.needsWholeSample) || w.collector != nil
+	if !inspects && j.counters.last == nil && w.aggregator != nil && w.opts.Branches == IgnoreBranches {
+		w.sumAll(&cursor, expand, j)
+		return nil
+	}
 	var s perfdata.Sample
 	for cursor.Next(&s) {
 		if expand && !cursor.Expand(&s) {
@@ -45,6 +49,22 @@ func (w *worker) do(j *job) error {
 		}
 	}
 	return nil
+}
+
+// sumAll is the loop of do for the ordinary report, in which the choices of add take a tenth of the time.
+func (w *worker) sumAll(cursor *perfdata.Cursor, expand bool, j *job) {
+	var s perfdata.Sample
+	for cursor.Next(&s) {
+		if expand && !cursor.Expand(&s) {
+			w.malformed++
+			continue
+		}
+		t := w.taskFor(&s)
+		if !t.holds(&s, j) {
+			w.refresh(t, &s, j)
+		}
+		w.aggregator.add(&s, t, s.Event, s.Period, j)
+	}
 }
 
 // inspect counts a sample's CPU time if that is wanted, and reports whether the options keep it.
