@@ -67,13 +67,18 @@ func TestSpeedscopeShowsTheReportsFigures(t *testing.T) {
 		"waits.json":  {"[unknown]": 4 * millisecond, "[blocked]": 700 * millisecond, "[preempted]": 5 * millisecond},
 	} {
 		page := fmt.Sprintf("%s/?%s#view=sandwich&profileURL=%s", server.URL, name, url.QueryEscape(server.URL+"/exports/"+name))
-		if err := chromedp.Do(tab, chromedp.Navigate(page), chromedp.WaitReady("td:nth-child(3)")); err != nil {
+		if err := chromedp.Do(tab, chromedp.Navigate(page)); err != nil {
 			t.Fatal(err)
 		}
-		table, err := chromedp.Run(tab, chromedp.Evaluate[string](
-			`[...document.querySelectorAll("tr:has(td)")].filter(row => row.textContent.includes("%")).map(row => row.cells[1].textContent + " " + row.cells[2].textContent).join("\n")`))
-		if err != nil {
-			t.Fatal(err)
+		var table string
+		for table == "" { // the page has other tables while it loads
+			var err error
+			table, err = chromedp.Run(tab, chromedp.Evaluate[string](
+				`[...document.querySelectorAll("tr:has(td)")].filter(row => row.textContent.includes("%")).map(row => row.cells[1].textContent + " " + row.cells[2].textContent).join("\n")`))
+			if err != nil {
+				t.Fatal(err)
+			}
+			time.Sleep(50 * time.Millisecond)
 		}
 		got := map[string]int{}
 		for row := range strings.Lines(table) { // such as "1.50ms (10%) main"
