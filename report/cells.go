@@ -192,11 +192,20 @@ func symbolWidth(row *Row, t *textTable) int {
 // offsetCell gives an address as many digits as perf does: those that fill its title, or a fixed width.
 func offsetCell(b []byte, row *Row, t *textTable) []byte {
 	loc := &row.namedFrame().location
+	const overhang = 5 // perf's
+	end := len(b) + t.Widths[SymbolOffset] + overhang
 	b = append(b, '[', loc.Level, ']', ' ')
 	if loc.Name == "" {
 		return appendAddress(b, uint64(loc.Offset), cmp.Or(t.Widths[SymbolOffset], len(SymbolOffset.Title()))-levelWidth)
 	}
-	return appendInlined(appendOffset(append(b, loc.printableName()...), &row.names.profile.Frames[row.frame]), loc)
+	b = appendInlined(appendOffset(append(b, loc.printableName()...), &row.names.profile.Frames[row.frame]), loc)
+	if t.Separator == "" || t.Widths[SymbolOffset] == 0 { // perf cuts this column only beside a separator
+		return b
+	}
+	for end < len(b) && !utf8.RuneStart(b[end]) {
+		end--
+	}
+	return b[:min(len(b), end)]
 }
 
 func appendTask(b []byte, task *Task) []byte {
