@@ -2,13 +2,10 @@ package profile
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/obj/cfi"
-	"github.com/perfrep/perfrep/internal/sys/mmap"
-	"github.com/perfrep/perfrep/internal/sys/parallel"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -59,19 +56,12 @@ func (pl *pipeline) chainStats() ChainStats {
 		return ChainStats{}
 	}
 	formats := stackFormatsOf(pl.scanner.reader.Header())
-	checkers := make([]chainChecker, len(pl.workers))
-	parallel.Together(len(checkers), func(i int) {
-		checkers[i] = chainChecker{functionKinds: newFunctionKinds(pl), open: map[int]uint64{}}
-		_ = mmap.Guard(func() error { // a file that changes loses its names, which tells the user more
-			checkers[i].checkAll(chainsOf(pl.workers[i:i+1], formats), cmp.Or(max(pl.opts.MaxStack, 0), defaultMaxStack))
-			return nil
-		})
-	})
-	c := &checkers[0]
-	for _, other := range checkers[1:] {
-		c.stats.add(&other.stats)
-		for depth, count := range other.open {
-			c.open[depth] += count
+	c := chainChecker{functionKinds: newFunctionKinds(pl), open: map[int]uint64{}}
+	chains := func(yield func(*stackCell) bool) { pl.eachChain(formats, yield) }
+	limit := cmp.Or(max(pl.opts.MaxStack, 0), defaultMaxStack)
+	for chain := range chains {
+		if len(chain.stack) < limit || c.depth(chain.stack) < limit { // or else we have cut it ourselves
+			c.check(chain.stack, chain.count)
 		}
 	}
 	if len(c.open) == 0 {
@@ -79,7 +69,7 @@ func (pl *pipeline) chainStats() ChainStats {
 	}
 	// No chain is longer than the limit, but for a caller that we took from the link register.
 	var longest int
-	for chain := range chainsOf(pl.workers, formats) {
+	for chain := range chains {
 		if len(chain.stack) > longest {
 			longest = max(longest, c.depth(c.userPart(chain.stack)))
 		}
@@ -95,27 +85,19 @@ func (pl *pipeline) chainStats() ChainStats {
 	return c.stats
 }
 
-// chainsOf yields the stacks that some workers made by following frame pointers.
-func chainsOf(workers []*worker, formats []stackFormat) iter.Seq[*stackCell] {
-	return func(yield func(*stackCell) bool) {
-		for _, w := range workers {
-			for _, block := range w.aggregator.stacks.cells {
-				for i := range block {
-					format := &formats[w.aggregator.contexts.Values[block[i].context].event]
-					if !format.dumpsStack && !format.branchesAreCalls && !yield(&block[i]) {
-						return
-					}
+// eachChain yields the stacks that were made by following frame pointers.
+func (pl *pipeline) eachChain(formats []stackFormat, yield func(*stackCell) bool) {
+	for _, w := range pl.workers {
+		if w.aggregator == nil {
+			continue
+		}
+		for _, block := range w.aggregator.stacks.cells {
+			for i := range block {
+				format := &formats[w.aggregator.contexts.Values[block[i].context].event]
+				if !format.dumpsStack && !format.branchesAreCalls && !yield(&block[i]) {
+					return
 				}
 			}
-		}
-	}
-}
-
-// checkAll leaves out the chains that we have cut ourselves, at limit addresses.
-func (c *chainChecker) checkAll(chains iter.Seq[*stackCell], limit int) {
-	for chain := range chains {
-		if len(chain.stack) < limit || c.depth(chain.stack) < limit {
-			c.check(chain.stack, chain.count)
 		}
 	}
 }
