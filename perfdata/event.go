@@ -19,6 +19,12 @@ type Event struct {
 	ClockID      int32 // meaningful under [FlagUseClockID]
 }
 
+// IsClock reports whether the event is cpu-clock or task-clock, whose periods are nanoseconds.
+func (e *Event) IsClock() bool {
+	const software, cpuClock, taskClock = 1, 0, 1
+	return e.Type == software && (e.Config == cpuClock || e.Config == taskClock)
+}
+
 // has reports whether the event's samples carry any of the fields.
 func (e *Event) has(fields SampleField) bool { return e.SampleFields&fields != 0 }
 

@@ -9,12 +9,7 @@ import (
 )
 
 // From perf_event_open(2).
-const (
-	typeHardware, typeSoftware = 0, 1
-	configCycles               = 0
-	configCPUClock             = 0
-	configTaskClock            = 1
-)
+const typeHardware, configCycles = 0, 0
 
 // A sampledTime works out CPU time from samples, for a recording without switch records.
 type sampledTime struct {
@@ -25,17 +20,13 @@ type sampledTime struct {
 
 // newSampledTime prefers a clock to cycles, whose samples tell time only by their frequency.
 func newSampledTime(events []*perfdata.Event) sampledTime {
-	if i := slices.IndexFunc(events, isClock); i >= 0 {
+	if i := slices.IndexFunc(events, (*perfdata.Event).IsClock); i >= 0 {
 		return sampledTime{event: i}
 	}
 	if i := slices.IndexFunc(events, isCyclesByFrequency); i >= 0 {
 		return sampledTime{event: i, perSample: max(uint64(time.Second)/events[i].Period, 1)}
 	}
 	return sampledTime{event: -1}
-}
-
-func isClock(e *perfdata.Event) bool {
-	return e.Type == typeSoftware && (e.Config == configCPUClock || e.Config == configTaskClock)
 }
 
 // isCyclesByFrequency takes only an event of all CPUs: on a hybrid machine, the config also names a kind of core.

@@ -68,7 +68,7 @@ const (
 
 	// Values of [perfdata.Event.Type], and of the Config of a software event.
 	softwareEvent, tracepointEvent = 1, 2
-	cpuClock, taskClock, bpfOutput = 0, 1, 10
+	bpfOutput                      = 10
 )
 
 // possiblePeriod returns a generous bound on what one sample of an intact recording stands for.
@@ -78,14 +78,14 @@ func (m *merger) possiblePeriod(e, sampler *perfdata.Event) uint64 {
 	if newest == 0 {
 		wholeRun = 3600 * maxRate
 	}
-	switch software := e.Type == softwareEvent; {
-	case e.Type == tracepointEvent || software && e.Config == bpfOutput:
+	switch {
+	case e.Type == tracepointEvent || e.Type == softwareEvent && e.Config == bpfOutput:
 		return max(wholeRun, newest) // the period may be a wait that began at boot
 	case sampler.SampleFields&perfdata.SampleRead != 0 || e.Period == 0:
 		return wholeRun
 	case e.Flags&perfdata.FlagFreq == 0:
 		return e.Period
-	case software && (e.Config == cpuClock || e.Config == taskClock):
+	case e.IsClock():
 		return second / e.Period
 	}
 	return maxRate / e.Period

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -100,17 +98,5 @@ func TestDumpGoesOnAfterDamage(t *testing.T) {
 }
 
 func TestDumpEndsQuietlyOnAClosedPipe(t *testing.T) {
-	testenv.NeedNative(t)
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	reader.Close()
-	defer writer.Close()
-	var stderr strings.Builder
-	cmd := exec.Command(program, "-D", "-i", testenv.Fixture("c.data"))
-	cmd.Stdout, cmd.Stderr = writer, &stderr
-	if err := cmd.Run(); err != nil || stderr.Len() > 0 {
-		t.Errorf("got %v, and on stderr %q", err, &stderr)
-	}
+	expectQuietOnClosedPipe(t, "-D", "-i", testenv.Fixture("c.data"))
 }

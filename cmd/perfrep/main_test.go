@@ -54,6 +54,11 @@ func truncate(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func TestClosedPipeEndsQuietly(t *testing.T) {
+	expectQuietOnClosedPipe(t, "-i", testenv.Fixture("c.data"), "--sort", "dso")
+}
+
+func expectQuietOnClosedPipe(t *testing.T, args ...string) {
+	t.Helper()
 	testenv.NeedNative(t)
 	reader, writer, err := os.Pipe()
 	if err != nil {
@@ -62,7 +67,7 @@ func TestClosedPipeEndsQuietly(t *testing.T) {
 	reader.Close()
 	defer writer.Close()
 	var stderr strings.Builder
-	cmd := exec.Command(program, "-i", testenv.Fixture("c.data"), "--sort", "dso")
+	cmd := exec.Command(program, args...)
 	cmd.Stdout, cmd.Stderr = writer, &stderr
 	if err := cmd.Run(); err != nil || stderr.Len() > 0 {
 		t.Errorf("got %v, and on stderr %q", err, &stderr)

@@ -11,7 +11,6 @@ import (
 // The type and configs of the kernel's software events.
 const (
 	software        = 1
-	taskClock       = 1 // and cpu-clock is 0
 	contextSwitches = 3
 	dummy           = 9
 	bpfOutput       = 10
@@ -47,12 +46,10 @@ func hasSwitches(h *perfdata.Header) bool {
 // Recorded reports whether a recording tells how long its threads waited.
 func Recorded(h *perfdata.Header) bool { return hasSwitches(h) || hasRole(h, fromBPF) }
 
-func isClock(e *perfdata.Event) bool { return e.Type == software && e.Config <= taskClock }
-
 // nominalLength returns the CPU time that a sample stands for by its event's settings, or 0 if they don't tell.
 func nominalLength(e *perfdata.Event, period uint64) uint64 {
 	switch {
-	case isClock(e):
+	case e.IsClock():
 		return period
 	case e.Flags&perfdata.FlagFreq != 0 && e.Period != 0:
 		return uint64(time.Second) / e.Period

@@ -80,7 +80,7 @@ func timesSwitches(e *perfdata.Event) bool {
 // clockEvents marks the event whose samples stand for the running time. A hybrid processor has one for each kind of core.
 func clockEvents(h *perfdata.Header) []bool {
 	marks := make([]bool, len(h.Events))
-	if i := slices.IndexFunc(h.Events, isClock); i >= 0 {
+	if i := slices.IndexFunc(h.Events, (*perfdata.Event).IsClock); i >= 0 {
 		marks[i] = true
 		return marks
 	}
@@ -119,9 +119,14 @@ func withOneEvent(h *perfdata.Header, name string) *perfdata.Header {
 	return h
 }
 
+// CutWarning tells of so many waits that lost records made uncertain.
+func CutWarning(count int) string {
+	return fmt.Sprintf("%d waits were cut short or left out, since they may have ended while records were lost: record with a larger -m", count)
+}
+
 func (s *sum) warnings(h *perfdata.Header) (all []string) {
 	if cut := s.join.cut + s.cut; cut > 0 {
-		all = append(all, fmt.Sprintf("%d waits were cut short or left out, since they may have ended while records were lost: record with a larger -m", cut))
+		all = append(all, CutWarning(cut))
 	}
 	if !s.join.switches {
 		return all

@@ -126,8 +126,3 @@ func (in *Recordings) timeRanges(h *perfdata.Header) ([]profile.TimeRange, error
 	first, last, err := in.Source.SampleSpan()
 	return in.Times.Ranges(first, last), err
 }
-
-// HasStacks reports whether an event's samples have call chains or stack dumps.
-func HasStacks(e *perfdata.Event) bool {
-	return e.SampleFields&(perfdata.SampleCallchain|perfdata.SampleUserStack) != 0
-}

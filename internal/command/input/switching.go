@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/perfrep/perfrep/internal/command/cli"
-	"github.com/perfrep/perfrep/internal/text/eventname"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -76,20 +74,16 @@ func (in *Recordings) switchedOn(h *perfdata.Header, times []profile.TimeRange) 
 
 // pickSwitch tells for each event whether an option names it.
 func pickSwitch(h *perfdata.Header, option, wanted string) ([]bool, error) {
-	picked, names := make([]bool, len(h.Events)), make([]string, len(h.Events))
+	picked := make([]bool, len(h.Events))
 	if wanted == "" {
 		return picked, nil
 	}
+	name, err := PickEvent(h, option, wanted)
+	if err != nil {
+		return nil, fmt.Errorf("%w: add it to perf record with -e", err)
+	}
 	for i, event := range h.Events {
-		names[i] = event.Name
-	}
-	name, ok := eventname.Pick(names, wanted)
-	if !ok {
-		return nil, fmt.Errorf("%s: %q isn't one of the recording's events, which are %s: add it to perf record with -e",
-			option, wanted, strings.Join(names, ", "))
-	}
-	for i := range names {
-		picked[i] = names[i] == name
+		picked[i] = event.Name == name
 	}
 	return picked, nil
 }

@@ -130,5 +130,3 @@ func (s *stackOptions) apply(opts *report.Options, h *perfdata.Header) (children
 	opts.OutermostParent = !opts.Graph.CalleeFirst
 	return s.children, nil
 }
-
-func dumpsStack(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleUserStack != 0 }

@@ -9,9 +9,9 @@ import (
 
 	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/command/input"
 	"github.com/perfrep/perfrep/internal/format/export"
 	"github.com/perfrep/perfrep/internal/format/timeline"
-	"github.com/perfrep/perfrep/internal/text/eventname"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
@@ -142,22 +142,9 @@ func (f *format) needs(opts report.Options) profile.Options {
 	return needs
 }
 
-// pickEvent returns the whole name of the event that --event picks.
-func pickEvent(h *perfdata.Header, wanted string) (string, error) {
-	var names []string
-	for _, event := range h.Events {
-		names = append(names, event.Name)
-	}
-	name, ok := eventname.Pick(names, wanted)
-	if !ok {
-		return "", fmt.Errorf("--event: %q isn't one of the recording's events, which are %s", wanted, strings.Join(names, ", "))
-	}
-	return name, nil
-}
-
 // keepEvent drops the samples of all events but the one that --event picks.
 func keepEvent(p *profile.Profile, wanted string) error {
-	name, err := pickEvent(p.Header, wanted)
+	name, err := input.PickEvent(p.Header, "--event", wanted)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/command/input"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
@@ -25,7 +26,7 @@ func (r *Command) printTimeline(c *console.Console, recording *perfdata.Reader) 
 	b := &timelineBuilder{options: r.options, filter: report.NewFilter(r.options), waiting: r.input.Waiting}
 	if r.output.event != "" {
 		var err error
-		if b.onlyEvent, err = pickEvent(recording.Header(), r.output.event); err != nil {
+		if b.onlyEvent, err = input.PickEvent(recording.Header(), "--event", r.output.event); err != nil {
 			return console.NoResult, r.input.Explain(err)
 		}
 	}

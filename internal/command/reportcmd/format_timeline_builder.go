@@ -86,8 +86,7 @@ func (b *timelineBuilder) eventIndex(e *perfdata.Event) int {
 	if b.onlyEvent != "" && e.Name != b.onlyEvent {
 		return hiddenEvent
 	}
-	const software, taskClock = 1, 1 // and cpu-clock is 0
-	event := timeline.Event{Name: e.Name, IsClock: e.Type == software && e.Config <= taskClock}
+	event := timeline.Event{Name: e.Name, IsClock: e.IsClock()}
 	if !slices.Contains(b.timeline.Events, event) {
 		b.timeline.Events = append(b.timeline.Events, event)
 	}

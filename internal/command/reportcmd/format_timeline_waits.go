@@ -78,7 +78,7 @@ func (b *timelineBuilder) finishWaits() {
 
 func (b *timelineBuilder) waitWarnings() (warnings []string) {
 	if b.cutWaits > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s%d waits were cut short or left out, since they may have ended while records were lost: record with a larger -m\n", warningPrefix, b.cutWaits))
+		warnings = append(warnings, warningPrefix+waits.CutWarning(b.cutWaits)+"\n")
 	}
 	if b.untimedWaits > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s%d sums of waits are left out, since they have no time: record with perfrep record --off-cpu\n", warningPrefix, b.untimedWaits))

@@ -60,7 +60,7 @@ func (r *Command) resolveMemory(h *perfdata.Header) error {
 func hasAccesses(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleDataSrc != 0 }
 
 // isOfMemory is false of --call-graph dwarf, under which perf record asks for the data source unbidden.
-func isOfMemory(e *perfdata.Event) bool { return hasAccesses(e) && !dumpsStack(e) }
+func isOfMemory(e *perfdata.Event) bool { return hasAccesses(e) && !input.DumpsStack(e) }
 
 // loadSymbolsFor gives the report symbols of its own, if a key may name data or an address in a tracepoint.
 func (r *Command) loadSymbolsFor(keys []report.Field, h *perfdata.Header) (err error) {

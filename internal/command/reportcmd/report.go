@@ -154,7 +154,7 @@ func (r *Command) printReport(c *console.Console, recording *perfdata.Reader) (c
 // skipsGoTables reports whether to go without Go's inlined calls. They add half
 // to the time of the most common report, and perf shows none there.
 func (r *Command) skipsGoTables(h *perfdata.Header, needs profile.Options) bool {
-	return r.output.isText() && !r.stacks.inlineGiven && !needs.ByLine && !slices.ContainsFunc(h.Events, dumpsStack)
+	return r.output.isText() && !r.stacks.inlineGiven && !needs.ByLine && !slices.ContainsFunc(h.Events, input.DumpsStack)
 }
 
 func (r *Command) build(p *profile.Profile) (built *results, err error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/internal/command/advice"
@@ -14,7 +13,6 @@ import (
 	"github.com/perfrep/perfrep/internal/command/input"
 	"github.com/perfrep/perfrep/internal/format/script"
 	"github.com/perfrep/perfrep/internal/input/source"
-	"github.com/perfrep/perfrep/internal/text/eventname"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
@@ -93,8 +91,7 @@ const perfMaxStack = 127
 // resolveForHeader works out the options that depend on what was recorded.
 func (s *Command) resolveForHeader(h *perfdata.Header) error {
 	if !s.json { // the text has perf's defaults, where a report goes further
-		dumpsStack := func(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleUserStack != 0 }
-		s.options.Report.Inline = s.options.Report.Inline && (s.inlineGiven || slices.ContainsFunc(h.Events, dumpsStack))
+		s.options.Report.Inline = s.options.Report.Inline && (s.inlineGiven || slices.ContainsFunc(h.Events, input.DumpsStack))
 		if !s.maxStackGiven {
 			s.options.Report.MaxStack = perfMaxStack
 		}
@@ -102,13 +99,9 @@ func (s *Command) resolveForHeader(h *perfdata.Header) error {
 	if s.event == "" {
 		return nil
 	}
-	var names []string
-	for _, event := range h.Events {
-		names = append(names, event.Name)
-	}
-	name, ok := eventname.Pick(names, s.event)
-	if !ok {
-		return fmt.Errorf("--event: %q isn't one of the recording's events, which are %s", s.event, strings.Join(names, ", "))
+	name, err := input.PickEvent(h, "--event", s.event)
+	if err != nil {
+		return err
 	}
 	s.options.Event = func(e *perfdata.Event) bool { return e.Name == name }
 	return nil

@@ -75,7 +75,7 @@ func addSampleTypes(p *pprof.Profile, h *perfdata.Header, events []report.Event)
 			name = fmt.Sprintf("%s_%d", name, taken[name])
 		}
 		unit := "count"
-		if slices.ContainsFunc(h.Events, func(e *perfdata.Event) bool { return e.Name == event.Name && isClock(e) }) {
+		if slices.ContainsFunc(h.Events, func(e *perfdata.Event) bool { return e.Name == event.Name && e.IsClock() }) {
 			unit = "nanoseconds"
 		}
 		p.SampleType = append(p.SampleType, &pprof.ValueType{Type: name, Unit: unit})
@@ -85,11 +85,6 @@ func addSampleTypes(p *pprof.Profile, h *perfdata.Header, events []report.Event)
 	}
 	// pprof would show the last. A value is a sum of periods already, so there is nothing to scale it by.
 	p.DefaultSampleType, p.PeriodType, p.Period = p.SampleType[0].Type, new(*p.SampleType[0]), 1
-}
-
-func isClock(e *perfdata.Event) bool {
-	const software, cpuClock, taskClock = 1, 0, 1
-	return e.Type == software && (e.Config == cpuClock || e.Config == taskClock)
 }
 
 // pprofLabels has the IDs as strings: they are names, not amounts.
