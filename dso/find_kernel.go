@@ -67,7 +67,7 @@ func (fd *Finder) findKernel(rec *recording, f *File) (Found, error) {
 	}
 	found, err := k.inUsualPlaces()
 	// Without the anchor's address there is no telling where the kernel was loaded.
-	if err == nil || f.AnchorAddress == 0 {
+	if err == nil || f.AnchorAddress == 0 || fd.search.IgnoreVMLinux {
 		return found, err
 	}
 	s := fd.newSearch(f, k.id)
@@ -92,7 +92,7 @@ func (k kernelSearch) inUsualPlaces() (Found, error) {
 	// Any file found by ID may be from another boot, which only the anchor's
 	// address can make up for.
 	relocatable := k.id.known() && k.file.AnchorAddress != 0
-	if relocatable || k.search.isOtherMachine() {
+	if (relocatable || k.search.isOtherMachine()) && !k.search.IgnoreVMLinux {
 		for _, name := range k.vmlinuxPlaces() {
 			candidates = append(candidates, k.vmlinuxAt(name))
 		}

@@ -146,6 +146,7 @@ func TestVMLinux(t *testing.T) {
 	checkSymbol(t, loader, kernel(oneID), linked, "linked")
 	checkSymbol(t, loader, kernel(otherID), linked, dso.ErrOtherKernel)
 	checkSymbol(t, loader, kernel(""), linked, dso.ErrOtherKernel)
+	checkSymbol(t, loaderFor(t, dso.Search{IgnoreVMLinux: true}, header), kernel(oneID), linked, dso.ErrOtherKernel)
 }
 
 func recordedModule(id string) *dso.File {

@@ -16,6 +16,9 @@ type Search struct {
 	VMLinux  string // the only source of kernel symbols, as an ELF file
 	CacheDir string // perf's build-ID cache; empty means .debug in SymFS, or else in the home folder
 
+	// IgnoreVMLinux looks for no ELF file of the kernel.
+	IgnoreVMLinux bool
+
 	// BinaryPaths are folders to search, at any depth, as well as the usual places.
 	BinaryPaths []string
 	// DebuginfodURLs are the servers to ask for what is found nowhere else.

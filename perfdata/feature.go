@@ -2,7 +2,9 @@ package perfdata
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"strconv"
 	"time"
 )
 
@@ -24,13 +26,16 @@ const (
 	featureEventDesc   feature = 12
 	featureTopology    feature = 13
 	featureNUMA        feature = 14
+	featureBranches    feature = 15
 	featurePMUs        feature = 16
 	featureGroups      feature = 17
 	featureCaches      feature = 20
 	featureSampleTime  feature = 21
 	featureDirectory   feature = 24
 	featureCompressed  feature = 27
+	featureCPUCaps     feature = 28
 	featureClock       feature = 29
+	featurePMUCaps     feature = 31
 )
 
 // anonymousGroup is the name that perf stores for a group without one.
@@ -103,6 +108,13 @@ func readInfoFeature(h *Header, bit feature, f *fields) {
 	case featureCompressed:
 		f.bytes(8) // version and algorithm
 		h.ZstdLevel = int(f.i32())
+	case featureCPUCaps:
+		h.BranchDepth = readBranchDepth(f)
+	case featurePMUCaps: // a hybrid CPU has a PMU for each kind of core
+		for n := f.u32(); n > 0 && !f.short; n-- {
+			h.BranchDepth = cmp.Or(h.BranchDepth, readBranchDepth(f))
+			f.sizedString() // its name
+		}
 	case featureClock:
 		f.bytes(8) // version and clock ID
 		h.ClockWall, h.ClockTime = time.Unix(0, int64(f.u64())).UTC(), f.u64()
@@ -111,6 +123,20 @@ func readInfoFeature(h *Header, bit feature, f *fields) {
 			*text = f.sizedString()
 		}
 	}
+}
+
+// branchesCapability is the file in a PMU's caps folder that has [Header.BranchDepth].
+const branchesCapability = "branches"
+
+// readBranchDepth reads one PMU's capabilities.
+func readBranchDepth(f *fields) (depth int) {
+	for n := f.u32(); n > 0 && !f.short; n-- {
+		if name, value := f.sizedString(), f.sizedString(); name == branchesCapability {
+			parsed, _ := strconv.ParseUint(value, 10, 16)
+			depth = int(parsed)
+		}
+	}
+	return depth
 }
 
 // readList reads a count and that many items, or returns nil if they aren't all there.

@@ -36,6 +36,7 @@ type Header struct {
 	MemoryKB    uint64
 	Cmdline     []string
 	PMUs        []PMU
+	BranchDepth int // how many branches the CPU keeps; 0 if unknown
 
 	// CPUs has an entry for each of CPUsPresent, by its number, or none.
 	CPUs      []CPUTopology

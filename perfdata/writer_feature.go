@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 )
 
 // encodeFeatures returns a section for each field of h that is set.
@@ -35,6 +37,12 @@ func encodeFeatures(h *Header) (map[feature][]byte, error) {
 			e.u32(pmu.Type)
 			e.sizedString(pmu.Name)
 		})
+	})
+	add(featureBranches, slices.ContainsFunc(h.Events, func(e *Event) bool { return e.SampleFields&SampleBranchStack != 0 }), func() {})
+	add(featureCPUCaps, h.BranchDepth != 0, func() {
+		e.u32(1)
+		e.sizedString(branchesCapability)
+		e.sizedString(strconv.Itoa(h.BranchDepth))
 	})
 	add(featureGroups, len(h.Groups) > 0, func() {
 		writeList(e, h.Groups, func(group Group) {

@@ -8,7 +8,7 @@ import (
 	"github.com/perfrep/perfrep/perfdata"
 )
 
-// BranchUse says what [Read] makes of the branch records that perf record -b adds to samples.
+// BranchUse says what becomes of the branch records that perf record -b adds to samples.
 type BranchUse uint8
 
 const (
@@ -23,19 +23,33 @@ const (
 	// BranchHistory puts a sample's branches on its stack, before its callers.
 	BranchHistory
 	// CountBranches leaves samples as they are, and fills in [Profile.Branches] and
-	// [Profile.Blocks]. It alone accepts a recording without branch records.
+	// [Profile.Blocks]. It alone accepts a recording without branch records. A [Stream] ignores it.
 	CountBranches
 )
 
 func (u BranchUse) replacesSamples() bool { return u == EachBranch || u == EachBlock }
 
+// narrow turns a sample into the one that stands for its ith branch or block.
+func (u BranchUse) narrow(s *perfdata.Sample, i int) {
+	b := s.Branches[i]
+	if u == EachBlock {
+		b.To = s.Branches[i+1].To
+	}
+	s.IP, s.Branches, s.BranchFlags = b.To, append(s.Branches[:0], b), append(s.BranchFlags[:0], s.BranchFlags[i])
+}
+
 // Bits of [perfdata.Event.BranchFields].
 const (
 	branchPrivileges = 1<<3 - 1
 	branchAny        = 1 << 3
+	branchCallStack  = 1 << 11
 )
 
 func hasBranches(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleBranchStack != 0 }
+
+func branchesAreCalls(e *perfdata.Event) bool {
+	return hasBranches(e) && e.BranchFields&branchCallStack != 0
+}
 
 // hasAllBranches reports whether no branch was filtered out by its kind, so that the code between two ran straight.
 func hasAllBranches(e *perfdata.Event) bool {
@@ -120,10 +134,9 @@ func (agg *aggregator) addWithBranches(s *perfdata.Sample, t *task, event int, p
 	for i, b := range s.Branches {
 		flags, period := s.BranchFlags[i], uint64(1)
 		if use == EachBlock {
-			if period = uint64(flags.Cycles()); period == 0 || !agg.endsBlock(s, t, i, j) {
+			if b, period = agg.blockAt(s, t, i, j); period == 0 {
 				continue
 			}
-			b.To = s.Branches[i+1].To
 		}
 		slot := &c.slots[mix(uint64(b.From)^uint64(flags)<<32, uint64(b.To)^from*spread)%uint64(len(c.slots))]
 		if slot.from != from || slot.From != b.From || slot.To != b.To || slot.flags != flags || slot.mode != s.Mode {
@@ -154,6 +167,14 @@ func (agg *aggregator) contextOf(s *perfdata.Sample, t *task, event int, j *job)
 	return agg.enter(context{t.thread, int32(event), s.CPU | agg.cpuMask, agg.labelsOf(s, t, j.running)}, t, s, j).id
 }
 
+// blockAt returns the block that a sample's ith branch ends, as [EachBlock] has it, and its cycles. They are 0 if there is none.
+func (r *resolver) blockAt(s *perfdata.Sample, t *task, i int, j *job) (_ perfdata.Branch, cycles uint64) {
+	if !r.endsBlock(s, t, i, j) {
+		return perfdata.Branch{}, 0
+	}
+	return perfdata.Branch{From: s.Branches[i].From, To: s.Branches[i+1].To}, uint64(s.BranchFlags[i].Cycles())
+}
+
 // endsBlock reports whether the code can have run straight from the branch before a sample's ith
 // to that one. It can't have where the CPU left some out, as it does the kernel's for a user.
 func (r *resolver) endsBlock(s *perfdata.Sample, t *task, i int, j *job) bool {
@@ -164,29 +185,4 @@ func (r *resolver) endsBlock(s *perfdata.Sample, t *task, i int, j *job) bool {
 	mode := r.modeWithin(s, t, first)
 	mapping := r.mappingOf(t, mode, first)
 	return first <= last && mapping.holds(mode, last) && r.byID[mapping.region.fileID()].file != nil
-}
-
-// pushHistory adds the sampled address, and then both ends of each branch, the newest first.
-// Of a loop's iterations it keeps one.
-func (sr *stackResolver) pushHistory(s *perfdata.Sample, t *task) {
-	sr.push(t, s.Mode, s.IP, exact)
-	for rest := s.Branches; len(rest) > 0; rest = rest[1:] {
-		rest = skipIterations(rest)
-		if b := rest[0]; b != (perfdata.Branch{}) { // an entry that the CPU hasn't filled yet
-			sr.push(t, sr.modeWithin(s, t, b.To), b.To, exact)
-			sr.push(t, sr.modeWithin(s, t, b.From), b.From, exact)
-		}
-	}
-}
-
-// skipIterations drops the leading run of branches for as long as the same run follows it.
-func skipIterations(branches []perfdata.Branch) []perfdata.Branch {
-	const longestLoop = 64 // no CPU keeps more branches, and a file that claims to mustn't take quadratic time
-	for {
-		n := 1 + slices.Index(branches[1:min(len(branches), longestLoop)], branches[0])
-		if n == 0 || 2*n > len(branches) || !slices.Equal(branches[:n], branches[n:2*n]) {
-			return branches
-		}
-		branches = branches[n:]
-	}
 }

@@ -52,7 +52,7 @@ type chainChecker struct {
 
 // chainStats checks the chains that the workers have summed.
 func (pl *pipeline) chainStats() ChainStats {
-	if !pl.opts.Stacks || pl.opts.Branches != IgnoreBranches {
+	if !pl.opts.Stacks || pl.opts.Branches != IgnoreBranches && pl.opts.Branches != CountBranches {
 		return ChainStats{}
 	}
 	formats := stackFormatsOf(pl.scanner.reader.Header())

@@ -23,6 +23,7 @@ type sortedRun struct {
 	done      chan struct{} // receives once a worker has filled in the above
 
 	// The stream's place in the run. A sample is decoded anew, which costs less than keeping it.
+	use     BranchUse
 	next    int
 	cursor  perfdata.Cursor
 	decoded perfdata.Sample
@@ -35,9 +36,10 @@ type runSample struct {
 	offset   dso.Offset
 	frame    FrameID
 	event    int32
-	from, to int32 // in locations
-	named    bool  // the thread has a comm
-	isSide   bool  // it stands for the job's side record number from, and not for a sample
+	from, to int32  // in locations
+	branch   uint16 // 1 + the index of the branch that it stands for, or 0
+	named    bool   // the thread has a comm
+	isSide   bool   // it stands for the job's side record number from, and not for a sample
 }
 
 // isSorted is true of most runs, which come from one CPU's buffer.
@@ -55,6 +57,9 @@ func (run *sortedRun) decode() error {
 	run.cursor.Seek(run.samples[run.next].at.Position)
 	run.cursor.Next(&run.decoded)
 	run.cursor.Expand(&run.decoded)
+	if i := int(run.samples[run.next].branch); i > 0 {
+		run.use.narrow(&run.decoded, i-1)
+	}
 	return nil
 }
 
@@ -68,10 +73,35 @@ func (c *collector) add(s *perfdata.Sample, t *task, event int, period uint64, j
 	if event >= len(c.largest) || period > c.largest[event].period {
 		c.noteLargest(s, t, event, period)
 	}
-	frame, run := c.resolveLeaf(s, t), c.run
+	if c.opts.Branches.replacesSamples() {
+		c.addBranches(s, t, event, j)
+		return
+	}
+	frame := c.resolveLeaf(s, t)
 	if c.opts.Stacks {
 		c.resolveStack(s, t, j) // a stream can't wait for a chain that comes later
 	}
+	c.keep(s, t, event, period, frame, j)
+}
+
+// addBranches keeps a sample for each branch or block.
+func (c *collector) addBranches(s *perfdata.Sample, t *task, event int, j *job) {
+	for i, b := range s.Branches {
+		period := uint64(1)
+		if c.opts.Branches == EachBlock {
+			if b, period = c.blockAt(s, t, i, j); period == 0 {
+				continue
+			}
+		}
+		target := perfdata.Sample{Moment: s.Moment, IP: b.To, Mode: c.modeWithin(s, t, b.To)}
+		c.keep(&target, t, event, period, c.resolveLeaf(&target, t), j)
+		c.run.samples[len(c.run.samples)-1].branch = uint16(i + 1)
+	}
+}
+
+// keep adds a sample to the run, with the stack that was just built.
+func (c *collector) keep(s *perfdata.Sample, t *task, event int, period uint64, frame FrameID, j *job) {
+	run := c.run
 	from := len(run.locations)
 	run.locations = append(run.locations, c.locations...)
 	run.samples = append(run.samples, runSample{
@@ -82,7 +112,7 @@ func (c *collector) add(s *perfdata.Sample, t *task, event int, period uint64, j
 
 // fill resolves and sorts the samples of a run's job.
 func (w *worker) fill(run *sortedRun) {
-	w.collector.run = run
+	w.collector.run, run.use = run, w.opts.Branches
 	run.err = mmap.Guard(func() error { return w.do(&run.job) })
 	for i, record := range run.job.side {
 		run.samples = append(run.samples, runSample{at: run.job.clock.ofSample(record.When()), isSide: true, from: int32(i)})

@@ -22,6 +22,7 @@ type detail struct {
 	source          string
 	line, startLine int32
 	address         dso.Offset
+	branch          TakenBranch
 }
 
 // A frameSet numbers the frames, for all workers.
@@ -88,7 +89,7 @@ func (f *frameSet) name(files []*sampledFile, opts *Options) ([]Frame, error) {
 func (s *sampledFile) frame(key frameKey, opts *Options) Frame {
 	frame := Frame{
 		File: s.file, Mode: key.region.mode(), Offset: key.offset, Symbol: key.inlined, Inlined: key.inlined != "", Plain: key.plain,
-		Source: key.source, Line: int(key.line), StartLine: int(key.startLine), Address: key.address,
+		Source: key.source, Line: int(key.line), StartLine: int(key.startLine), Address: key.address, Branch: key.branch,
 	}
 	if frame.Inlined {
 		return frame

@@ -41,9 +41,16 @@ type Options struct {
 	// MaxStack keeps the innermost so many addresses of a stack; 0 keeps 4096.
 	MaxStack int
 
-	// Branches says what [Read] makes of branch records.
+	// BorrowStacks gives a sample without a stack that of its thread's last sample with one.
+	BorrowStacks bool
+	// StitchCalls adds to the CPU's record of open calls the outer ones that the thread's last sample had.
+	// It can be misled, as by longjmp.
+	StitchCalls bool
+	// Branches says what becomes of branch records.
 	Branches BranchUse
 
+	// Weigh, unless nil, gives each sample's period in place of the recorded one. Like [Label.Value], it must be quick and pure.
+	Weigh func(*perfdata.Sample) uint64
 	// CPUs and Times, unless empty, drop the samples that are outside them.
 	CPUs  []int
 	Times []TimeRange

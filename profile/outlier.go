@@ -41,6 +41,9 @@ const outlierFactor = 16
 
 // findOutliers takes the result of eventTotals.
 func (m *merger) findOutliers(counts, periods []uint64) error {
+	if m.opts.Weigh != nil || m.opts.Branches.replacesSamples() { // the periods are not those that were recorded
+		return nil
+	}
 	return mmap.Guard(func() error {
 		for i, event := range m.Header.Events[:len(counts)] {
 			var top largestSample

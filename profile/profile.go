@@ -29,7 +29,7 @@ type Profile struct {
 	Labels    []string
 	LabelSets [][]LabelValue
 
-	// Branches and Blocks are filled in under [CountBranches]. A [Sum] has none.
+	// Branches and Blocks are filled in under [CountBranches].
 	Branches []BranchCount
 	Blocks   []BlockCount
 
@@ -85,10 +85,10 @@ type FrameID uint32
 // several that are equal.
 type Frame struct {
 	File *dso.File // nil where nothing was mapped
-	Mode perfdata.CPUMode
 
 	Symbol string // as the file spells it, so perhaps mangled; empty when unknown
-	Plain  bool   // Symbol must not be demangled, as with Go's main.cold
+	Mode   perfdata.CPUMode
+	Plain  bool // Symbol must not be demangled, as with Go's main.cold
 	// Inlined marks a function whose code is part of the next frame's.
 	Inlined bool
 	// Size is the symbol's, in bytes. It is 0 for an inlined function, and from 4 GiB up.
@@ -107,6 +107,9 @@ type Frame struct {
 	Line   int
 	// StartLine is where the function is declared. It needs [Options.Stacks] and [Options.Inline] too.
 	StartLine int
+
+	// Branch is set under [BranchHistory], in the frame of a branch's source.
+	Branch TakenBranch
 }
 
 // Stats counts what a recording held, before any filter.

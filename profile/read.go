@@ -65,9 +65,6 @@ func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 		return nil, err
 	}
 	defer pl.files.close()
-	if err := opts.Branches.check(r.Header().Events); err != nil {
-		return nil, err
-	}
 	if err := pl.measureTime(); err != nil {
 		return nil, err
 	}

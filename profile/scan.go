@@ -16,6 +16,7 @@ type job struct {
 	version  dso.Version
 	clock    clock
 	counters counterValues // as they stood before the chunk; nil when no event reads any
+	standIns standIns      // nil unless stacks are completed
 	events   []stackFormat
 	chains   chainRounds // the chunk's round and its neighbours
 	running  parallelism // during the chunk's round, if threads are counted
@@ -70,6 +71,7 @@ type scanner struct {
 	previous, current round
 	version           dso.Version
 	counters          counterValues
+	lender            *stackLender // nil unless stacks are completed
 	applied           headerState
 	events            []stackFormat
 	stats             Stats
@@ -103,6 +105,9 @@ type round struct {
 func newScanner(r *perfdata.Reader, timeline *dso.Timeline, files *fileSet, tune tuning) *scanner {
 	s := &scanner{reader: r, timeline: timeline, files: files, tuning: tune}
 	s.stats.LostSamples = map[int]uint64{}
+	if opts := files.opts; opts.Stacks && (opts.BorrowStacks || opts.StitchCalls) {
+		s.lender = &stackLender{opts, map[int32]*perfdata.Sample{}}
+	}
 	s.current.chains = &chainRound{}
 	s.startRound()
 	s.applyHeader(r.Header())
@@ -226,6 +231,11 @@ func (s *scanner) addSide(record perfdata.Record, c clock) {
 func (s *scanner) hold(j job, withCounters bool) (err error) {
 	if withCounters {
 		if j.counters, err = s.counters.advance(j.chunk, s.reader.Header().Events); err != nil {
+			return err
+		}
+	}
+	if s.lender != nil {
+		if j.standIns, err = s.lender.advance(j.chunk, s.reader.Header()); err != nil {
 			return err
 		}
 	}

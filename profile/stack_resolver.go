@@ -14,6 +14,8 @@ type stackResolver struct {
 	unwinder  unwinder
 	runs      []frameRun
 
+	branchFrames map[branchFrame]FrameID
+
 	// locations, under withLocations, has an entry for each frame of the stack.
 	withLocations bool
 	locations     []Location
@@ -36,8 +38,8 @@ const defaultMaxStack = 4096
 func newStackResolver(r *resolver, frames *frameSet) *stackResolver {
 	return &stackResolver{
 		resolver: r, addresses: addressTable{entries: make([]addressEntry, 256)},
-		finder: frameFinder{opts: r.opts, frames: frames},
-		limit:  cmp.Or(max(r.opts.MaxStack, 0), defaultMaxStack),
+		finder: frameFinder{opts: r.opts, frames: frames}, branchFrames: map[branchFrame]FrameID{},
+		limit: cmp.Or(max(r.opts.MaxStack, 0), defaultMaxStack),
 	}
 }
 
@@ -54,6 +56,12 @@ func (sr *stackResolver) resolveLeaf(s *perfdata.Sample, task *task) FrameID {
 // resolveStack builds the stack of the sample that resolveLeaf began. It reports
 // false, with a cookie, if the user part is in a record that hasn't come yet.
 func (sr *stackResolver) resolveStack(s *perfdata.Sample, task *task, j *job) (c cookie, whole bool) {
+	if sr.opts.Branches == BranchHistory && !j.events[s.Event].branchesAreCalls {
+		sr.pushHistory(s, task)
+	}
+	if j.standIns != nil {
+		s = cmp.Or(j.standIns[s.Position], s)
+	}
 	c, deferred := sr.walk(s, task, &j.events[s.Event])
 	return c, !deferred || sr.pushDeferred(task, c, j)
 }
@@ -63,9 +71,6 @@ func (sr *stackResolver) walk(s *perfdata.Sample, task *task, event *stackFormat
 	chain, user := s.Callchain, []perfdata.Address(nil)
 	if n := len(chain); n >= 2 && chain[n-2] == perfdata.ContextUserDeferred {
 		chain, c, deferred = chain[:n-2], cookie{uint64(chain[n-1]), s.TID}, true
-	}
-	if sr.opts.Branches == BranchHistory && !event.branchesAreCalls {
-		sr.pushHistory(s, task)
 	}
 	hasRegisters := len(s.UserRegs) > 0
 	if hasRegisters || len(s.Branches) > 0 {

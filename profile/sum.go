@@ -54,7 +54,16 @@ func (s *Sum) prepare() {
 func (s *Sum) Add(p *Profile) {
 	s.prepare()
 	events := s.headers.add(p.Header)
-	s.addSamples(p.Samples, events, s.addFrames(p.Frames, s.addFiles(p)), s.addLabels(p))
+	fileOf := s.addFiles(p)
+	s.addSamples(p.Samples, events, s.addFrames(p.Frames, fileOf), s.addLabels(p))
+	for _, b := range p.Branches {
+		b.Event, b.Thread, b.FromFile, b.ToFile = events[b.Event], s.internThread(*b.Thread), fileOf(b.FromFile), fileOf(b.ToFile)
+		s.total.Branches = append(s.total.Branches, b)
+	}
+	for _, b := range p.Blocks {
+		b.Event, b.Thread, b.File = events[b.Event], s.internThread(*b.Thread), fileOf(b.File)
+		s.total.Blocks = append(s.total.Blocks, b)
+	}
 	s.total.Stats.add(&p.Stats, events)
 	s.total.Damage = append(s.total.Damage, p.Damage...)
 	s.total.Outliers = append(s.total.Outliers, p.Outliers...)
@@ -172,7 +181,7 @@ func (s *Sum) addSamples(samples []Sample, events []int, frames []FrameID, label
 		from := origin{sample.Event, sample.Thread, sample.CPU, sample.Labels}
 		context, known := contexts[from]
 		if !known {
-			context = s.internOrigin(events[from.event], *from.thread, from.cpu, labels[from.labels])
+			context = contextID(s.origins.Number(origin{events[from.event], s.internThread(*from.thread), from.cpu, labels[from.labels]}))
 			contexts[from] = context
 		}
 		stack = stack[:0]
@@ -184,11 +193,11 @@ func (s *Sum) addSamples(samples []Sample, events []int, frames []FrameID, label
 	s.stacks.flush()
 }
 
-func (s *Sum) internOrigin(event int, thread Thread, cpu, labels int32) contextID {
+func (s *Sum) internThread(thread Thread) *Thread {
 	if s.threads[thread] == nil {
 		s.threads[thread] = &thread
 	}
-	return contextID(s.origins.Number(origin{event, s.threads[thread], cpu, labels}))
+	return s.threads[thread]
 }
 
 // add adds other's counts, whose events have the given indexes in the sum.

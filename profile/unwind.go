@@ -24,9 +24,8 @@ type stackFormat struct {
 
 func stackFormatsOf(h *perfdata.Header) []stackFormat {
 	const (
-		dump            = perfdata.SampleUserRegs | perfdata.SampleUserStack
-		branchCallStack = 1 << 11
-		linkRegister    = 1 << 30
+		dump         = perfdata.SampleUserRegs | perfdata.SampleUserStack
+		linkRegister = 1 << 30
 	)
 	arch, known := unwind.ArchOf(h.Arch)
 	arm64, _ := unwind.ArchOf("aarch64")
@@ -34,7 +33,7 @@ func stackFormatsOf(h *perfdata.Header) []stackFormat {
 	for i, e := range h.Events {
 		formats[i] = stackFormat{
 			dumpsStack:       e.SampleFields&dump == dump,
-			branchesAreCalls: e.SampleFields&perfdata.SampleBranchStack != 0 && e.BranchFields&branchCallStack != 0,
+			branchesAreCalls: branchesAreCalls(e),
 			hasAllBranches:   hasAllBranches(e),
 			hasLinkRegister:  known && arch == arm64 && e.SampleFields&perfdata.SampleUserRegs != 0 && e.UserRegs&linkRegister != 0,
 			linkSlot:         bits.OnesCount64(e.UserRegs & (linkRegister - 1)),

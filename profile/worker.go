@@ -22,9 +22,9 @@ func (w *worker) do(j *job) error {
 	if err != nil {
 		return err
 	}
-	inspects := len(w.opts.CPUs) > 0 || len(w.opts.Times) > 0 || w.opts.CPUTime
+	inspects := len(w.opts.CPUs) > 0 || len(w.opts.Times) > 0 || w.opts.CPUTime || w.opts.Weigh != nil
 	expand := j.counters.last != nil || w.opts.Stacks || w.opts.Branches != IgnoreBranches ||
-		slices.ContainsFunc(w.opts.Labels, Label.needsWholeSample) || w.collector != nil
+		slices.ContainsFunc(w.opts.Labels, Label.needsWholeSample) || w.collector != nil || w.opts.Weigh != nil
 	if !inspects && j.counters.last == nil && w.aggregator != nil && w.opts.Branches == IgnoreBranches {
 		w.sumAll(&cursor, expand, j)
 		return nil
@@ -80,6 +80,9 @@ func (w *worker) add(s *perfdata.Sample, event int, period uint64, j *job) {
 	t := w.taskFor(s)
 	if !t.holds(s, j) {
 		w.refresh(t, s, j)
+	}
+	if w.opts.Weigh != nil {
+		period = w.opts.Weigh(s)
 	}
 	switch {
 	case w.collector != nil:

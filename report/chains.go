@@ -64,6 +64,7 @@ type chains struct {
 	frameOf []profile.FrameID // by node: one of its frames
 	details []string          // by frame: what follows its name; nil under GraphByFunction
 
+	history []profile.FrameID // like nodes, but with the frames that tell of each branch; nil without those
 	entries []entry
 	links   [][]link // by origin, of which each group has its own
 }
@@ -86,6 +87,9 @@ func (c *chains) linksOf(e int32) []link {
 
 func (m *rowMaker) newChains(room int) *chains {
 	c := &chains{nameTable: m.nameTable, nodes: make([]uint32, room), links: make([][]link, len(m.origins))}
+	if m.options.Branches == profile.BranchHistory {
+		c.history = make([]profile.FrameID, room)
+	}
 	var ranks [][]uint32
 	for _, key := range []Field{Symbol, DSO} {
 		if m.ranks[key] == nil {
@@ -190,6 +194,11 @@ func (f *folder) addChain(sample int32, classes []uint32, links []link) {
 		chain[i] = nodeOf[frame]
 		if f.children {
 			enter(classes[frame], uint32(i))
+		}
+	}
+	if history := f.chains.history; history != nil {
+		for i := range chain {
+			history[int(start)+i] = stack[at+i*step]
 		}
 	}
 }

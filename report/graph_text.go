@@ -44,7 +44,7 @@ func (w *graphWriter) writeTree(row rowGraph) {
 	w.indent = append(w.indent[:0], treeMargin...)
 	top := w.split(w.gather(row))
 	if len(top.branches) == 1 && top.branches[0].period == row.period {
-		w.writeTrunk(w.advance(top.branches[0]))
+		w.writeTrunk(top.branches[0])
 		top = w.split(top.branches[0].suffixes)
 	}
 	drawn := len(w.text) > start || len(top.branches) > 0
@@ -56,17 +56,30 @@ func (w *graphWriter) writeTree(row rowGraph) {
 }
 
 // writeTrunk writes the frames that all of a row's chains begin with.
-func (w *graphWriter) writeTrunk(run []uint32) {
+func (w *graphWriter) writeTrunk(b branch) {
+	run := w.advance(b)
 	if w.OmitTop {
 		run = run[1:]
 	}
-	if run = limited(run, w.MaxBranches); len(run) == 0 {
-		return
+	if len(run) > 0 {
+		w.text = append(w.text, treeMargin+"|\n"+treeMargin+"---"...)
+		w.writeRun(b, run, len(limited(run, w.MaxBranches)), "   ")
 	}
-	w.text = append(w.text, treeMargin+"|\n"+treeMargin+"---"...)
-	w.writeNode(run[0])
-	w.indent = append(w.indent, "   "...)
-	w.writeNodes(run[1:])
+}
+
+// writeRun writes the first count of the nodes that a branch has just passed. The
+// line of the first is begun already, and the rest are set in by one more level.
+func (w *graphWriter) writeRun(b branch, run []uint32, count int, level string) {
+	w.indent = append(w.indent, level...)
+	for i, node := range run[:count] {
+		if i > 0 {
+			w.text = append(w.text, w.indent...)
+		}
+		if w.text = w.appendNode(w.text, node); w.history != nil {
+			w.text = w.appendBranchMeans(w.text, b.suffixes, len(run)-i)
+		}
+		w.text = append(w.text, '\n')
+	}
 }
 
 // writeFork writes the branches of a fork, which are shares of whole in a fractal.
@@ -87,9 +100,7 @@ func (w *graphWriter) writeFork(s split, whole Weight) {
 		w.text = append(append(w.text, w.indent...), "|\n"...)
 		w.startBranch(level, weight, total)
 		run := w.advance(b)
-		w.writeNode(run[0])
-		w.indent = append(w.indent, level...)
-		w.writeNodes(run[1:])
+		w.writeRun(b, run, len(run), level)
 		below := w.split(b.suffixes)
 		w.writeFork(below, below.onward)
 		w.indent = w.indent[:depth]
@@ -104,15 +115,6 @@ func (w *graphWriter) writeFork(s split, whole Weight) {
 func (w *graphWriter) startBranch(level string, weight Weight, total uint64) {
 	w.text = append(append(w.text, w.indent...), level[0], '-', '-')
 	w.text = append(w.appendValue(w.text, weight, total), "--"...)
-}
-
-func (w *graphWriter) writeNode(node uint32) { w.text = append(w.appendNode(w.text, node), '\n') }
-
-func (w *graphWriter) writeNodes(nodes []uint32) {
-	for _, node := range nodes {
-		w.text = append(w.text, w.indent...)
-		w.writeNode(node)
-	}
 }
 
 func (w *graphWriter) appendValue(b []byte, weight Weight, total uint64) []byte {
@@ -145,8 +147,9 @@ func (w *graphWriter) writeChains(row rowGraph) {
 
 func (w *graphWriter) writeFlat(e ending) {
 	w.text = append(w.appendValue(append(w.text, closedLevel...), e.all, w.total), '\n')
-	w.indent = append(w.indent[:0], flatMargin...)
-	w.writeNodes(e.nodes)
+	for _, node := range e.nodes {
+		w.text = append(w.appendNode(append(w.text, flatMargin...), node), '\n')
+	}
 	w.text = append(w.text, '\n')
 }
 

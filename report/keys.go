@@ -152,7 +152,7 @@ func init() {
 			cell:   offsetCell, isNumber: func(*Row) bool { return true },
 		},
 	}
-	for _, info := range slices.Concat(named[:], modeShares(), sampleKeys(), sizeKeys(), branchKeys(), memoryKeys(), traceKeys()) {
+	for _, info := range slices.Concat(named[:], modeShares(), sampleKeys(), sizeKeys(), branchKeys(), historyKeys(), memoryKeys(), traceKeys()) {
 		addField(info)
 	}
 }

@@ -31,11 +31,16 @@ func branchKeys() []fieldInfo {
 	for i := range keys {
 		keys[i].useBranches(profile.EachBranch)
 	}
-	blocks := []fieldInfo{symbolKeyAt(to, "block_start", "Block Start", true), symbolKeyAt(from, "block_end", "Block End", true)}
+	blocks := []fieldInfo{
+		symbolKeyAt(to, "block_start", "Block Start", true), symbolKeyAt(from, "block_end", "Block End", true),
+		averageKey(cyclesKey(), "avg_cycles", "Avg Cycles"), ipcKey(),
+	}
 	for i := range blocks {
 		blocks[i].useBranches(profile.EachBlock)
 	}
-	return append(keys, blocks...)
+	// perf fills the column with this key where it has no branches to work from.
+	noIPC := fieldInfo{name: "ipc_null", title: "IPC", label: func(*Options) profile.Label { return constantLabel("-") }}
+	return append(append(keys, blocks...), noIPC)
 }
 
 func (info *fieldInfo) useBranches(use profile.BranchUse) {

@@ -190,6 +190,9 @@ func (o *Options) withSymbols(label profile.Label) profile.Label {
 	if start, loader := label.Start, o.Symbols; loader != nil {
 		label.Start = func(h *perfdata.Header) error {
 			loader.SetHeader(h)
+			if start == nil {
+				return nil
+			}
 			return start(h)
 		}
 	}

@@ -88,7 +88,7 @@ type Options struct {
 	// RawTrace shows the fields of tracepoints without their print formats.
 	RawTrace bool
 	// Symbols, unless nil, names what a profile doesn't: variables in .bss, and
-	// the kernel's addresses in the text of tracepoints.
+	// the kernel's addresses in the text of tracepoints. The key "ipc_lbr" finds code with it.
 	Symbols *symtab.Loader
 
 	// TextOnly leaves [Table.Rows] empty, for a report that will only be written as text.

@@ -1,9 +1,11 @@
 package main
 
 import (
-	"errors"
-	"os"
+	"encoding/json"
+	"fmt"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,37 +16,28 @@ import (
 	"github.com/perfrep/perfrep/perfdata"
 )
 
-// branchRecording has branches of every kind between two files that don't exist.
+func eventWith(name string, id uint64, fields perfdata.SampleField, branches uint64) *perfdata.Event {
+	return &perfdata.Event{Name: name, Config: id - 1, IDs: []uint64{id}, Flags: perfdata.FlagSampleIDAll, SampleFields: usualFields | fields, BranchFields: branches}
+}
+
+func allBranches() *perfdata.Header {
+	return &perfdata.Header{Events: []*perfdata.Event{eventWith("cycles", 1, perfdata.SampleBranchStack, 1<<3)}}
+}
+
+// branchRecording has branches of every kind.
 func branchRecording(t *testing.T) string {
 	t.Helper()
-	f, err := os.Create(filepath.Join(t.TempDir(), "perf.data"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	w, err := perfdata.NewWriter(f, &perfdata.Header{Arch: "x86_64", Events: []*perfdata.Event{{
-		Name: "cycles", IDs: []uint64{1}, Period: 1000, BranchFields: 1 << 3,
-		SampleFields: perfdata.SampleIP | perfdata.SampleTID | perfdata.SampleBranchStack,
-	}}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for i, path := range []string{"/absent/app", "/absent/lib.so"} {
-		start := perfdata.Address(i+1) << 16
-		err = errors.Join(err, w.Write(&perfdata.Mmap{Mode: perfdata.ModeUser, PID: 7, TID: 7, Start: start, Size: 1 << 16, Path: path, Executable: true}))
-	}
+	var samples []perfdata.Sample
 	for i := range 50 {
-		s := &perfdata.Sample{Mode: perfdata.ModeUser, PID: 7, TID: 7, IP: 0x10010}
+		s := perfdata.Sample{IP: 0x10010}
 		for j := range 8 {
 			n := i*j + i + j
 			s.Branches = append(s.Branches, perfdata.Branch{From: perfdata.Address(1+n%2)<<16 + 0x40, To: perfdata.Address(1+n%3/2)<<16 + 0x20})
 			s.BranchFlags = append(s.BranchFlags, perfdata.BranchFlag(n%5<<4|n%7&3<<2|(1+n%3%2))) // with neither bit of prediction, perf shows Y or N by chance
 		}
-		err = errors.Join(err, w.Write(s))
+		samples = append(samples, s)
 	}
-	if err = errors.Join(err, w.Close(), f.Close()); err != nil {
-		t.Fatal(err)
-	}
-	return f.Name()
+	return saveSamples(t, allBranches(), samples...)
 }
 
 func TestBranchKeysAgreeWithPerf(t *testing.T) {
@@ -82,5 +75,112 @@ func TestBranchCountsOfARealProgram(t *testing.T) {
 	const jump = "# taken 18021 (75.3%), mispredicted 1789\n" // the counts are those of perf script -F brstack
 	if listing := reportText(t, append([]string{"annotate", "longest_match"}, input...)...); !strings.Contains(listing, jump) {
 		t.Errorf("the listing lacks %q", jump)
+	}
+	again := testenv.Tree{"again.data": testenv.ReadFile(t, views, "autofdo-branches.data")}.Write(t)
+	const twice = "# taken 36042 (75.3%), mispredicted 3578\n"
+	if listing := reportText(t, append([]string{"annotate", "longest_match", "-i", filepath.Join(again, "again.data")}, input...)...); !strings.Contains(listing, twice) {
+		t.Errorf("the listing of two recordings lacks %q", twice)
+	}
+}
+
+func TestBranchHistoryHasMeans(t *testing.T) {
+	const predicted, missed, aborted = perfdata.BranchPredicted, perfdata.BranchMispredicted, perfdata.BranchAborted
+	exit, loop, entry := perfdata.Branch{From: 0x10050, To: 0x10060}, perfdata.Branch{From: 0x10040, To: 0x10030}, perfdata.Branch{From: 0x10010, To: 0x10020}
+	path := saveSamples(t, allBranches(), []perfdata.Sample{
+		{IP: 0x10070, Branches: []perfdata.Branch{exit, loop, loop, loop, entry}, BranchFlags: []perfdata.BranchFlag{2<<4 | missed, 8<<4 | predicted, 8<<4 | predicted, 14<<4 | predicted, 1<<4 | predicted}},
+		{IP: 0x10070, Branches: []perfdata.Branch{exit, loop, entry}, BranchFlags: []perfdata.BranchFlag{4<<4 | predicted, 10<<4 | predicted, 1<<4 | predicted | aborted}},
+	}...)
+	want := strings.Fields(`100.00% app[70] [.] 0x0000000000000070 app 87.5% 1 6 | ---0x70
+		0x60 0x50 (predicted:50.0% cycles:3) 0x30 0x40 (cycles:12 iter:3 avg_cycles:10) 0x20 0x10 (abort:50.0% cycles:1)`)
+	if diff := cmp.Diff(want, strings.Fields(reportText(t, "-q", "-i", path, "--branch-history"))); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+	if got := reportText(t, "-q", "-i", path, "-g", "branch"); !strings.Contains(got, "0x50 (predicted:50.0% cycles:3)") {
+		t.Errorf("-g branch has no history:\n%s", got)
+	}
+}
+
+func TestIPCCountsInstructionsAsObjdumpDoes(t *testing.T) {
+	dir := testenv.Tree{"app.c": []byte("int sum(int *a, int n) { int s = 0; while (n--) s += a[n] * n; return s; }")}.Write(t)
+	testenv.Run(t, dir, "gcc", "-O1", "-shared", "-o", "app", "app.c")
+	var starts []perfdata.Address
+	for _, hex := range submatches(regexp.MustCompile(`(?m)^ +(\w+):`), testenv.Run(t, dir, "objdump", "--no-show-raw-insn", "--disassemble=sum", "app")) {
+		address, _ := strconv.ParseUint(hex, 16, 64)
+		starts = append(starts, 1<<16+perfdata.Address(address))
+	}
+	path := saveSamples(t, allBranches(), []perfdata.Sample{{
+		IP: starts[0], Branches: []perfdata.Branch{{From: starts[len(starts)-1], To: 0x20000}, {From: 0x20000, To: starts[0]}}, BranchFlags: []perfdata.BranchFlag{4 << 4, 1 << 4},
+	}}...)
+	want := []string{"4.0", fmt.Sprintf("%.2f", float64(len(starts))/4), "[.]", "sum"}
+	if diff := cmp.Diff(want, strings.Fields(reportText(t, "-q", "-i", path, "--symfs", dir+",flat", "-F", "avg_cycles,ipc_lbr,sym"))); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func speedscopeTotal(t *testing.T, args ...string) (total int) {
+	t.Helper()
+	var file struct{ Profiles []struct{ Weights []int } }
+	if err := json.Unmarshal([]byte(reportText(t, append(args, "-q", "--format", "speedscope")...)), &file); err != nil {
+		t.Fatal(err)
+	}
+	for _, weight := range file.Profiles[0].Weights {
+		total += weight
+	}
+	return total
+}
+
+func TestTimelinesWeighBranchesAsTheReportDoes(t *testing.T) {
+	path := branchRecording(t)
+	for _, view := range []string{"-b", "--total-cycles"} {
+		total := speedscopeTotal(t, "-i", path, view)
+		if text := reportText(t, "-i", path, view); !strings.Contains(text, fmt.Sprintf("(approx.): %d\n", total)) {
+			t.Errorf("%s: the timeline has %d, and the report:\n%s", view, total, text)
+		}
+	}
+}
+
+// callersIn returns the counts and callers in a report's folded graphs, with addresses as offsets in the first file.
+func callersIn(text string) (stacks []string) {
+	for _, match := range regexp.MustCompile(`(?m)^(\d+) 0x\w+(;.*)$`).FindAllStringSubmatch(text, -1) {
+		stacks = append(stacks, match[1]+regexp.MustCompile(`0x10(\w{3})\b`).ReplaceAllString(match[2], "0x$1"))
+	}
+	slices.Sort(stacks)
+	return stacks
+}
+
+func TestStitchingAgreesWithPerf(t *testing.T) {
+	const depth, callStack, hardwareIndex = 4, 1 << 11, 1 << 17
+	var samples []perfdata.Sample
+	for i, calls := range [][]perfdata.Address{{1, 2, 3, 4}, {1, 2, 3, 4, 5, 6}, {1, 2, 3, 4, 5, 6, 7, 8}, {1, 2, 3, 4, 5, 9, 10, 11, 12}, {1, 2}} {
+		ip := perfdata.Address(0x10f00 + i)
+		s := perfdata.Sample{IP: ip, Callchain: []perfdata.Address{perfdata.ContextUser, ip}, BranchIndex: uint64(len(calls)-1) % depth}
+		for _, call := range slices.Backward(calls[max(len(calls)-depth, 0):]) {
+			s.Branches = append(s.Branches, perfdata.Branch{From: 0x10100 + call, To: 0x10200 + call})
+		}
+		samples = append(samples, s)
+	}
+	path := saveSamples(t, &perfdata.Header{BranchDepth: depth, Events: []*perfdata.Event{
+		eventWith("cycles", 1, perfdata.SampleBranchStack|perfdata.SampleCallchain, callStack|hardwareIndex),
+	}}, samples...)
+	args := []string{"report", "--stdio", "-f", "-q", "-i", path, "--no-branch-stack", "--no-children", "-g", "folded,0,callee,count", "--stitch-lbr"}
+	want, got := callersIn(testenv.Run(t, "", "perf", args...)), callersIn(reportText(t, args...))
+	if diff := cmp.Diff(want, got); diff != "" || len(got) != len(samples) || !slices.Contains(got, "1;0x108;0x107;0x106;0x105;0x104;0x103;0x102;0x101") {
+		t.Errorf("got %q, -perf +perfrep:\n%s", got, diff)
+	}
+}
+
+func TestReferenceCallGraphAgreesWithPerf(t *testing.T) {
+	chain := func(caller perfdata.Address) []perfdata.Address {
+		return []perfdata.Address{perfdata.ContextUser, 0x10f00, caller}
+	}
+	path := saveSamples(t, &perfdata.Header{Events: []*perfdata.Event{
+		eventWith("cycles", 1, perfdata.SampleCallchain, 0), eventWith("instructions/call-graph=no/", 2, 0, 0),
+	}}, []perfdata.Sample{
+		{IP: 0x10f00, Callchain: chain(0x10100)}, {Event: 1, IP: 0x10f00}, {Event: 1, IP: 0x10f00}, {IP: 0x10f00, Callchain: chain(0x10200)}, {Event: 1, IP: 0x10f00},
+	}...)
+	args := []string{"report", "--stdio", "-f", "-i", path, "-g", "folded,0,callee,count", "--show-ref-call-graph"}
+	got := callersIn(reportText(t, args...))
+	if diff := cmp.Diff(callersIn(testenv.Run(t, "", "perf", args...)), got); diff != "" || len(got) != 4 {
+		t.Errorf("got %q, -perf +perfrep:\n%s", got, diff)
 	}
 }

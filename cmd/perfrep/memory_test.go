@@ -1,9 +1,9 @@
 package main
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,11 +13,15 @@ import (
 	"github.com/perfrep/perfrep/perfdata"
 )
 
+// saveSamples writes a recording of one thread, which has mapped two files that don't exist at 0x10000 and 0x20000.
 func saveSamples(t *testing.T, h *perfdata.Header, samples ...perfdata.Sample) string {
 	t.Helper()
-	var data bytes.Buffer
-	h.Arch, h.Pipe = "x86_64", true
-	w, err := perfdata.NewWriter(&data, h)
+	f, err := os.Create(filepath.Join(t.TempDir(), "perf.data"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	h.Arch, h.Pipe = "x86_64", h.TracingData != nil
+	w, err := perfdata.NewWriter(f, h)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,15 +29,19 @@ func saveSamples(t *testing.T, h *perfdata.Header, samples ...perfdata.Sample) s
 		err = w.WriteTracingData(h.TracingData)
 	}
 	err = errors.Join(err, w.Write(&perfdata.Comm{PID: 1, TID: 1, Name: "app"}))
+	for i, path := range []string{"/absent/app", "/absent/lib.so"} {
+		start := perfdata.Address(i+1) << 16
+		err = errors.Join(err, w.Write(&perfdata.Mmap{Mode: perfdata.ModeUser, PID: 1, TID: 1, Start: start, Size: 1 << 16, Path: path, Executable: true}))
+	}
 	for i, s := range samples {
 		s.Time = uint64(i+1) * 1e6
-		s.PID, s.TID, s.Mode, s.IP, s.Period = 1, 1, perfdata.ModeUser, 0x1000, 1
+		s.PID, s.TID, s.Mode, s.IP, s.Period = 1, 1, perfdata.ModeUser, max(s.IP, 0x1000), 1
 		err = errors.Join(err, w.Write(&s))
 	}
-	if err = errors.Join(err, w.Close()); err != nil {
+	if err = errors.Join(err, w.Close(), f.Close()); err != nil {
 		t.Fatal(err)
 	}
-	return saveExport(t, data.String())
+	return f.Name()
 }
 
 const usualFields = perfdata.SampleIP | perfdata.SampleTID | perfdata.SampleTime | perfdata.SamplePeriod | perfdata.SampleIdentifier
@@ -99,6 +107,12 @@ func TestMemoryAndTraceKeysWorkInEveryFormat(t *testing.T) {
 				t.Errorf("--sort %s --format %s lacks %q", c.key, format, c.want)
 			}
 		}
+	}
+}
+
+func TestTimelineWeighsAccesses(t *testing.T) {
+	if got := speedscopeTotal(t, "-i", saveLoads(t), "--mem-mode"); got != 10+10+80 {
+		t.Errorf("the weights add up to %d, want 100", got)
 	}
 }
 

@@ -23,17 +23,19 @@ type fileBranches struct {
 	blocks   []profile.BlockCount
 }
 
-func branchesByFile(p *profile.Profile) map[*dso.File]fileBranches {
+func branchesByFile(p *profile.Profile, keep func(*profile.Thread) bool) map[*dso.File]fileBranches {
 	files := map[*dso.File]fileBranches{}
 	for _, b := range p.Branches {
-		f := files[b.FromFile]
-		f.branches = append(f.branches, b)
-		files[b.FromFile] = f
+		if f := files[b.FromFile]; keep(b.Thread) {
+			f.branches = append(f.branches, b)
+			files[b.FromFile] = f
+		}
 	}
 	for _, b := range p.Blocks {
-		f := files[b.File]
-		f.blocks = append(f.blocks, b)
-		files[b.File] = f
+		if f := files[b.File]; keep(b.Thread) {
+			f.blocks = append(f.blocks, b)
+			files[b.File] = f
+		}
 	}
 	for _, f := range files {
 		slices.SortFunc(f.branches, func(a, b profile.BranchCount) int { return cmp.Compare(a.From, b.From) })

@@ -43,7 +43,7 @@ type Selection struct {
 
 	annotator *Annotator
 	functions map[Function]*sampledFunction
-	branches  map[*dso.File]fileBranches // only in a selection of all samples
+	branches  map[*dso.File]fileBranches
 }
 
 type sampledFunction struct {
@@ -58,17 +58,17 @@ type hit struct {
 	cost  Cost
 }
 
-// Select returns the samples that keep accepts, or all if it is nil. It takes
+// Select returns the samples of the threads that keep accepts, or all if it is nil. It takes
 // one pass over the profile, and reads no file.
-func (a *Annotator) Select(keep func(*profile.Sample) bool) *Selection {
-	s := &Selection{annotator: a, functions: map[Function]*sampledFunction{}}
+func (a *Annotator) Select(keep func(*profile.Thread) bool) *Selection {
 	if keep == nil {
-		s.branches = branchesByFile(a.profile)
+		keep = func(*profile.Thread) bool { return true }
 	}
+	s := &Selection{annotator: a, functions: map[Function]*sampledFunction{}, branches: branchesByFile(a.profile, keep)}
 	byFrame := make([]*sampledFunction, len(a.profile.Frames))
 	for i := range a.profile.Samples {
 		sample := &a.profile.Samples[i]
-		if keep != nil && !keep(sample) {
+		if !keep(sample.Thread) {
 			continue
 		}
 		frame, cost := &a.profile.Frames[sample.Frame], Cost{sample.Count, sample.Period}

@@ -6,6 +6,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -94,6 +95,7 @@ func New(p *profile.Profile, opts Options) (*Browser, error) {
 func Needs(opts report.Options) profile.Options {
 	needs := opts.StackProfileOptions()
 	needs.ByThread, needs.ByAddress = true, true
+	needs.Branches = cmp.Or(needs.Branches, profile.CountBranches)
 	return needs
 }
 

@@ -11,9 +11,9 @@ import (
 	"github.com/perfrep/perfrep/internal/annotate"
 	"github.com/perfrep/perfrep/internal/annotate/listing"
 	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/command/flags"
 	"github.com/perfrep/perfrep/internal/command/input"
 	"github.com/perfrep/perfrep/internal/input/source"
-	"github.com/perfrep/perfrep/internal/obj/disasm"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
 )
@@ -83,18 +83,7 @@ func (a *Command) resolveOptions(operands []string) error {
 		a.options.Names = demangle.Raw
 	}
 	a.options.NoLines = !a.text.Source && !a.text.SourceOnly && !a.text.HotLines
-	return a.resolveStyle()
-}
-
-// resolveStyle leaves -M to objdump, which knows many more styles, if that decodes.
-func (a *Command) resolveStyle() error {
-	switch style := a.options.ObjdumpStyle; {
-	case style == "intel":
-		a.options.Syntax = disasm.Intel
-	case style != "" && style != "att" && a.options.Objdump == "":
-		return fmt.Errorf("--disassembler-style: %q is neither att nor intel, so it needs --objdump", style)
-	}
-	return nil
+	return flags.ResolveStyle(&a.options)
 }
 
 func (a *Command) print(c *console.Console, p *profile.Profile, annotator *annotate.Annotator) error {

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/perfrep/perfrep/internal/annotate/listing"
 	"github.com/perfrep/perfrep/internal/command/browse"
 	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
@@ -50,13 +49,10 @@ func (a *Command) filterOptions() []cli.Option {
 }
 
 func (a *Command) codeOptions() []cli.Option {
-	return []cli.Option{
-		cli.String("M,disassembler-style", "STYLE", "att or intel, or any that --objdump takes (att)", &a.options.ObjdumpStyle),
-		cli.Bool("asm-raw", "show each instruction's bytes", &a.text.Encoding),
-		cli.String("objdump", "FILE", "decode with this objdump, for machines other than x86 and arm64", &a.options.Objdump),
+	return append(flags.Instructions(&a.options, &a.text),
 		flags.Names(&a.options.Names),
 		cli.Bool("demangle", "show symbols as their files spell them", &a.demangle),
-	}
+	)
 }
 
 func (a *Command) sourceOptions() []cli.Option {
@@ -76,10 +72,7 @@ func (a *Command) outputOptions() []cli.Option {
 	})
 	color.Implied, color.Negated = "always", "never"
 	return []cli.Option{
-		cli.OneOf("percent-type", "shares of the function or of all, by period or by samples", &a.text.Percent, []cli.Choice[listing.Percent]{
-			{Word: "local-period"}, {Word: "local-hits", Value: listing.Percent{Hits: true}},
-			{Word: "global-period", Value: listing.Percent{Global: true}}, {Word: "global-hits", Value: listing.Percent{Global: true, Hits: true}},
-		}),
+		flags.PercentType(&a.text),
 		cli.Bool("n,show-nr-samples", "show numbers of samples in place of shares", &a.text.Samples),
 		cli.Bool("show-total-period", "show periods in place of shares", &a.text.Period),
 		cli.Switch("group", "events side by side; --no-group for a listing each", func(on bool) {
@@ -103,6 +96,6 @@ const (
 var lacking = map[string]string{
 	"stdio2": "--stdio marks loops and names targets", "v,verbose": "leave it out: addresses are always shown",
 	"addr2line": "leave it out: perfrep reads DWARF by itself", "demangle-kernel": always, "skip-empty": always,
-	"ignore-vmlinux": "--dsos leaves the kernel out", "m,modules": usePerf, "D,dump-raw-trace": usePerf, "itrace": usePerf,
+	"m,modules": usePerf, "D,dump-raw-trace": usePerf, "itrace": usePerf,
 	"code-with-type": usePerf, "data-type": usePerf, "insn-stat": usePerf, "type-stat": usePerf,
 }

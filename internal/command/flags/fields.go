@@ -98,7 +98,7 @@ func KeyNames(without ...report.Field) (names []string) {
 }
 
 // LackingFields lists the other names that perf report's --sort and --fields take.
-const LackingFields = "callchain_branch_abort callchain_branch_cycles callchain_branch_predicted ipc_lbr ipc_null simd type typecln typeoff"
+const LackingFields = "simd type typecln typeoff"
 
 func parseField(word string) (report.Field, error) {
 	lower, words := strings.ToLower(word), FieldNames()

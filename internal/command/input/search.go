@@ -19,6 +19,7 @@ func SearchOptions(search *dso.Search) []cli.Option {
 	return append(BinaryOptions(search),
 		cli.String("kallsyms", "FILE", "name the kernel from a copy of /proc/kallsyms", &search.Kallsyms),
 		cli.String("k,vmlinux", "FILE", "name the kernel from its ELF file", &search.VMLinux),
+		cli.Bool("ignore-vmlinux", "look for no such file", &search.IgnoreVMLinux).AddedIn(1),
 	)
 }
 

@@ -27,12 +27,15 @@ func (r *Command) gatherAdvice(built *results) {
 		events = fmt.Sprintf("%sonly %s is shown, of %d events: pick another with --event\n",
 			warningPrefix, printable.String(built.stacks.Events[0].Name), len(built.stacks.Events))
 	}
-	var short string
+	var view, short string
+	if other := r.otherView(p.Header); other != "" {
+		view = console.Program + ": " + other + "\n"
+	}
 	if r.options.Branches == profile.IgnoreBranches { // otherwise the stacks aren't the recorded ones
 		short = advice.ShortStacks(p)
 	}
 	built.missing = advice.MissingNames(p, built.unnamed)
-	built.advice = slices.DeleteFunc(append(built.advice, events, r.branchAdvice(), short, built.missing), func(warning string) bool { return warning == "" })
+	built.advice = slices.DeleteFunc(append(built.advice, events, view, short, built.missing), func(warning string) bool { return warning == "" })
 }
 
 // warnings returns the damage and the advice, for a format that shows them itself.

@@ -2,10 +2,8 @@ package reportcmd
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/perfrep/perfrep/internal/command/cli"
-	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/command/flags"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
@@ -16,7 +14,6 @@ import (
 type branchOptions struct {
 	on, history, totalCycles bool
 	given                    bool // -b or --no-branch-stack
-	untold                   bool // there are branches, and the user may not know of -b
 }
 
 func (r *Command) branchOptions() []cli.Option {
@@ -29,25 +26,26 @@ func (r *Command) branchOptions() []cli.Option {
 }
 
 // resolveBranches applies those options to a recording.
-func (r *Command) resolveBranches(h *perfdata.Header) error {
+func (r *Command) resolveBranches(*perfdata.Header) error {
 	b := &r.branches
 	byKeys := report.Options{Sort: r.columns.sort.Flat(), Columns: r.columns.fields.Flat()}.ProfileOptions().Branches
 	switch {
-	case b.history && (b.totalCycles || byKeys != profile.IgnoreBranches):
+	case (b.history || r.stacks.withBranches) && (b.totalCycles || byKeys != profile.IgnoreBranches):
 		return errors.New("--branch-history has a row for each sampled line, so it goes with neither --total-cycles nor the keys of branches")
 	case b.history:
 		r.showBranchHistory()
+	case r.stacks.withBranches:
+		r.addBranchesToGraph()
 	case b.totalCycles || byKeys == profile.EachBlock:
 		r.columns.samples, r.columns.period = true, true
-		r.countInPlaceOfSamples(profile.EachBlock, "block_start,block_end,dso")
+		r.countInPlaceOfSamples(profile.EachBlock, r.inTables("avg_cycles,")+"block_start,block_end,dso")
 	case b.on || byKeys == profile.EachBranch:
 		r.countInPlaceOfSamples(profile.EachBranch, "comm,dso_from,symbol_from,symbol_to,cycles")
 	default:
-		b.untold = !b.given && !r.browser && r.output.isText() && slices.ContainsFunc(h.Events, hasRecentBranches)
 		return nil
 	}
-	if r.output.format.writeTimeline != nil || r.output.format.instructions || r.input.Waiting.IsOn() {
-		return errors.New("-b, --branch-history, --total-cycles and the keys of branches don't go with waits, a timeline or --format llvm")
+	if r.output.format.instructions || r.input.Waiting.IsOn() {
+		return errors.New("-b, --branch-history, --total-cycles and the keys of branches don't go with waits or --format llvm")
 	}
 	return nil
 }
@@ -66,17 +64,30 @@ func (r *Command) countInPlaceOfSamples(use profile.BranchUse, keys string) {
 }
 
 func (r *Command) showBranchHistory() {
-	r.options.Branches = profile.BranchHistory
 	s := &r.stacks
 	if s.graph.Key == report.GraphByFunction {
 		s.graph.Key = report.GraphByAddress
 	}
+	s.children = false
+	r.addBranchesToGraph()
+	r.sortByDefault("srcline,symbol,dso" + r.inTables(",callchain_branch_predicted,callchain_branch_abort,callchain_branch_cycles"))
+}
+
+func (r *Command) addBranchesToGraph() {
+	r.options.Branches = profile.BranchHistory
+	s := &r.stacks
 	if !s.ordered {
 		s.graph.CalleeFirst = !s.inverted
 	}
-	// The graph needs no call chains.
-	s.children, s.asked, r.options.Graph = false, false, s.graph
-	r.sortByDefault("srcline,symbol,dso")
+	s.asked, r.options.Graph = false, s.graph // the graph needs no call chains
+}
+
+// inTables returns keys that sum up a row, unless the output has no rows, or rows that must stay the same.
+func (r *Command) inTables(keys string) string {
+	if r.output.format.stacks || r.browser || r.options.Stable {
+		return ""
+	}
+	return keys
 }
 
 // sortByDefault puts keys in the place of comm,dso,symbol.
@@ -85,12 +96,4 @@ func (r *Command) sortByDefault(keys string) {
 		list, _ := flags.ParseFieldList(keys)
 		*sort = flags.FieldList{Levels: append(list.Levels, sort.Levels...)}
 	}
-}
-
-// branchAdvice tells of the view that perf would have chosen.
-func (r *Command) branchAdvice() string {
-	if !r.branches.untold {
-		return ""
-	}
-	return console.Program + ": the samples have branch records, which -b shows\n"
 }

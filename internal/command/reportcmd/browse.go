@@ -1,15 +1,12 @@
 package reportcmd
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/perfrep/perfrep/internal/annotate"
-	"github.com/perfrep/perfrep/internal/annotate/listing"
 	"github.com/perfrep/perfrep/internal/command/browse"
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/command/input"
@@ -30,7 +27,7 @@ func (r *Command) checkBrowser() error {
 		{r.columns.latency || slices.ContainsFunc(slices.Concat(r.columns.sort.Flat(), r.columns.fields.Flat()), isLatency), "latency: --sort parallelism works there"},
 		{r.columns.nested, "--hierarchy: zoom with d, t and T"},
 		{r.header || r.headerOnly || r.stats, "details of the run (--header, --header-only, --stats)"},
-		{r.branches.history, "--branch-history: -b works there"},
+		{r.branches.history || r.stacks.withBranches, "--branch-history: -b works there"},
 		{r.stacks.graph.Key != report.GraphByFunction, "call graphs by line or address: a annotates a function"},
 	} {
 		if r.browser && conflict.given {
@@ -47,24 +44,23 @@ func (r *Command) browse(c *console.Console, recording *perfdata.Reader) (consol
 		return console.NoResult, err
 	}
 	h := recording.Header()
-	if err := cmp.Or(r.resolveBranches(h), r.resolveMemory(h)); err != nil {
-		return console.NoResult, r.input.Explain(err)
+	if err := r.resolveView(h); err != nil {
+		return console.NoResult, err
 	}
 	opts, err := r.browserOptions(h)
 	if err != nil {
 		return console.NoResult, err
 	}
-	needs := tui.Needs(opts.Report)
-	needs.DWARFOnly = r.skipsGoTables(h, needs)
+	needs := r.withReadOptions(h, tui.Needs(opts.Report))
 	_, endProgress := r.showProgress(c, &needs)
-	p, result, err := r.readWeighted(session.Holding(), recording, needs)
+	p, result, err := r.input.Read(session.Holding(), recording, needs)
 	endProgress()
 	defer session.Flush()
 	if err == nil && r.output.event != "" {
 		err = keepEvent(p, r.output.event)
 	}
 	if err == nil {
-		opts.Annotator, err = r.input.Annotator(p, annotate.Options{Names: r.options.Names})
+		opts.Annotator, err = r.annotator(p)
 	}
 	if err != nil {
 		return console.NoResult, err
@@ -87,7 +83,7 @@ func (r *Command) browse(c *console.Console, recording *perfdata.Reader) (consol
 // browserOptions is resolveForHeader with a Children column wherever there could be one, since a key shows it.
 func (r *Command) browserOptions(h *perfdata.Header) (tui.Options, error) {
 	opts := tui.Options{
-		Title: filepath.Base(r.input.Name()), Listing: listing.Options{Source: true},
+		Title: filepath.Base(r.input.Name()), Listing: r.annotation.text,
 		Stacks:   slices.ContainsFunc(h.Events, input.HasStacks),
 		NoStacks: "The samples have no call chains: record with -g or --call-graph dwarf.",
 	}

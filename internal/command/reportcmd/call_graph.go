@@ -16,10 +16,11 @@ import (
 
 // stackOptions holds the options whose meaning depends on whether the recording has stacks.
 type stackOptions struct {
-	inlineGiven        bool
-	children, inverted bool
-	graph              report.Graph
-	asked, ordered     bool // -g was given, and named an order
+	inlineGiven                  bool
+	children, inverted           bool
+	graph                        report.Graph
+	withBranches, borrow, stitch bool
+	asked, ordered               bool // -g was given, and named an order
 }
 
 func newStackOptions() stackOptions {
@@ -28,15 +29,17 @@ func newStackOptions() stackOptions {
 
 func (r *Command) callGraphOptions() []cli.Option {
 	callGraph := cli.Func("g,call-graph", "WORDS",
-		"graph|fractal|flat|folded|none, threshold, limit, caller|callee, function|address|srcline, percent|period|count", r.stacks.setGraph)
+		"graph|fractal|flat|folded|none, threshold, limit, caller|callee, function|address|srcline, branch, percent|period|count", r.stacks.setGraph)
 	callGraph.Implied, callGraph.Negated = "graph,0.5,caller,function,percent", "none"
 	return []cli.Option{
 		cli.Bool("children", "count a sample where it fell, not for its callers", &r.stacks.children),
-		callGraph.Offering(cli.Words("graph fractal flat folded none caller callee function address srcline percent period count")),
+		callGraph.Offering(cli.Words("graph fractal flat folded none caller callee function address srcline branch percent period count")),
 		cli.Bool("G,inverted", "the same as -g caller", &r.stacks.inverted),
 		cli.Bool("inline", "count inlined code as its caller", &r.options.Inline).SetsFlag(&r.stacks.inlineGiven),
 		cli.Var("max-stack", "N", "keep the innermost N addresses of each stack", &r.options.MaxStack, cli.Depth),
 		cli.Var("ignore-callees", "REGEX", "count what these functions call as their own", &r.options.IgnoreCallees, regexp.Compile),
+		cli.Bool("show-ref-call-graph", "give an event without stacks those of the thread's other samples", &r.stacks.borrow).AddedIn(1),
+		cli.Bool("stitch-lbr", "complete the CPU's call stacks from earlier ones, which may err", &r.stacks.stitch).AddedIn(1),
 		cli.Var("p,parent", "REGEX", "add a key for the function on each stack that matches", &r.options.Parent, regexp.Compile).AddedIn(1),
 		cli.Bool("x,exclude-other", "only the samples that have such a parent", &r.options.Filter.HasParent).AddedIn(1),
 	}
@@ -53,11 +56,9 @@ func (s *stackOptions) setGraph(text string) error {
 			s.graph.Style = report.NoGraph
 			return nil
 		case s.setGraphWord(word):
-		case abbreviates(word, "branch"):
-			err = cli.Unsupported("key branch", "use perf report for it")
 		case !strings.ContainsAny(word[:1], "0123456789.+-"):
 			err = fmt.Errorf("unknown word %q; the words are graph, fractal, flat, folded, none, "+
-				"caller, callee, function, address, srcline, percent, period and count", word)
+				"caller, callee, function, address, srcline, branch, percent, period and count", word)
 		default:
 			err = s.setGraphNumber(word, numbers)
 			numbers++
@@ -91,6 +92,8 @@ func (s *stackOptions) setGraphWord(prefix string) bool {
 		g.Key = report.GraphByAddress
 	case is("srcline"):
 		g.Key = report.GraphByLine
+	case is("branch"):
+		s.withBranches = true
 	case is("percent"):
 		g.Value = report.Overhead
 	case is("period"):

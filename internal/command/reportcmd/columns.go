@@ -15,6 +15,8 @@ type columnOptions struct {
 	widths                  []int
 }
 
+func (c *columnOptions) isDefault() bool { return len(c.sort.Levels)+len(c.fields.Levels) == 0 }
+
 // apply follows perf. --fields alone decides the columns, the keys and the
 // order. Without it, the shares come first, in the order too unless --sort
 // gives one a place. Without children, that column is dropped wherever it is named.

@@ -30,7 +30,7 @@ func (r *Command) printTimeline(c *console.Console, recording *perfdata.Reader) 
 			return console.NoResult, r.input.Explain(err)
 		}
 	}
-	needs := r.output.format.needs(r.options)
+	needs := r.withReadOptions(recording.Header(), r.output.format.needs(r.options))
 	reading, endProgress := r.showProgress(c, &needs)
 	p, status, err := r.input.Stream(reading, recording, needs, b.addRecording)
 	endProgress()

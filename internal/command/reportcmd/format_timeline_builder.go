@@ -86,7 +86,7 @@ func (b *timelineBuilder) eventIndex(e *perfdata.Event) int {
 	if b.onlyEvent != "" && e.Name != b.onlyEvent {
 		return hiddenEvent
 	}
-	event := timeline.Event{Name: e.Name, IsClock: e.IsClock()}
+	event := timeline.Event{Name: e.Name, IsClock: e.IsClock() && b.stream.Options().Weigh == nil && b.options.Branches == profile.IgnoreBranches}
 	if !slices.Contains(b.timeline.Events, event) {
 		b.timeline.Events = append(b.timeline.Events, event)
 	}

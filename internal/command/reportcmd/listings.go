@@ -22,7 +22,7 @@ type listingOptions struct {
 
 func (r *Command) listingOptions() []cli.Option {
 	l := &r.listings
-	options := append([]cli.Option{
+	return addedIn(1, append([]cli.Option{
 		cli.Bool("tasks", "list the threads as a tree, and stop", &l.tasks),
 		cli.Bool("mmaps", "list the threads with their mappings, and stop", &l.mmaps),
 		cli.Bool("D,dump-raw-trace", "list every record, and stop", &l.dump),
@@ -31,11 +31,7 @@ func (r *Command) listingOptions() []cli.Option {
 		}),
 		cli.OneOf("pretty", "the layout of -T", &l.rawCounts, []cli.Choice[bool]{{Word: "normal", Value: false}, {Word: "raw", Value: true}}),
 		r.input.ShowInfoOption(),
-	}, r.input.SwitchOptions()...)
-	for i := range options {
-		options[i] = options[i].AddedIn(1)
-	}
-	return options
+	}, r.input.SwitchOptions()...))
 }
 
 // listing returns what prints the listing that was asked for, or nil.

@@ -16,7 +16,6 @@ import (
 
 // Describe returns the option table.
 func (r *Command) Describe() *cli.Command {
-	instead := insteadOfLacking()
 	return &cli.Command{
 		Name:     "report",
 		Brief:    "show where a recording's samples fell",
@@ -30,9 +29,10 @@ func (r *Command) Describe() *cli.Command {
 			{Title: "Time", Options: r.timeOptions()},
 			{Title: "Call graphs", Options: r.callGraphOptions()},
 			{Title: "Branches", Options: r.branchOptions()},
-			{Title: "Memory accesses and tracepoints", Options: r.memoryOptions()},
+			{Title: "Memory accesses and tracepoints", Options: []cli.Option{r.memModeOption(), r.rawTraceOption()}},
 			{Title: "Listings", Options: r.listingOptions()},
 			{Title: "Output", Options: append(r.output.options(), browse.Option(&r.browser).AddedIn(1))},
+			{Title: "Code in the browser", Options: r.annotation.options()},
 			{Title: "Text", Options: r.textOptions()},
 			{Title: "Reports to diff", Options: r.stableOptions()},
 			{Title: "Accepted for perf's sake; always so", Options: r.fixedOptions()},
@@ -43,9 +43,23 @@ func (r *Command) Describe() *cli.Command {
 			"perf record -o - ./app | perfrep -i - --hierarchy",
 		},
 		Common:  []string{"input", "binary-path", "dsos", "percent-limit", "sort", "children", "format", "output", "tui"},
-		Lacking: slices.Sorted(maps.Keys(instead)),
-		Instead: instead,
+		Lacking: slices.Sorted(maps.Keys(lacking)),
+		Instead: lacking,
 	}
+}
+
+// lacking has the rest of perf report's options, with what to use instead.
+var lacking = map[string]string{
+	"gtk":    "--tui browses in the terminal, and -o profile.html gives a page to browse",
+	"itrace": "decode the trace first, with perf inject --itrace=i100us -i FILE -o NEW",
+}
+
+// addedIn is [cli.Option.AddedIn] for several.
+func addedIn(release int, options []cli.Option) []cli.Option {
+	for i := range options {
+		options[i] = options[i].AddedIn(release)
+	}
+	return options
 }
 
 func (r *Command) rowOptions() []cli.Option {
@@ -119,6 +133,7 @@ func (r *Command) fixedOptions() []cli.Option {
 		cli.Switch("m,modules", "name the code of kernel modules", func(bool) {}).AddedIn(1),
 		cli.Switch("demangle-kernel", "demangle the kernel's symbols too", func(bool) {}).AddedIn(1),
 		cli.Switch("disable-order", "has no effect on a report", func(bool) {}).AddedIn(1),
+		cli.Var("samples", "N", "has no effect: perfrep script lists every sample", new(int), parseIndex).AddedIn(1),
 		cli.String("addr2line", "PATH", "is not run: perfrep reads DWARF itself", new(string)).AddedIn(1),
 		cli.String("addr2line-style", "STYLE", "has no effect, for the same reason", new(string)).AddedIn(1),
 		cli.String("unwind-style", "STYLE", "has no effect: perfrep unwinds stacks itself", new(string)).AddedIn(1),

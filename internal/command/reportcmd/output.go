@@ -61,7 +61,7 @@ func (r *Command) print(c *console.Console, text string) error {
 func (r *Command) read(c *console.Console, recording *perfdata.Reader, opts profile.Options) (*profile.Profile, console.Status, error) {
 	c, end := r.showProgress(c, &opts)
 	defer end()
-	return r.readWeighted(c, recording, opts)
+	return r.input.Read(c, recording, opts)
 }
 
 // showProgress is [console.Console.StartProgress] for a read with opts, if someone is watching.

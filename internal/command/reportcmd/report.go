@@ -10,8 +10,10 @@ import (
 
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/annotate/listing"
 	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/command/flags"
 	"github.com/perfrep/perfrep/internal/command/input"
 	"github.com/perfrep/perfrep/internal/format/overview"
 	"github.com/perfrep/perfrep/internal/input/source"
@@ -22,26 +24,29 @@ import (
 
 // Command is perfrep report.
 type Command struct {
-	input    input.Recordings
-	columns  columnOptions
-	stacks   stackOptions
-	stable   stableOptions
-	branches branchOptions
-	memory   memoryOptions
-	listings listingOptions
-	options  report.Options
-	text     report.TextOptions
-	output   outputOptions
-	file     *console.Output // nil when writing to standard output
+	input      input.Recordings
+	columns    columnOptions
+	stacks     stackOptions
+	stable     stableOptions
+	branches   branchOptions
+	annotation annotationOptions
+	listings   listingOptions
+	options    report.Options
+	text       report.TextOptions
+	output     outputOptions
+	file       *console.Output // nil when writing to standard output
 
 	demangle, strict          bool
 	header, headerOnly, stats bool
-	browser                   bool
+	browser, memMode          bool
 }
 
 // New returns the command with its defaults.
 func New() *Command {
-	return &Command{input: input.New(), stacks: newStackOptions(), options: report.Options{Inline: true}, demangle: true}
+	return &Command{
+		input: input.New(), stacks: newStackOptions(), options: report.Options{Inline: true}, demangle: true,
+		annotation: annotationOptions{text: listing.Options{Source: true}},
+	}
 }
 
 // Run carries out the command.
@@ -54,6 +59,7 @@ func (r *Command) Run(c *console.Console, operands []string) (console.Status, er
 		return console.NoResult, err
 	}
 	defer r.input.Close()
+	defer r.closeSymbols()
 	if err := r.bindFields(recording.Header()); err != nil {
 		return console.NoResult, err
 	}
@@ -103,13 +109,13 @@ func (r *Command) resolveOptions(operands []string) error {
 	if r.output.chooseFormat(); !r.output.isText() && (r.headerOnly || r.stats) {
 		return fmt.Errorf("--header-only and --stats write only text, not %s", r.output.format.name)
 	}
-	return cmp.Or(r.input.Waiting.Check(), r.checkBrowser(), r.checkStable(), r.checkSampleKeys())
+	return cmp.Or(r.input.Waiting.Check(), r.checkBrowser(), r.checkStable(), r.checkSampleKeys(), flags.ResolveStyle(&r.annotation.code))
 }
 
 // resolveForHeader works out the options that depend on what was recorded.
 func (r *Command) resolveForHeader(h *perfdata.Header) error {
-	if err := cmp.Or(r.resolveBranches(h), r.resolveMemory(h)); err != nil {
-		return r.input.Explain(err)
+	if err := r.resolveView(h); err != nil {
+		return err
 	}
 	children, err := r.stacks.apply(&r.options, h)
 	children = children && !r.columns.names(sampledCodeKeys()...)
@@ -136,9 +142,7 @@ func (r *Command) printReport(c *console.Console, recording *perfdata.Reader) (c
 	if err := r.resolveForHeader(recording.Header()); err != nil {
 		return console.NoResult, err
 	}
-	needs := r.output.format.needs(r.options)
-	needs.DWARFOnly = r.skipsGoTables(recording.Header(), needs)
-	p, result, err := r.read(c, recording, needs)
+	p, result, err := r.read(c, recording, r.withReadOptions(recording.Header(), r.output.format.needs(r.options)))
 	if err != nil {
 		return result, err
 	}
@@ -149,6 +153,16 @@ func (r *Command) printReport(c *console.Console, recording *perfdata.Reader) (c
 	// Advice comes last, where a terminal still shows it, and even if the reader has gone.
 	err = r.write(c, func(w io.Writer) error { return r.output.format.write(w, results) })
 	return max(result, r.advise(c, results)), err
+}
+
+// withReadOptions adds the options that bear on reading alone.
+func (r *Command) withReadOptions(h *perfdata.Header, needs profile.Options) profile.Options {
+	needs.DWARFOnly = r.skipsGoTables(h, needs)
+	needs.BorrowStacks, needs.StitchCalls = r.stacks.borrow, r.stacks.stitch
+	if r.memMode {
+		needs.Weigh = accessWeight
+	}
+	return needs
 }
 
 // skipsGoTables reports whether to go without Go's inlined calls. They add half

@@ -43,8 +43,8 @@ type Key struct {
 // ParseKey splits a key into its parts.
 func ParseKey(text string) (k Key) {
 	k.Field, k.Raw = strings.CutSuffix(text, "/raw")
-	if event, field, ok := strings.Cut(k.Field, "."); ok {
-		k.Event, k.Field = event, field
+	if dot := strings.LastIndexByte(k.Field, '.'); dot >= 0 { // an event's name may have dots too
+		k.Event, k.Field = k.Field[:dot], k.Field[dot+1:]
 	}
 	return k
 }

@@ -208,3 +208,9 @@ func FuzzFormats(f *testing.F) {
 		}
 	})
 }
+
+func TestKeyOfAnEventWithDots(t *testing.T) {
+	if got, want := tracefmt.ParseKey("probe:f.part.0.size/raw"), (tracefmt.Key{Event: "probe:f.part.0", Field: "size", Raw: true}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}

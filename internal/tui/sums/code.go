@@ -51,9 +51,9 @@ func (p *Profile) hostOf(stack []profile.FrameID, at int) *profile.Frame {
 	return nil
 }
 
-// Threads returns the test of whether a selection shows a sample's thread,
+// Threads returns the test of whether a selection shows a thread,
 // or nil if it shows all. Any goroutine may call it.
-func (p *Profile) Threads(s Selection) func(*profile.Sample) bool {
+func (p *Profile) Threads(s Selection) func(*profile.Thread) bool {
 	f := p.newFilter(s)
 	if !slices.Contains(f.origins, false) {
 		return nil
@@ -64,5 +64,5 @@ func (p *Profile) Threads(s Selection) func(*profile.Sample) bool {
 			shown[p.index.Samples[i].Thread], f.origins[origin] = true, false
 		}
 	}
-	return func(sample *profile.Sample) bool { return shown[sample.Thread] }
+	return func(thread *profile.Thread) bool { return shown[thread] }
 }

@@ -1,0 +1,55 @@
+package reportcmd
+
+import (
+	"slices"
+
+	"github.com/perfrep/perfrep/internal/command/flags"
+	"github.com/perfrep/perfrep/internal/command/input"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
+	"github.com/perfrep/perfrep/symtab"
+)
+
+// resolveView applies the options for branches, memory accesses and tracepoints to a recording.
+func (r *Command) resolveView(h *perfdata.Header) error {
+	for _, resolve := range []func(*perfdata.Header) error{r.resolveBranches, r.resolveMemory, r.resolveRawTrace, r.loadSymbols} {
+		if err := resolve(h); err != nil {
+			return r.input.Explain(err)
+		}
+	}
+	return nil
+}
+
+// otherView tells of a view that the recording has and the user may not know of, or is empty.
+func (r *Command) otherView(h *perfdata.Header) string {
+	has := func(is func(*perfdata.Event) bool) bool { return slices.ContainsFunc(h.Events, is) }
+	switch {
+	case !r.output.isText() || r.browser || r.options.Branches != profile.IgnoreBranches:
+	case !r.branches.given && has(hasRecentBranches):
+		return "the samples have branch records, which -b shows"
+	case !r.columns.isDefault() || r.options.Stable || r.input.Waiting.IsOn():
+	case has(flags.IsTraced):
+		return "the samples are of tracepoints, whose text --sort trace shows"
+	case has(isOfMemory):
+		return "the samples describe memory accesses, which --mem-mode shows"
+	}
+	return ""
+}
+
+// loadSymbols gives the report symbols of its own, if a key may name data or an address in a tracepoint, or counts instructions.
+func (r *Command) loadSymbols(h *perfdata.Header) (err error) {
+	if !r.columns.names(fieldsNamed("symbol_daddr", "dcacheline", "ipc_lbr")...) && (r.columns.isDefault() || !slices.ContainsFunc(h.Events, flags.IsTraced)) {
+		return nil
+	}
+	if err := input.CheckSearch(r.input.Search); err != nil {
+		return err
+	}
+	r.options.Symbols, err = symtab.NewLoader(r.input.Search)
+	return err
+}
+
+func (r *Command) closeSymbols() {
+	if r.options.Symbols != nil {
+		_ = r.options.Symbols.Close() // only unmaps
+	}
+}

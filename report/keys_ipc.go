@@ -1,0 +1,82 @@
+package report
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/obj/disasm"
+	"github.com/perfrep/perfrep/internal/obj/elffile"
+	"github.com/perfrep/perfrep/internal/obj/symbols"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
+	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
+	"github.com/perfrep/perfrep/symtab"
+)
+
+const ipcKeyName = "ipc_lbr"
+
+// ipcKey returns the instructions per cycle of a row's blocks. Its label's Number has a block's
+// size in the upper half and its cycles in the lower, and its Text the number of its instructions.
+func ipcKey() fieldInfo {
+	return ratioKey(fieldInfo{
+		name: ipcKeyName, title: "IPC", usesSymbols: true, derive: blockLengths,
+		needs: func(o *profile.Options) { o.ByAddress = true },
+		label: func(o *Options) profile.Label {
+			return o.withSymbols(profile.Label{Value: func(s *perfdata.Sample) uint64 {
+				return uint64(branchOf(s).From-branchOf(s).To)<<32 | uint64(branchFlagsOf(s).Cycles())
+			}})
+		},
+	}, ratio{
+		terms: func(v profile.LabelValue) (instructions, cycles float64) {
+			if n, _ := strconv.Atoi(v.Text); n > 0 {
+				return float64(n), float64(uint32(v.Number))
+			}
+			return 0, 0
+		},
+		text: quotient(2, ""),
+	})
+}
+
+// A block is the code from an instruction up to the start of a later one, the branch that ends it.
+type block struct {
+	file        *dso.File
+	first, size dso.Offset
+}
+
+func blockLengths(o *Options, p *profile.Profile) func(*profile.Sample) string {
+	label, known := slices.Index(p.Labels, ipcKeyName), map[block]string{}
+	return func(s *profile.Sample) string {
+		if label < 0 || o.Symbols == nil {
+			return ""
+		}
+		b := block{p.Frames[s.Frame].File, p.Frames[s.Frame].Address, dso.Offset(p.LabelSets[s.Labels][label].Number >> 32)}
+		if _, ok := known[b]; !ok {
+			known[b] = strconv.Itoa(mmap.OrElse(0, func() int { return b.instructions(o.Symbols) }))
+		}
+		return known[b]
+	}
+}
+
+// instructions counts the branch too. It returns 0 for code that isn't at hand.
+func (b block) instructions(loader *symtab.Loader) int {
+	const longest = 1 << 16 // no CPU counts the cycles of more
+	if b.file == nil || b.file.Kind != dso.Binary && b.file.Kind != dso.VDSO || b.size > longest {
+		return 0
+	}
+	found, _ := loader.Finder().Find(b.file) // the report says which files are missing
+	image := found.Binary.Data
+	file, err := elffile.Parse(image)
+	if err != nil || symbols.IsDebugOnly(file) || b.first > dso.Offset(len(image)) || b.size > dso.Offset(len(image))-b.first {
+		return 0
+	}
+	decoder, ok := disasm.New(file.Machine, disasm.ATT)
+	if !ok {
+		return 0
+	}
+	before, err := decoder.Decode(image[b.first:][:b.size], 0)
+	if err != nil {
+		return 0
+	}
+	return len(before) + 1
+}
