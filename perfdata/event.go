@@ -92,3 +92,12 @@ const (
 	FlagNamespaces       EventFlag = 1 << 28 // the recording has [Namespaces] records
 	FlagCgroup           EventFlag = 1 << 32 // the recording has [Cgroup] records
 )
+
+// HasStacks reports whether the event's samples have call chains or stack dumps.
+func (e *Event) HasStacks() bool { return e.SampleFields&(SampleCallchain|SampleUserStack) != 0 }
+
+// BranchesAreCalls reports whether the event's branch records are the open calls, as under perf record --call-graph lbr.
+func (e *Event) BranchesAreCalls() bool {
+	const callStack = 1 << 11
+	return e.SampleFields&SampleBranchStack != 0 && e.BranchFields&callStack != 0
+}

@@ -42,14 +42,9 @@ func (u BranchUse) narrow(s *perfdata.Sample, i int) {
 const (
 	branchPrivileges = 1<<3 - 1
 	branchAny        = 1 << 3
-	branchCallStack  = 1 << 11
 )
 
 func hasBranches(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleBranchStack != 0 }
-
-func branchesAreCalls(e *perfdata.Event) bool {
-	return hasBranches(e) && e.BranchFields&branchCallStack != 0
-}
 
 // hasAllBranches reports whether no branch was filtered out by its kind, so that the code between two ran straight.
 func hasAllBranches(e *perfdata.Event) bool {

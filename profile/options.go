@@ -41,11 +41,11 @@ type Options struct {
 	// MaxStack keeps the innermost so many addresses of a stack; 0 keeps 4096.
 	MaxStack int
 
-	// BorrowStacks gives a sample without a stack that of its thread's last sample with one.
-	BorrowStacks bool
-	// StitchCalls adds to the CPU's record of open calls the outer ones that the thread's last sample had.
+	// ReferenceStacks gives a sample without a stack that of its thread's last sample with one, if that was in the same function.
+	ReferenceStacks bool
+	// StitchLBR adds to the CPU's record of open calls the outer ones that the thread's last sample had.
 	// It can be misled, as by longjmp.
-	StitchCalls bool
+	StitchLBR bool
 	// Branches says what becomes of branch records.
 	Branches BranchUse
 

@@ -45,7 +45,7 @@ type pipeline struct {
 
 // newPipeline leaves it to the caller to give the workers sinks, and to close the files.
 func newPipeline(r *perfdata.Reader, opts Options, tune tuning) (*pipeline, error) {
-	if err := cmp.Or(opts.Branches.check(r.Header().Events), opts.checkLending(r.Header())); err != nil {
+	if err := cmp.Or(opts.Branches.check(r.Header().Events), opts.checkCompletion(r.Header())); err != nil {
 		return nil, err
 	}
 	loader, err := opts.Cache.newLoader(opts.Search)

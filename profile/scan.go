@@ -12,14 +12,14 @@ import (
 
 // A job is a chunk, with all that a worker needs to resolve it alone.
 type job struct {
-	chunk    *perfdata.Chunk
-	version  dso.Version
-	clock    clock
-	counters counterValues // as they stood before the chunk; nil when no event reads any
-	standIns standIns      // nil unless stacks are completed
-	events   []stackFormat
-	chains   chainRounds // the chunk's round and its neighbours
-	running  parallelism // during the chunk's round, if threads are counted
+	chunk           *perfdata.Chunk
+	version         dso.Version
+	clock           clock
+	counters        counterValues   // as they stood before the chunk; nil when no event reads any
+	completedStacks completedStacks // nil unless stacks are completed
+	events          []stackFormat
+	chains          chainRounds // the chunk's round and its neighbours
+	running         parallelism // during the chunk's round, if threads are counted
 
 	// For a Stream, oldest is the time of the chunk's first record, and no later job has one before watermark.
 	oldest, watermark uint64
@@ -71,7 +71,7 @@ type scanner struct {
 	previous, current round
 	version           dso.Version
 	counters          counterValues
-	lender            *stackLender // nil unless stacks are completed
+	completer         *stackCompleter // nil unless stacks are completed
 	applied           headerState
 	events            []stackFormat
 	stats             Stats
@@ -105,8 +105,8 @@ type round struct {
 func newScanner(r *perfdata.Reader, timeline *dso.Timeline, files *fileSet, tune tuning) *scanner {
 	s := &scanner{reader: r, timeline: timeline, files: files, tuning: tune}
 	s.stats.LostSamples = map[int]uint64{}
-	if opts := files.opts; opts.Stacks && (opts.BorrowStacks || opts.StitchCalls) {
-		s.lender = &stackLender{opts, map[int32]*perfdata.Sample{}}
+	if opts := files.opts; opts.Stacks && (opts.ReferenceStacks || opts.StitchLBR) {
+		s.completer = &stackCompleter{opts, map[int32]*perfdata.Sample{}}
 	}
 	s.current.chains = &chainRound{}
 	s.startRound()
@@ -234,8 +234,8 @@ func (s *scanner) hold(j job, withCounters bool) (err error) {
 			return err
 		}
 	}
-	if s.lender != nil {
-		if j.standIns, err = s.lender.advance(j.chunk, s.reader.Header()); err != nil {
+	if s.completer != nil {
+		if j.completedStacks, err = s.completer.advance(j.chunk, s.reader.Header()); err != nil {
 			return err
 		}
 	}

@@ -59,8 +59,8 @@ func (sr *stackResolver) resolveStack(s *perfdata.Sample, task *task, j *job) (c
 	if sr.opts.Branches == BranchHistory && !j.events[s.Event].branchesAreCalls {
 		sr.pushHistory(s, task)
 	}
-	if j.standIns != nil {
-		s = cmp.Or(j.standIns[s.Position], s)
+	if j.completedStacks != nil {
+		s = sr.completed(s, task, j)
 	}
 	c, deferred := sr.walk(s, task, &j.events[s.Event])
 	return c, !deferred || sr.pushDeferred(task, c, j)
@@ -169,7 +169,7 @@ func (sr *stackResolver) pushBranches(task *task, user []perfdata.Address, calls
 	if len(user) > 0 {
 		sr.push(task, perfdata.ModeUser, user[0], exact)
 	}
-	if len(user) == 0 || sr.functionAt(task, target) != sr.functionAt(task, user[0]) {
+	if len(user) == 0 || sr.functionAt(task, perfdata.ModeUser, target) != sr.functionAt(task, perfdata.ModeUser, user[0]) {
 		sr.push(task, perfdata.ModeUser, target, exact)
 	}
 	for _, call := range calls {
@@ -177,9 +177,9 @@ func (sr *stackResolver) pushBranches(task *task, user []perfdata.Address, calls
 	}
 }
 
-// functionAt identifies the function at a user address or, where it has no name, its file.
-func (sr *stackResolver) functionAt(task *task, address perfdata.Address) place {
-	mapping := sr.mappingOf(task, perfdata.ModeUser, address)
+// functionAt identifies the function at an address or, where it has no name, its file.
+func (sr *stackResolver) functionAt(task *task, mode perfdata.CPUMode, address perfdata.Address) place {
+	mapping := sr.mappingOf(task, mode, address)
 	start, end := sr.byID[mapping.region.fileID()].table.Span(mapping.offsetOf(address))
 	if end == start+1 {
 		start = 0

@@ -33,7 +33,7 @@ func stackFormatsOf(h *perfdata.Header) []stackFormat {
 	for i, e := range h.Events {
 		formats[i] = stackFormat{
 			dumpsStack:       e.SampleFields&dump == dump,
-			branchesAreCalls: branchesAreCalls(e),
+			branchesAreCalls: e.BranchesAreCalls(),
 			hasAllBranches:   hasAllBranches(e),
 			hasLinkRegister:  known && arch == arm64 && e.SampleFields&perfdata.SampleUserRegs != 0 && e.UserRegs&linkRegister != 0,
 			linkSlot:         bits.OnesCount64(e.UserRegs & (linkRegister - 1)),

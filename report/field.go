@@ -92,6 +92,7 @@ func (f Field) isLatency() bool    { return f == Latency || f == LatencyChildren
 func (f Field) isOfChildren() bool { return f == Children || f == LatencyChildren }
 func (f Field) isShare() bool      { return f == Overhead || f == Children || f.isDerived() }
 
+func (f Field) isRatio() bool       { return fieldInfos[f].ratio != nil }
 func (f Field) isOfFrame() bool     { return fieldInfos[f].ofFrame }
 func (f Field) isLabel() bool       { return fieldInfos[f].label != nil }
 func (f Field) usesSymbols() bool   { return fieldInfos[f].usesSymbols }

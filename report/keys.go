@@ -33,8 +33,8 @@ type fieldInfo struct {
 
 	// ofFrame marks a key that differs between the frames of a stack.
 	ofFrame bool
-	// ofRun marks a key whose text is worked out from all of a row's samples.
-	ofRun bool
+	// ratio is set for a key that is worked out from all of a row's samples. It orders rows as a figure does.
+	ratio func(*Row) float64
 	// ofTracepoint marks a field of tracepoints, which other events lack.
 	ofTracepoint bool
 	// needs asks the profile to tell the key's values apart.

@@ -45,36 +45,50 @@ type block struct {
 }
 
 func blockLengths(o *Options, p *profile.Profile) func(*profile.Sample) string {
-	label, known := slices.Index(p.Labels, ipcKeyName), map[block]string{}
+	label, files, known := slices.Index(p.Labels, ipcKeyName), map[*dso.File]machineCode{}, map[block]string{}
 	return func(s *profile.Sample) string {
 		if label < 0 || o.Symbols == nil {
 			return ""
 		}
 		b := block{p.Frames[s.Frame].File, p.Frames[s.Frame].Address, dso.Offset(p.LabelSets[s.Labels][label].Number >> 32)}
 		if _, ok := known[b]; !ok {
-			known[b] = strconv.Itoa(mmap.OrElse(0, func() int { return b.instructions(o.Symbols) }))
+			known[b] = strconv.Itoa(mmap.OrElse(0, func() int {
+				if _, ok := files[b.file]; !ok {
+					files[b.file] = codeOf(b.file, o.Symbols)
+				}
+				return files[b.file].instructions(b)
+			}))
 		}
 		return known[b]
 	}
 }
 
-// instructions counts the branch too. It returns 0 for code that isn't at hand.
-func (b block) instructions(loader *symtab.Loader) int {
+// machineCode is the content of a binary. It is zero for one that isn't at hand, or can't be decoded.
+type machineCode struct {
+	image   []byte
+	decoder disasm.Decoder
+}
+
+func codeOf(f *dso.File, loader *symtab.Loader) machineCode {
+	if f == nil || f.Kind != dso.Binary && f.Kind != dso.VDSO {
+		return machineCode{}
+	}
+	found, _ := loader.Finder().Find(f) // the report says which files are missing
+	if file, err := elffile.Parse(found.Binary.Data); err == nil && !symbols.IsDebugOnly(file) {
+		if decoder, ok := disasm.New(file.Machine, disasm.ATT); ok {
+			return machineCode{found.Binary.Data, decoder}
+		}
+	}
+	return machineCode{}
+}
+
+// instructions counts those of a block, with its branch. It returns 0 if it can't.
+func (c machineCode) instructions(b block) int {
 	const longest = 1 << 16 // no CPU counts the cycles of more
-	if b.file == nil || b.file.Kind != dso.Binary && b.file.Kind != dso.VDSO || b.size > longest {
+	if size := dso.Offset(len(c.image)); b.first >= size || b.size > min(size-b.first, longest) {
 		return 0
 	}
-	found, _ := loader.Finder().Find(b.file) // the report says which files are missing
-	image := found.Binary.Data
-	file, err := elffile.Parse(image)
-	if err != nil || symbols.IsDebugOnly(file) || b.first > dso.Offset(len(image)) || b.size > dso.Offset(len(image))-b.first {
-		return 0
-	}
-	decoder, ok := disasm.New(file.Machine, disasm.ATT)
-	if !ok {
-		return 0
-	}
-	before, err := decoder.Decode(image[b.first:][:b.size], 0)
+	before, err := c.decoder.Decode(c.image[b.first:][:b.size], 0)
 	if err != nil {
 		return 0
 	}

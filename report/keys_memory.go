@@ -184,17 +184,3 @@ func (o *Options) dataName(f profile.Frame) string {
 		return name
 	}
 }
-
-// withSymbols makes a label tell [Options.Symbols] of each recording.
-func (o *Options) withSymbols(label profile.Label) profile.Label {
-	if start, loader := label.Start, o.Symbols; loader != nil {
-		label.Start = func(h *perfdata.Header) error {
-			loader.SetHeader(h)
-			if start == nil {
-				return nil
-			}
-			return start(h)
-		}
-	}
-	return label
-}

@@ -15,19 +15,23 @@ type ratio struct {
 
 // ratioKey turns a key that has a label into one that divides no rows, and shows each row's ratio.
 func ratioKey(info fieldInfo, q ratio) fieldInfo {
-	info.ofRun, info.isNumber = true, func(*Row) bool { return true }
+	info.isNumber = func(*Row) bool { return true }
 	info.rank = func(nt *nameTable, _ *radix.Sorter) []uint32 { return make([]uint32, len(nt.origins)) }
-	info.text = func(r *Row) string {
+	sums := func(r *Row) (dividend, divisor float64) {
 		if r.run == nil { // in whole stacks, a value describes each sample
-			return q.text(q.terms(r.names.label(r.namedOrigin(), info.name)))
+			return q.terms(r.names.label(r.namedOrigin(), info.name))
 		}
-		var dividend, divisor float64
 		for _, e := range r.run.runs.entriesOf(r.run.run) {
 			entry := &r.run.runs.maker.entries[e]
 			above, below := q.terms(r.names.label(&r.names.origins[entry.origin], info.name))
 			dividend, divisor = dividend+float64(entry.Samples)*above, divisor+float64(entry.Samples)*below
 		}
-		return q.text(dividend, divisor)
+		return dividend, divisor
+	}
+	info.text = func(r *Row) string { return q.text(sums(r)) }
+	info.ratio = func(r *Row) float64 {
+		dividend, divisor := sums(r)
+		return dividend / max(divisor, 1)
 	}
 	return info
 }

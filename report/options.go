@@ -7,6 +7,7 @@ import (
 
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/symtab"
 )
@@ -233,4 +234,18 @@ func (o Options) levels() [][]Field {
 		}
 	}
 	return levels
+}
+
+// withSymbols makes a label tell [Options.Symbols] of each recording.
+func (o *Options) withSymbols(label profile.Label) profile.Label {
+	if start, loader := label.Start, o.Symbols; loader != nil {
+		label.Start = func(h *perfdata.Header) error {
+			loader.SetHeader(h)
+			if start == nil {
+				return nil
+			}
+			return start(h)
+		}
+	}
+	return label
 }

@@ -26,7 +26,7 @@ func (o Options) usesParent() bool {
 func parentLabel(*Options) profile.Label {
 	label := constantLabel("")
 	label.Start = func(h *perfdata.Header) error {
-		if !records(h, perfdata.SampleCallchain|perfdata.SampleUserStack) {
+		if !slices.ContainsFunc(h.Events, (*perfdata.Event).HasStacks) {
 			return errors.New("the samples have no call chains to find a parent in: record with -g or --call-graph dwarf")
 		}
 		return nil

@@ -20,7 +20,7 @@ func (ref rowRef) fill(row *Row) *Row {
 		if set := fieldInfos[key].set; set != nil {
 			set(row)
 		}
-		if fieldInfos[key].ofRun {
+		if key.isRatio() {
 			row.run = new(ref)
 		}
 	}

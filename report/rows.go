@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"slices"
 
 	"github.com/perfrep/perfrep/internal/number/capped"
@@ -84,7 +85,8 @@ func newLevel(keys, precedence []Field) level {
 	order := only(precedence, func(f Field) bool { return f.isFigure() || slices.Contains(keys, f) })
 	keys = only(order, Field.IsKey)
 	// No rows tie in all keys, and they start in the order of the last keys.
-	order = trimRight(trimRight(order, Field.isFigure), Field.IsKey)
+	weighs := func(f Field) bool { return f.isFigure() || f.isRatio() }
+	order = trimRight(trimRight(order, weighs), func(f Field) bool { return !weighs(f) })
 	return level{keys, order}
 }
 
@@ -243,6 +245,10 @@ func (m *rowMaker) differ(a, b int32, keys []Field) bool {
 func (m *rowMaker) orderRuns(r *runs, fields []Field) []int32 {
 	order := radix.Indexes(r.len())
 	for _, f := range slices.Backward(fields) {
+		if f.isRatio() {
+			m.sortByRatio(order, r, f)
+			continue
+		}
 		if f.IsKey() {
 			m.sorter.Sort(order, func(i int32) uint64 { return uint64(m.rankOf(r.entriesOf(i)[0], f)) })
 			continue
@@ -266,6 +272,14 @@ func (m *rowMaker) sortByFigure(order []int32, r *runs, figure Field, event int)
 	} else {
 		m.sorter.Sort(order, func(i int32) uint64 { return ^r.weightsOf(i)[event].amount(figure) })
 	}
+}
+
+func (m *rowMaker) sortByRatio(order []int32, r *runs, key Field) {
+	ratios := make([]float64, r.len())
+	for i := range ratios {
+		ratios[i] = fieldInfos[key].ratio(rowRef{r, int32(i)}.fill(new(Row)))
+	}
+	m.sorter.Sort(order, func(i int32) uint64 { return ^math.Float64bits(ratios[i]) })
 }
 
 // nesting orders the rows of equal Children as perf does beside call graphs: by

@@ -184,3 +184,18 @@ func TestReferenceCallGraphAgreesWithPerf(t *testing.T) {
 		t.Errorf("got %q, -perf +perfrep:\n%s", got, diff)
 	}
 }
+
+func TestMeansOrderRows(t *testing.T) {
+	means := submatches(regexp.MustCompile(`(?m)^ *([\d.]+) `), reportText(t, "-q", "-i", branchRecording(t), "-F", "avg_cycles,mispredict,in_tx"))
+	if len(means) < 2 || means[0] == means[len(means)-1] || !slices.IsSortedFunc(means, func(a, b string) int { return strings.Compare(b, a) }) {
+		t.Errorf("the means are %q, and should fall", means)
+	}
+}
+
+func TestReferenceCallGraphInventsNoCall(t *testing.T) {
+	path := saveSamples(t, &perfdata.Header{Events: []*perfdata.Event{eventWith("cycles", 1, perfdata.SampleCallchain, 0), eventWith("faults", 2, 0, 0)}},
+		perfdata.Sample{IP: 0x10f00, Callchain: []perfdata.Address{perfdata.ContextUser, 0x10f00, 0x10100}}, perfdata.Sample{Event: 1, IP: 0x20f00})
+	if got := reportText(t, "-i", path, "--show-ref-call-graph", "--event", "faults", "--format", "folded"); strings.Count(got, ";") != 1 {
+		t.Errorf("a sample in another file got callers: %s", got)
+	}
+}

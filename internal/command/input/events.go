@@ -21,10 +21,5 @@ func PickEvent(h *perfdata.Header, option, wanted string) (string, error) {
 	return name, nil
 }
 
-// HasStacks reports whether an event's samples have call chains or stack dumps.
-func HasStacks(e *perfdata.Event) bool {
-	return e.SampleFields&(perfdata.SampleCallchain|perfdata.SampleUserStack) != 0
-}
-
 // DumpsStack reports whether an event's samples have stack dumps.
 func DumpsStack(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleUserStack != 0 }

@@ -61,7 +61,7 @@ func (in *Recordings) openMerged(c *console.Console) (r *perfdata.Reader, err er
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(r.Header().Events, HasStacks) {
+		if slices.ContainsFunc(r.Header().Events, (*perfdata.Event).HasStacks) {
 			break
 		}
 	}

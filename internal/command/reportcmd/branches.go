@@ -29,9 +29,14 @@ func (r *Command) branchOptions() []cli.Option {
 func (r *Command) resolveBranches(*perfdata.Header) error {
 	b := &r.branches
 	byKeys := report.Options{Sort: r.columns.sort.Flat(), Columns: r.columns.fields.Flat()}.ProfileOptions().Branches
+	counted := b.on || b.totalCycles || byKeys != profile.IgnoreBranches
 	switch {
-	case (b.history || r.stacks.withBranches) && (b.totalCycles || byKeys != profile.IgnoreBranches):
-		return errors.New("--branch-history has a row for each sampled line, so it goes with neither --total-cycles nor the keys of branches")
+	case counted && (b.history || r.stacks.withBranches):
+		return errors.New("a history of branches has rows of samples, so it doesn't go with -b, --total-cycles or the keys of branches")
+	case counted && r.stacks.asked && r.stacks.graph.Style != report.NoGraph:
+		return errors.New("--call-graph (-g): branches have none, since a sample's callers need not be theirs: try --branch-history")
+	case counted && b.given && !b.on:
+		return errors.New("--no-branch-stack doesn't go with --total-cycles or the keys of branches")
 	case b.history:
 		r.showBranchHistory()
 	case r.stacks.withBranches:
@@ -52,8 +57,7 @@ func (r *Command) resolveBranches(*perfdata.Header) error {
 
 // hasRecentBranches is false of --call-graph lbr, whose records are the stack.
 func hasRecentBranches(e *perfdata.Event) bool {
-	const callStack = 1 << 11
-	return e.SampleFields&perfdata.SampleBranchStack != 0 && e.BranchFields&callStack == 0
+	return e.SampleFields&perfdata.SampleBranchStack != 0 && !e.BranchesAreCalls()
 }
 
 // countInPlaceOfSamples leaves out call graphs, since a sample's callers need not be those of its branches.
@@ -68,7 +72,6 @@ func (r *Command) showBranchHistory() {
 	if s.graph.Key == report.GraphByFunction {
 		s.graph.Key = report.GraphByAddress
 	}
-	s.children = false
 	r.addBranchesToGraph()
 	r.sortByDefault("srcline,symbol,dso" + r.inTables(",callchain_branch_predicted,callchain_branch_abort,callchain_branch_cycles"))
 }
@@ -79,7 +82,8 @@ func (r *Command) addBranchesToGraph() {
 	if !s.ordered {
 		s.graph.CalleeFirst = !s.inverted
 	}
-	s.asked, r.options.Graph = false, s.graph // the graph needs no call chains
+	// A function that has returned is no caller, and the graph needs no call chains.
+	s.children, s.asked, r.options.Graph = false, false, s.graph
 }
 
 // inTables returns keys that sum up a row, unless the output has no rows, or rows that must stay the same.

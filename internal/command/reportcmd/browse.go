@@ -9,7 +9,6 @@ import (
 
 	"github.com/perfrep/perfrep/internal/command/browse"
 	"github.com/perfrep/perfrep/internal/command/console"
-	"github.com/perfrep/perfrep/internal/command/input"
 	"github.com/perfrep/perfrep/internal/tui"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
@@ -84,7 +83,7 @@ func (r *Command) browse(c *console.Console, recording *perfdata.Reader) (consol
 func (r *Command) browserOptions(h *perfdata.Header) (tui.Options, error) {
 	opts := tui.Options{
 		Title: filepath.Base(r.input.Name()), Listing: r.annotation.text,
-		Stacks:   slices.ContainsFunc(h.Events, input.HasStacks),
+		Stacks:   slices.ContainsFunc(h.Events, (*perfdata.Event).HasStacks),
 		NoStacks: "The samples have no call chains: record with -g or --call-graph dwarf.",
 	}
 	children, err := r.stacks.apply(&r.options, h)

@@ -9,18 +9,17 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/internal/command/cli"
-	"github.com/perfrep/perfrep/internal/command/input"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/report"
 )
 
 // stackOptions holds the options whose meaning depends on whether the recording has stacks.
 type stackOptions struct {
-	inlineGiven                  bool
-	children, inverted           bool
-	graph                        report.Graph
-	withBranches, borrow, stitch bool
-	asked, ordered               bool // -g was given, and named an order
+	inlineGiven                     bool
+	children, inverted              bool
+	graph                           report.Graph
+	withBranches, reference, stitch bool
+	asked, ordered                  bool // -g was given, and named an order
 }
 
 func newStackOptions() stackOptions {
@@ -38,7 +37,7 @@ func (r *Command) callGraphOptions() []cli.Option {
 		cli.Bool("inline", "count inlined code as its caller", &r.options.Inline).SetsFlag(&r.stacks.inlineGiven),
 		cli.Var("max-stack", "N", "keep the innermost N addresses of each stack", &r.options.MaxStack, cli.Depth),
 		cli.Var("ignore-callees", "REGEX", "count what these functions call as their own", &r.options.IgnoreCallees, regexp.Compile),
-		cli.Bool("show-ref-call-graph", "give an event without stacks those of the thread's other samples", &r.stacks.borrow).AddedIn(1),
+		cli.Bool("show-ref-call-graph", "give an event without stacks those of the thread's other samples", &r.stacks.reference).AddedIn(1),
 		cli.Bool("stitch-lbr", "complete the CPU's call stacks from earlier ones, which may err", &r.stacks.stitch).AddedIn(1),
 		cli.Var("p,parent", "REGEX", "add a key for the function on each stack that matches", &r.options.Parent, regexp.Compile).AddedIn(1),
 		cli.Bool("x,exclude-other", "only the samples that have such a parent", &r.options.Filter.HasParent).AddedIn(1),
@@ -120,7 +119,7 @@ func (s *stackOptions) setGraphNumber(word string, earlier int) (err error) {
 
 // apply sets the graph, and reports whether there is a Children column.
 func (s *stackOptions) apply(opts *report.Options, h *perfdata.Header) (children bool, err error) {
-	if !slices.ContainsFunc(h.Events, input.HasStacks) {
+	if !slices.ContainsFunc(h.Events, (*perfdata.Event).HasStacks) {
 		if s.asked && s.graph.Style != report.NoGraph {
 			return false, errors.New("--call-graph (-g): the samples have no call chains: record with -g or --call-graph dwarf")
 		}

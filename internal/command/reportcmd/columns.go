@@ -82,3 +82,16 @@ func (c *columnOptions) shares(sort []report.Field) []report.Field {
 }
 
 func isLatency(f report.Field) bool { return f == report.Latency || f == report.LatencyChildren }
+
+func fieldsNamed(names ...string) []report.Field {
+	fields := make([]report.Field, len(names))
+	for i, name := range names {
+		fields[i], _ = report.FieldNamed(name)
+	}
+	return fields
+}
+
+// names reports whether --sort or --fields has any of some fields.
+func (c *columnOptions) names(fields ...report.Field) bool {
+	return slices.ContainsFunc(slices.Concat(c.sort.Flat(), c.fields.Flat()), func(f report.Field) bool { return slices.Contains(fields, f) })
+}

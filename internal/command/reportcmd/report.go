@@ -158,7 +158,7 @@ func (r *Command) printReport(c *console.Console, recording *perfdata.Reader) (c
 // withReadOptions adds the options that bear on reading alone.
 func (r *Command) withReadOptions(h *perfdata.Header, needs profile.Options) profile.Options {
 	needs.DWARFOnly = r.skipsGoTables(h, needs)
-	needs.BorrowStacks, needs.StitchCalls = r.stacks.borrow, r.stacks.stitch
+	needs.ReferenceStacks, needs.StitchLBR = r.stacks.reference, r.stacks.stitch
 	if r.memMode {
 		needs.Weigh = accessWeight
 	}

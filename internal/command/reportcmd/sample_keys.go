@@ -3,18 +3,9 @@ package reportcmd
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/perfrep/perfrep/report"
 )
-
-func fieldsNamed(names ...string) []report.Field {
-	fields := make([]report.Field, len(names))
-	for i, name := range names {
-		fields[i], _ = report.FieldNamed(name)
-	}
-	return fields
-}
 
 func modeShares() []report.Field {
 	return fieldsNamed("overhead_sys", "overhead_us", "overhead_guest_sys", "overhead_guest_us")
@@ -22,11 +13,6 @@ func modeShares() []report.Field {
 
 // sampledCodeKeys returns the keys of the sampled instruction, which would be false of its callers.
 func sampledCodeKeys() []report.Field { return fieldsNamed("addr", "symbol_size", "dso_size") }
-
-// names reports whether --sort or --fields has any of some fields.
-func (c *columnOptions) names(fields ...report.Field) bool {
-	return slices.ContainsFunc(slices.Concat(c.sort.Flat(), c.fields.Flat()), func(f report.Field) bool { return slices.Contains(fields, f) })
-}
 
 // checkSampleKeys refuses the views that would ignore a key or a filter, or give it wrong values.
 func (r *Command) checkSampleKeys() error {

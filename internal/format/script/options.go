@@ -36,15 +36,12 @@ const (
 	FromLineBefore
 )
 
-func hasStack(e *perfdata.Event) bool {
-	return e.SampleFields&(perfdata.SampleCallchain|perfdata.SampleUserStack) != 0
-}
 
 // TextNeeds returns what must be read for the text of a recording.
 func (o *Options) TextNeeds(h *perfdata.Header) profile.Options {
 	var shown fieldSet
 	for _, e := range h.Events {
-		shown |= o.Fields.of(e, hasStack(e) && !o.NoStacks)
+		shown |= o.Fields.of(e, e.HasStacks() && !o.NoStacks)
 	}
 	needs := o.JSONNeeds(h)
 	needs.Stacks, needs.ByLine = needs.Stacks && shown.has(fieldIP), shown.has(fieldSourceLine)
@@ -57,7 +54,7 @@ func (o *Options) TextNeeds(h *perfdata.Header) profile.Options {
 
 // JSONNeeds returns what must be read for the JSON lines of a recording.
 func (o *Options) JSONNeeds(h *perfdata.Header) profile.Options {
-	return profile.Options{Stacks: !o.NoStacks && slices.ContainsFunc(h.Events, hasStack), Inline: o.Report.Inline, MaxStack: o.Report.MaxStack}
+	return profile.Options{Stacks: !o.NoStacks && slices.ContainsFunc(h.Events, (*perfdata.Event).HasStacks), Inline: o.Report.Inline, MaxStack: o.Report.MaxStack}
 }
 
 func (o *Options) shows(e *perfdata.Event) bool { return o.Event == nil || o.Event(e) }

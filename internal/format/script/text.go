@@ -84,9 +84,9 @@ func (w *textWriter) describeEvents(h *perfdata.Header) {
 	for _, e := range h.Events {
 		event := eventText{Event: e, name: fmt.Sprintf("%*s: ", width, printable.String(e.Name))}
 		if w.shows(e) {
-			event.fields = w.Fields.of(e, hasStack(e) && !w.NoStacks)
+			event.fields = w.Fields.of(e, e.HasStacks() && !w.NoStacks)
 		}
-		event.withStack = hasStack(e) && !w.NoStacks && event.fields.has(fieldIP)
+		event.withStack = e.HasStacks() && !w.NoStacks && event.fields.has(fieldIP)
 		if formats != nil && e.Type == typeTracepoint {
 			event.trace = formats.Event(e.Config)
 		}

@@ -7,53 +7,71 @@ import (
 	"github.com/perfrep/perfrep/perfdata"
 )
 
-// standIns has, by a sample's position, the sample whose stack is used in place of its own.
-type standIns map[uint64]*perfdata.Sample
+// completedStacks has, by a sample's position, the sample whose stack is used in place of its own.
+type completedStacks map[uint64]*perfdata.Sample
 
-// A stackLender completes stacks from the thread's previous one, under [Options.BorrowStacks]
-// and [Options.StitchCalls]. The scanner runs it, since a worker doesn't see what came before its chunk.
-type stackLender struct {
+// A stackCompleter completes stacks from the thread's previous one, under [Options.ReferenceStacks]
+// and [Options.StitchLBR]. The scanner runs it, since a worker doesn't see what came before its chunk.
+type stackCompleter struct {
 	opts *Options
 	last map[int32]*perfdata.Sample // by thread: its latest stack, as completed
 }
 
-// checkLending says why a recording's stacks can't be completed as the options ask, if that is so.
-func (o *Options) checkLending(h *perfdata.Header) error {
+// checkCompletion says why a recording's stacks can't be completed as the options ask, if that is so.
+func (o *Options) checkCompletion(h *perfdata.Header) error {
 	const hardwareIndex = 1 << 17 // of [perfdata.Event.BranchFields]
-	canStitch := func(e *perfdata.Event) bool { return branchesAreCalls(e) && e.BranchFields&hardwareIndex != 0 }
-	if o.StitchCalls && (h.BranchDepth <= 0 || !slices.ContainsFunc(h.Events, canStitch)) {
+	canStitch := func(e *perfdata.Event) bool { return e.BranchesAreCalls() && e.BranchFields&hardwareIndex != 0 }
+	if o.StitchLBR && (h.BranchDepth <= 0 || !slices.ContainsFunc(h.Events, canStitch)) {
 		return errors.New("stitching needs the CPU's call stacks with their indexes: record with perf record --call-graph lbr, in perf 5.8 or later")
+	}
+	if o.ReferenceStacks && !slices.ContainsFunc(h.Events, (*perfdata.Event).HasStacks) {
+		return errors.New("no event has stacks to give the others: record one with them, as with -e cycles/call-graph=fp/")
 	}
 	return nil
 }
 
-// advance returns the stand-ins for a chunk's samples.
-func (l *stackLender) advance(chunk *perfdata.Chunk, h *perfdata.Header) (standIns, error) {
+// advance returns the completed stacks of a chunk.
+func (c *stackCompleter) advance(chunk *perfdata.Chunk, h *perfdata.Header) (completedStacks, error) {
 	cursor, err := chunk.Cursor()
-	found := standIns{}
+	found := completedStacks{}
 	for s := new(perfdata.Sample); err == nil && cursor.Next(s); {
 		if !cursor.Expand(s) {
 			continue
 		}
-		last := l.last[s.TID]
-		if last != nil && last.PID != s.PID {
+		last := c.last[s.TID]
+		if last != nil && (last.PID != s.PID || last.Time > s.Time) { // it has moved to another CPU's buffer
 			last = nil
 		}
-		calls := branchesAreCalls(h.Events[s.Event])
+		calls := h.Events[s.Event].BranchesAreCalls()
 		if len(s.Callchain)+len(s.UserStack) == 0 && !calls {
-			if l.opts.BorrowStacks && last != nil {
+			if c.opts.ReferenceStacks && last != nil {
 				found[s.Position] = last
 			}
 			continue
 		}
 		own := stackOnly(s)
-		if l.last[s.TID] = own; l.opts.StitchCalls && calls && last != nil && last.Time <= s.Time {
+		if c.last[s.TID] = own; c.opts.StitchLBR && calls && last != nil {
 			if lost := overwrittenCalls(s, last, h.BranchDepth); len(lost) > 0 {
 				own.Branches, found[s.Position] = append(own.Branches, lost...), own
 			}
 		}
 	}
 	return found, err
+}
+
+// completed returns the sample whose stack s is to have. Another's will do only if it was
+// taken in the same function, and under the same mappings.
+func (sr *stackResolver) completed(s *perfdata.Sample, t *task, j *job) *perfdata.Sample {
+	other := j.completedStacks[s.Position]
+	switch {
+	case other == nil:
+		return s
+	case other.Position == s.Position:
+		return other
+	case j.clock.ofSample(other.Moment).Time < t.view.From || sr.functionAt(t, other.Mode, other.IP) != sr.functionAt(t, s.Mode, s.IP):
+		return s
+	}
+	return other
 }
 
 // stackOnly copies what a sample's stack is built from.
