@@ -87,6 +87,9 @@ func (f Field) Title() string {
 // IsKey reports whether f tells rows apart, rather than weighing them.
 func (f Field) IsKey() bool { return !f.isValid() || !fieldInfos[f].figure }
 
+// IsLabel reports whether f is a key of something that a sample carries, such as [Cgroup].
+func (f Field) IsLabel() bool { return f.isValid() && fieldInfos[f].label != nil }
+
 func (f Field) isFigure() bool     { return !f.IsKey() }
 func (f Field) isLatency() bool    { return f == Latency || f == LatencyChildren }
 func (f Field) isOfChildren() bool { return f == Children || f == LatencyChildren }
@@ -94,7 +97,6 @@ func (f Field) isShare() bool      { return f == Overhead || f == Children || f.
 
 func (f Field) isRatio() bool       { return fieldInfos[f].ratio != nil }
 func (f Field) isOfFrame() bool     { return fieldInfos[f].ofFrame }
-func (f Field) isLabel() bool       { return fieldInfos[f].label != nil }
 func (f Field) usesSymbols() bool   { return fieldInfos[f].usesSymbols }
 func (f Field) isOfSource() bool    { return fieldInfos[f].showsSource }
 func (f Field) showsFunction() bool { return fieldInfos[f].showsFunction }

@@ -44,7 +44,7 @@ func NewFilter(opts Options) *SampleFilter {
 	f := opts.Filter
 	return &SampleFilter{
 		options: opts, comms: newNameSet(f.Comms, nil, nil), dsos: newNameSet(f.DSOs, nil, nil), symbols: newNameSet(f.Symbols, nil, nil),
-		columns: opts.columns(), labelKeys: only(opts.columns(), Field.isLabel), unnamed: map[fileKey]*uint64{},
+		columns: opts.columns(), labelKeys: only(opts.columns(), Field.IsLabel), unnamed: map[fileKey]*uint64{},
 	}
 }
 

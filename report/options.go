@@ -160,7 +160,7 @@ func (o Options) ProfileOptions() profile.Options {
 	switch {
 	case o.DropUnresolved: // the totals depend on the symbols of hidden files too
 	case o.namesHiddenFrames():
-	case slices.ContainsFunc(fields, func(f Field) bool { return f.isLabel() && f.usesSymbols() }): // in any file
+	case slices.ContainsFunc(fields, func(f Field) bool { return f.IsLabel() && f.usesSymbols() }): // in any file
 	case !o.usesSymbols():
 		needs.Named = func(*dso.File) bool { return false }
 	case len(o.Filter.DSOs) > 0:

@@ -156,7 +156,7 @@ type labelledOrigin struct {
 }
 
 func (b *stackBuilder) addOrigins() {
-	keys := only(b.columns, Field.isLabel)
+	keys := only(b.columns, Field.IsLabel)
 	var all []labelledOrigin
 	all, b.originOf = distinct(radix.Indexes(len(b.origins)), func(i int32) labelledOrigin {
 		o := &b.origins[i]

@@ -1,15 +1,19 @@
 package main
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/perfrep/perfrep/internal/command"
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
+	"github.com/perfrep/perfrep/perfdata"
 )
 
 // diffPage returns the page of perfrep diff, and for each of its pictures the boxes' hovers.
@@ -64,7 +68,7 @@ func TestDiffPageColoursOnlyFindings(t *testing.T) {
 	if page, _ = diffPage(t, console.Regressed, "--all", "base.folded", "head.folded"); strings.Contains(page, "<script") {
 		t.Error("a name became markup")
 	}
-	if page, _ = diffPage(t, console.Damaged, "base.folded", "short.folded"); strings.Contains(page, "over all its places") {
+	if page, _ = diffPage(t, console.Damaged, "base.folded", "short.folded"); regexp.MustCompile(`over all its places|class="(regressed|improved)"|<td>(total )?(regressed|improved)`).MatchString(page) {
 		t.Error("there are findings without a verdict")
 	}
 	if _, pictures = diffPage(t, console.Regressed, "--budget", "parse=1", "head.folded"); len(pictures) > 0 {
@@ -83,6 +87,43 @@ func TestDiffPageOfRecordings(t *testing.T) {
 		_, pictures := diffPage(t, console.Done, symfs, c.path, c.path)
 		if boxes := pictures[0]; boxes[0] != c.root || !slices.ContainsFunc(boxes, func(box string) bool { return strings.HasPrefix(box, c.box) }) {
 			t.Errorf("want %q and %q in %q", c.root, c.box, boxes)
+		}
+	}
+}
+
+// samplesByLine builds a library, and returns samples of its lines, at the addresses that objdump gives them.
+func samplesByLine(t *testing.T, dir, name, source string, base perfdata.Address, counts map[int]int) (samples []perfdata.Sample) {
+	t.Helper()
+	folder := testenv.Tree{"work.c": []byte(source)}.Write(t)
+	testenv.Run(t, folder, "gcc", "-g", "-shared", "-o", filepath.Join(dir, name), "work.c")
+	code := testenv.Run(t, dir, "objdump", "-l", "--disassemble=work", name)
+	for line, count := range counts {
+		address, _ := strconv.ParseUint(submatches(regexp.MustCompile(fmt.Sprintf(`work\.c:%d\n +(\w+):`, line)), code)[0], 16, 64)
+		samples = append(samples, slices.Repeat([]perfdata.Sample{{IP: base + perfdata.Address(address)}}, count)...)
+	}
+	return samples
+}
+
+func TestPagesLeadToLines(t *testing.T) {
+	const source = "int work(int n) {\nn *= n;\nn ^= 77;\nreturn n / (n + 1); /* <b>secret */\n}\n"
+	dir := t.TempDir()
+	header := func() *perfdata.Header {
+		return &perfdata.Header{Events: []*perfdata.Event{eventWith("cycles", 1, 0, 0)}}
+	}
+	base := saveSamples(t, header(), samplesByLine(t, dir, "app", source, 0x10000, map[int]int{2: 500, 4: 500})...)
+	head := saveSamples(t, header(), samplesByLine(t, dir, "lib.so", "\n\n"+source, 0x20000, map[int]int{4: 500, 6: 5000})...)
+	t.Chdir(dir)
+	for _, sources := range []string{"--no-sources", "--sources"} {
+		page, _ := diffPage(t, console.Regressed, "--sort", "sym", "--symfs", dir+",flat", sources, base, head)
+		text := strings.Join(strings.Fields(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(page, " ")), " ")
+		for _, want := range []string{"regressed lines", " 500 500 - work.c:4, was 2", "grew 500 5000 4500 work.c:6, was 4"} {
+			if !strings.Contains(text, want) {
+				t.Errorf("the page lacks %q:\n%s", want, text)
+			}
+		}
+		report := unpacked(t, "html", reportText(t, "-i", head, "--symfs", dir+",flat", sources, "--format", "html"))
+		if wanted := sources == "--sources"; strings.Contains(page, "&lt;b&gt;secret") != wanted || strings.Contains(report, "secret") != wanted {
+			t.Errorf("%s isn't heeded", sources)
 		}
 	}
 }

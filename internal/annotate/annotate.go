@@ -11,6 +11,7 @@
 package annotate
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 
@@ -36,6 +37,8 @@ type Options struct {
 	// NoLines leaves out source lines and inlined calls, so that no DWARF is read.
 	NoLines bool
 
+	// NoText leaves out the text of sources, so that none is read.
+	NoText bool
 	// Prefix is put before a source's path, once that has lost its first PrefixStrip folders.
 	Prefix      string
 	PrefixStrip int
@@ -100,6 +103,14 @@ type Function struct {
 // FunctionOf returns a frame's function, or false for one that is unnamed or inlined.
 func FunctionOf(frame *profile.Frame) (Function, bool) {
 	return Function{frame.File, frame.Offset, frame.Symbol, frame.Plain}, frame.File != nil && frame.Symbol != "" && !frame.Inlined
+}
+
+// Compare orders functions in a way that doesn't depend on how they were found.
+func (f Function) Compare(other Function) int {
+	return cmp.Or(
+		cmp.Compare(f.File.Path, other.File.Path), cmp.Compare(f.Symbol, other.Symbol),
+		cmp.Compare(f.Start, other.Start), cmp.Compare(f.File.BuildID, other.File.BuildID),
+	)
 }
 
 // Name returns the name to show.

@@ -68,8 +68,18 @@ func (an *Annotation) IndexOf(address uint64) (int, bool) {
 	return max(i, 0), i >= 0 && address-all[i].Address < uint64(len(all[i].Bytes))
 }
 
-// Annotate returns the annotation of a function, which need not have samples.
+// IndexAt is IndexOf for an offset in the function's file.
+func (an *Annotation) IndexAt(at dso.Offset) (int, bool) {
+	return an.IndexOf(an.Instructions[0].Address + uint64(at-an.Function.Start))
+}
+
+// Code returns the annotation of a function, without samples.
 // The error says why its code can't be had. Missing source is no error.
+func (a *Annotator) Code(f Function) (*Annotation, error) {
+	return (&Selection{annotator: a}).Annotate(f)
+}
+
+// Annotate is [Annotator.Code] with the selection's samples, if the function has any.
 func (s *Selection) Annotate(f Function) (*Annotation, error) {
 	if f.File == nil || f.Symbol == "" {
 		return nil, errNoFunction
@@ -81,7 +91,7 @@ func (s *Selection) Annotate(f Function) (*Annotation, error) {
 	if sampled := s.functions[f]; sampled != nil {
 		an.Total = sampled.total
 		for _, h := range sampled.hits {
-			if i, ok := an.IndexOf(an.Instructions[0].Address + uint64(h.at-f.Start)); ok {
+			if i, ok := an.IndexAt(h.at); ok {
 				an.Instructions[i].Costs.add(h.event, h.cost)
 			}
 		}

@@ -46,9 +46,8 @@ func branchesByFile(p *profile.Profile, keep func(*profile.Thread) bool) map[*ds
 
 func (an *Annotation) addJumps(f fileBranches) {
 	start := an.Function.Start
-	indexOf := func(at dso.Offset) (int, bool) { return an.IndexOf(an.Instructions[0].Address + uint64(at-start)) }
 	for _, b := range f.branches[sort.Search(len(f.branches), func(i int) bool { return f.branches[i].From >= start }):] {
-		i, inside := indexOf(b.From)
+		i, inside := an.IndexAt(b.From)
 		if !inside {
 			break
 		}
@@ -56,11 +55,11 @@ func (an *Annotation) addJumps(f fileBranches) {
 		an.Instructions[i].Jumps.Mispredicted += b.Mispredicted
 	}
 	for _, b := range f.blocks[sort.Search(len(f.blocks), func(i int) bool { return f.blocks[i].First >= start }):] {
-		first, inside := indexOf(b.First)
+		first, inside := an.IndexAt(b.First)
 		if !inside {
 			break
 		}
-		if last, inside := indexOf(b.Last); inside {
+		if last, inside := an.IndexAt(b.Last); inside {
 			an.Instructions[last].Jumps.EndedRuns += b.Count
 			for i := first; i <= last; i++ {
 				an.Instructions[i].Jumps.Runs += b.Count

@@ -113,10 +113,7 @@ func (s *Selection) Hot(events ...int) []HotFunction {
 				return order
 			}
 		}
-		return cmp.Or(
-			cmp.Compare(a.File.Path, b.File.Path), cmp.Compare(a.Symbol, b.Symbol),
-			cmp.Compare(a.Start, b.Start), cmp.Compare(a.File.BuildID, b.File.BuildID),
-		)
+		return a.Compare(b.Function)
 	})
 	return hot
 }

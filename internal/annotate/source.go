@@ -77,6 +77,9 @@ type sourceSearch struct {
 var errNotHere = errors.New("not found; --prefix says where it is")
 
 func (s sourceSearch) find() *Text {
+	if s.opts.NoText {
+		return &Text{Err: errors.New("its text is left out unless --sources is given")}
+	}
 	failure := errNotHere
 	for _, place := range []func() (*Text, error){s.inArchive, s.underPrefix, s.underSymFS, s.atRecordedPath, s.fromDebuginfod} {
 		text, err := place()

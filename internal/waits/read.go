@@ -25,6 +25,10 @@ type Options struct {
 	Wall bool
 	// States, unless empty, are the only ones to count.
 	States []State
+	// SliceLabel, unless empty, names a label that depends only on time, and NextSlice says when its value
+	// next changes. A wait's length is then divided among the values, and its count goes to the first.
+	SliceLabel string
+	NextSlice  func(time uint64) uint64
 }
 
 // Event returns the name of the profile's event.
@@ -56,7 +60,7 @@ func Read(r *perfdata.Reader, opts profile.Options, which Options) (p *profile.P
 		return nil, nil, err
 	}
 	join := NewJoin(stream, h)
-	total := newSum(join, opts)
+	total := newSum(join, opts, which)
 	for span := range join.Spans() {
 		counts := span.State != Running || which.Wall && clocks[span.Sample.Event]
 		if counts && (len(which.States) == 0 || slices.Contains(which.States, span.State)) {

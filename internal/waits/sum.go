@@ -20,6 +20,9 @@ type sum struct {
 	opts  profile.Options
 	times []profile.TimeRange // in order
 
+	sliceLabel int // an index in the labels, or -1
+	nextSlice  func(uint64) uint64
+
 	frames    frameTable
 	threads   map[threadKey]*profile.Thread
 	labelSets map[string]int32 // by the values' bytes
@@ -27,11 +30,13 @@ type sum struct {
 	stacks    map[string]int32 // by the frames' bytes
 	indexes   map[sampleKey]int
 	samples   []profile.Sample
+	keys      []sampleKey // by sample
 
 	long []longWait
 	cut  int
 
 	key    []byte
+	values []uint64
 	stack  []profile.FrameID
 	record perfdata.Sample
 }
@@ -58,8 +63,9 @@ const (
 	maxLongWaits   = 1 << 16
 )
 
-func newSum(join *Join, opts profile.Options) *sum {
+func newSum(join *Join, opts profile.Options, which Options) *sum {
 	return &sum{
+		sliceLabel: slices.IndexFunc(opts.Labels, func(l profile.Label) bool { return l.Name == which.SliceLabel && l.Name != "" }), nextSlice: which.NextSlice,
 		join: join, opts: opts, frames: frameTable{stream: join.stream},
 		times:   slices.SortedFunc(slices.Values(opts.Times), func(a, b profile.TimeRange) int { return cmp.Compare(a.From, b.From) }),
 		threads: map[threadKey]*profile.Thread{}, labelSets: map[string]int32{}, stacks: map[string]int32{}, indexes: map[sampleKey]int{},
@@ -80,8 +86,10 @@ func (s *sum) add(span *Span) {
 	case length == 0:
 	case span.State != Running && s.join.switches && span.Length >= longWaitLength:
 		s.putOff(longWait{s.sampleOf(span), span.Start, span.Length})
+	case span.State != Running:
+		s.countWait(s.sampleOf(span), span.Start, span.Length)
 	default:
-		s.count(s.sampleOf(span), length)
+		s.count(s.sampleOf(span), 1, length)
 	}
 }
 
@@ -99,15 +107,41 @@ func (s *sum) putOff(wait longWait) {
 func (s *sum) countCertain(waits []longWait) {
 	for _, w := range waits {
 		length := s.join.Certain(w.start, w.length)
-		if s.count(w.sample, s.within(w.start, length)); length < w.length {
+		if s.countWait(w.sample, w.start, length); length < w.length {
 			s.cut++
 		}
 	}
 }
 
-func (s *sum) count(sample int, length uint64) {
+// countWait counts the part of a wait that is in the times that count.
+func (s *sum) countWait(sample int, start, length uint64) {
+	if s.sliceLabel < 0 || start == 0 {
+		s.count(sample, 1, s.within(start, length))
+		return
+	}
+	for count, end := uint64(1), capped.Add(start, length); start < end; {
+		next := min(s.nextSlice(start), end)
+		if inside := s.within(start, next-start); inside > 0 {
+			s.count(s.inSliceOf(start, sample), count, inside)
+			count = 0
+		}
+		start = next
+	}
+}
+
+// inSliceOf returns the index of the sample that is like another, but for the slice of a time.
+func (s *sum) inSliceOf(time uint64, sample int) int {
+	key := s.keys[sample]
+	s.values = append(s.values[:0], s.labels[key.labels]...)
+	s.record = perfdata.Sample{Moment: perfdata.Moment{Time: time}}
+	s.values[s.sliceLabel] = s.opts.Labels[s.sliceLabel].Value(&s.record)
+	key.labels = s.labelSet(s.values)
+	return s.indexOf(key, s.samples[sample].Frame, func() []profile.FrameID { return s.samples[sample].Stack })
+}
+
+func (s *sum) count(sample int, count, length uint64) {
 	if to := &s.samples[sample]; length > 0 {
-		to.Count, to.Period = to.Count+1, capped.Add(to.Period, length)
+		to.Count, to.Period = to.Count+count, capped.Add(to.Period, length)
 	}
 }
 
@@ -138,12 +172,15 @@ func (s *sum) sampleOf(span *Span) int {
 	if s.opts.ByCPU {
 		key.cpu = span.CPU
 	}
+	return s.indexOf(key, leaf, func() []profile.FrameID { return append([]profile.FrameID(nil), s.stack...) })
+}
+
+// indexOf adds a sample for a key that is new.
+func (s *sum) indexOf(key sampleKey, leaf profile.FrameID, stack func() []profile.FrameID) int {
 	i, known := s.indexes[key]
 	if !known {
-		i, s.indexes[key] = len(s.samples), len(s.samples)
-		s.samples = append(s.samples, profile.Sample{
-			Thread: key.thread, CPU: key.cpu, Labels: key.labels, Frame: leaf, Stack: append([]profile.FrameID(nil), s.stack...),
-		})
+		i, s.indexes[key], s.keys = len(s.samples), len(s.samples), append(s.keys, key)
+		s.samples = append(s.samples, profile.Sample{Thread: key.thread, CPU: key.cpu, Labels: key.labels, Frame: leaf, Stack: stack()})
 	}
 	return i
 }
@@ -177,21 +214,25 @@ func (s *sum) labelsOf(span *Span) int32 {
 	if s.record = (perfdata.Sample{PID: span.PID, TID: span.TID, CPU: span.CPU}); span.Sample != nil {
 		s.record = *span.Sample.Sample
 	}
-	s.key, s.record.Time = s.key[:0], span.Start
+	s.values, s.record.Time = s.values[:0], span.Start
 	for _, label := range s.opts.Labels {
 		value := uint64(span.State)
 		if label.Name != StateLabel {
 			value = label.Value(&s.record)
 		}
+		s.values = append(s.values, value)
+	}
+	return s.labelSet(s.values)
+}
+
+func (s *sum) labelSet(values []uint64) int32 {
+	s.key = s.key[:0]
+	for _, value := range values {
 		s.key = binary.LittleEndian.AppendUint64(s.key, value)
 	}
 	n, isNew := number(s.labelSets, s.key)
 	if isNew {
-		var values []uint64
-		for value := range slices.Chunk(s.key, 8) {
-			values = append(values, binary.LittleEndian.Uint64(value))
-		}
-		s.labels = append(s.labels, values)
+		s.labels = append(s.labels, slices.Clone(values))
 	}
 	return n
 }
@@ -209,7 +250,7 @@ func number(numbers map[string]int32, key []byte) (n int32, isNew bool) {
 // finish completes the samples, while the stream is still open.
 func (s *sum) finish() {
 	s.countCertain(s.long)
-	s.samples = slices.DeleteFunc(s.samples, func(sample profile.Sample) bool { return sample.Count == 0 })
+	s.samples = slices.DeleteFunc(s.samples, func(sample profile.Sample) bool { return sample.Period == 0 })
 	if s.opts.ByThread {
 		for _, t := range s.threads {
 			t.LastComm, t.ProcessComm = s.join.stream.Comm(t.PID, t.TID), s.join.stream.Comm(t.PID, t.PID)

@@ -103,15 +103,13 @@ func (w *writer) heading(out *bytes.Buffer, events string, width int) {
 
 // remark adds a row without figures.
 func (w *writer) remark(format string, args ...any) {
-	w.rows = append(w.rows, row{text: escape(fmt.Sprintf(format, args...))})
+	w.rows = append(w.rows, row{text: printable.Code(fmt.Sprintf(format, args...))})
 }
 
 // code adds a row with the figures of some instructions.
 func (w *writer) code(text string, costs annotate.Costs, instructions ...int) {
-	w.rows = append(w.rows, row{escape(text), true, costs, instructions})
+	w.rows = append(w.rows, row{printable.Code(text), true, costs, instructions})
 }
-
-func escape(text string) string { return printable.String(strings.ReplaceAll(text, "\t", "    ")) }
 
 // tellOf says once why a file's lines are missing, or are in doubt.
 func (w *writer) tellOf(source *annotate.Source) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/perfrep/perfrep/internal/annotate"
 	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/command/flags"
@@ -38,6 +39,10 @@ type Command struct {
 	output string
 
 	inputs []fs.FileInfo // which output must not replace
+
+	sources bool
+	code    annotate.Options
+	lines   [2]diff.LineFinder // by side
 }
 
 // A format is a value of diff's --format.
@@ -115,6 +120,7 @@ func (d *Command) Describe() *cli.Command {
 				cli.OneOf("format", "what to write; by default, as -o's extension says", &d.format, choices),
 				cli.Bool("all", "show unchanged rows too", &d.all),
 				cli.String("o,output", "FILE", "write to FILE", &d.output),
+				flags.Sources(&d.sources).AddedIn(1), flags.Prefix(&d.code).AddedIn(1), flags.PrefixStrip(&d.code).AddedIn(1),
 			}},
 		},
 		Common: []string{"run", "together", "max-time", "fixed-time", "binary-path", "dsos", "sort", "children", "alpha", "min-increase", "min-impact", "budget", "format", "output"},
@@ -218,7 +224,10 @@ func (d *Command) resolveOptions(operands []string) error {
 		i := slices.IndexFunc(formats, func(f format) bool { return slices.Contains(f.extensions, extension) })
 		d.format = &formats[max(i, 0)]
 	}
-	o.Graphs = d.format.graphs && len(operands) == 2
+	if d.sources && !d.format.graphs {
+		return errors.New("--sources is for a page: give -o diff.html")
+	}
+	o.Graphs, d.code.NoText = d.format.graphs && len(operands) == 2, !d.sources
 	o.Thresholds.MinShare = max(o.Thresholds.MinShare, o.Report.MinPercent/100)
 	keys := d.sort.Flat()
 	if d.sort.Adds {

@@ -22,7 +22,7 @@ func (d *Command) compareRuns(c *console.Console, paths []string) (*diff.Result,
 	var runs diff.Runs
 	sides := []diff.Side{diff.Base, diff.Head}
 	for i, side := range sides[len(sides)-len(paths):] {
-		if err := d.readSide(c, paths[i], func(name string, run *saved.Input) { runs.Add(side, name, run) }); err != nil {
+		if err := d.readSide(c, paths[i], &runs, side); err != nil {
 			return nil, err
 		}
 	}
@@ -30,15 +30,8 @@ func (d *Command) compareRuns(c *console.Console, paths []string) (*diff.Result,
 }
 
 // readSide reads one run, or a folder of them in the order of their names.
-func (d *Command) readSide(c *console.Console, path string, add func(name string, run *saved.Input)) error {
-	read := func(path string) error {
-		in := d.inputAt(path)
-		run, err := d.readRun(c, in)
-		if err == nil {
-			add(in.Name(), run)
-		}
-		return err
-	}
+func (d *Command) readSide(c *console.Console, path string, runs *diff.Runs, side diff.Side) error {
+	read := func(path string) error { return d.readRun(c, d.inputAt(path), runs, side) }
 	if path == "-" || !source.IsFolder(path) || source.IsRecordingFolder(path) {
 		return read(path)
 	}
@@ -86,13 +79,13 @@ func (d *Command) inputAt(path string) *input.Recordings {
 	return &in
 }
 
-func (d *Command) readRun(c *console.Console, in *input.Recordings) (*saved.Input, error) {
+func (d *Command) readRun(c *console.Console, in *input.Recordings, runs *diff.Runs, side diff.Side) error {
 	path, stream := in.Path, c.Stdin
 	d.inputs = append(d.inputs, in.FileInfos(c)...)
 	if path != "-" {
 		f, err := os.Open(path)
 		if err != nil {
-			return nil, source.ExplainOpen(path, err)
+			return source.ExplainOpen(path, err)
 		}
 		defer f.Close()
 		stream = f
@@ -101,35 +94,41 @@ func (d *Command) readRun(c *console.Console, in *input.Recordings) (*saved.Inpu
 	if f, ok := stream.(*os.File); ok {
 		info, err := f.Stat()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if info.IsDir() {
-			return d.readRecording(c, in, path, nil)
+			return d.readRecording(c, in, path, nil, runs, side)
 		}
 		reopenable = path != "-" && info.Mode().IsRegular()
 	}
 	content := sniff.Open(stream)
 	switch {
 	case !source.StartsAsRecording(content):
-		return readSaved(c, in, content)
+		run, err := readSaved(c, in, content)
+		if err == nil {
+			runs.Add(side, in.Name(), run)
+		}
+		return err
 	case reopenable:
-		return d.readRecording(c, in, path, nil)
+		return d.readRecording(c, in, path, nil, runs, side)
 	}
-	return d.readRecording(c, in, "-", content)
+	return d.readRecording(c, in, "-", content, runs, side)
 }
 
-// readRecording reads what is at path, or for "-" in stream.
-func (d *Command) readRecording(c *console.Console, in *input.Recordings, path string, stream io.Reader) (*saved.Input, error) {
+// readRecording adds to a side what is at path, or for "-" in stream.
+func (d *Command) readRecording(c *console.Console, in *input.Recordings, path string, stream io.Reader, runs *diff.Runs, side diff.Side) error {
 	if err := in.OpenSource(path, stream); err != nil {
-		return nil, err
+		return err
 	}
 	defer in.Close()
-	p, _, err := in.Read(c, in.Source.Reader, d.options.ProfileOptions())
+	opts, wantsLines := d.options.ProfileOptions(), d.options.WantsLines()
+	opts.ByAddress = opts.ByAddress || wantsLines
+	p, _, err := in.Read(c, in.Source.Reader, opts)
 	if err == nil && d.options.Pairing != diff.Paired { // pairs are judged by wall time too
 		err = input.CheckSamples(p)
 	}
 	if err != nil {
-		return nil, in.Explain(err)
+		return in.Explain(err)
 	}
 	for _, gap := range advice.Gaps(&p.Stats) {
 		c.Say("warning: %s: %s", in.Name(), gap)
@@ -140,7 +139,16 @@ func (d *Command) readRecording(c *console.Console, in *input.Recordings, path s
 	if in.Times.Text != "" {
 		p.Stats.Duration = 0 // that of the whole run would be judged
 	}
-	return &saved.Input{Profile: p}, nil
+	var lines *diff.Lines
+	if wantsLines {
+		annotator, err := in.Annotator(p, d.code)
+		if err != nil {
+			return in.Explain(err)
+		}
+		lines = d.lines[side].Find(p, annotator, d.options)
+	}
+	runs.AddWithLines(side, in.Name(), &saved.Input{Profile: p}, lines)
+	return nil
 }
 
 // An unknownKindError is a [saved.ErrUnknown] that says what the input is instead.

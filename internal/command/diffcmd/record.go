@@ -142,11 +142,7 @@ func (d *Command) addRecorded(c *console.Console, runs *diff.Runs, side diff.Sid
 	if d.recording.pairs.Keep == "" { // the file is about to go
 		in.Alias = fmt.Sprintf("%s run %d", side, number)
 	}
-	run, err := d.readRecording(c, in, path, nil)
-	if err == nil {
-		runs.Add(side, in.Name(), run)
-	}
-	return err
+	return d.readRecording(c, in, path, nil, runs, side)
 }
 
 // checkOutput finds a mistyped -o before a minute of runs is lost to it.

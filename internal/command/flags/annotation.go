@@ -53,3 +53,8 @@ func PercentType(text *listing.Options) cli.Option {
 		{Word: "global-period", Value: listing.Percent{Global: true}}, {Word: "global-hits", Value: listing.Percent{Global: true, Hits: true}},
 	})
 }
+
+// Sources returns --sources, for a command that writes a page.
+func Sources(wanted *bool) cli.Option {
+	return cli.Bool("sources", "put source text into the page; mind whom you give it to", wanted)
+}

@@ -116,13 +116,3 @@ func (in *Recordings) reportDamage(c *console.Console, r *perfdata.Reader, p *pr
 	}
 	return console.Damaged
 }
-
-// timeRanges resolves --time. Percentages need the times of the first and last
-// samples, which cost a pass over the recording where its header lacks them.
-func (in *Recordings) timeRanges(h *perfdata.Header) ([]profile.TimeRange, error) {
-	if !in.Times.IsRelative() || h.FirstSample < h.LastSample {
-		return in.Times.Ranges(h.FirstSample, h.LastSample), nil
-	}
-	first, last, err := in.Source.SampleSpan()
-	return in.Times.Ranges(first, last), err
-}

@@ -3,6 +3,7 @@ package input
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -68,4 +69,19 @@ func (in *Recordings) readWaits(c *console.Console) source.ReadFunc {
 		}
 		return p, err
 	}
+}
+
+// ReadWaits reads the one recording again, as --off-cpu would. It needs Reread, and leaves damage to the first reading.
+func (in *Recordings) ReadWaits(opts profile.Options) (p *profile.Profile, warnings []string, err error) {
+	r, err := in.Source.Reopen()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer r.Close()
+	read := func(r *perfdata.Reader, opts profile.Options) (p *profile.Profile, err error) {
+		p, warnings, err = waits.Read(r, opts, in.Waiting.Options)
+		return p, err
+	}
+	p, _, err = in.readBy(read, &console.Console{Stderr: io.Discard}, r, opts, func(*profile.Profile, source.Files) error { return nil })
+	return p, warnings, err
 }

@@ -10,19 +10,20 @@ import (
 
 // annotationOptions says how the views that lead on to a function's code show that.
 type annotationOptions struct {
-	code annotate.Options
-	text listing.Options
+	code    annotate.Options
+	text    listing.Options
+	sources bool
 }
 
 func (a *annotationOptions) options() []cli.Option {
 	return addedIn(1, append(flags.Instructions(&a.code, &a.text),
 		cli.Bool("source", "leave out source lines and inlined calls", &a.text.Source),
-		flags.PercentType(&a.text), flags.Prefix(&a.code), flags.PrefixStrip(&a.code),
+		flags.Sources(&a.sources), flags.PercentType(&a.text), flags.Prefix(&a.code), flags.PrefixStrip(&a.code),
 	))
 }
 
 func (r *Command) annotator(p *profile.Profile) (*annotate.Annotator, error) {
 	opts := r.annotation.code
-	opts.Names = r.options.Names
+	opts.Names, opts.NoLines = r.options.Names, r.output.format.page && !r.annotation.text.Source
 	return r.input.Annotator(p, opts)
 }

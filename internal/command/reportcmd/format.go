@@ -25,6 +25,7 @@ type format struct {
 	// writeTimeline takes the place of write in a format that keeps the order of time.
 	writeTimeline func(io.Writer, *timeline.Timeline) error
 
+	page         bool // it is written by printPage
 	stacks       bool // it shows whole stacks, not rows
 	threads      bool // it tells threads apart
 	lines        bool // it has source lines
@@ -36,7 +37,7 @@ type format struct {
 // formats lists the default first.
 var formats = []format{
 	{name: "text", extensions: []string{".txt"}, write: writeText},
-	{name: "html", extensions: []string{".html", ".htm"}, write: writeHTML, stacks: true, threads: true},
+	{name: "html", extensions: []string{".html", ".htm"}, page: true, stacks: true},
 	{name: "json", extensions: []string{".json"}, write: writeJSON},
 	{name: "pprof", extensions: []string{".pprof", ".pb.gz"}, write: writePprof, stacks: true, threads: true, lines: true, binary: true},
 	{name: "folded", extensions: []string{".folded", ".collapsed"}, write: writeFolded, stacks: true, single: true},
@@ -52,6 +53,9 @@ var formats = []format{
 func (r *Command) printFormat(c *console.Console, recording *perfdata.Reader) (console.Status, error) {
 	if r.output.format.writeTimeline != nil {
 		return r.printTimeline(c, recording)
+	}
+	if r.output.format.page {
+		return r.printPage(c, recording)
 	}
 	return r.printReport(c, recording)
 }

@@ -16,7 +16,7 @@ import (
 
 // Describe returns the option table.
 func (r *Command) Describe() *cli.Command {
-	return &cli.Command{
+	return r.noteFilters(&cli.Command{
 		Name:     "report",
 		Brief:    "show where a recording's samples fell",
 		Summary:  "Show where a perf recording's samples fell. With TEXT, show only the symbols that hold it.",
@@ -32,7 +32,7 @@ func (r *Command) Describe() *cli.Command {
 			{Title: "Memory accesses and tracepoints", Options: []cli.Option{r.memModeOption(), r.rawTraceOption()}},
 			{Title: "Listings", Options: r.listingOptions()},
 			{Title: "Output", Options: append(r.output.options(), browse.Option(&r.browser).AddedIn(1))},
-			{Title: "Code in the browser", Options: r.annotation.options()},
+			{Title: "Code in the browser and the page", Options: r.annotation.options()},
 			{Title: "Text", Options: r.textOptions()},
 			{Title: "Reports to diff", Options: r.stableOptions()},
 			{Title: "Accepted for perf's sake; always so", Options: r.fixedOptions()},
@@ -45,7 +45,7 @@ func (r *Command) Describe() *cli.Command {
 		Common:  []string{"input", "binary-path", "dsos", "percent-limit", "sort", "children", "format", "output", "tui"},
 		Lacking: slices.Sorted(maps.Keys(lacking)),
 		Instead: lacking,
-	}
+	})
 }
 
 // lacking has the rest of perf report's options, with what to use instead.

@@ -36,6 +36,8 @@ type Command struct {
 	output     outputOptions
 	file       *console.Output // nil when writing to standard output
 
+	filtersGiven []string // as typed
+
 	demangle, strict          bool
 	header, headerOnly, stats bool
 	browser, memMode          bool
@@ -98,7 +100,7 @@ func (r *Command) resolveOptions(operands []string) error {
 		if source.IsRecording(operands[0]) {
 			return fmt.Errorf("%[1]s would be taken as a symbol filter; to read it, say -i %[1]s", operands[0])
 		}
-		r.options.Filter.SymbolPart = operands[0]
+		r.options.Filter.SymbolPart, r.filtersGiven = operands[0], append(r.filtersGiven, "--symbol-filter "+operands[0])
 	default:
 		return fmt.Errorf("unexpected argument %q: only one symbol filter may be given", operands[1])
 	}
@@ -109,6 +111,10 @@ func (r *Command) resolveOptions(operands []string) error {
 	if r.output.chooseFormat(); !r.output.isText() && (r.headerOnly || r.stats) {
 		return fmt.Errorf("--header-only and --stats write only text, not %s", r.output.format.name)
 	}
+	if r.annotation.sources && !r.output.format.page {
+		return errors.New("--sources is for a page: give -o profile.html")
+	}
+	r.input.Reread = r.input.Reread || r.output.format.page // to learn its length first
 	return cmp.Or(r.input.Waiting.Check(), r.checkBrowser(), r.checkStable(), r.checkSampleKeys(), flags.ResolveStyle(&r.annotation.code))
 }
 
@@ -178,9 +184,9 @@ func (r *Command) build(p *profile.Profile) (built *results, err error) {
 		}
 		r.options.Grouping = report.GroupNone // so that the title is the event's
 	}
-	r.options.TextOnly = r.output.isText()
+	r.options.TextOnly = r.output.isText() || r.output.format.page // which wants only the advice
 	built = &results{command: r, profile: p, title: r.input.Name()}
-	if r.output.format.stacks {
+	if r.output.format.stacks && !r.output.format.page {
 		if built.stacks, err = report.BuildStacks(p, r.options); err != nil {
 			return nil, err
 		}

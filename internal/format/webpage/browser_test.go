@@ -1,4 +1,4 @@
-package webpage
+package webpage_test
 
 import (
 	"bytes"
@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/perfrep/perfrep/internal/dev/testenv"
+	"github.com/perfrep/perfrep/internal/format/webpage"
 )
 
 const boxHeight = 19 // as in flame.js
@@ -62,30 +63,70 @@ func evaluate[T any](b browser, format string, args ...any) T {
 	return value
 }
 
-func render(t *testing.T, p *Page) []byte {
+func render(t *testing.T, p *webpage.Page) []byte {
 	t.Helper()
 	var page bytes.Buffer
-	if err := Write(&page, p); err != nil {
+	if err := webpage.Write(&page, p); err != nil {
 		t.Fatal(err)
 	}
 	return page.Bytes()
 }
 
-func (b browser) open(p *Page) {
+func (b browser) open(p *webpage.Page) {
+	b.t.Helper()
+	b.load(render(b.t, p))
+}
+
+func (b browser) load(page []byte) {
 	b.t.Helper()
 	path := filepath.Join(b.t.TempDir(), "page.html")
-	if err := os.WriteFile(path, render(b.t, p), 0o600); err != nil {
+	if err := os.WriteFile(path, page, 0o600); err != nil {
 		b.t.Fatal(err)
 	}
 	address := url.URL{Scheme: "file", Path: filepath.ToSlash(path)}
-	b.do(chromedp.Navigate(address.String()), chromedp.WaitReady("body[aria-busy=false]"))
+	b.visit(address.String())
+}
+
+// visit loads an address anew, as a colleague would.
+func (b browser) visit(address string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate("about:blank"), chromedp.Navigate(address), chromedp.WaitReady("body[aria-busy=false]"))
+}
+
+// travel does what takes a step in the history, and waits for the page to follow.
+func (b browser) travel(step func()) {
+	b.t.Helper()
+	evaluate[bool](b, `addEventListener("popstate", () => document.body.classList.add("moved"), {once: true}), document.body.classList.remove("moved"), true`)
+	step()
+	b.do(chromedp.WaitReady("body.moved"))
+}
+
+// drag drags over the time line, between two fractions of its width.
+func (b browser) drag(from, to float64) {
+	b.t.Helper()
+	for _, step := range []struct {
+		kind   input.DispatchMouseEventType
+		across float64
+	}{{"mousePressed", from}, {"mouseMoved", to}, {"mouseReleased", to}} {
+		x, y := b.point(`[aria-label="Time line"]`, step.across, 25)
+		if _, err := chromedp.Call(b.tab, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: step.kind, X: x, Y: y, Button: "left", ClickCount: 1}); err != nil {
+			b.t.Fatal(err)
+		}
+	}
+}
+
+func (b browser) wantFocus(id string) {
+	b.t.Helper()
+	if got := evaluate[string](b, `document.activeElement.closest("[id]")?.id ?? ""`); got != id {
+		b.t.Errorf("the focus is in %q, want %q", got, id)
+	}
 }
 
 // texts returns the text of each element that a selector finds, with a space between a row's cells.
 func (b browser) texts(selector string) []string {
 	b.t.Helper()
 	return evaluate[[]string](b, `[...document.querySelectorAll(%q)].map(e =>
-		e.matches(".row") ? [...e.children].map(cell => cell.textContent).join(" ") : e.textContent)`, selector)
+		e.matches(".row, .code") ? [...e.children].map(cell => cell.textContent).join(" ") : e.textContent)`, selector)
 }
 
 func (b browser) want(selector string, want ...string) {
@@ -111,13 +152,13 @@ func (b browser) click(selector string) {
 func (b browser) box(depth int, across float64) (x, y float64) {
 	b.t.Helper()
 
-	return b.point("canvas", across, depth*boxHeight+boxHeight/2)
+	return b.point("#flame canvas", across, depth*boxHeight+boxHeight/2)
 }
 
 // color returns what is painted at the top of a box, clear of its text.
 func (b browser) color(depth int, across float64) string {
 	b.t.Helper()
-	return evaluate[string](b, `(c => c.getContext("2d").getImageData(c.width * %v, %d, 1, 1).data.join())(document.querySelector("canvas"))`, across, depth*boxHeight+2)
+	return evaluate[string](b, `(c => c.getContext("2d").getImageData(c.width * %v, %d, 1, 1).data.join())(document.querySelector("#flame canvas"))`, across, depth*boxHeight+2)
 }
 
 func (b browser) press(keys string) {

@@ -2,71 +2,68 @@ package webpage
 
 import (
 	"bytes"
+	"compress/zlib"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/zlib"
-
+	"github.com/perfrep/perfrep/internal/number/intern"
 	"github.com/perfrep/perfrep/internal/text/printable"
-	"github.com/perfrep/perfrep/report"
 )
 
-// A catalog is all of a page's data but the stacks. assets/decode.js reads both.
+// A catalog is all of a page's data but the stacks and their sums. assets/decode.js reads both.
 type catalog struct {
-	Facts    []Fact   `json:"facts,omitempty"`
-	Warnings []string `json:"warnings,omitempty"`
-	Events   []event  `json:"events"`
-	Origins  []origin `json:"origins"`
-	Files    []string `json:"files,omitempty"`
+	Facts    []Fact    `json:"facts,omitempty"`
+	Filters  []string  `json:"filters,omitempty"`
+	Warnings []string  `json:"warnings,omitempty"`
+	Events   []event   `json:"events"`
+	Threads  []thread  `json:"threads,omitempty"`
+	Slices   Slices    `json:"slices"`
+	Listings []listing `json:"listings,omitempty"`
+	Files    []string  `json:"files,omitempty"`
+
 	// These three have an item for each frame.
 	Names  []string `json:"names,omitempty"`
-	FileOf []int    `json:"fileOf,omitempty"`
+	FileOf []int32  `json:"fileOf,omitempty"`
 	Marks  []int    `json:"marks,omitempty"`
 
+	StackCount int `json:"stackCount"`
+	NodeCount  int `json:"nodeCount"` // in the tree of the stacks, with its root
+	GroupCount int `json:"groupCount"`
 	SumCount   int `json:"sumCount"`
-	StackCount int `json:"stackCount"` // of distinct stacks
-	FrameCount int `json:"frameCount"` // the sum of their lengths
 }
 
-type event struct {
-	Name   string `json:"name"`
-	Period uint64 `json:"period"`
-}
-
-type origin struct {
-	Comm string `json:"comm"`
-	TID  int32  `json:"tid"`
-}
-
-const (
-	markKernel = 1 << iota
-	markInlined
-	markUnnamed
-)
-
-// encode returns, compressed, the catalog's size as a varint, the catalog as JSON, and the stacks.
-func encode(p *Page) ([]byte, error) {
-	stacks, stackOf := distinctStacks(p.Stacks.Samples)
-	text, err := json.Marshal(newCatalog(p, stacks))
+// encode returns, compressed, the catalog's size as a varint, the catalog as JSON, the stacks, the groups and the sums.
+func encode(p *Page, all *summary, listings []listing) ([]byte, error) {
+	c := newCatalog(p, all)
+	var stacks []byte
+	stacks, c.NodeCount = encodeStacks(all.stacks.Values, len(all.frames.Values))
+	c.Listings = listings
+	text, err := json.Marshal(c)
 	if err != nil {
 		return nil, err
 	}
-	data := append(binary.AppendUvarint(nil, uint64(len(text))), text...)
 	var packed bytes.Buffer
 	w := zlib.NewWriter(&packed)
-	_, err = w.Write(appendSums(appendStacks(data, stacks, len(p.Stacks.Frames)), p.Stacks.Samples, stackOf))
+	for _, part := range [][]byte{appendVarints(nil, uint64(len(text))), text, stacks, encodeGroups(all), encodeSums(all.sums)} {
+		_, failure := w.Write(part)
+		err = errors.Join(err, failure)
+	}
 	err = errors.Join(err, w.Close())
 	return packed.Bytes(), err
 }
 
-func newCatalog(p *Page, stacks [][]int32) *catalog {
-	c := &catalog{SumCount: len(p.Stacks.Samples), StackCount: len(stacks)}
+func newCatalog(p *Page, all *summary) *catalog {
+	c := &catalog{
+		Events: all.events, Threads: all.threads.Values, Slices: p.Slices,
+		StackCount: len(all.stacks.Values), GroupCount: len(all.groups.Values), SumCount: len(all.sums),
+	}
 	for _, f := range p.Facts {
 		c.Facts = append(c.Facts, Fact{printable.String(f.Name), printable.String(f.Value)})
+	}
+	for _, filter := range p.Filters {
+		c.Filters = append(c.Filters, printable.String(filter))
 	}
 	for _, warning := range p.Warnings {
 		lines := strings.Split(warning, "\n")
@@ -75,60 +72,12 @@ func newCatalog(p *Page, stacks [][]int32) *catalog {
 		}
 		c.Warnings = append(c.Warnings, strings.Join(lines, "\n"))
 	}
-	for _, e := range p.Stacks.Events {
-		c.Events = append(c.Events, event{printable.String(e.Name), e.Total.Period})
+	var files intern.Table[string]
+	for _, f := range all.frames.Values {
+		c.Names, c.FileOf, c.Marks = append(c.Names, f.name+f.detail), append(c.FileOf, files.Number(f.file)), append(c.Marks, f.marks)
 	}
-	for i, o := range p.Stacks.Origins {
-		for _, label := range p.Stacks.Labels[i] { // so the page's choice of command tells them apart
-			o.Comm += " (" + label.Value + ")"
-		}
-		c.Origins = append(c.Origins, origin{printable.String(o.Comm), o.TID})
-	}
-	for _, frames := range stacks {
-		c.FrameCount += len(frames)
-	}
-	c.addFrames(p.Stacks.Frames)
+	c.Files = files.Values
 	return c
-}
-
-func (c *catalog) addFrames(frames []report.Frame) {
-	files := map[string]int{}
-	for i := range frames {
-		f := &frames[i]
-		if _, seen := files[f.DSO]; !seen {
-			files[f.DSO], c.Files = len(c.Files), append(c.Files, printable.String(f.DSO))
-		}
-		name, marks := printable.String(f.Name), 0
-		if name == "" {
-			name, marks = fmt.Sprintf("%#x", uint64(f.Offset)), markUnnamed
-		}
-		if f.Level == 'k' || f.Level == 'g' {
-			marks |= markKernel
-		}
-		if f.Inlined {
-			marks |= markInlined
-		}
-		c.Names, c.FileOf, c.Marks = append(c.Names, name), append(c.FileOf, files[f.DSO]), append(c.Marks, marks)
-	}
-}
-
-// distinctStacks returns the stacks in order, and the index of each sample's.
-func distinctStacks(samples []report.Stack) (stacks [][]int32, stackOf []int32) {
-	numbers := map[*int32]int32{} // equal stacks share their memory, and none is empty
-	for _, s := range samples {
-		if _, known := numbers[&s.Frames[0]]; !known {
-			numbers[&s.Frames[0]], stacks = 0, append(stacks, s.Frames)
-		}
-	}
-	slices.SortFunc(stacks, slices.Compare)
-	for i, frames := range stacks {
-		numbers[&frames[0]] = int32(i)
-	}
-	stackOf = make([]int32, len(samples))
-	for i, s := range samples {
-		stackOf[i] = numbers[&s.Frames[0]]
-	}
-	return stacks, stackOf
 }
 
 func appendVarints(b []byte, numbers ...uint64) []byte {
@@ -138,13 +87,13 @@ func appendVarints(b []byte, numbers ...uint64) []byte {
 	return b
 }
 
-// appendStacks appends varints: for each stack, how many frames it shares with
-// the one before, how many follow, and those.
+// encodeStacks takes sorted stacks. It returns varints: for each stack, how many frames
+// it shares with the one before, how many follow, and those.
 //
 // A function calls few others, so a frame is given as its place among the
 // callees that its caller has had so far. The place past the last adds a callee,
 // whose number follows.
-func appendStacks(b []byte, stacks [][]int32, frameCount int) []byte {
+func encodeStacks(stacks [][]int32, frameCount int) (b []byte, nodes int) {
 	root := int32(frameCount)
 	places, callees := map[[2]int32]uint64{}, make([]uint64, root+1)
 	var previous []int32
@@ -153,7 +102,7 @@ func appendStacks(b []byte, stacks [][]int32, frameCount int) []byte {
 		for shared < min(len(previous), len(frames)) && previous[shared] == frames[shared] {
 			shared, caller = shared+1, frames[shared]
 		}
-		b = appendVarints(b, uint64(shared), uint64(len(frames)-shared))
+		b, nodes = appendVarints(b, uint64(shared), uint64(len(frames)-shared)), nodes+len(frames)-shared
 		for _, frame := range frames[shared:] {
 			call := [2]int32{caller, frame}
 			if place, seen := places[call]; seen {
@@ -167,19 +116,38 @@ func appendStacks(b []byte, stacks [][]int32, frameCount int) []byte {
 		}
 		previous = frames
 	}
+	return b, 1 + nodes
+}
+
+// encodeGroups returns varints: each group's fields, its total, and how many sums it has.
+func encodeGroups(all *summary) (b []byte) {
+	sizes := make([]uint64, len(all.groups.Values))
+	for _, s := range all.sums {
+		sizes[s.group]++
+	}
+	for i, g := range all.groups.Values {
+		b = appendVarints(b, uint64(g.event), uint64(g.slice), uint64(g.thread-noThread), uint64(g.waiting), uint64(g.divisor), all.totals[i], sizes[i])
+	}
 	return b
 }
 
-// appendSums appends each sum's event, origin, stack, samples and period. Within
-// one event and origin the stacks ascend, so each is given as a step from the last.
-func appendSums(b []byte, sums []report.Stack, stackOf []int32) []byte {
+// encodeSums returns varints, a field at a time, since that compresses better: all the stacks, the
+// instructions, the samples and the periods. Within a group the stacks ascend, so each is a step from the last.
+func encodeSums(sums []sum) (b []byte) {
 	for i, s := range sums {
-		step := stackOf[i]
-		if i > 0 && s.Event == sums[i-1].Event && s.Origin == sums[i-1].Origin {
-			step -= stackOf[i-1]
+		if i > 0 && s.group == sums[i-1].group {
+			s.stack -= sums[i-1].stack
 		}
-		b = binary.AppendVarint(appendVarints(b, uint64(s.Event), uint64(s.Origin)), int64(step))
-		b = appendVarints(b, s.Samples, s.Period)
+		b = appendVarints(b, uint64(s.stack))
+	}
+	for _, s := range sums {
+		b = appendVarints(b, uint64(s.instruction))
+	}
+	for _, s := range sums {
+		b = appendVarints(b, s.samples)
+	}
+	for _, s := range sums {
+		b = appendVarints(b, s.period)
 	}
 	return b
 }

@@ -1,5 +1,5 @@
-// Package webpage writes a profile as one HTML file that needs no network: a
-// flame graph beside a table of functions.
+// Package webpage writes a profile as one HTML file that needs no network: a time
+// line, a flame graph, a table of functions, and the code of the hot ones.
 package webpage
 
 import (
@@ -11,7 +11,10 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/perfrep/perfrep/internal/annotate"
 	"github.com/perfrep/perfrep/internal/text/printable"
+	"github.com/perfrep/perfrep/internal/waits"
+	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
 )
 
@@ -20,7 +23,29 @@ type Page struct {
 	Title    string
 	Facts    []Fact
 	Warnings []string // each may have several lines
-	Stacks   *report.Stacks
+	Filters  []string // the options that hide anything, as they were typed
+
+	Options   report.Options
+	Slices    Slices // zero for a page without a time line
+	ByLatency bool   // each period is divided by its parallelism
+	Weighted  bool   // the periods are not in the events' own unit
+
+	Profile   *profile.Profile    // read with [Page.Needs]
+	Waits     *profile.Profile    // the same recording's, or nil
+	Annotator *annotate.Annotator // of Profile; nil for a page without code
+}
+
+// Needs returns what the profiles must tell apart. One of wall-clock time must say which samples are waits.
+func (p *Page) Needs(wall bool) profile.Options {
+	needs := p.Options.StackProfileOptions()
+	needs.ByThread, needs.ByAddress = true, true
+	if p.Slices.Count > 0 {
+		needs.Labels = append(needs.Labels, p.Slices.label())
+	}
+	if wall {
+		needs.Labels = append(needs.Labels, profile.Label{Name: waits.StateLabel})
+	}
+	return needs
 }
 
 // A Fact is something known about the recording.
@@ -44,7 +69,7 @@ func Write(w io.Writer, p *Page) error {
 	if err != nil {
 		return err
 	}
-	data, err := encode(p)
+	data, err := p.data()
 	if err != nil {
 		return err
 	}
@@ -59,8 +84,28 @@ func Write(w io.Writer, p *Page) error {
 	return err
 }
 
-// joinScripts makes one module of the scripts. Their order doesn't matter,
-// since nothing runs before the document has loaded.
+func (p *Page) data() ([]byte, error) {
+	var all summary
+	if err := all.add(p.Profile, p); err != nil {
+		return nil, err
+	}
+	var listings []listing
+	listed := 0 // the sums that have instructions
+	if p.Annotator != nil {
+		listings, listed = all.makeListings(p.Profile.Frames, p.Annotator), len(all.sums)
+	}
+	if p.Waits != nil {
+		_ = all.add(p.Waits, p) // it fails only if there is no wait, or none that passes the filter
+	}
+	for i := range all.sums[listed:] {
+		all.sums[listed+i].instruction = 0
+	}
+	all.sort()
+	return encode(p, &all, listings)
+}
+
+// joinScripts makes one module of the scripts, by dropping their imports. Their order
+// doesn't matter, since nothing runs before the document has loaded.
 func joinScripts() (string, error) {
 	names, err := fs.Glob(scripts, "assets/*.js")
 	if err != nil {
@@ -72,7 +117,11 @@ func joinScripts() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		joined.Write(text)
+		for line := range strings.Lines(string(text)) {
+			if !strings.HasPrefix(line, "import ") {
+				joined.WriteString(line)
+			}
+		}
 	}
 	return joined.String(), nil
 }

@@ -1,9 +1,8 @@
-package webpage
+package webpage_test
 
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,10 +11,10 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/perfrep/perfrep/internal/dev/testenv"
+	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/format/webpage"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
-	"github.com/perfrep/perfrep/report"
 )
 
 // A sample is a stack by its names, outermost first. A name that ends in + is inlined.
@@ -25,31 +24,32 @@ type sample struct {
 	names  []string
 }
 
-func pageOf(samples ...sample) *Page {
-	s := &report.Stacks{
-		Events:  []report.Event{{Name: "cycles"}},
-		Origins: []report.Origin{{Comm: "server", TID: 1}, {Comm: "server", TID: 2}, {Comm: "shell", TID: 3}},
-	}
-	s.Labels = make([][]report.Label, len(s.Origins))
+func pageOf(samples ...sample) *webpage.Page {
+	app := &dso.File{Name: "app"}
+	p := &profile.Profile{Header: &perfdata.Header{Events: []*perfdata.Event{{Name: "cycles"}}}, Files: []*dso.File{app}}
+	threads := []*profile.Thread{{Comm: "server", TID: 1}, {Comm: "server", TID: 2}, {Comm: "shell", TID: 3}}
 	var known []string
 	for _, sample := range samples {
-		stack := report.Stack{Origin: sample.origin, Weight: report.Weight{Samples: 1, Period: sample.period}}
+		s := profile.Sample{Thread: threads[sample.origin], Count: 1, Period: sample.period}
 		for _, name := range sample.names {
+			plain, inlined := strings.CutSuffix(name, "+")
 			if !slices.Contains(known, name) {
-				plain, inlined := strings.CutSuffix(name, "+")
 				known = append(known, name)
-				s.Frames = append(s.Frames, report.Frame{Location: report.Location{Name: plain, Inlined: inlined}, DSO: "app"})
+				p.Frames = append(p.Frames, profile.Frame{File: app, Mode: perfdata.ModeUser, Symbol: plain, Plain: true, Inlined: inlined})
 			}
-			stack.Frames = append(stack.Frames, int32(slices.Index(known, name)))
+			id := profile.FrameID(slices.Index(known, name))
+			if s.Stack = append(s.Stack, id); !inlined {
+				s.Frame = id
+			}
 		}
-		s.Samples = append(s.Samples, stack)
-		s.Events[0].Total.Period += sample.period
+		slices.Reverse(s.Stack)
+		p.Samples = append(p.Samples, s)
 	}
-	return &Page{Title: "perf.data", Stacks: s}
+	return &webpage.Page{Title: "perf.data", Profile: p}
 }
 
 // smallPage has recursion, an inlined leaf, and a function with two callers.
-func smallPage() *Page {
+func smallPage() *webpage.Page {
 	return pageOf(
 		sample{0, 40, []string{"main", "walk", "walk", "alloc"}},
 		sample{0, 20, []string{"main", "walk", "hash+"}},
@@ -75,7 +75,17 @@ func TestInBrowser(t *testing.T) {
 	b.run("long names", testLongNames)
 	b.run("awkward names", testAwkwardNames)
 	b.run("extremes", testExtremes)
+	b.run("inverting", testInverting)
+	b.run("strip", testStrip)
+	b.run("instances", testInstances)
+	b.run("address", testAddress)
+	b.run("narrow", testNarrow)
 	b.run("recordings", testRecordings)
+	b.run("spans", testSpans)
+	b.run("waits", testWaits)
+	b.run("filters", testFilters)
+	b.run("code", testCode)
+	b.run("no stacks", testNoStacks)
 }
 
 func testZoom(b browser) {
@@ -92,8 +102,9 @@ func testZoom(b browser) {
 	wantTip(2, 0.1, "parse", "30.00% · 1 sample · period 30")
 	b.click("#reset")
 	wantTip(3, 0.5, "hash (inlined)", "20.00% · 1 sample · period 20")
-	b.click("#back")
+	b.travel(func() { b.click("#back") })
 	wantTip(3, 0.5, "alloc", "30.00% · 1 sample · period 30")
+	b.click("#reset")
 	b.click("#invert")
 	wantTip(1, 0.1, "alloc", "70.00% · 2 samples · period 70")
 	wantTip(2, 0.5, "parse", "30.00% · 1 sample · period 30")
@@ -102,24 +113,39 @@ func testZoom(b browser) {
 func testKeys(b browser) {
 	b.open(smallPage())
 	b.shortcut("/")
-	b.press(kb.Tab + kb.ArrowDown + kb.ArrowDown + kb.ArrowRight + kb.Enter)
-	b.want("#status", "30.00% · 1 sample · period 30 · parse")
-	b.want("#back:enabled", "Back")
-	b.press(kb.Backspace)
-	b.want("#status", "100.00% · 4 samples · period 100 · all")
-	b.shortcut("f")
-	b.press(strings.Repeat(kb.Tab, 5) + kb.Home + kb.ArrowDown)
-	b.want("#chosen", "walk")
+	b.press("al" + kb.Enter)
+	b.want("#chosen", "alloc")
+	b.press(kb.Enter)
+	b.want("#status", "60.00% · 2 samples · period 60 · walk")
 	b.press(kb.Escape)
-	b.want("#calls:not([hidden])")
+	b.wantFocus("flame")
+	b.press(kb.ArrowRight + kb.Enter)
+	b.want("#chosen", "parse")
+	b.shortcut("f")
+	b.press(kb.Enter + kb.Home)
+	b.want("#chosen", "alloc")
+	b.travel(func() { b.press(kb.Backspace) })
+	b.want("#chosen", "parse")
+	b.press(kb.Tab + kb.Tab + kb.Enter) // the caller, main
+	b.wantFocus("callees")
+	evaluate[bool](b, `document.getElementById("close").focus(), true`)
+	b.press(kb.Enter)
+	b.want("#details:not([hidden])")
+	b.wantFocus("table")
 }
 
 func testSearch(b browser) {
 	b.open(smallPage())
-	for query, want := range map[string]string{"walk": "60", "walk|alloc": "90", "^i": "10", "Walk": "0", "(": "0"} {
-		b.set("#search", "value", query)
-		b.want("#matched", want+".00% matched")
+	matches := func(shares map[string]string) {
+		for query, want := range shares {
+			b.set("#search", "value", query)
+			b.want("#matched", want)
+		}
 	}
+	const none = "0.00% matched"
+	matches(map[string]string{"walk ": "60.00% matched", "hash (inlined)": "20.00% matched", "walk|alloc": none, "[idle]": none, "idle()": none, "Walk": none, "(": "20.00% matched"})
+	b.click("#searchPattern")
+	matches(map[string]string{"walk|alloc": "90.00% matched", "^i": "10.00% matched", "(": "not a regular expression"})
 	b.set("#search", "value", "walk|idle")
 	if walk, idle, parse := b.color(2, 0.5), b.color(1, 0.99), b.color(2, 0.88); walk != idle || walk == parse {
 		b.t.Errorf("the matches are painted %s and %s, and another box %s", walk, idle, parse)
@@ -129,7 +155,7 @@ func testSearch(b browser) {
 func testTable(b browser) {
 	b.open(smallPage())
 	b.want("#rows .row", "70.00% 70.00% alloc app", "20.00% 60.00% walk app", "10.00% 10.00% idle app",
-		"– 90.00% main app", "– 30.00% parse app", "– 20.00% hash app")
+		"– 90.00% main app", "– 30.00% parse app", "– 20.00% hash (inlined) app")
 	b.click("[data-key=total]")
 	b.want("#rows .own", "main", "alloc", "walk", "parse", "hash", "idle")
 	b.click("[data-key=name]")
@@ -147,7 +173,7 @@ func testCalls(b browser) {
 	b.want("#callees .row")
 	b.click("#callers .row")
 	b.want("#callers .row", "60.00% main", "40.00% walk")
-	b.want("#callees .row", "40.00% walk", "40.00% alloc", "20.00% hash")
+	b.want("#callees .row", "40.00% alloc", "40.00% walk", "20.00% hash (inlined)")
 }
 
 func testThreads(b browser) {
@@ -157,6 +183,9 @@ func testThreads(b browser) {
 	b.want("#total", "3 samples · period 90 · 90.00% of the event")
 	b.set("#thread", "selectedIndex", 4)
 	b.want("#rows .own", "alloc", "main", "parse")
+	b.click("#rows .row")
+	b.set("#thread", "selectedIndex", 3)
+	b.want("#callers .row", "40.00% walk")
 }
 
 func testLongNames(b browser) {
@@ -186,11 +215,11 @@ func testAwkwardNames(b browser) {
 	const name = "</script></title><!-- <img src=x> \"'`&amp; {{data}} é\\ \x1b[1m\xff\u202e"
 	const shown = "</script></title><!-- <img src=x> \"'`&amp; {{data}} é" + `\ \x1b[1m\xff\xe2\x80\xae`
 	p := pageOf(sample{0, 1, []string{"main", name}})
-	p.Title, p.Facts, p.Warnings = name, []Fact{{name, name}}, []string{name + "\nmore"}
-	p.Stacks.Events[0].Name, p.Stacks.Origins[0].Comm, p.Stacks.Frames[1].DSO = name, name, name
+	p.Title, p.Facts, p.Warnings = name, []webpage.Fact{{Name: name, Value: name}}, []string{name + "\nmore"}
+	p.Profile.Header.Events[0].Name, p.Profile.Samples[0].Thread.Comm, p.Profile.Files[0].Name, p.Filters = name, name, name, []string{name}
 	b.open(p)
 	b.click("#rows .row")
-	for _, selector := range []string{"h1", "dt", "dd", "#event option", "#chosen", "#rows .row:first-child .file"} {
+	for _, selector := range []string{"h1", "dt", "dd", "#event option", "#chosen", ".filters code", "#rows .row:first-child .file"} {
 		b.want(selector, shown)
 	}
 	b.want("title", shown+" · perfrep")
@@ -202,9 +231,6 @@ func testAwkwardNames(b browser) {
 }
 
 func testExtremes(b browser) {
-	b.open(pageOf())
-	b.want("#total", "0 samples · period 0")
-
 	samples := []sample{{0, 1 << 50, slices.Repeat([]string{"deep"}, 5000)}}
 	for i := range 1000 {
 		samples = append(samples, sample{0, uint64(1000 - i), []string{"deep", fmt.Sprint("f", i)}})
@@ -220,42 +246,82 @@ func testExtremes(b browser) {
 	}
 }
 
-// testRecordings compares each event's total with the one that perf reported.
-func testRecordings(b browser) {
-	for _, name := range []string{"callchains", "two-events"} {
-		perf, err := os.ReadFile(testenv.Fixture(name + ".report"))
-		if err != nil {
-			b.t.Fatal(err)
-		}
-		totals := regexp.MustCompile(`Event count \(approx.\): (\d+)`).FindAllSubmatch(perf, -1)
-		b.open(&Page{Stacks: readStacks(b.t, testenv.Fixture(name+".data"))})
-		if events := b.texts("#event option"); len(events) != len(totals) {
-			b.t.Fatalf("%s: the events are %q; perf has %d", name, events, len(totals))
-		}
-		for i, total := range totals {
-			b.set("#event", "selectedIndex", i)
-			if got := b.texts("#total")[0]; !strings.HasSuffix(strings.ReplaceAll(got, ",", ""), "period "+string(total[1])) {
-				b.t.Errorf("%s, event %d: %q; perf has %s", name, i, got, total[1])
-			}
-		}
+func testInverting(b browser) {
+	b.open(smallPage())
+	b.click("#invert")
+	b.do(chromedp.MouseClickXY(b.box(1, 0.8)))
+	b.want("#status", "20.00% · 1 sample · period 20 · walk") // its Self, with what was inlined
+	b.click("#invert")
+	b.want("#status", "20.00% · 1 sample · period 20 · all that ends in walk")
+	b.click("#reset")
+	b.do(chromedp.MouseClickXY(b.box(2, 0.8)))
+	b.click("#invert")
+	b.want("#status", "30.00% · 1 sample · period 30 · all under parse")
+	b.click("#invert")
+	b.want("#status", "30.00% · 1 sample · period 30 · parse")
+}
+
+func testStrip(b browser) {
+	samples := []sample{{0, 4000, []string{"main"}}}
+	for i := range 4000 {
+		samples = append(samples, sample{0, 1, []string{fmt.Sprintf("f%04d", i)}})
+	}
+	b.open(pageOf(samples...))
+	b.do(chromedp.MouseClickXY(b.box(1, 0.9)), chromedp.MouseEvent("mouseMoved", 0, 0))
+	x, y := b.box(1, 0.99)
+	b.do(chromedp.MouseEvent("mouseMoved", x, y))
+	if tip := b.texts("#tip code"); len(tip) != 1 || !regexp.MustCompile(`^3,\d+ small calls$`).MatchString(tip[0]) {
+		b.t.Errorf("the opened strip ends in %q", tip)
 	}
 }
 
-func readStacks(t *testing.T, path string) *report.Stacks {
-	t.Helper()
-	recording, err := perfdata.Open(path)
-	if err != nil {
-		t.Fatal(err)
+func testInstances(b browser) {
+	const long = "core::ptr::drop_in_place<std::sync::Arc<std::sync::Mutex<std::collections::HashMap<u64, alloc::vec::Vec<Option<%s>>>>>>"
+	var samples []sample
+	for _, name := range []string{fmt.Sprintf(long, "Tree"), "core::ptr::drop_in_place<z::Apple>", fmt.Sprintf(long, "Leaf"), "core::ptr::drop_in_place<a::Zebra>"} {
+		samples = append(samples, sample{0, 1, []string{name}})
 	}
-	defer recording.Close()
-	var opts report.Options
-	p, err := profile.Read(recording, opts.StackProfileOptions())
-	if err != nil {
-		t.Fatal(err)
+	b.open(pageOf(samples...))
+	b.click("[data-key=name]")
+	b.want("#rows .own", "drop_in_place<Apple>", "drop_in_place<Arc<Mut…u64, Vec<Option<Leaf>>>>>>", "drop_in_place<Arc<Mut…u64, Vec<Option<Tree>>>>>>", "drop_in_place<Zebra>")
+}
+
+func testAddress(b browser) {
+	b.open(smallPage())
+	view := func() string {
+		return strings.Join(b.texts("#total, #matched, #status, #chosen, #rows, [aria-pressed=true]"), "|")
 	}
-	stacks, err := report.BuildStacks(p, opts)
-	if err != nil {
-		t.Fatal(err)
+	b.set("#thread", "selectedIndex", 1)
+	b.set("#search", "value", "p")
+	before := view()
+	b.click("#invert")
+	b.do(chromedp.MouseClickXY(b.box(1, 0.1)))
+	after := view()
+	for _, step := range []struct{ distance, want string }{{"-2", before}, {"2", after}} {
+		if b.travel(func() { evaluate[bool](b, `history.go(%s), true`, step.distance) }); view() != step.want || before == after {
+			b.t.Errorf("after %s steps the view is\n%s, want\n%s", step.distance, view(), step.want)
+		}
 	}
-	return stacks
+	address := evaluate[string](b, `location.href`)
+	if b.visit(address); view() != after {
+		b.t.Errorf("%s shows\n%s, want\n%s", address, view(), after)
+	}
+	b.visit(address + "&zoom=x_y&function=99&span=a&event=none&sort=self2&comm=&inverted=")
+	b.want("#status", "70.00% · 2 samples · period 70 · all that ends in alloc")
+}
+
+func testNarrow(b browser) {
+	b.do(chromedp.EmulateViewport(800, 600))
+	defer b.do(chromedp.EmulateViewport(1280, 720))
+	p := pageOf(sample{0, 1, []string{"main", strings.Repeat("std::vector<int>::", 200) + "at"}})
+	p.Title = strings.Repeat("folder/", 20)
+	b.open(p)
+	b.click("#rows .row")
+	outside := evaluate[[]string](b, `[...document.querySelectorAll("h1, button, #flame, #table, #callers, #chosen")].filter(e => {
+		const box = e.getBoundingClientRect();
+		return box.right > innerWidth || box.bottom > innerHeight || e.matches("h1") && e.scrollWidth > e.clientWidth || e.id === "chosen" && box.height > 50;
+	}).map(e => e.id || e.tagName)`)
+	if len(outside) > 0 {
+		b.t.Errorf("%q don't fit", outside)
+	}
 }

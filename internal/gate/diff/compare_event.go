@@ -33,7 +33,7 @@ func (c *comparison) compareEvent(e event) error {
 		c.doubt("Too few samples%s pass the filters for anything to be tested.", e.of())
 	}
 	if c.Graphs {
-		result.graph = c.newGraph(e, q, &result, opts.Calls)
+		result.graph, result.lines = c.newGraph(e, q, &result, opts.Calls), c.compareLines(e, q, &result)
 	}
 	c.result.Events = append(c.result.Events, result)
 	return nil

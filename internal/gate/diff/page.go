@@ -21,7 +21,8 @@ type page struct {
 type section struct {
 	lead, end string
 	table     table.Table
-	event     *Event // the one whose rows it shows, if any
+	event     *Event   // the one whose rows it shows, if any
+	keys      []string // of those rows
 }
 
 // page lays out the result; with all, its unchanged rows too.
@@ -95,9 +96,11 @@ func (r *Result) keyColumns() (columns []table.Column) {
 
 func (r *Result) rowsSection(e *Event, all bool) section {
 	t := table.Table{Columns: slices.Concat(figureColumns(), []table.Column{{Title: "Share", Number: true}}, r.keyColumns())}
+	var keys []string
 	for _, row := range e.Rows {
 		if all || isReportable(row) {
 			share := fmt.Sprintf("%.1f%%", 100*row.ShareAfter)
+			keys = append(keys, row.Key)
 			t.Add(slices.Concat([]string{resultText(row)}, figures(row, e.Unit), []string{share}, splitKey(row.Key, len(r.Keys)))...)
 		}
 	}
@@ -130,7 +133,7 @@ func (r *Result) rowsSection(e *Event, all bool) section {
 		}
 		addTotal(&t, name, *r.Wall, Nanoseconds)
 	}
-	return section{lead: lead, table: t, end: r.sensitivity(e), event: e}
+	return section{lead: lead, table: t, end: r.sensitivity(e), event: e, keys: keys}
 }
 
 // addTotal adds a row that has no share and no keys.

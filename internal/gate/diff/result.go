@@ -42,8 +42,9 @@ type Event struct {
 	verdict.Result
 
 	filtered, hasStacks, waits bool
-	withCallees                bool   // each row has what it calls outside the filter's files
-	graph                      *graph // nil without Options.Graphs
+	withCallees                bool                    // each row has what it calls outside the filter's files
+	graph                      *graph                  // nil without Options.Graphs
+	lines                      map[string][]lineChange // of the rows that regressed, where they are known
 }
 
 // A Unit is what costs are measured in.

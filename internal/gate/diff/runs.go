@@ -42,6 +42,8 @@ type Runs struct {
 	stacks      intern.Table[string] // of frame numbers as varints, innermost first
 	stackFrames int                  // in all of them
 
+	code [2]map[sourceLine]lineCode // by side
+
 	labelNames intern.Table[string]
 	labelIDs   intern.Table[string]
 	labelSets  []map[string]profile.LabelValue // by index in labelIDs
@@ -58,6 +60,7 @@ type run struct {
 	samples []sample
 	// inclusive is the rows of a saved report by their Children. It is nil without that column.
 	inclusive []sample
+	lines     []sample // its cost by function and line; nil if unknown
 
 	hasCallers bool
 	mangling   stable.Mangling
@@ -80,7 +83,10 @@ type sample struct {
 }
 
 // Add adds a run. A recording is an input of no kind, whose profile was read with [Options.ProfileOptions].
-func (rs *Runs) Add(side Side, name string, in *saved.Input) {
+func (rs *Runs) Add(side Side, name string, in *saved.Input) { rs.AddWithLines(side, name, in, nil) }
+
+// AddWithLines is Add with what a [LineFinder] found in the recording, unless that is nil.
+func (rs *Runs) AddWithLines(side Side, name string, in *saved.Input, lines *Lines) {
 	p, h := in.Profile, in.Profile.Header
 	r := &run{
 		name: name, saved: *in, sums: make([]report.Weight, len(h.Events)), damaged: len(p.Damage) > 0, outliers: p.Outliers,
@@ -112,6 +118,14 @@ func (rs *Runs) Add(side Side, name string, in *saved.Input) {
 	r.mangling, r.samples = stable.RustMangling(symbols), rs.pack(p.Samples, frames, labels)
 	if in.Inclusive != nil {
 		r.inclusive = rs.pack(in.Inclusive.Samples, frames, labels)
+	}
+	if lines != nil {
+		frames = make([]int32, len(lines.frames))
+		for i, f := range lines.frames {
+			f.File = rs.internFile(f.File)
+			frames[i] = rs.frames.Number(f)
+		}
+		r.samples, r.lines, rs.code[side] = merged(r.samples), merged(rs.pack(lines.samples, frames, labels)), lines.code
 	}
 	rs.sides[side] = append(rs.sides[side], r)
 }
@@ -172,6 +186,21 @@ func (rs *Runs) pack(samples []profile.Sample, frames, labels []int32) []sample 
 		}
 	}
 	return packed
+}
+
+// merged adds up the samples that differ only in weight, as those of one function's addresses do.
+func merged(samples []sample) []sample {
+	kept, indexes := []sample{}, map[sample]int{}
+	for _, s := range samples {
+		key := s
+		key.count, key.period = 0, 0
+		if i, known := indexes[key]; known {
+			kept[i].count, kept[i].period = kept[i].count+s.count, kept[i].period+s.period
+		} else {
+			indexes[key], kept = len(kept), append(kept, s)
+		}
+	}
+	return kept
 }
 
 // unpack returns the stacks by their numbers, with or without their inlined frames.

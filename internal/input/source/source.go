@@ -179,6 +179,20 @@ func (s *Source) SampleSpan() (first, last uint64, err error) {
 	return first, last, nil
 }
 
+// LastRecordTime returns the time of the newest record that can be read, at the cost of a pass over the recording.
+func (s *Source) LastRecordTime() (last uint64) {
+	r, err := s.Reopen()
+	if err != nil {
+		return 0
+	}
+	defer r.Close()
+	r.IncludeSwitches()
+	for record, err := r.Next(); err == nil; record, err = r.Next() {
+		last = max(last, record.When().Time)
+	}
+	return last
+}
+
 // ExplainOpen says what to do about a recording that is missing or can't be read.
 func ExplainOpen(path string, err error) error {
 	failed, ok := errors.AsType[*fs.PathError](err)

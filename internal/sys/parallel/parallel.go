@@ -36,6 +36,8 @@ func Together(n int, do func(i int)) {
 	for i := 1; i < n; i++ {
 		others.Go(func() { do(i) })
 	}
-	do(0)
+	if n > 0 {
+		do(0)
+	}
 	others.Wait()
 }

@@ -47,3 +47,6 @@ func plainASCII(s string) bool {
 	}
 	return true
 }
+
+// Code is [String] for a line of source or assembly, whose tabs become blanks.
+func Code(line string) string { return String(strings.ReplaceAll(line, "\t", "    ")) }

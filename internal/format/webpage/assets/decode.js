@@ -1,25 +1,45 @@
 // Reads the data that encode.go wrote.
 
-const KERNEL = 1, INLINED = 2, UNNAMED = 4;
-/** Marks a frame that stands for a file. */
-const WHOLE_FILE = 8;
+/** The marks of a frame, as in frames.go. */
+export const KERNEL = 1, INLINED = 2, UNNAMED = 4, WHOLE_FILE = 8, HIDDEN = 16;
 
 /**
+ * @typedef {{name: string, isTime: boolean, hasWaits: boolean, hasCallers: boolean}} SampledEvent
+ * @typedef {{text: string, inlined?: string, line: number, loops?: number}} Instruction
+ * @typedef {{number?: number, text: string}} Line
+ * @typedef {{name: string, note: string, instructions: Instruction[], lines: Line[]?}} Listing
+ *
  * @typedef {object} Catalog
  * @property {{name: string, value: string}[]} facts
+ * @property {string[]} filters
  * @property {string[]} warnings
- * @property {{name: string, period: number}[]} events
- * @property {{comm: string, tid: number}[]} origins
+ * @property {SampledEvent[]} events
+ * @property {{comm: string, tid: number}[]} threads
+ * @property {{width: number, skipped: number, count: number}} slices
+ * @property {Listing[]} listings
  * @property {string[]} files
  * @property {string[]} names by frame, as are fileOf and marks
  * @property {number[]} fileOf
  * @property {number[]} marks
- * @property {number} sumCount
  * @property {number} stackCount
- * @property {number} frameCount
+ * @property {number} nodeCount
+ * @property {number} groupCount
+ * @property {number} sumCount
+ *
+ * @typedef {object} Group the sums that a choice of event, thread and span takes all or none of
+ * @property {number} event
+ * @property {number} slice from 0, or -1 for samples that are in none
+ * @property {number} thread -1 for the samples that the filter hides
+ * @property {boolean} waiting
+ * @property {number} divisor of its periods
+ * @property {number} total what it adds to the period that shares are taken of
+ * @property {number} period of its sums, as are samples
+ * @property {number} samples
+ * @property {number} from its first sum
+ * @property {number} to
+ *
+ * @typedef {Catalog & {nodes: ReturnType<typeof readStacks>, groups: Group[], sums: ReturnType<typeof readSums>}} Profile
  */
-
-/** @typedef {Catalog & ReturnType<typeof readSums>} Profile */
 
 class Varints {
   /** @param {Uint8Array} bytes */
@@ -38,14 +58,16 @@ class Varints {
     return value;
   }
 
-  signed() {
-    const zigzag = this.next();
-    return zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2;
+  /** @template {Int32Array | Float64Array} T @param {T} array */
+  fill(array) {
+    for (let i = 0; i < array.length; i++) array[i] = this.next();
+    return array;
   }
 
   text() {
     const size = this.next();
-    return new TextDecoder().decode(this.bytes.subarray(this.at, this.at += size));
+    this.at += size;
+    return new TextDecoder().decode(this.bytes.subarray(this.at - size, this.at));
   }
 }
 
@@ -57,7 +79,7 @@ function fromBase64(base64) {
 }
 
 /** @param {string} base64 @returns {Promise<Profile>} */
-async function decode(base64) {
+export async function decode(base64) {
   const stream = new ReadableStream({
     start(source) {
       source.enqueue(fromBase64(base64));
@@ -65,65 +87,76 @@ async function decode(base64) {
     },
   }).pipeThrough(new DecompressionStream("deflate"));
   const input = new Varints(new Uint8Array(await new Response(stream).arrayBuffer()));
-  const catalog = {facts: [], warnings: [], files: [], names: [], fileOf: [], marks: [], ...JSON.parse(input.text())};
-  const profile = {...catalog, ...readSums(input, catalog, readStacks(input, catalog))};
-  if (profile.frameCount === profile.stackCount) groupByFile(profile);
-  return profile;
-}
-
-/** Puts each lone frame under its file, which gives a recording without stacks a graph. @param {Profile} profile */
-function groupByFile(profile) {
-  const {names, fileOf, marks, files, frames} = profile, first = names.length;
-  files.forEach((name, file) => {
-    names.push(name);
-    fileOf.push(file);
-    marks.push(WHOLE_FILE);
-  });
-  profile.frames = new Int32Array(2 * frames.length).map((_, i) => i % 2 ? frames[i >> 1] : first + fileOf[frames[i >> 1]]);
-  profile.start = profile.start.map(at => 2 * at);
-  profile.end = profile.end.map(at => 2 * at);
+  /** @type {Catalog} */
+  const catalog = {facts: [], filters: [], warnings: [], threads: [], listings: [], files: [], names: [], fileOf: [], marks: [], ...JSON.parse(input.text())};
+  const nodes = readStacks(input, catalog), groups = readGroups(input, catalog);
+  return {...catalog, nodes, groups, sums: readSums(input, catalog, groups)};
 }
 
 /**
- * Distinct stack s is frames[start[s]] up to frames[start[s + 1]], outermost first.
+ * Returns the tree of the stacks, in preorder: node 0 is the root, and those under node n go up to end[n].
+ * The stacks that begin with its path go from firstStack[n] up to firstStack[end[n]].
+ * `isOutermost` says that no caller of a node has the same frame.
+ * By stack, `last` is the node at which it ends, and `sampled` the last that isn't inlined.
  * @param {Varints} input @param {Catalog} catalog
  */
-function readStacks(input, {stackCount, frameCount, names}) {
-  const start = new Int32Array(stackCount + 1), frames = new Int32Array(frameCount);
-  const root = names.length;
+function readStacks(input, {stackCount, nodeCount, marks}) {
+  const frame = new Int32Array(nodeCount), parent = new Int32Array(nodeCount), end = new Int32Array(nodeCount).fill(nodeCount);
+  const depth = new Int32Array(nodeCount), firstStack = new Int32Array(nodeCount + 1), isOutermost = new Uint8Array(nodeCount);
+  const last = new Int32Array(stackCount), root = marks.length, timesOpen = new Int32Array(root);
   /** @type {number[][]} */
   const callees = Array.from({length: root + 1}, () => []);
-  for (let s = 0, at = 0; s < stackCount; s++) {
-    const shared = input.next();
-    for (let i = start[Math.max(s - 1, 0)], end = i + shared; i < end; i++) frames[at++] = frames[i];
-    let caller = shared ? frames[at - 1] : root;
-    for (let left = input.next(); left > 0; left--) {
-      const known = callees[caller], place = input.next();
-      if (place === known.length) known.push(input.next());
-      frames[at++] = caller = known[place];
+  frame[0] = -1;
+  firstStack[nodeCount] = stackCount;
+  for (let s = 0, node = 0, next = 1; s < stackCount; s++) {
+    for (const shared = input.next(); depth[node] > shared; node = parent[node]) {
+      end[node] = next;
+      timesOpen[frame[node]]--;
     }
-    start[s + 1] = at;
+    for (let left = input.next(); left > 0; left--, node = next++) {
+      const known = callees[node ? frame[node] : root], place = input.next();
+      if (place === known.length) known.push(input.next());
+      frame[next] = known[place];
+      parent[next] = node;
+      depth[next] = depth[node] + 1;
+      firstStack[next] = s;
+      isOutermost[next] = timesOpen[frame[next]]++ === 0 ? 1 : 0;
+    }
+    last[s] = node;
   }
-  return {start, frames};
+  const sampled = last.map(node => {
+    let at = node;
+    while (depth[at] > 1 && marks[frame[at]] & INLINED) at = parent[at];
+    return at;
+  });
+  return {frame, parent, end, depth, firstStack, isOutermost, last, sampled};
+}
+
+/** @param {Varints} input @param {Catalog} catalog @returns {Group[]} */
+function readGroups(input, {groupCount}) {
+  let to = 0;
+  return Array.from({length: groupCount}, () => {
+    const event = input.next(), slice = input.next() - 1, thread = input.next() - 1, waiting = input.next() > 0;
+    const divisor = input.next(), total = input.next() / divisor, from = to;
+    to += input.next();
+    return {event, slice, thread, waiting, divisor, total, period: 0, samples: 0, from, to};
+  });
 }
 
 /**
- * The stack of sum s is frames[start[s]] up to frames[end[s]].
- * @param {Varints} input @param {Catalog} catalog @param {ReturnType<typeof readStacks>} stacks
+ * Also weighs the groups. A sum's instruction counts through all listings from 1, and is 0 for none.
+ * @param {Varints} input @param {Catalog} catalog @param {Group[]} groups
  */
-function readSums(input, {sumCount}, stacks) {
-  const event = new Int32Array(sumCount), origin = new Int32Array(sumCount);
-  const samples = new Float64Array(sumCount), period = new Float64Array(sumCount);
-  const start = new Int32Array(sumCount), end = new Int32Array(sumCount);
-  for (let s = 0, stack = 0; s < sumCount; s++) {
-    event[s] = input.next();
-    origin[s] = input.next();
-    if (event[s] !== event[s - 1] || origin[s] !== origin[s - 1]) stack = 0;
-    stack += input.signed();
-    start[s] = stacks.start[stack];
-    end[s] = stacks.start[stack + 1];
-    samples[s] = input.next();
-    period[s] = input.next();
+function readSums(input, {sumCount}, groups) {
+  const stack = input.fill(new Int32Array(sumCount)), instruction = input.fill(new Int32Array(sumCount));
+  const samples = input.fill(new Float64Array(sumCount)), period = input.fill(new Float64Array(sumCount));
+  for (const group of groups) {
+    for (let s = group.from; s < group.to; s++) {
+      if (s > group.from) stack[s] += stack[s - 1];
+      period[s] /= group.divisor;
+      group.period += period[s];
+      group.samples += samples[s];
+    }
   }
-  return {event, origin, samples, period, start, end, frames: stacks.frames};
+  return {stack, instruction, samples, period};
 }

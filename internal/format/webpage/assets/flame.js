@@ -1,208 +1,185 @@
-// The flame graph: layout, painting, zoom, mouse and keys.
+// The flame graph: painting, zoom, mouse and keys.
 
-const BOX_HEIGHT = 19, MIN_BOX_WIDTH = 1.5;
+import {HIDDEN} from "./decode.js";
+import {byId, element, hideTip, isShortcut, penFor, showTip} from "./dom.js";
+import {layOut} from "./layout.js";
+import {fitName} from "./names.js";
+import {parseZoom, zoomText} from "./view.js";
+import {counted} from "./words.js";
 
-/**
- * A box without a path stands for neighbours that are too narrow to draw.
- * Its `matched` is how much of its width the search finds in or under them.
- * @typedef {{path: CallPath?, x: number, width: number, matched?: number}} Box
- */
+const BOX_HEIGHT = 19;
 
-class Flame {
-  /** @param {App} app @param {CallTree} tree */
-  constructor(app, tree) {
+/** @typedef {import("./layout.js").Box} Box */
+
+export class Flame {
+  /** @param {import("./app.js").App} app */
+  constructor(app) {
     this.app = app;
-    this.tree = tree;
     this.view = byId("flame");
-    /** @type {HTMLCanvasElement} */
-    this.canvas = this.view.querySelector("canvas");
+    this.canvas = /** @type {HTMLCanvasElement} */ (this.view.querySelector("canvas"));
     /** @type {Box[][]} by depth */
     this.rows = [];
-    /** The zooms so far; the last is the present one. */
-    this.zooms = [tree.root];
-    this.cursor = tree.root;
+    /** @type {Box?} */
+    this.cursor = null;
+    this.zoomDepth = 0;
+    this.skipped = 0;
+    this.width = 0;
     this.listen();
   }
 
   listen() {
-    new ResizeObserver(() => this.layOut()).observe(this.view);
-    this.view.onscroll = this.view.onfocus = this.view.onblur = () => this.paint();
-    this.view.onkeydown = (/** @type {KeyboardEvent} */ event) => this.press(event);
-    this.canvas.onmousemove = event => this.hover(event);
-    this.canvas.onmouseleave = () => byId("tip").hidden = true;
-    this.canvas.onclick = event => {
-      const path = this.pathAt(event);
-      if (path) this.zoom(path);
-    };
-    byId("back").onclick = () => this.back();
-    byId("reset").onclick = () => this.zoom(this.tree.root);
+    const {view, canvas} = this;
+    new ResizeObserver(() => this.width === canvas.clientWidth ? this.paint() : this.update()).observe(view);
+    for (const type of ["scroll", "focus", "blur"]) view.addEventListener(type, () => this.paint());
+    view.onkeydown = event => this.press(event);
+    canvas.onmousemove = event => this.hover(event);
+    canvas.onmouseleave = hideTip;
+    canvas.onclick = event => this.zoom(this.boxAt(event));
   }
 
-  get zoomed() { return this.zooms[this.zooms.length - 1]; }
+  /** @returns {"zoom" | "invertedZoom"} */
+  get zoomPart() { return this.app.view.inverted ? "invertedZoom" : "zoom"; }
 
-  /** @param {CallTree} tree */
-  show(tree) {
-    this.tree = tree;
-    this.zooms = [tree.root];
-    this.showZoom();
+  /** @param {Box?} [box] */
+  zoom(box) {
+    if (!box) return;
+    const {path, skipped} = box, isFunction = skipped < 0 && this.app.canChoose(path.frame);
+    this.app.history.go({[this.zoomPart]: zoomText({frames: path.frames(), skipped: Math.max(skipped, 0)}), ...isFunction && {function: `${path.frame}`}});
   }
 
-  /** @param {CallPath} path */
-  zoom(path) {
-    if (path !== this.zoomed) this.zooms.push(path);
-    this.showZoom();
-  }
-
-  back() {
-    if (this.zooms.length > 1) this.zooms.pop();
-    this.showZoom();
-  }
-
-  showZoom() {
-    byId("tip").hidden = true;
-    byId("back").disabled = this.zooms.length === 1;
-    byId("reset").disabled = this.zoomed === this.tree.root;
-    this.layOut();
-    const top = this.zoomed.depth * BOX_HEIGHT, {scrollTop, clientHeight} = this.view;
+  /** Lays out the view's zoom, and puts the cursor on it. */
+  update() {
+    this.width = this.canvas.clientWidth;
+    const {rows, zoomed, skipped} = layOut(this.app.tree, parseZoom(this.app.view[this.zoomPart]), this.width);
+    Object.assign(this, {rows, skipped, zoomDepth: zoomed.path.depth});
+    /** @type {HTMLElement} */ (this.view.firstElementChild).style.height = `${rows.length * BOX_HEIGHT}px`;
+    const top = this.zoomDepth * BOX_HEIGHT, {scrollTop, clientHeight} = this.view;
     if (top < scrollTop || top > scrollTop + clientHeight / 3) this.view.scrollTop = top - 3 * BOX_HEIGHT;
-    this.moveTo(this.zoomed);
-    if (this.zoomed.frame >= 0) this.app.choose(this.zoomed.frame, false);
-  }
-
-  layOut() {
-    const width = this.canvas.clientWidth, scale = width / (this.zoomed.period || 1);
-    this.rows = [];
-    for (let path = this.zoomed.parent; path; path = path.parent) this.rows[path.depth] = [{path, x: 0, width}];
-    /** @type {Box[]} */
-    let row = [{path: this.zoomed, x: 0, width}];
-    while (row.length > 0) {
-      this.rows.push(row);
-      row = row.flatMap(box => this.boxesUnder(box, scale));
-    }
-    this.view.firstChild.style.height = `${this.rows.length * BOX_HEIGHT}px`;
-    this.paint();
-  }
-
-  /** @param {Box} box @param {number} scale pixels per unit of period @returns {Box[]} */
-  boxesUnder({path, x}, scale) {
-    if (!path) return [];
-    const {tree, app: {matches}} = this, children = tree.children(path), boxes = [];
-    for (const child of children) {
-      const width = child.period * scale;
-      if (width < MIN_BOX_WIDTH) break;
-      boxes.push({path: child, x, width});
-      x += width;
-    }
-    const rest = children.slice(boxes.length);
-    if (rest.length === 0) return boxes;
-    const run = {from: rest[0].from, to: rest[rest.length - 1].to, depth: path.depth};
-    const width = scale * rest.reduce((sum, child) => sum + child.period, 0);
-    return [...boxes, {path: null, x, width, matched: matches ? scale * tree.matched(matches, run) : 0}];
+    hideTip();
+    this.moveTo(zoomed);
   }
 
   /** The canvas holds only the rows in view, since stacks can be deeper than a canvas can be tall. */
   paint() {
-    const {canvas, view} = this, {scrollTop, clientHeight} = view, {font, color} = getComputedStyle(view);
-    canvas.style.height = `${clientHeight}px`;
-    canvas.width = canvas.clientWidth * devicePixelRatio;
-    canvas.height = clientHeight * devicePixelRatio;
-    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(pen, {font, strokeStyle: color, textBaseline: "middle", lineWidth: 1.5});
-    const letter = pen.measureText("m").width;
+    const {scrollTop, clientHeight} = this.view, pen = penFor(this.canvas, clientHeight), {palette, stackMatches, tree, chosen} = this.app;
+    const ink = pen.fillStyle, letter = pen.measureText("m").width, hasFocus = this.view.matches(":focus-visible");
     const end = Math.min(this.rows.length, (scrollTop + clientHeight) / BOX_HEIGHT);
     for (let depth = Math.max(Math.floor(scrollTop / BOX_HEIGHT), 0); depth < end; depth++) {
       const y = depth * BOX_HEIGHT - scrollTop;
-      for (const {path, x, width, matched} of this.rows[depth]) {
-        pen.fillStyle = this.fill(path);
-        pen.fillRect(x, y, width - Math.min(width / 4, 1), path ? BOX_HEIGHT - 1 : BOX_HEIGHT / 3);
+      for (const box of this.rows[depth]) {
+        const {path, skipped, period, x, width} = box, isStrip = skipped >= 0, room = Math.floor((width - 6) / letter);
+        if (width < 0.25) continue;
+        pen.fillStyle = this.fill(box);
+        pen.fillRect(x, y, width - Math.min(width / 4, 1), isStrip && room < 3 ? BOX_HEIGHT / 3 : BOX_HEIGHT - 1);
+        const matched = isStrip && stackMatches ? tree.children(path).slice(skipped).reduce((sum, child) => sum + tree.matched(child, stackMatches), 0) : 0;
         if (matched) {
-          pen.fillStyle = this.app.palette.match();
-          pen.fillRect(x, y, Math.max(matched, 0.5), BOX_HEIGHT / 2);
+          pen.fillStyle = palette.match();
+          pen.fillRect(x, y, Math.max(width * matched / period, 0.5), BOX_HEIGHT / 3);
         }
-        if (!path) continue;
-        pen.fillStyle = color;
-        const room = Math.floor((width - 6) / letter);
-        if (room >= 3) pen.fillText(this.label(path, room), x + 3, y + BOX_HEIGHT / 2, width - 5);
-        if (this.isOutlined(path)) pen.strokeRect(x + 0.75, y + 0.75, Math.max(width - 2.5, 0.5), BOX_HEIGHT - 2.5);
+        if (room >= 3) {
+          pen.fillStyle = ink;
+          pen.fillText(this.label(box, room), x + 3, y + BOX_HEIGHT / 2, width - 5);
+        }
+        if (hasFocus ? box === this.cursor : !isStrip && chosen >= 0 && path.frame === chosen) pen.strokeRect(x + 0.75, y + 0.75, Math.max(width - 2.5, 0.5), BOX_HEIGHT - 2.5);
       }
     }
   }
 
-  /** @param {CallPath} path */
-  isOutlined(path) {
-    return this.view.matches(":focus-visible") ? path === this.cursor : path.frame === this.app.chosen;
-  }
-
-  /** @param {CallPath?} path */
-  fill(path) {
-    const {palette, matches} = this.app;
-    if (!path || path.frame < 0) return palette.neutral();
+  /** @param {Box} box */
+  fill({path, skipped}) {
+    const {palette, matches, selection, versus} = this.app;
+    if (skipped >= 0 || path.frame < 0) return palette.neutral();
     if (matches?.[path.frame]) return palette.match();
-    return palette.ofFrame(path.frame, matches !== null || path.depth < this.zoomed.depth);
+    const faded = matches !== null || path.depth < this.zoomDepth || this.isHidden(path.frame);
+    return versus && !faded ? palette.ofChange(selection.share(path.period), versus.share(path.versus)) : palette.ofFrame(path.frame, faded);
   }
 
-  /** @param {CallPath} path @param {number} room in letters */
-  label(path, room) {
-    const name = fitName(path.frame < 0 ? ["all"] : this.app.names.parts(path.frame), room);
-    return name.length + 9 <= room ? `${name}  ${this.app.selection.percent(path.period)}` : name;
+  /** @param {number} frame */
+  isHidden(frame) {
+    return (this.app.profile.marks[frame] & HIDDEN) !== 0;
+  }
+
+  /** @param {Box} box @param {number} room in letters */
+  label(box, room) {
+    const {path, skipped, period} = box, isFunction = skipped < 0 && path.frame >= 0;
+    const opened = this.skipped > 0 && path.depth === this.zoomDepth && skipped < 0 ? ` › without its ${counted(this.skipped, "largest call")}` : "";
+    const name = fitName(isFunction ? this.app.names.parts(path.frame) : [this.nameOf(box)], room);
+    const hasShare = name.length + 9 <= room && !(isFunction && this.isHidden(path.frame));
+    return `${name}${hasShare ? `  ${this.app.selection.percent(period)}` : ""}${opened}`;
+  }
+
+  /** @param {Box} box */
+  nameOf({path, skipped}) {
+    const {names, tree, view} = this.app, other = parseZoom(view.inverted ? view.zoom : view.invertedZoom).frames;
+    if (skipped >= 0) return counted(tree.children(path).length - skipped, "small call");
+    if (path.frame >= 0) return names.full(path.frame);
+    if (other.length === 0) return "all";
+    return view.inverted ? `all under ${names.shown[other[other.length - 1]]}` : `all that ends in ${other.map(frame => names.shown[frame]).join(" ← ")}`;
+  }
+
+  /** @param {Box} box */
+  figuresOf({path, skipped, period}) {
+    const {selection, versus, tree} = this.app, paths = skipped < 0 ? [path] : tree.children(path).slice(skipped);
+    const figures = `${selection.percent(period)} · ${selection.weight(paths.reduce((sum, each) => sum + tree.samples(each), 0), period)}`;
+    if (skipped < 0 && this.isHidden(path.frame)) return `${figures} that pass the filter`;
+    return versus && skipped < 0 ? `${figures} · ${versus.percent(path.versus)} of the second span` : figures;
   }
 
   /** @param {MouseEvent} event */
-  pathAt({offsetX, offsetY}) {
+  boxAt({offsetX, offsetY}) {
     const row = this.rows[Math.floor((offsetY + this.view.scrollTop) / BOX_HEIGHT)];
-    return row?.find(box => box.x <= offsetX && offsetX < box.x + box.width)?.path;
-  }
-
-  /** @param {CallPath} path */
-  describe({frame, period, samples}) {
-    const {profile, selection} = this.app;
-    return {
-      name: frame < 0 ? "all" : fullName(profile, frame),
-      figures: `${selection.percent(period)} · ${counted(samples, "sample")} · period ${grouped(period)}`,
-    };
+    return row?.find(box => box.x <= offsetX && offsetX < box.x + box.width);
   }
 
   /** @param {MouseEvent} event */
   hover(event) {
-    const path = this.pathAt(event), tip = byId("tip"), {profile, selection} = this.app;
-    tip.hidden = !path;
-    if (!path) return;
-    const {name, figures} = this.describe(path), {frame} = path;
-    tip.replaceChildren(element("div", "", figures), element("code", "", name));
-    if (frame >= 0) {
-      const sums = `self ${selection.percent(selection.self[frame])}, total ${selection.percent(selection.total[frame])}`;
-      tip.append(element("div", "file", `${profile.files[profile.fileOf[frame]]} · on all paths: ${sums}`));
+    const box = this.boxAt(event), {profile, selection} = this.app;
+    if (!box) {
+      hideTip();
+      return;
     }
-    const below = event.clientY + 18, fitsBelow = below + tip.offsetHeight < innerHeight;
-    tip.style.left = `${Math.max(Math.min(event.clientX + 12, innerWidth - tip.offsetWidth - 8), 0)}px`;
-    tip.style.top = `${fitsBelow ? below : Math.max(event.clientY - tip.offsetHeight - 10, 0)}px`;
+    const {frame} = box.path, lines = [element("div", "", this.figuresOf(box)), element("code", "", this.nameOf(box))];
+    if (box.skipped >= 0) lines.push(element("div", "file", "Click to open them."));
+    else if (frame >= 0) {
+      const sums = `on all paths: self ${selection.percent(selection.self[frame])}, total ${selection.percent(selection.total[frame])}`;
+      lines.push(element("div", "file", `${profile.files[profile.fileOf[frame]]} · ${this.isHidden(frame) ? "outside the filter" : sums}`));
+    }
+    showTip(event, ...lines);
   }
 
-  /** @param {CallPath?} [path] */
-  moveTo(path) {
-    if (!path) return;
-    this.cursor = path;
-    const {name, figures} = this.describe(path), top = path.depth * BOX_HEIGHT, {view} = this;
-    byId("status").textContent = `${figures} · ${name}`;
+  /** @param {Box?} [box] */
+  moveTo(box) {
+    if (!box) return;
+    this.cursor = box;
+    const top = depthOf(box) * BOX_HEIGHT, {view} = this;
+    byId("status").textContent = `${this.figuresOf(box)} · ${this.nameOf(box)}`;
     view.scrollTop = Math.min(Math.max(view.scrollTop, top + BOX_HEIGHT - view.clientHeight), top);
     this.paint();
   }
 
+  /** Moves to a function's widest box, if it has any. @param {number} frame */
+  reveal(frame) {
+    this.moveTo(this.rows.flat().filter(box => box.skipped < 0 && box.path.frame === frame).sort((a, b) => b.width - a.width)[0]);
+  }
+
   /** @param {KeyboardEvent} event */
   press(event) {
-    if (event.altKey || event.ctrlKey || event.metaKey) return;
-    const {cursor} = this, pathsAt = (/** @type {number} */ depth) => (this.rows[depth] ?? []).flatMap(box => box.path ?? []);
-    const row = pathsAt(cursor.depth);
+    const {cursor} = this;
+    if (isShortcut(event) || !cursor) return;
+    const row = this.rows[depthOf(cursor)];
     switch (event.key) {
       case "ArrowUp": this.moveTo(cursor.parent); break;
-      case "ArrowDown": this.moveTo(pathsAt(cursor.depth + 1).find(path => path.parent === cursor)); break;
+      case "ArrowDown": this.moveTo(this.rows[depthOf(cursor) + 1]?.find(box => box.parent === cursor)); break;
       case "ArrowLeft": this.moveTo(row[row.indexOf(cursor) - 1]); break;
       case "ArrowRight": this.moveTo(row[row.indexOf(cursor) + 1]); break;
       case "Enter": this.zoom(cursor); break;
-      case "Backspace": this.back(); break;
       default: return;
     }
     event.preventDefault();
   }
+}
+
+/** @param {Box} box */
+function depthOf({path, skipped}) {
+  return skipped < 0 ? path.depth : path.depth + 1;
 }

@@ -1,7 +1,10 @@
-// Shortens and searches the names of functions.
+// Shortens the names of functions.
+
+import {INLINED, WHOLE_FILE} from "./decode.js";
+import {element} from "./dom.js";
 
 /** An operator's name, whose brackets don't nest; an arrow; `::`; or any other character. */
-const NAME_TOKEN = /\boperator ?(?:\(\)|<=>|<<=?|>>=?|->\*?|[<>]=?)|->|::|[^]/g;
+const NAME_TOKEN = /\boperator ?(?:\(\)|<=>|<<=?|>>=?|->\*?|[<>]=?)|->|::|./gs;
 const NO_NAME_OF_ITS_OWN = /^(\{|\d|\$_\d|operator\(\)|(func\d+|\w+wrap\d+|abi0|cold|constprop|isra|llvm|lto_priv|part)\b)/;
 
 /**
@@ -45,44 +48,76 @@ function nestedParts(name) {
 }
 
 /** Returns as much of a name as fits, dropping outer scopes first. @param {string[]} parts @param {number} room */
-function fitName(parts, room) {
+export function fitName(parts, room) {
   let first = parts.length - 1, text = parts[first];
   if (text.length > room) return `${text.slice(0, room - 1)}…`;
-  while (first > 0 && text.length + parts[first - 1].length <= room) text = parts[--first] + text;
+  for (; first > 0 && text.length + parts[first - 1].length <= room; first--) text = parts[first - 1] + text;
   return text;
 }
 
-class Names {
-  /** @param {Profile} profile */
-  constructor({names, marks}) {
-    this.full = names;
-    this.split = names.map((name, frame) => marks[frame] & WHOLE_FILE ? [name] : null);
+/** Returns what nameParts leaves out of a name, without the paths of its types. @param {string} name */
+function argumentsOf(name) {
+  return name.slice(name.search(/[<([]|$/)).replace(/\w+::(?=\w)|\w[\w./-]*\/|go\.shape\./g, "");
+}
+
+/** Returns for each text a part that tells it from the others, which begins near where they first differ. @param {string[]} texts */
+function tellApart(texts) {
+  const lead = 16, sorted = texts.toSorted(), shared = new Map();
+  sorted.slice(1).forEach((text, i) => {
+    let length = 0;
+    while (length < text.length && text[length] === sorted[i][length]) length++;
+    for (const each of [text, sorted[i]]) shared.set(each, Math.max(shared.get(each) ?? 0, length));
+  });
+  return texts.map(text => shared.get(text) > 2 * lead ? `${text.slice(0, lead / 2)}…${text.slice(shared.get(text) - lead)}` : text);
+}
+
+export class Names {
+  /** @param {import("./decode.js").Profile} profile */
+  constructor(profile) {
+    this.profile = profile;
+    this.split = profile.names.map((name, frame) => profile.marks[frame] & WHOLE_FILE ? [name] : nameParts(name));
+    /** By frame: what follows the short name, where another function has the same. */
+    this.instances = profile.names.map(() => "");
+    /** By frame: the text of its row. */
+    this.shown = this.split.map(parts => parts.join(""));
+    for (const alike of Map.groupBy(this.shown.keys(), frame => this.shown[frame]).values()) {
+      if (alike.length > 1) this.nameInstances(alike);
+    }
+    this.shown = this.shown.map((name, frame) => name + this.instances[frame] + this.suffix(frame));
+  }
+
+  /** Takes the first of some ways, each longer than the last, that tells all apart. @param {number[]} frames */
+  nameInstances(frames) {
+    const {names} = this.profile, distinct = [...new Set(frames.map(frame => names[frame]))];
+    if (distinct.length === 1) return;
+    const brief = distinct.map(argumentsOf), whole = distinct.map(name => ` ${name}`);
+    const texts = [tellApart(brief), brief, tellApart(whole)].find(way => new Set(way).size === way.length) ?? whole;
+    const textOf = new Map(distinct.map((name, i) => [name, texts[i]]));
+    for (const frame of frames) this.instances[frame] = textOf.get(names[frame]) ?? "";
   }
 
   /** @param {number} frame */
+  suffix(frame) {
+    return this.profile.marks[frame] & INLINED ? " (inlined)" : "";
+  }
+
+  /** @param {number} frame */
+  full(frame) {
+    return this.profile.names[frame] + this.suffix(frame);
+  }
+
+  /** Returns a name's scopes, and then its own name with its instance. @param {number} frame */
   parts(frame) {
-    return this.split[frame] ??= nameParts(this.full[frame]);
+    return this.split[frame].with(-1, this.split[frame].at(-1) + this.instances[frame]);
   }
 
-  /** Tests a name both in full and as it is shown. @param {number} frame @param {(text: string) => boolean} test */
-  matches(frame, test) {
-    return test(this.full[frame]) || /[<[(]/.test(this.full[frame]) && test(this.parts(frame).join(""));
+  /** Makes a name whose scopes give way before the function's own name does. @param {number} frame */
+  cell(frame) {
+    const parts = this.parts(frame);
+    const cell = element("span", this.suffix(frame) ? "name inlined" : "name",
+      element("span", "scope", element("bdi", "", parts.slice(0, -1).join(""))),
+      element("span", "own", parts[parts.length - 1]), element("span", "suffix", this.suffix(frame)));
+    cell.title = this.full(frame);
+    return cell;
   }
-}
-
-/**
- * Returns a test for a query, as text or as a regular expression. Case matters if the query has capitals.
- * @param {string} query @returns {(text: string) => boolean}
- */
-function matcher(query) {
-  const flags = query === query.toLowerCase() ? "i" : "";
-  const literal = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), flags);
-  try {
-    const pattern = new RegExp(query, flags);
-    // One that matches nothingness, as `operator|` does, would match every name.
-    if (!pattern.test("")) return text => pattern.test(text) || literal.test(text);
-  } catch {
-    // It is only text.
-  }
-  return text => literal.test(text);
 }

@@ -1,0 +1,191 @@
+package webpage
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/perfrep/perfrep/internal/number/intern"
+	"github.com/perfrep/perfrep/internal/number/radix"
+	"github.com/perfrep/perfrep/internal/text/printable"
+	"github.com/perfrep/perfrep/internal/waits"
+	"github.com/perfrep/perfrep/profile"
+	"github.com/perfrep/perfrep/report"
+)
+
+// A summary is all the samples of a page, in sums that it can add up for any event, thread and span.
+// Until sort is called, its numbers depend on the order of the profiles' samples.
+type summary struct {
+	events  []event
+	frames  intern.Table[frame]
+	threads intern.Table[thread]
+	stacks  intern.Slices
+	groups  intern.Table[group]
+	totals  []uint64 // by group: what it adds to the period that shares are taken of
+	sums    []sum
+}
+
+type event struct {
+	Name       string `json:"name"`
+	IsTime     bool   `json:"isTime"` // its periods are nanoseconds
+	HasWaits   bool   `json:"hasWaits"`
+	HasCallers bool   `json:"hasCallers"`
+}
+
+type thread struct {
+	Comm string `json:"comm"`
+	TID  int32  `json:"tid"`
+}
+
+// A group is the sums that a choice of event, thread and span takes all or none of.
+type group struct {
+	event, slice int32
+	thread       int32 // noThread for the samples that the filter hides
+	waiting      int32 // 1 for waits
+	divisor      int32 // of its periods: for latency, how many threads were running
+}
+
+const noThread = -1
+
+type sum struct {
+	group, stack int32
+	// instruction is 1 + an index in all listings' instructions, or 0. Until those are made, it is the sampled frame's ID.
+	instruction     int32
+	samples, period uint64
+}
+
+// add adds a profile's samples. One passes a filter on files or symbols if any of its frames does,
+// so that the page has all the samples of each function that passes.
+func (all *summary) add(p *profile.Profile, page *Page) error {
+	index, err := report.NewIndex(p, page.Options)
+	if err != nil {
+		return err
+	}
+	events := all.addEvents(p, index.Samples, page.Weighted)
+	stacks := stackMaker{index: index, columns: page.Options.Columns, all: &all.frames, numbers: make([]int32, len(p.Frames))}
+	groupOf := make([]int32, slices.Max(index.Origins)+1) // 1 + its number, or 0 until it is met
+	all.sums = slices.Grow(all.sums, len(index.Samples))
+	for i := range index.Samples {
+		s, origin := &index.Samples[i], index.Origins[i]
+		if groupOf[origin] == 0 {
+			g := page.groupOf(p, s, events[s.Event])
+			if index.ShowsOrigin(origin) {
+				g.thread = all.threads.Number(threadOf(index.Row(origin, s.Frame), page.Options.Columns))
+			}
+			if groupOf[origin] = 1 + all.groups.Number(g); len(all.totals) < len(all.groups.Values) {
+				all.totals = append(all.totals, 0)
+			}
+		}
+		g := groupOf[origin] - 1
+		if !page.Options.Relative || index.ShowsOrigin(origin) && index.ShowsFrame(s.Frame) {
+			all.totals[g] += s.Period
+		}
+		if index.ShowsOrigin(origin) && (index.ShowsFrame(s.Frame) || slices.ContainsFunc(s.Stack, index.ShowsFrame)) {
+			stack := all.stacks.Number(stacks.stackOf(s, all.events[events[s.Event]].HasCallers))
+			all.sums = append(all.sums, sum{g, stack, int32(s.Frame), s.Count, s.Period})
+		}
+	}
+	return nil
+}
+
+// addEvents adds the events that have samples, and returns the page's number for each of the profile's.
+func (all *summary) addEvents(p *profile.Profile, samples []profile.Sample, weighted bool) []int32 {
+	sampled, hasCallers := make([]bool, len(p.Header.Events)), make([]bool, len(p.Header.Events))
+	for i := range samples {
+		s := &samples[i]
+		sampled[s.Event], hasCallers[s.Event] = true, hasCallers[s.Event] || len(s.Stack) > 0
+	}
+	numbers := make([]int32, len(sampled))
+	for i, e := range p.Header.Events {
+		if numbers[i] = int32(len(all.events)); sampled[i] {
+			hasWaits := e.Name == waits.OffCPUEvent || e.Name == waits.WallEvent
+			all.events = append(all.events, event{printable.String(e.Name), e.IsClock() && !weighted, hasWaits, hasCallers[i]})
+		}
+	}
+	return numbers
+}
+
+// groupOf leaves it to the caller to fill in the thread.
+func (page *Page) groupOf(p *profile.Profile, s *profile.Sample, event int32) group {
+	label := func(name string) profile.LabelValue {
+		if i := slices.Index(p.Labels, name); i >= 0 {
+			return p.LabelSets[s.Labels][i]
+		}
+		return profile.LabelValue{}
+	}
+	g := group{event: event, slice: int32(label(SliceLabel).Number), thread: noThread, divisor: 1}
+	if name := p.Header.Events[s.Event].Name; name == waits.OffCPUEvent || name == waits.WallEvent && label(waits.StateLabel).Text != waits.Running.String() {
+		g.waiting = 1
+	}
+	if page.ByLatency {
+		g.divisor = max(int32(label(report.Parallelism.String()).Number), 1)
+	}
+	return g
+}
+
+// threadOf adds to the name the keys that a sample carries, so that the page's choice of command tells them apart.
+func threadOf(row report.Row, columns []report.Field) thread {
+	name := row.Comm
+	for _, key := range columns {
+		if key.IsLabel() {
+			name += " (" + row.Text(key) + ")"
+		}
+	}
+	return thread{printable.String(name), row.Thread.ID}
+}
+
+// sort puts everything in an order that depends only on its content, and adds up the sums that are alike.
+func (all *summary) sort() {
+	frameRanks := sortValues(all.frames.Values, compareFrames)
+	for _, stack := range all.stacks.Values {
+		for i, f := range stack {
+			stack[i] = frameRanks[f]
+		}
+	}
+	stackRanks := sortValues(all.stacks.Values, slices.Compare)
+	threadRanks := sortValues(all.threads.Values, func(a, b thread) int { return cmp.Or(cmp.Compare(a.Comm, b.Comm), cmp.Compare(a.TID, b.TID)) })
+	for i, g := range all.groups.Values {
+		if g.thread != noThread {
+			all.groups.Values[i].thread = threadRanks[g.thread]
+		}
+	}
+	groupRanks := sortValues(all.groups.Values, func(a, b group) int {
+		return cmp.Or(cmp.Compare(a.event, b.event), cmp.Compare(a.slice, b.slice), cmp.Compare(a.thread, b.thread),
+			cmp.Compare(a.waiting, b.waiting), cmp.Compare(a.divisor, b.divisor))
+	})
+	for g, total := range slices.Clone(all.totals) {
+		all.totals[groupRanks[g]] = total
+	}
+	for i, s := range all.sums {
+		all.sums[i].group, all.sums[i].stack = groupRanks[s.group], stackRanks[s.stack]
+	}
+	all.sums = merged(all.sums)
+}
+
+// sortValues sorts distinct values, and returns where each has gone.
+func sortValues[T any](values []T, compare func(a, b T) int) (ranks []int32) {
+	order, before := radix.Indexes(len(values)), slices.Clone(values)
+	slices.SortFunc(order, func(a, b int32) int { return compare(before[a], before[b]) })
+	ranks = make([]int32, len(values))
+	for rank, i := range order {
+		ranks[i], values[rank] = int32(rank), before[i]
+	}
+	return ranks
+}
+
+// merged returns the sums in order, with one for all that differ only in weight.
+func merged(sums []sum) []sum {
+	var sorter radix.Sorter
+	order := radix.Indexes(len(sums))
+	sorter.Sort(order, func(i int32) uint64 { return uint64(sums[i].stack)<<32 | uint64(sums[i].instruction) })
+	sorter.Sort(order, func(i int32) uint64 { return uint64(sums[i].group) })
+	kept := make([]sum, 0, len(sums))
+	for _, i := range order {
+		s, n := sums[i], len(kept)-1
+		if n >= 0 && kept[n].group == s.group && kept[n].stack == s.stack && kept[n].instruction == s.instruction {
+			kept[n].samples, kept[n].period = kept[n].samples+s.samples, kept[n].period+s.period
+		} else {
+			kept = append(kept, s)
+		}
+	}
+	return kept
+}
