@@ -82,3 +82,23 @@ func (x *Index) Row(origin int32, frame profile.FrameID) Row {
 	}
 	return row
 }
+
+// Unnamed is [Report.Unnamed], at a cost that doesn't grow with the number of origins.
+func (x *Index) Unnamed() []UnnamedFile {
+	p, o, thread := *x.names.profile, x.names.options, new(profile.Thread)
+	p.Samples, p.Labels = make([]profile.Sample, 0, len(x.Samples)), nil
+	for i, s := range x.Samples {
+		if s.Thread, s.CPU, s.Labels = thread, 0, 0; x.ShowsOrigin(x.Origins[i]) {
+			p.Samples = append(p.Samples, s)
+		}
+	}
+	r, err := Build(&p, Options{
+		Columns: append(only(o.columns(), func(f Field) bool { return f.isOfFrame() || f == Children }), Overhead),
+		Filter:  Filter{DSOs: o.Filter.DSOs, Symbols: o.Filter.Symbols, SymbolPart: o.Filter.SymbolPart},
+		Names:   o.Names, Unresolved: o.Unresolved, Stable: o.Stable, Verbose: o.Verbose, TextOnly: true,
+	})
+	if err != nil { // no sample passes
+		return nil
+	}
+	return r.Unnamed
+}

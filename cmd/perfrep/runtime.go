@@ -9,15 +9,15 @@ import (
 	"github.com/perfrep/perfrep/internal/command/console"
 )
 
-// delayFirstCollection lets the heap reach 96 MB, not Go's 4 MB, before the
-// collector first runs. Most runs are over by then, and longer ones go on
-// with the usual setting. GOGC and GOMEMLIMIT turn this off.
+// delayFirstCollection lets the heap reach 96 MB, not Go's 4 MB, before the collector
+// first runs. Most runs are over by then. In longer ones the heap may grow by half
+// between collections, rather than double. GOGC and GOMEMLIMIT turn this off.
 func delayFirstCollection() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	usual := debug.SetGCPercent(2400) // the first goal is this percentage of 4 MB
-	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	debug.SetGCPercent(2400) // the first goal is this percentage of 4 MB
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, 50)
 }
 
 // startCPUProfile profiles perfrep itself into the file that PERFREP_CPUPROFILE names, if any.

@@ -2,6 +2,7 @@ package annotate
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
@@ -116,4 +117,11 @@ func (s *Selection) Hot(events ...int) []HotFunction {
 		return a.Compare(b.Function)
 	})
 	return hot
+}
+
+// Hottest returns the heaviest of some functions, the heaviest first: as many as can be annotated in a second or two.
+func Hottest[W cmp.Ordered](weights map[Function]W) []Function {
+	const most = 100
+	hot := slices.SortedFunc(maps.Keys(weights), func(a, b Function) int { return cmp.Or(cmp.Compare(weights[b], weights[a]), a.Compare(b)) })
+	return hot[:min(len(hot), most)]
 }

@@ -164,7 +164,7 @@ func TestRead(t *testing.T) {
 
 func TestOnlyTheLongestWaitsAreKeptForTheEnd(t *testing.T) {
 	const many = 3 * maxLongWaits
-	s := newSum(&Join{switches: true}, profile.Options{})
+	s := newSum(&Join{switches: true}, profile.Options{}, Options{})
 	s.add(&Span{State: Blocked, Start: ms, Length: 900 * ms})
 	for i := range uint64(many) {
 		s.add(&Span{State: Blocked, Start: origin + i*2*ms, Length: ms})

@@ -1,35 +1,29 @@
 package input
 
 import (
-	"slices"
-
 	"github.com/perfrep/perfrep/internal/waits"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
 
-// Span returns the time of the first sample, and the part of the recording that --time leaves.
-// It needs Reread. It returns false for samples without times, and for several recordings, whose clocks may differ.
-func (in *Recordings) Span(h *perfdata.Header) (firstSample uint64, span profile.TimeRange, ok bool) {
+// Spans returns the time of the first sample, and the parts of the recording that --time leaves, in order.
+// It needs Reread. There are none for samples without times, or for several recordings, whose clocks may differ.
+func (in *Recordings) Spans(h *perfdata.Header) (firstSample uint64, spans []profile.TimeRange) {
 	if in.merged != nil {
-		return 0, span, false
+		return 0, nil
 	}
 	first, last, err := in.sampleSpan(h)
-	if err != nil {
-		return 0, span, false
-	}
-	span = profile.TimeRange{From: first, To: last}
+	whole := []profile.TimeRange{{From: first, To: last}}
 	if waits.Recorded(h) { // the last wait may end long after the last sample
-		span.To = max(last, in.Source.LastRecordTime())
+		whole[0].To = max(last, in.Source.LastRecordTime())
 	}
-	if ranges := in.Times.Ranges(first, last); len(ranges) > 0 {
-		var bounds []uint64
-		for _, r := range ranges {
-			bounds = append(bounds, r.From, r.To)
-		}
-		span = profile.TimeRange{From: max(span.From, slices.Min(bounds)), To: min(span.To, slices.Max(bounds))}
+	switch ranges := in.Times.Ranges(first, last); {
+	case err != nil || first == whole[0].To:
+		return 0, nil
+	case len(ranges) > 0:
+		return first, intersect(whole, ranges)
 	}
-	return first, span, span.From < span.To
+	return first, whole
 }
 
 // sampleSpan returns the times of the first and last samples, which cost a pass over the recording where its header lacks them.

@@ -55,8 +55,8 @@ func (r *Command) browse(c *console.Console, recording *perfdata.Reader) (consol
 	p, result, err := r.input.Read(session.Holding(), recording, needs)
 	endProgress()
 	defer session.Flush()
-	if err == nil && r.output.event != "" {
-		err = keepEvent(p, r.output.event)
+	if err == nil {
+		err = r.keepEvent(p)
 	}
 	if err == nil {
 		opts.Annotator, err = r.annotator(p)

@@ -30,18 +30,19 @@ func (r *Command) callGraphOptions() []cli.Option {
 	callGraph := cli.Func("g,call-graph", "WORDS",
 		"graph|fractal|flat|folded|none, threshold, limit, caller|callee, function|address|srcline, branch, percent|period|count", r.stacks.setGraph)
 	callGraph.Implied, callGraph.Negated = "graph,0.5,caller,function,percent", "none"
-	return []cli.Option{
+	return append([]cli.Option{
 		cli.Bool("children", "count a sample where it fell, not for its callers", &r.stacks.children),
 		callGraph.Offering(cli.Words("graph fractal flat folded none caller callee function address srcline branch percent period count")),
 		cli.Bool("G,inverted", "the same as -g caller", &r.stacks.inverted),
 		cli.Bool("inline", "count inlined code as its caller", &r.options.Inline).SetsFlag(&r.stacks.inlineGiven),
+	}, r.filtersGiven.noting(
 		cli.Var("max-stack", "N", "keep the innermost N addresses of each stack", &r.options.MaxStack, cli.Depth),
 		cli.Var("ignore-callees", "REGEX", "count what these functions call as their own", &r.options.IgnoreCallees, regexp.Compile),
 		cli.Bool("show-ref-call-graph", "give an event without stacks those of the thread's other samples", &r.stacks.reference).AddedIn(1),
 		cli.Bool("stitch-lbr", "complete the CPU's call stacks from earlier ones, which may err", &r.stacks.stitch).AddedIn(1),
 		cli.Var("p,parent", "REGEX", "add a key for the function on each stack that matches", &r.options.Parent, regexp.Compile).AddedIn(1),
 		cli.Bool("x,exclude-other", "only the samples that have such a parent", &r.options.Filter.HasParent).AddedIn(1),
-	}
+	)...)
 }
 
 // setGraph reads a value of -g. What that doesn't mention stays as it was.

@@ -147,8 +147,12 @@ func (f *format) needs(opts report.Options) profile.Options {
 }
 
 // keepEvent drops the samples of all events but the one that --event picks.
-func keepEvent(p *profile.Profile, wanted string) error {
-	name, err := input.PickEvent(p.Header, "--event", wanted)
+func (r *Command) keepEvent(p *profile.Profile) error {
+	if r.output.event == "" {
+		return nil
+	}
+	r.options.Grouping = report.GroupNone // so that the title is the event's
+	name, err := input.PickEvent(p.Header, "--event", r.output.event)
 	if err != nil {
 		return err
 	}

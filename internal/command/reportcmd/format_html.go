@@ -3,12 +3,10 @@ package reportcmd
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/format/webpage"
 	"github.com/perfrep/perfrep/internal/waits"
@@ -29,19 +27,16 @@ func (r *Command) printPage(c *console.Console, recording *perfdata.Reader) (con
 	if err != nil {
 		return result, err
 	}
-	built, err := r.build(p)
-	if err != nil {
+	if err := r.keepEvent(p); err != nil {
 		return console.NoResult, r.explain(err, p)
 	}
-	page.Profile, page.Facts, page.Warnings = p, pageFacts(p.Header), built.warnings()
+	page.Profile, page.Facts = p, pageFacts(p.Header)
 	switch {
 	case r.input.Waiting.IsOn() || r.options.Branches != profile.IgnoreBranches: // no sample stands for its instruction
 	case page.Slices.Count > 0 && len(needs.Labels) == 1 && !r.memMode && waits.Recorded(h): // waits have few of the other keys
-		var warnings []string
-		if page.Waits, warnings, err = r.input.ReadWaits(needs); err != nil {
-			warnings = []string{fmt.Sprintf("the time line shows no waits: %v", err)}
+		if page.Waits, page.Warnings, err = r.input.ReadWaits(needs); err != nil {
+			page.Warnings = []string{fmt.Sprintf("the time line shows no waits: %v", err)}
 		}
-		page.Warnings = append(page.Warnings, warnings...)
 		fallthrough
 	default:
 		r.annotation.code.NoText = !r.annotation.sources
@@ -49,7 +44,14 @@ func (r *Command) printPage(c *console.Console, recording *perfdata.Reader) (con
 			return console.NoResult, err
 		}
 	}
-	err = r.write(c, func(w io.Writer) error { return webpage.Write(w, page) })
+	summary, err := webpage.Summarize(page)
+	if err != nil {
+		return console.NoResult, r.explain(err, p)
+	}
+	built := &results{command: r, profile: p, unnamed: summary.Unnamed}
+	r.gatherAdvice(built)
+	page.Warnings = append(built.warnings(), page.Warnings...)
+	err = r.write(c, summary.Write)
 	return max(result, r.advise(c, built)), err
 }
 
@@ -62,33 +64,11 @@ func (r *Command) newPage(h *perfdata.Header) *webpage.Page {
 	if i := slices.IndexFunc(r.options.Sort, func(f report.Field) bool { return !f.IsKey() }); i >= 0 {
 		page.ByLatency = isLatency(r.options.Sort[i])
 	}
-	if first, span, ok := r.input.Span(h); ok {
-		page.Slices = webpage.NewSlices(first, span)
+	if first, spans := r.input.Spans(h); len(spans) > 0 {
+		page.Slices = webpage.NewSlices(first, spans)
 		r.input.Waiting.SliceLabel, r.input.Waiting.NextSlice = webpage.SliceLabel, page.Slices.Next
 	}
 	return page
-}
-
-// filterOptions are those that leave samples or frames out.
-const filterOptions = "comms dsos symbols symbol-filter pid tid percentage hide-unresolved cpu time socket-filter " +
-	"state parallelism max-stack ignore-callees parent exclude-other switch-on switch-off"
-
-// noteFilters makes those options keep what was typed, for a page to show.
-func (r *Command) noteFilters(command *cli.Command) *cli.Command {
-	for o := range command.Options() {
-		if name, isSwitch, set := "--"+o.Name, o.Value == "", o.Set; slices.Contains(strings.Fields(filterOptions), o.Name) {
-			o.Set = func(value string) error {
-				r.filtersGiven = slices.DeleteFunc(r.filtersGiven, func(given string) bool { return strings.HasPrefix(given+" ", name+" ") })
-				if !isSwitch {
-					r.filtersGiven = append(r.filtersGiven, name+" "+value)
-				} else if value != o.Negated {
-					r.filtersGiven = append(r.filtersGiven, name)
-				}
-				return set(value)
-			}
-		}
-	}
-	return command
 }
 
 // pageFacts returns what h states, the briefest first. It leaves out the file's

@@ -31,7 +31,7 @@ func (r *Command) listingOptions() []cli.Option {
 		}),
 		cli.OneOf("pretty", "the layout of -T", &l.rawCounts, []cli.Choice[bool]{{Word: "normal", Value: false}, {Word: "raw", Value: true}}),
 		r.input.ShowInfoOption(),
-	}, r.input.SwitchOptions()...))
+	}, r.filtersGiven.noting(r.input.SwitchOptions()...)...))
 }
 
 // listing returns what prints the listing that was asked for, or nil.

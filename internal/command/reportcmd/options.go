@@ -16,15 +16,16 @@ import (
 
 // Describe returns the option table.
 func (r *Command) Describe() *cli.Command {
-	return r.noteFilters(&cli.Command{
+	noting := r.filtersGiven.noting
+	return &cli.Command{
 		Name:     "report",
 		Brief:    "show where a recording's samples fell",
 		Summary:  "Show where a perf recording's samples fell. With TEXT, show only the symbols that hold it.",
 		Operands: "[TEXT]",
 		Sections: []cli.Section{
 			{Title: "Input", Options: r.input.MergeOptions()},
-			{Title: flags.FiltersTitle, Options: slices.Concat(flags.RowFilters(&r.options, &r.stacks.graph), r.input.CPUAndTimeOptions(), r.socketOptions())},
-			{Title: "Waiting", Options: r.input.WaitingOptions()},
+			{Title: flags.FiltersTitle, Options: noting(slices.Concat(flags.RowFilters(&r.options, &r.stacks.graph), r.input.CPUAndTimeOptions(), r.socketOptions())...)},
+			{Title: "Waiting", Options: noting(r.input.WaitingOptions()...)},
 			{Title: "Rows and columns", Options: r.rowOptions()},
 			{Title: "Time", Options: r.timeOptions()},
 			{Title: "Call graphs", Options: r.callGraphOptions()},
@@ -45,7 +46,7 @@ func (r *Command) Describe() *cli.Command {
 		Common:  []string{"input", "binary-path", "dsos", "percent-limit", "sort", "children", "format", "output", "tui"},
 		Lacking: slices.Sorted(maps.Keys(lacking)),
 		Instead: lacking,
-	})
+	}
 }
 
 // lacking has the rest of perf report's options, with what to use instead.

@@ -36,7 +36,7 @@ type Command struct {
 	output     outputOptions
 	file       *console.Output // nil when writing to standard output
 
-	filtersGiven []string // as typed
+	filtersGiven filtersGiven
 
 	demangle, strict          bool
 	header, headerOnly, stats bool
@@ -178,15 +178,12 @@ func (r *Command) skipsGoTables(h *perfdata.Header, needs profile.Options) bool 
 }
 
 func (r *Command) build(p *profile.Profile) (built *results, err error) {
-	if r.output.event != "" {
-		if err := keepEvent(p, r.output.event); err != nil {
-			return nil, err
-		}
-		r.options.Grouping = report.GroupNone // so that the title is the event's
+	if err := r.keepEvent(p); err != nil {
+		return nil, err
 	}
-	r.options.TextOnly = r.output.isText() || r.output.format.page // which wants only the advice
+	r.options.TextOnly = r.output.isText()
 	built = &results{command: r, profile: p, title: r.input.Name()}
-	if r.output.format.stacks && !r.output.format.page {
+	if r.output.format.stacks {
 		if built.stacks, err = report.BuildStacks(p, r.options); err != nil {
 			return nil, err
 		}

@@ -12,12 +12,13 @@ import (
 
 // timeOptions returns the options that say when samples were taken, and weigh them by wall-clock time.
 func (r *Command) timeOptions() []cli.Option {
-	return []cli.Option{
+	return append([]cli.Option{
 		cli.Var("time-quantum", "TIME", "the span of each row of --sort time, in s, ms, us or ns (100ms)", &r.options.TimeQuantum, parseQuantum).AddedIn(1),
 		cli.Bool("ns", "show times to the nanosecond", &r.options.Nanoseconds).AddedIn(1),
 		cli.Bool("latency", "weigh samples by wall-clock time; needs switch records", &r.columns.latency).AddedIn(1),
+	}, r.filtersGiven.noting(
 		cli.Var("parallelism", "COUNTS", "show only the samples taken while so many threads ran, such as 1-2,8", &r.options.Filter.Parallelism, parseParallelism).AddedIn(1),
-	}
+	)...)
 }
 
 // parseQuantum takes a bare number for nanoseconds, as perf does.

@@ -66,7 +66,11 @@ func evaluate[T any](b browser, format string, args ...any) T {
 func render(t *testing.T, p *webpage.Page) []byte {
 	t.Helper()
 	var page bytes.Buffer
-	if err := webpage.Write(&page, p); err != nil {
+	summary, err := webpage.Summarize(p)
+	if err == nil {
+		err = summary.Write(&page)
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	return page.Bytes()

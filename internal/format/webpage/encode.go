@@ -23,10 +23,11 @@ type catalog struct {
 	Listings []listing `json:"listings,omitempty"`
 	Files    []string  `json:"files,omitempty"`
 
-	// These three have an item for each frame.
-	Names  []string `json:"names,omitempty"`
-	FileOf []int32  `json:"fileOf,omitempty"`
-	Marks  []int    `json:"marks,omitempty"`
+	// These four have an item for each frame.
+	Names   []string `json:"names,omitempty"`
+	Details []string `json:"details,omitempty"`
+	FileOf  []int32  `json:"fileOf,omitempty"`
+	Marks   []int    `json:"marks,omitempty"`
 
 	StackCount int `json:"stackCount"`
 	NodeCount  int `json:"nodeCount"` // in the tree of the stacks, with its root
@@ -35,11 +36,10 @@ type catalog struct {
 }
 
 // encode returns, compressed, the catalog's size as a varint, the catalog as JSON, the stacks, the groups and the sums.
-func encode(p *Page, all *summary, listings []listing) ([]byte, error) {
-	c := newCatalog(p, all)
+func (all *Summary) encode() ([]byte, error) {
+	c := newCatalog(all.page, all)
 	var stacks []byte
 	stacks, c.NodeCount = encodeStacks(all.stacks.Values, len(all.frames.Values))
-	c.Listings = listings
 	text, err := json.Marshal(c)
 	if err != nil {
 		return nil, err
@@ -54,9 +54,9 @@ func encode(p *Page, all *summary, listings []listing) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-func newCatalog(p *Page, all *summary) *catalog {
+func newCatalog(p *Page, all *Summary) *catalog {
 	c := &catalog{
-		Events: all.events, Threads: all.threads.Values, Slices: p.Slices,
+		Events: all.events, Threads: all.threads.Values, Slices: p.Slices, Listings: all.listings,
 		StackCount: len(all.stacks.Values), GroupCount: len(all.groups.Values), SumCount: len(all.sums),
 	}
 	for _, f := range p.Facts {
@@ -74,7 +74,8 @@ func newCatalog(p *Page, all *summary) *catalog {
 	}
 	var files intern.Table[string]
 	for _, f := range all.frames.Values {
-		c.Names, c.FileOf, c.Marks = append(c.Names, f.name+f.detail), append(c.FileOf, files.Number(f.file)), append(c.Marks, f.marks)
+		c.Names, c.Details = append(c.Names, f.name+f.offset), append(c.Details, f.line)
+		c.FileOf, c.Marks = append(c.FileOf, files.Number(f.file)), append(c.Marks, f.marks)
 	}
 	c.Files = files.Values
 	return c
@@ -120,7 +121,7 @@ func encodeStacks(stacks [][]int32, frameCount int) (b []byte, nodes int) {
 }
 
 // encodeGroups returns varints: each group's fields, its total, and how many sums it has.
-func encodeGroups(all *summary) (b []byte) {
+func encodeGroups(all *Summary) (b []byte) {
 	sizes := make([]uint64, len(all.groups.Values))
 	for _, s := range all.sums {
 		sizes[s.group]++

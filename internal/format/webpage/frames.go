@@ -13,9 +13,9 @@ import (
 
 // A frame is what a page shows of a function. Those that are equal share a row.
 type frame struct {
-	name, file string
-	detail     string // what the sort keys add to the name, such as a line
-	marks      int
+	name, file   string
+	offset, line string // what the sort keys add to the name
+	marks        int
 }
 
 // The marks of a frame, as in assets/decode.js.
@@ -28,7 +28,7 @@ const (
 )
 
 func compareFrames(a, b frame) int {
-	return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.detail, b.detail), cmp.Compare(a.file, b.file), cmp.Compare(a.marks, b.marks))
+	return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.offset, b.offset), cmp.Compare(a.line, b.line), cmp.Compare(a.file, b.file), cmp.Compare(a.marks, b.marks))
 }
 
 // A stackMaker turns the stacks of one profile into those of a page.
@@ -65,9 +65,9 @@ func (m *stackMaker) describe(id profile.FrameID) frame {
 	for _, key := range m.columns {
 		switch {
 		case key == report.SourceLine || key == report.SourceFile:
-			f.detail += " " + printable.String(row.Text(key))
+			f.line += " " + printable.String(row.Text(key))
 		case key == report.SymbolOffset && f.marks&(markInlined|markUnnamed) == 0:
-			f.detail += printable.String(row.Text(key)[len(row.Symbol.Name):])
+			f.offset = printable.String(row.Text(key)[len(row.Symbol.Name):])
 		}
 	}
 	return f

@@ -1,9 +1,7 @@
 package webpage
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -14,11 +12,8 @@ import (
 	"github.com/perfrep/perfrep/profile"
 )
 
-// A page has the code of so many functions, as long as that stays under so many instructions.
-const (
-	maxListings     = 100
-	maxInstructions = 150_000
-)
+// maxInstructions bounds the code in a page.
+const maxInstructions = 150_000
 
 // A listing is a function's code, without figures. The page works those out for what is in view.
 type listing struct {
@@ -41,13 +36,13 @@ type line struct {
 	Text   string `json:"text"`
 }
 
-// makeListings returns the code of the hottest functions, and gives the sums their instructions.
-func (all *summary) makeListings(frames []profile.Frame, annotator *annotate.Annotator) (listings []listing) {
+// addListings adds the code of the hottest functions, and gives the sums the instructions of their sampled frames.
+func (all *Summary) addListings(frames []profile.Frame, sampled []profile.FrameID, annotator *annotate.Annotator) {
 	type listed struct {
 		*annotate.Annotation
 		first int // of its instructions, among those of all listings
 	}
-	hot := all.hottest(frames)
+	hot := annotate.Hottest(all.shares(frames, sampled))
 	annotations, errs := make([]*annotate.Annotation, len(hot)), make([]error, len(hot))
 	parallel.Together(len(hot), func(i int) { annotations[i], errs[i] = annotator.Code(hot[i]) })
 	functions, count := map[annotate.Function]listed{}, 0
@@ -58,9 +53,9 @@ func (all *summary) makeListings(frames []profile.Frame, annotator *annotate.Ann
 		}
 		functions[f] = listed{an, count}
 		if err != nil { // one instruction stands for them all, and leads to the reason
-			listings, count = append(listings, listing{Note: printable.String("No code: " + err.Error() + "."), Instructions: []instruction{{Line: -1}}}), count+1
+			all.listings, count = append(all.listings, listing{Note: printable.String("No code: " + err.Error() + "."), Instructions: []instruction{{Line: -1}}}), count+1
 		} else {
-			listings, count = append(listings, newListing(an)), count+len(an.Instructions)
+			all.listings, count = append(all.listings, newListing(an)), count+len(an.Instructions)
 		}
 	}
 	numbers := make([]int32, len(frames))
@@ -75,23 +70,25 @@ func (all *summary) makeListings(frames []profile.Frame, annotator *annotate.Ann
 			}
 		}
 	}
-	for i, s := range all.sums {
-		all.sums[i].instruction = numbers[s.instruction]
+	for i, frame := range sampled {
+		all.sums[i].instruction = numbers[frame]
 	}
-	return listings
 }
 
-// hottest returns the functions with the largest shares of any event, the hottest first.
-func (all *summary) hottest(frames []profile.Frame) []annotate.Function {
-	type sampled struct{ frame, event int32 }
-	byFrame, totals := map[sampled]uint64{}, make([]uint64, len(all.events))
-	for _, s := range all.sums {
+// shares returns each function's largest share of any event.
+func (all *Summary) shares(frames []profile.Frame, sampled []profile.FrameID) map[annotate.Function]float64 {
+	type frameInEvent struct {
+		frame profile.FrameID
+		event int32
+	}
+	byFrame, totals := map[frameInEvent]uint64{}, make([]uint64, len(all.events))
+	for i, s := range all.sums {
 		event, stack := all.groups.Values[s.group].event, all.stacks.Values[s.stack]
 		for len(stack) > 1 && all.frames.Values[stack[len(stack)-1]].marks&markInlined != 0 {
 			stack = stack[:len(stack)-1]
 		}
 		if totals[event] += s.period; all.frames.Values[stack[len(stack)-1]].marks&markHidden == 0 {
-			byFrame[sampled{s.instruction, event}] += s.period
+			byFrame[frameInEvent{sampled[i], event}] += s.period
 		}
 	}
 	periods := map[annotate.Function][]uint64{}
@@ -109,8 +106,7 @@ func (all *summary) hottest(frames []profile.Frame) []annotate.Function {
 			shares[f] = max(shares[f], float64(period)/float64(max(totals[event], 1)))
 		}
 	}
-	hot := slices.SortedFunc(maps.Keys(shares), func(a, b annotate.Function) int { return cmp.Or(cmp.Compare(shares[b], shares[a]), a.Compare(b)) })
-	return hot[:min(len(hot), maxListings)]
+	return shares
 }
 
 func newListing(an *annotate.Annotation) listing {

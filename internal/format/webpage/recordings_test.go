@@ -119,10 +119,14 @@ func testWaits(b browser) {
 		w.Write(&perfdata.Switch{Moment: perfdata.Moment{Time: 4 * second}, PID: 1, TID: 1}), w.Close(), f.Close()); err != nil {
 		b.t.Fatal(err)
 	}
-	for view, want := range map[string]string{"--no-children": "0.500 s", "--off-cpu": "0.500 s", "--wall": "1.000 s"} {
+	const waited, both = "0.500 s · 0.5 s to 1.5 s --off-cpu", "1.000 s · 0.5 s to 1.5 s --wall"
+	b.openRecording(f.Name(), "--time", "+0.105,+0.3 +0.4,+0.5")
+	b.drag(0, 0.999)
+	b.want("nav code", "--time '+0.105,+0.3 +0.4,+0.5'")
+	for view, want := range map[string]string{"--no-children": waited, "--off-cpu": waited, "--wall": both} {
 		b.openRecording(f.Name(), view)
 		b.visit(evaluate[string](b, `location.href`) + "#event=off-cpu&span=0.5,1.5")
-		b.want("#total", want+" · 0.5 s to 1.5 s --time +0.5,+1.499999999")
+		b.want("#total", want+" --time +0.5,+1.499999999")
 		if !evaluate[bool](b, `(c => c.getContext("2d").getImageData(c.width * 0.8, 40, 1, 1).data.join() === "185,198,218,255")(document.querySelector("#timeline canvas"))`) {
 			b.t.Errorf("%s: the wait isn't painted", view)
 		}

@@ -13,7 +13,7 @@ const SliceLabel = "time slice"
 // maxSlices leaves each a few pixels in a narrow window.
 const maxSlices = 300
 
-// Slices divides a span of a recording's clock into equal time slices, which are all that a
+// Slices divides part of a recording's clock into equal time slices, which are all that a
 // page knows of time. The zero value has none.
 type Slices struct {
 	start uint64
@@ -21,15 +21,22 @@ type Slices struct {
 	// Skipped is how many slices lie between the first sample and the span.
 	Skipped uint64 `json:"skipped"`
 	Count   uint64 `json:"count"`
+	// Kept has the first and last nanosecond of each span, from the first sample.
+	Kept [][2]uint64 `json:"kept"`
 }
 
-// NewSlices returns slices that cover a span. Their bounds are round times after the first sample, as --time takes them.
-func NewSlices(firstSample uint64, span profile.TimeRange) Slices {
-	from, to := max(span.From, firstSample)-firstSample, max(span.To, firstSample)-firstSample
+// NewSlices returns slices that cover some spans, which are in order and follow the first sample.
+// Their bounds are round times after that sample, as --time takes them.
+func NewSlices(firstSample uint64, spans []profile.TimeRange) Slices {
+	var kept [][2]uint64
+	for _, span := range spans {
+		kept = append(kept, [2]uint64{span.From - firstSample, span.To - firstSample})
+	}
+	from, to := kept[0][0], kept[len(kept)-1][1]
 	for power := uint64(1); ; power *= 10 {
 		for _, factor := range []uint64{1, 2, 5} {
 			if width := power * factor; to/width-from/width < maxSlices {
-				return Slices{start: firstSample + from/width*width, Width: width, Skipped: from / width, Count: to/width - from/width + 1}
+				return Slices{start: firstSample + from/width*width, Width: width, Skipped: from / width, Count: to/width - from/width + 1, Kept: kept}
 			}
 		}
 	}

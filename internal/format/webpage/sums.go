@@ -12,16 +12,20 @@ import (
 	"github.com/perfrep/perfrep/report"
 )
 
-// A summary is all the samples of a page, in sums that it can add up for any event, thread and span.
+// A Summary is all the samples of a page, in sums that it can add up for any event, thread and span.
 // Until sort is called, its numbers depend on the order of the profiles' samples.
-type summary struct {
-	events  []event
-	frames  intern.Table[frame]
-	threads intern.Table[thread]
-	stacks  intern.Slices
-	groups  intern.Table[group]
-	totals  []uint64 // by group: what it adds to the period that shares are taken of
-	sums    []sum
+type Summary struct {
+	Unnamed []report.UnnamedFile // as in a report
+
+	page     *Page
+	listings []listing
+	events   []event
+	frames   intern.Table[frame]
+	threads  intern.Table[thread]
+	stacks   intern.Slices
+	groups   intern.Table[group]
+	totals   []uint64 // by group: what it adds to the period that shares are taken of
+	sums     []sum
 }
 
 type event struct {
@@ -47,19 +51,15 @@ type group struct {
 const noThread = -1
 
 type sum struct {
-	group, stack int32
-	// instruction is 1 + an index in all listings' instructions, or 0. Until those are made, it is the sampled frame's ID.
-	instruction     int32
+	group, stack    int32
+	instruction     int32 // 1 + an index in all listings' instructions, or 0
 	samples, period uint64
 }
 
-// add adds a profile's samples. One passes a filter on files or symbols if any of its frames does,
-// so that the page has all the samples of each function that passes.
-func (all *summary) add(p *profile.Profile, page *Page) error {
-	index, err := report.NewIndex(p, page.Options)
-	if err != nil {
-		return err
-	}
+// add adds a profile's samples, and returns the sampled frame of each sum that this makes. A sample passes a filter
+// on files or symbols if any of its frames does, so that the page has all the samples of each function that passes.
+func (all *Summary) add(p *profile.Profile, index *report.Index) (sampled []profile.FrameID) {
+	page := all.page
 	events := all.addEvents(p, index.Samples, page.Weighted)
 	stacks := stackMaker{index: index, columns: page.Options.Columns, all: &all.frames, numbers: make([]int32, len(p.Frames))}
 	groupOf := make([]int32, slices.Max(index.Origins)+1) // 1 + its number, or 0 until it is met
@@ -81,14 +81,14 @@ func (all *summary) add(p *profile.Profile, page *Page) error {
 		}
 		if index.ShowsOrigin(origin) && (index.ShowsFrame(s.Frame) || slices.ContainsFunc(s.Stack, index.ShowsFrame)) {
 			stack := all.stacks.Number(stacks.stackOf(s, all.events[events[s.Event]].HasCallers))
-			all.sums = append(all.sums, sum{g, stack, int32(s.Frame), s.Count, s.Period})
+			all.sums, sampled = append(all.sums, sum{g, stack, 0, s.Count, s.Period}), append(sampled, s.Frame)
 		}
 	}
-	return nil
+	return sampled
 }
 
 // addEvents adds the events that have samples, and returns the page's number for each of the profile's.
-func (all *summary) addEvents(p *profile.Profile, samples []profile.Sample, weighted bool) []int32 {
+func (all *Summary) addEvents(p *profile.Profile, samples []profile.Sample, weighted bool) []int32 {
 	sampled, hasCallers := make([]bool, len(p.Header.Events)), make([]bool, len(p.Header.Events))
 	for i := range samples {
 		s := &samples[i]
@@ -134,7 +134,7 @@ func threadOf(row report.Row, columns []report.Field) thread {
 }
 
 // sort puts everything in an order that depends only on its content, and adds up the sums that are alike.
-func (all *summary) sort() {
+func (all *Summary) sort() {
 	frameRanks := sortValues(all.frames.Values, compareFrames)
 	for _, stack := range all.stacks.Values {
 		for i, f := range stack {

@@ -64,19 +64,19 @@ var (
 )
 
 // Write writes the page. The same page always gives the same bytes.
-func Write(w io.Writer, p *Page) error {
+func (all *Summary) Write(w io.Writer) error {
 	script, err := joinScripts()
 	if err != nil {
 		return err
 	}
-	data, err := p.data()
+	data, err := all.encode()
 	if err != nil {
 		return err
 	}
 	// Only the title is in the markup. All other text is in the data, where no byte means anything to HTML.
 	_, err = strings.NewReplacer(
 		"{{policy}}", "default-src 'none'; base-uri 'none'; form-action 'none'; script-src "+digest(script)+"; style-src "+digest(style),
-		"{{title}}", html.EscapeString(printable.String(p.Title)),
+		"{{title}}", html.EscapeString(printable.String(all.page.Title)),
 		"{{style}}", style,
 		"{{script}}", script,
 		"{{data}}", base64.StdEncoding.EncodeToString(data),
@@ -84,24 +84,23 @@ func Write(w io.Writer, p *Page) error {
 	return err
 }
 
-func (p *Page) data() ([]byte, error) {
-	var all summary
-	if err := all.add(p.Profile, p); err != nil {
+// Summarize sums a page's samples. It fails where a report would.
+func Summarize(p *Page) (*Summary, error) {
+	index, err := report.NewIndex(p.Profile, p.Options)
+	if err != nil {
 		return nil, err
 	}
-	var listings []listing
-	listed := 0 // the sums that have instructions
-	if p.Annotator != nil {
-		listings, listed = all.makeListings(p.Profile.Frames, p.Annotator), len(all.sums)
+	all := &Summary{page: p, Unnamed: index.Unnamed()}
+	if sampled := all.add(p.Profile, index); p.Annotator != nil {
+		all.addListings(p.Profile.Frames, sampled, p.Annotator)
 	}
 	if p.Waits != nil {
-		_ = all.add(p.Waits, p) // it fails only if there is no wait, or none that passes the filter
-	}
-	for i := range all.sums[listed:] {
-		all.sums[listed+i].instruction = 0
+		if index, err = report.NewIndex(p.Waits, p.Options); err == nil { // or else no wait passes the filter
+			all.add(p.Waits, index)
+		}
 	}
 	all.sort()
-	return encode(p, &all, listings)
+	return all, nil
 }
 
 // joinScripts makes one module of the scripts, by dropping their imports. Their order

@@ -224,7 +224,7 @@ func testAwkwardNames(b browser) {
 	}
 	b.want("title", shown+" · perfrep")
 	b.want("#warnings pre", shown+"\nmore")
-	b.want("[label=Commands] option", shown+" (100.00%)")
+	b.want("[label^=Commands] option", shown+" (100.00%)")
 	b.want("img")
 	b.set("#search", "value", `\ \x1b[1m`)
 	b.want("#matched", "100.00% matched")

@@ -83,7 +83,7 @@ func (r *Result) linesSection(e *Event, key, id string) htmlSection {
 	}
 	s := htmlSection{
 		ID: id, Heading: r.label(key), Lead: "Its mean cost by line. Only the function was tested, so small differences may be noise.",
-		End: "Lines are matched between the builds by their instructions. Those below 1% of the function are left out.",
+		End: "Lines are matched between the builds by their text or their instructions. Those below 1% of the function are left out.",
 		Columns: []table.Column{
 			{}, {Title: "Before", Number: true}, {Title: "After", Number: true}, {Title: "Added", Number: true}, {Title: "Line", Code: true}, {Title: "Source", Code: true},
 		},
@@ -97,7 +97,7 @@ func (r *Result) linesSection(e *Event, key, id string) htmlSection {
 		}
 		cells := []string{"", e.Unit.format(l.costs[Base]), e.Unit.format(l.costs[Head]), e.Unit.format(max(l.added(), 0)), l.place(), l.text}
 		row := htmlRow{Cells: cells[:len(s.Columns)]}
-		if l.added() >= markedShare*added {
+		if l.added() > markedShare*added {
 			row.Cells[0], row.Class = "grew", outcomeWords[verdict.Regressed]
 		}
 		s.Rows = append(s.Rows, row)

@@ -1,8 +1,6 @@
 package diff
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,9 +9,6 @@ import (
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
 )
-
-// maxAnnotated is how many of a run's functions have their cost divided by line.
-const maxAnnotated = 100
 
 // A LineFinder divides the cost of one side's recordings by source line, while their files are
 // still at hand. As in annotate, code that was inlined from a library counts for the line that called it.
@@ -36,8 +31,10 @@ type sourceLine struct {
 }
 
 type lineCode struct {
-	mnemonics string // of its instructions, by which it is known in another build
-	text      string
+	// operations has its instructions' mnemonics, with what they call or refer to. By those it is known in another build.
+	operations string
+	function   string // that they are in
+	text       string
 }
 
 // Lines is a run's cost by function and line.
@@ -60,7 +57,7 @@ type charge struct {
 	isCall bool // the frame's address follows the instruction
 }
 
-// Find returns the lines of a profile, and takes the addresses out of its frames.
+// Find returns the lines of a profile.
 func (lf *LineFinder) Find(p *profile.Profile, annotator *annotate.Annotator, opts Options) *Lines {
 	if lf.code == nil {
 		lf.annotations, lf.code = map[functionID]*annotate.Annotation{}, map[sourceLine]lineCode{}
@@ -76,9 +73,6 @@ func (lf *LineFinder) Find(p *profile.Profile, annotator *annotate.Annotator, op
 		}
 		s.Frame, s.Stack = numbers[at], nil
 		lines.samples = append(lines.samples, s)
-	}
-	for i := range p.Frames {
-		p.Frames[i].Address = 0
 	}
 	return lines
 }
@@ -118,8 +112,7 @@ func (lf *LineFinder) annotateHottest(p *profile.Profile, charges []charge, anno
 			counts[f] += p.Samples[c.sample].Count
 		}
 	}
-	hot := slices.SortedFunc(maps.Keys(counts), func(a, b annotate.Function) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), a.Compare(b)) })
-	for _, f := range hot[:min(len(hot), maxAnnotated)] {
+	for _, f := range annotate.Hottest(counts) {
 		if _, tried := lf.annotations[idOf(f)]; tried {
 			continue
 		}
@@ -133,17 +126,36 @@ func (lf *LineFinder) annotateHottest(p *profile.Profile, charges []charge, anno
 func (lf *LineFinder) addCode(an *annotate.Annotation) {
 	for _, excerpt := range an.SourceView().Excerpts {
 		for _, line := range excerpt.Lines {
-			var mnemonics []string
+			var operations []string
 			for _, i := range line.Instructions {
-				mnemonic, _, _ := strings.Cut(an.Instructions[i].Text, " ")
-				mnemonics = append(mnemonics, mnemonic)
+				operations = append(operations, operationOf(an, &an.Instructions[i]))
 			}
-			if at := (sourceLine{excerpt.Source.Path, line.Number}); mnemonics != nil && lf.code[at].mnemonics == "" {
-				slices.Sort(mnemonics)
-				lf.code[at] = lineCode{strings.Join(mnemonics, " "), strings.TrimSpace(line.Text)}
+			// Of several functions that have a line, both builds should take the same.
+			at := sourceLine{excerpt.Source.Path, line.Number}
+			if known, ok := lf.code[at]; operations != nil && (!ok || an.Name < known.function) {
+				slices.Sort(operations)
+				lf.code[at] = lineCode{strings.Join(operations, " "), an.Name, strings.TrimSpace(line.Text)}
 			}
 		}
 	}
+}
+
+// operationOf leaves out of an instruction the registers and addresses, which change with any edit.
+func operationOf(an *annotate.Annotation, in *annotate.Instruction) string {
+	mnemonic, _, _ := strings.Cut(in.Text, " ")
+	if in.Destination != nil && in.Destination.Function == an.Function {
+		return mnemonic
+	}
+	_, name, _ := strings.Cut(in.Text, "<")
+	name, _, _ = strings.Cut(name, "+0x")
+	return mnemonic + "<" + name
+}
+
+func (c lineCode) isLike(other lineCode) bool {
+	if c.text != "" && other.text != "" {
+		return c.text == other.text
+	}
+	return c.operations == other.operations
 }
 
 // withLine returns a frame with its line, if that is known, in place of its address.

@@ -3,7 +3,6 @@ package diff
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,7 +61,7 @@ func (c *comparison) compareLines(e event, q query, compared *Event) map[string]
 func (c *comparison) lineNamed(side Side, name string) sourceLine {
 	colon := strings.LastIndexByte(name, ':')
 	number, _ := strconv.Atoi(name[colon+1:])
-	if line := (sourceLine{name[:max(colon, 0)], number}); c.code[side][line].mnemonics != "" {
+	if line := (sourceLine{name[:max(colon, 0)], number}); c.code[side][line].operations != "" {
 		return line
 	}
 	return sourceLine{}
@@ -70,10 +69,11 @@ func (c *comparison) lineNamed(side Side, name string) sourceLine {
 
 // pairLines finds each of a function's lines in the other build, where an edit may have moved it.
 func (c *comparison) pairLines(costs [2]map[sourceLine]float64) (changes []lineChange) {
-	files := map[string]*[2][]sourceLine{} // by base name, since the builds may be in different folders
+	files := map[string]*[2][]sourceLine{} // by the end of the path, since the builds may be in different folders
+	parts := max(partsToTellApart(costs[Base]), partsToTellApart(costs[Head]))
 	for side := range costs {
 		for _, line := range c.linesAround(Side(side), costs[side]) {
-			name := path.Base(line.path)
+			name := lastParts(line.path, parts)
 			files[name] = cmp.Or(files[name], new([2][]sourceLine))
 			files[name][side] = append(files[name][side], line)
 		}
@@ -81,7 +81,7 @@ func (c *comparison) pairLines(costs [2]map[sourceLine]float64) (changes []lineC
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		lines := files[name]
 		isSame := func(b, h int) bool {
-			return c.code[Base][lines[Base][b]].mnemonics == c.code[Head][lines[Head][h]].mnemonics
+			return c.code[Base][lines[Base][b]].isLike(c.code[Head][lines[Head][h]])
 		}
 		for _, pair := range align(len(lines[Base]), len(lines[Head]), isSame) {
 			change := lineChange{file: name}
@@ -97,13 +97,31 @@ func (c *comparison) pairLines(costs [2]map[sourceLine]float64) (changes []lineC
 	return append(changes, lineChange{costs: [2]float64{costs[Base][sourceLine{}], costs[Head][sourceLine{}]}})
 }
 
+// partsToTellApart returns how many of their paths' last parts it takes to tell the lines' files apart.
+func partsToTellApart(costs map[sourceLine]float64) int {
+	for parts := 1; ; parts++ {
+		paths, ends := map[string]bool{}, map[string]bool{}
+		for line := range costs {
+			paths[line.path], ends[lastParts(line.path, parts)] = true, true
+		}
+		if len(ends) == len(paths) {
+			return parts
+		}
+	}
+}
+
+func lastParts(path string, count int) string {
+	parts := strings.Split(path, "/")
+	return strings.Join(parts[max(len(parts)-count, 0):], "/")
+}
+
 // linesAround returns, in order, the lines that have a cost and those with code that are near one.
 func (c *comparison) linesAround(side Side, costs map[sourceLine]float64) []sourceLine {
 	const near = 5
 	lines := map[sourceLine]bool{}
 	for line := range costs {
 		for n := line.number - near; n <= line.number+near; n++ {
-			if other := (sourceLine{line.path, n}); c.code[side][other].mnemonics != "" {
+			if other := (sourceLine{line.path, n}); c.code[side][other].operations != "" {
 				lines[other] = true
 			}
 		}

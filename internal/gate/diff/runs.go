@@ -109,7 +109,9 @@ func (rs *Runs) AddWithLines(side Side, name string, in *saved.Input, lines *Lin
 	}
 	frames, symbols := make([]int32, len(p.Frames)), []string(nil)
 	for i, f := range p.Frames {
-		f.File = rs.internFile(f.File)
+		if f.File = rs.internFile(f.File); lines != nil {
+			f.Address = 0 // only the lines needed it
+		}
 		if frames[i] = rs.frames.Number(f); f.Symbol != "" {
 			symbols, r.symbols = append(symbols, f.Symbol), append(r.symbols, frames[i])
 		}

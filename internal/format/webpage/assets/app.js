@@ -19,6 +19,8 @@ import {TimeLine} from "./timeline.js";
 import {CallTree, findInStacks} from "./tree.js";
 import {parseZoom, ViewHistory} from "./view.js";
 
+const WAITS_OPTIONS = new Map([["off-cpu", "--off-cpu "], ["wall-clock", "--wall "]]);
+
 /** @typedef {(...parts: (keyof import("./view.js").View)[]) => boolean} Changed */
 
 export class App {
@@ -133,9 +135,9 @@ export class App {
     byId(id).hidden = !selection;
     if (!selection) return;
     const {samples, period, whole} = selection, {slices} = this.profile;
-    const part = selection.percent(period) === selection.percent(whole) ? "" : ` · ${selection.percent(period)} of the ${span ? "span" : "event"}`;
+    const part = period > whole || selection.percent(period) === selection.percent(whole) ? "" : ` · ${selection.percent(period)} of the ${span ? "span" : "event"}`;
     byId(id).replaceChildren(selection.weight(samples, period) + part);
-    if (span) byId(id).append(` · ${describeSpan(slices, span)} `, element("code", "", timeOption(slices, span)));
+    if (span) byId(id).append(` · ${describeSpan(slices, span)} `, element("code", "", `${WAITS_OPTIONS.get(selection.event.name) ?? ""}${timeOption(slices, span)}`));
     byId(id).classList.toggle("marked", span !== null || this.versus !== null);
   }
 

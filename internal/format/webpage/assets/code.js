@@ -35,7 +35,8 @@ export class CodePanes {
     this.weigh(found);
     const {name, note, instructions, lines} = this.listing, hasCode = name !== "";
     const notes = [hasCode && name !== names[chosen] && `This is the code of ${name}.`, note];
-    if (found < 0 && selection.self[chosen] > 0) notes.push("Its code is not in this page, which has that of the hottest functions. perfrep annotate shows any.");
+    if (selection.event.hasWaits || listings.length === 0) notes.push("Waits and branches have no code to show, nor has code without a name.");
+    else if (found < 0 && selection.self[chosen] > 0) notes.push("Its code is not in this page, which has that of the hottest functions. perfrep annotate shows any.");
     else if (found < 0) notes.push("No code to show: the samples fell in what it calls, or in functions that are not among the hottest.");
     byId("code").hidden = (marks[chosen] & WHOLE_FILE) !== 0;
     byId("code-note").textContent = notes.filter(Boolean).join(" ");

@@ -15,10 +15,11 @@ export const KERNEL = 1, INLINED = 2, UNNAMED = 4, WHOLE_FILE = 8, HIDDEN = 16;
  * @property {string[]} warnings
  * @property {SampledEvent[]} events
  * @property {{comm: string, tid: number}[]} threads
- * @property {{width: number, skipped: number, count: number}} slices
+ * @property {{width: number, skipped: number, count: number, kept: number[][]}} slices
  * @property {Listing[]} listings
  * @property {string[]} files
- * @property {string[]} names by frame, as are fileOf and marks
+ * @property {string[]} names by frame, as are details, fileOf and marks
+ * @property {string[]} details the source line or file, under those sort keys
  * @property {number[]} fileOf
  * @property {number[]} marks
  * @property {number} stackCount
@@ -88,7 +89,7 @@ export async function decode(base64) {
   }).pipeThrough(new DecompressionStream("deflate"));
   const input = new Varints(new Uint8Array(await new Response(stream).arrayBuffer()));
   /** @type {Catalog} */
-  const catalog = {facts: [], filters: [], warnings: [], threads: [], listings: [], files: [], names: [], fileOf: [], marks: [], ...JSON.parse(input.text())};
+  const catalog = {facts: [], filters: [], warnings: [], threads: [], listings: [], files: [], names: [], details: [], fileOf: [], marks: [], ...JSON.parse(input.text())};
   const nodes = readStacks(input, catalog), groups = readGroups(input, catalog);
   return {...catalog, nodes, groups, sums: readSums(input, catalog, groups)};
 }

@@ -11,7 +11,7 @@ export function showHeader({facts, filters, warnings, events, marks}) {
   byId("facts").append(...facts.flatMap(({name, value}) => [element("dt", "", name), element("dd", "", value)]));
   byId("about").hidden = facts.length === 0;
   if (filters.length > 0) {
-    const others = marks.some(mark => mark & HIDDEN) ? " Functions outside it are faded, and have no figures of their own." : "";
+    const others = marks.some(mark => mark & HIDDEN) ? " Functions outside it are faded, have no figures of their own, and are not searched." : "";
     byId("warnings").append(element("div", "filters", "Filter: ", element("code", "", filters.join(" ")), others && `.${others}`));
   }
   for (const warning of warnings) {

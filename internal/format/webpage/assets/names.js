@@ -57,7 +57,7 @@ export function fitName(parts, room) {
 
 /** Returns what nameParts leaves out of a name, without the paths of its types. @param {string} name */
 function argumentsOf(name) {
-  return name.slice(name.search(/[<([]|$/)).replace(/\w+::(?=\w)|\w[\w./-]*\/|go\.shape\./g, "");
+  return (name.match(/[<([].*[>)\]]/s)?.[0] ?? "").replace(/\w+::(?=\w)|\w[\w./-]*\/|go\.shape\./g, "");
 }
 
 /** Returns for each text a part that tells it from the others, which begins near where they first differ. @param {string[]} texts */
@@ -83,7 +83,7 @@ export class Names {
     for (const alike of Map.groupBy(this.shown.keys(), frame => this.shown[frame]).values()) {
       if (alike.length > 1) this.nameInstances(alike);
     }
-    this.shown = this.shown.map((name, frame) => name + this.instances[frame] + this.suffix(frame));
+    this.shown = this.shown.map((name, frame) => name + this.instances[frame] + profile.details[frame] + this.suffix(frame));
   }
 
   /** Takes the first of some ways, each longer than the last, that tells all apart. @param {number[]} frames */
@@ -103,12 +103,12 @@ export class Names {
 
   /** @param {number} frame */
   full(frame) {
-    return this.profile.names[frame] + this.suffix(frame);
+    return this.profile.names[frame] + this.profile.details[frame] + this.suffix(frame);
   }
 
   /** Returns a name's scopes, and then its own name with its instance. @param {number} frame */
   parts(frame) {
-    return this.split[frame].with(-1, this.split[frame].at(-1) + this.instances[frame]);
+    return this.split[frame].with(-1, this.split[frame].at(-1) + this.instances[frame] + this.profile.details[frame]);
   }
 
   /** Makes a name whose scopes give way before the function's own name does. @param {number} frame */

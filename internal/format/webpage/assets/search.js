@@ -1,5 +1,6 @@
 // A field that finds functions by name, as text or as a regular expression.
 
+import {HIDDEN} from "./decode.js";
 import {byId, fieldById} from "./dom.js";
 
 export class SearchField {
@@ -43,10 +44,10 @@ export class SearchField {
     this.field.ariaInvalid = `${this.error !== ""}`;
   }
 
-  /** Returns, by frame, whether its name matches, in full or as it is shown. @returns {Uint8Array?} */
+  /** Returns, by frame, whether its name matches, in full or as it is shown. None outside the filter does. @returns {Uint8Array?} */
   findFrames() {
     const {pattern, app: {names, profile}} = this;
-    return pattern && Uint8Array.from(profile.names, (name, frame) =>
+    return pattern && Uint8Array.from(profile.names, (name, frame) => profile.marks[frame] & HIDDEN ? 0 :
       Number(pattern.test(name) || names.shown[frame] !== name && (pattern.test(names.shown[frame]) || pattern.test(names.full(frame)))));
   }
 }

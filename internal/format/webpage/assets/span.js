@@ -31,5 +31,7 @@ export function describeSpan(slices, span) {
 
 /** Returns the option that gives the same samples. It includes both ends. @param {Slices} slices @param {Span} span */
 export function timeOption(slices, {from, to}) {
-  return `--time +${exactSeconds(timeOf(slices, from))},+${exactSeconds(timeOf(slices, to) - 1)}`;
+  const parts = slices.kept.map(([first, last]) => [Math.max(first, timeOf(slices, from)), Math.min(last, timeOf(slices, to) - 1)])
+    .filter(([first, last]) => first <= last).map(([first, last]) => `+${exactSeconds(first)},+${exactSeconds(last)}`);
+  return parts.length > 1 ? `--time '${parts.join(" ")}'` : parts.map(part => `--time ${part}`).join();
 }

@@ -46,12 +46,13 @@ export class ThreadChooser {
       if (group.thread >= 0) periods[group.thread] += group.period;
     }
     const sampled = threads.map(({comm, tid}, i) => ({comm, tid: `${tid}`, period: periods[i]})).filter(thread => thread.period > 0);
+    whole = Math.max(whole, periods.reduce((sum, period) => sum + period, 0)); // as under --percentage relative
     const commands = [...Map.groupBy(sampled, thread => thread.comm)]
       .map(([comm, members]) => ({comm, tid: "", period: members.reduce((sum, thread) => sum + thread.period, 0)}));
     const all = new Option(`All (${counted(sampled.length, "thread")})`), peers = view.tid ? sampled : commands;
     if ((view.comm || view.tid) && !peers.some(({comm, tid}) => comm === view.comm && tid === view.tid)) peers.push({comm: view.comm, tid: view.tid, period: 0});
     this.choices = [{comm: "", tid: ""}];
-    this.threadField.replaceChildren(all, this.optionGroup("Commands", commands, whole), this.optionGroup("Threads", sampled, whole));
+    this.threadField.replaceChildren(all, this.optionGroup("Commands, by share of the recording", commands, whole), this.optionGroup("Threads", sampled, whole));
     this.listedEvent = event;
   }
 

@@ -138,6 +138,12 @@ export class TimeLine {
       pen.fillStyle = colors("running");
       paintBars(pen, lane.running.map(period => -Math.min(period / lane.fullRunning, 1) * full), top + full, scale);
     });
+    pen.fillStyle = colors("line"); // what --time left out
+    const across = (/** @type {number} */ time) => (time - timeOf(this.slices, 0)) / this.slices.width * scale;
+    for (const [i, [first]] of this.slices.kept.entries()) {
+      const left = i && across(this.slices.kept[i - 1][1]);
+      pen.fillRect(left, AXIS_HEIGHT, across(first) - left, height - AXIS_HEIGHT);
+    }
     const spans = {span: this.app.span, versus: this.app.versusSpan, ...this.drag && {[this.drag.part]: this.drag.span}};
     for (const [part, span] of Object.entries(spans)) {
       if (!span) continue;
