@@ -90,9 +90,9 @@ func (s *Selection) Annotate(f Function) (*Annotation, error) {
 	}
 	if sampled := s.functions[f]; sampled != nil {
 		an.Total = sampled.total
-		for _, h := range sampled.hits {
-			if i, ok := an.IndexAt(h.at); ok {
-				an.Instructions[i].Costs.add(h.event, h.cost)
+		for _, sample := range sampled.addresses {
+			if i, ok := an.IndexAt(sample.at); ok {
+				an.Instructions[i].Costs.add(sample.event, sample.cost)
 			}
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/perfrep/perfrep/internal/obj/elffile"
 )
 
-// A datum is what is known of an address that an instruction reads, writes or takes.
-type datum struct {
+// A dataTarget is what is known of an address that an instruction reads, writes or takes.
+type dataTarget struct {
 	symbol string // of the variable, or else of the section; empty when unknown
 	offset uint64 // from the symbol's start
 	isCode bool
@@ -43,11 +43,11 @@ func variablesOf(f *elffile.File) (all []variable) {
 	return all
 }
 
-func (e *elfFile) dataAt(address uint64) datum {
+func (e *elfFile) dataAt(address uint64) dataTarget {
 	at := addr.ELF(address)
 	section := e.sectionOf(at)
 	if section == nil {
-		return datum{}
+		return dataTarget{}
 	}
 	if isGOT(section) {
 		if slot, ok := e.slots()[at]; ok {
@@ -57,18 +57,18 @@ func (e *elfFile) dataAt(address uint64) datum {
 	all := e.variables()
 	if i := sort.Search(len(all), func(i int) bool { return all[i].address > at }) - 1; i >= 0 {
 		if v := all[i]; uint64(at-v.address) < v.size {
-			return datum{symbol: string(v.table.Name(v.index)), offset: uint64(at - v.address)}
+			return dataTarget{symbol: string(v.table.Name(v.index)), offset: uint64(at - v.address)}
 		}
 	}
-	return datum{symbol: section.Name(), offset: uint64(at - section.Addr), isCode: section.Flags&elf.SHF_EXECINSTR != 0}
+	return dataTarget{symbol: section.Name(), offset: uint64(at - section.Addr), isCode: section.Flags&elf.SHF_EXECINSTR != 0}
 }
 
 func isGOT(s *elffile.Section) bool { return s.Name() == ".got" || s.Name() == ".got.plt" }
 
 // readSlots returns what the dynamic linker puts in the GOT. Rust, and C under
 // -fno-plt, call most functions through it.
-func (e *elfFile) readSlots() map[addr.ELF]datum {
-	slots, imported := map[addr.ELF]datum{}, e.Dynsym()
+func (e *elfFile) readSlots() map[addr.ELF]dataTarget {
+	slots, imported := map[addr.ELF]dataTarget{}, e.Dynsym()
 	for _, name := range [...]string{".got", ".got.plt"} {
 		got := e.Section(name)
 		for i := 0; got != nil && i < len(e.Sections); i++ {
@@ -80,9 +80,9 @@ func (e *elfFile) readSlots() map[addr.ELF]datum {
 				switch r := relocations.At(j); {
 				case uint64(r.Addr-got.Addr) >= got.Size:
 				case r.Symbol != 0 && uint64(r.Symbol) < uint64(imported.Len()):
-					slots[r.Addr] = datum{isSlot: true, symbol: string(imported.Name(int(r.Symbol)))}
+					slots[r.Addr] = dataTarget{isSlot: true, symbol: string(imported.Name(int(r.Symbol)))}
 				case e.isRelative(r.Type):
-					slots[r.Addr] = datum{isSlot: true, pointee: uint64(r.Addend)}
+					slots[r.Addr] = dataTarget{isSlot: true, pointee: uint64(r.Addend)}
 				}
 			}
 		}

@@ -19,7 +19,7 @@ type elfFile struct {
 	*elffile.File
 	layout    elffile.Layout
 	variables func() []variable
-	slots     func() map[addr.ELF]datum
+	slots     func() map[addr.ELF]dataTarget
 	thumb     map[addr.ELF]bool // by a function's address
 }
 

@@ -14,11 +14,11 @@ type jitDump struct {
 	data []byte
 	// addresses has where each function was first loaded, which is what the distances in its code count from.
 	addresses map[dso.Offset]uint64
-	// starts leads back, or to ambiguous where several functions were loaded in turn.
+	// starts has the function at each address, or ambiguous if several were loaded there in turn.
 	starts map[uint64]dso.Offset
 }
 
-const ambiguous dso.Offset = 0 // the file's header is there
+const ambiguous dso.Offset = 0 // no function starts there, since the file's header does
 
 func (a *Annotator) openJITDump(f *dso.File, image dso.Image) (*jitDump, error) {
 	if dump, err := a.loader.JITDump(f); err != nil {
@@ -55,4 +55,4 @@ func (d *jitDump) offsetOf(address uint64) (dso.Offset, bool) {
 	return start, start != ambiguous
 }
 
-func (*jitDump) dataAt(uint64) datum { return datum{} }
+func (*jitDump) dataAt(uint64) dataTarget { return dataTarget{} }

@@ -28,7 +28,7 @@ type container interface {
 	codeOf(symtab.Symbol) (code, error)
 	// offsetOf turns the address of some code into what the symbol table takes.
 	offsetOf(address uint64) (dso.Offset, bool)
-	dataAt(address uint64) datum
+	dataAt(address uint64) dataTarget
 }
 
 // A code is a function's bytes.

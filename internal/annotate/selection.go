@@ -48,12 +48,12 @@ type Selection struct {
 }
 
 type sampledFunction struct {
-	total Costs
-	hits  []hit
+	total     Costs
+	addresses []addressCost
 }
 
-// A hit is some samples of one event at one address.
-type hit struct {
+// An addressCost is some samples of one event at one address.
+type addressCost struct {
 	at    dso.Offset
 	event int
 	cost  Cost
@@ -79,7 +79,7 @@ func (a *Annotator) Select(keep func(*profile.Thread) bool) *Selection {
 		}
 		if f := byFrame[sample.Frame]; f != nil {
 			f.total.add(sample.Event, cost)
-			f.hits = append(f.hits, hit{frame.Address, sample.Event, cost})
+			f.addresses = append(f.addresses, addressCost{frame.Address, sample.Event, cost})
 		}
 	}
 	return s

@@ -17,7 +17,7 @@ type annotationView struct {
 	*Browser
 	samples *annotate.Selection
 	*annotate.Annotation
-	sheet
+	annotationRows
 
 	cursor, scroll int // rows
 	shift          shift
@@ -25,8 +25,8 @@ type annotationView struct {
 	marked         string
 }
 
-// A sheet is an annotation's rows, for one event and one set of options.
-type sheet struct {
+// An annotationRows is an annotation's rows, for one event and one set of options.
+type annotationRows struct {
 	event   int
 	layout  listing.Options
 	rows    []listing.Row
@@ -35,8 +35,8 @@ type sheet struct {
 	hot     []int       // the rows that have samples, the hottest first
 }
 
-func newSheet(an *annotate.Annotation, event int, all annotate.Costs, layout listing.Options) sheet {
-	s := sheet{event: event, layout: layout, rowOf: map[int]int{}}
+func newAnnotationRows(an *annotate.Annotation, event int, all annotate.Costs, layout listing.Options) annotationRows {
+	s := annotationRows{event: event, layout: layout, rowOf: map[int]int{}}
 	s.rows, s.heading = listing.Rows(an, event, all, layout)
 	for i, row := range s.rows {
 		for _, instruction := range row.Instructions {
@@ -68,7 +68,7 @@ func (b *Browser) annotate(frame profile.FrameID) {
 				return
 			}
 			b.open(v)
-			v.greet(name, b.sums.Frames[frame].Inlined)
+			v.start(name, b.sums.Frames[frame].Inlined)
 		}
 	})
 }
@@ -90,12 +90,13 @@ func (b *Browser) totals() annotate.Costs {
 // load may read files, or wait for a server.
 func (v *annotationView) load(f annotate.Function, event int, all annotate.Costs, layout listing.Options) (err error) {
 	if v.Annotation, err = v.samples.Annotate(f); err == nil {
-		v.sheet = newSheet(v.Annotation, event, all, layout)
+		v.annotationRows = newAnnotationRows(v.Annotation, event, all, layout)
 	}
 	return err
 }
 
-func (v *annotationView) greet(name string, inlined bool) {
+// start moves to the hottest row, and says what a reader of it should know.
+func (v *annotationView) start(name string, inlined bool) {
 	switch {
 	case len(v.hot) == 0:
 		v.say("No sample fell in its own code.")
@@ -112,6 +113,9 @@ func (v *annotationView) greet(name string, inlined bool) {
 // page returns the number of lines below the heading.
 func (v *annotationView) page() int { return max(v.area.height-1, 1) }
 
+// showsSourceOnly is false for a function without source lines, whatever the layout asks.
+func (v *annotationView) showsSourceOnly() bool { return v.layout.SourceOnly && v.NoLines == nil }
+
 // goTo moves to a row, and brings it to the middle if it is out of view.
 func (v *annotationView) goTo(row int) {
 	if v.cursor = row; row < v.scroll || row >= v.scroll+v.page()-1 {
@@ -119,7 +123,7 @@ func (v *annotationView) goTo(row int) {
 	}
 }
 
-// instruction returns the hottest of those that the cursor's row, or the next that has any, stands for.
+// instruction returns the hottest instruction of the first row with code, from the cursor on.
 func (v *annotationView) instruction() int {
 	for _, row := range v.rows[v.cursor:] {
 		if row.Instructions != nil {
@@ -153,9 +157,9 @@ func (v *annotationView) press(key string) bool {
 			v.back()
 		}
 	case "/":
-		start := v.cursor
+		from := v.cursor
 		v.search(func(text string) {
-			v.marked, v.cursor = text, start
+			v.marked, v.cursor = text, from
 			v.findMarked(0, 1)
 		})
 	case "n":
@@ -186,7 +190,7 @@ func (v *annotationView) isMarked(row int) bool {
 	return v.marked != "" && strings.Contains(v.rows[row].Text, v.marked)
 }
 
-// findMarked looks in a direction, from some rows past the cursor on and around the ends.
+// findMarked moves to the next match in a direction. It starts skip rows from the cursor, and wraps around.
 func (v *annotationView) findMarked(skip, direction int) {
 	for i := range v.rows {
 		if row := (v.cursor + skip + i*direction + 2*len(v.rows)) % len(v.rows); v.isMarked(row) {
@@ -197,7 +201,7 @@ func (v *annotationView) findMarked(skip, direction int) {
 	v.say("Nothing matches. / searches.")
 }
 
-// pressLayout handles the keys that make another sheet. The choice lasts for later functions.
+// pressLayout handles the keys that lay the rows out anew. The choice lasts for later functions.
 func (v *annotationView) pressLayout(key string) bool {
 	layout := v.layout
 	switch key {
@@ -224,10 +228,10 @@ func (v *annotationView) pressLayout(key string) bool {
 func (v *annotationView) relayOut(layout listing.Options) {
 	event, all, at := v.selection.Event, v.totals(), v.instruction()
 	v.await(func() func() {
-		s := newSheet(v.Annotation, event, all, layout)
+		s := newAnnotationRows(v.Annotation, event, all, layout)
 		return func() {
 			line := v.cursor - v.scroll
-			v.sheet, v.options.Listing = s, layout
+			v.annotationRows, v.options.Listing = s, layout
 			v.cursor = v.rowOf[at]
 			v.scroll = v.cursor - line
 		}
@@ -237,7 +241,7 @@ func (v *annotationView) relayOut(layout listing.Options) {
 // follow goes where the instruction at the cursor leads or, from a source line, to its hottest instruction.
 func (v *annotationView) follow() {
 	here := v.rows[v.cursor].Instructions
-	if v.layout.SourceOnly && v.NoLines == nil {
+	if v.showsSourceOnly() {
 		v.pressLayout("S")
 		return
 	}

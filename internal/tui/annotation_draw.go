@@ -9,7 +9,7 @@ import (
 func (v *annotationView) title() string { return v.Name + " | " + v.Function.File.Name }
 
 func (v *annotationView) hints() string {
-	if v.layout.SourceOnly && v.NoLines == nil {
+	if v.showsSourceOnly() {
 		return "? help  q back  H hottest  Tab next hottest  Enter instructions  / search"
 	}
 	return "? help  q back  H hottest  Tab next hottest  Enter follow  S source alone"
@@ -48,7 +48,7 @@ func (v *annotationView) draw(c canvas) {
 
 // jump returns the rows that the jump at the cursor connects, or -1 for both.
 func (v *annotationView) jump() (from, to int) {
-	if here := v.rows[v.cursor].Instructions; here != nil && (!v.layout.SourceOnly || v.NoLines != nil) {
+	if here := v.rows[v.cursor].Instructions; here != nil && !v.showsSourceOnly() {
 		if d := v.Instructions[here[0]].Destination; d != nil && d.Function == v.Function {
 			target, _ := v.IndexOf(d.Address)
 			return v.cursor, v.rowOf[target]

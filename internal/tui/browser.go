@@ -1,14 +1,13 @@
 // Package tui is the terminal browser: a report's rows with their call graphs,
 // a flame graph, and annotated functions.
 //
-// Each view has a file for its state and keys, and one that draws it. Only
-// terminal.go knows that the screen is a real terminal.
+// Each view has a file for its state and keys, and one that draws it. Only the
+// terminal*.go files know that the screen is a real terminal.
 package tui
 
 import (
 	"cmp"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -105,64 +104,6 @@ func (b *Browser) back()       { b.views = b.views[:len(b.views)-1] }
 func (b *Browser) done() bool  { return len(b.views) == 0 }
 
 func (b *Browser) say(format string, args ...any) { b.message = fmt.Sprintf(format, args...) }
-
-// inBackground runs a job on another goroutine, and what that returns on the browser's.
-// A panic moves there too, so that the terminal is restored.
-func (b *Browser) inBackground(job func() (finish func())) {
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				stack := debug.Stack()
-				b.finished <- func() { panic(fmt.Sprintf("%v\n\n%s", cause, stack)) }
-			}
-		}()
-		b.finished <- job()
-	}()
-}
-
-// A wait is a job that the user waits for, and the keys that were typed meanwhile.
-type wait struct{ keys []string }
-
-// await is inBackground for a job that the next keys depend on. The user may give up on it.
-func (b *Browser) await(job func() (finish func())) {
-	w := new(wait)
-	b.waiting = w
-	b.inBackground(func() func() {
-		finish := job()
-		return func() {
-			if b.waiting != w {
-				return
-			}
-			b.waiting = nil
-			finish()
-			for _, key := range w.keys {
-				b.press(key)
-			}
-		}
-	})
-}
-
-// prepare starts the work that the first screen can do without.
-func (b *Browser) prepare() {
-	if b.options.AnnotateFirst {
-		b.press("a")
-	}
-	b.inBackground(func() func() {
-		if b.options.Stacks {
-			b.sums.PrepareGraphs()
-		}
-		if b.options.Annotator != nil {
-			b.allSamples()
-		}
-		return func() {}
-	})
-	if b.options.Warnings != nil {
-		b.inBackground(func() func() {
-			warnings := b.options.Warnings()
-			return func() { b.warnings = warnings }
-		})
-	}
-}
 
 // pressShared handles the keys that a view has left alone.
 func (b *Browser) pressShared(key string) {

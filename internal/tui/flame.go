@@ -60,14 +60,13 @@ func (v *flameView) page() int { return max(v.area.height-1, 1) }
 
 // levels lays out at most n levels from the focus down, without the branches that get no cell.
 func (v *flameView) levels(n int) [][]box {
-	scale := float64(v.area.width) / float64(max(v.focus.Period, 1))
 	levels := [][]box{{{v.focus, 0, 0, v.area.width}}}
 	for len(levels) < n {
 		var level []box
 		for _, parent := range levels[len(levels)-1] {
 			start := parent.start
 			for _, b := range parent.Branches() {
-				width := float64(b.Period) * scale
+				width := v.cellsOf(b)
 				if width < 1 {
 					break
 				}
@@ -161,9 +160,12 @@ func (v *flameView) moveDown(lines int) {
 	}
 }
 
-func (v *flameView) hasCell(b *sums.Branch) bool {
-	return float64(b.Period)*(float64(v.area.width)/float64(max(v.focus.Period, 1))) >= 1
+// cellsOf returns a branch's width on the screen.
+func (v *flameView) cellsOf(b *sums.Branch) float64 {
+	return float64(b.Period) * (float64(v.area.width) / float64(max(v.focus.Period, 1)))
 }
+
+func (v *flameView) hasCell(b *sums.Branch) bool { return v.cellsOf(b) >= 1 }
 
 func (v *flameView) moveSideways(by int) {
 	levels := v.levels(v.depth() + 1)

@@ -60,7 +60,7 @@ func (v *rowsView) rebuild() {
 		at = slices.IndexFunc(v.table.Rows, func(r sums.Row) bool { return v.sums.SameRow(&r, old.row) })
 	}
 	if at >= 0 && !sameRows && v.table.Rows[at].Children < old.row.Children/2 {
-		at = -1 // what made it worth a look is gone, and it would hide the top
+		at = -1 // it has lost most of its weight, so the top rows matter more
 	}
 	v.cursor = v.child(&v.root, max(at, 0))
 	if at >= 0 {
@@ -194,7 +194,7 @@ func (v *rowsView) pressFold(key string) bool {
 	return true
 }
 
-// canUnfold says why, if a line has nothing below it.
+// canUnfold reports whether a line has any below it, and tells the user if not.
 func (v *rowsView) canUnfold(l *line) bool {
 	if v.needStacks() && v.size(l) == 0 {
 		v.say("It has no %s in the samples. i inverts the graph.", v.direction())

@@ -39,12 +39,13 @@ func hasRole(h *perfdata.Header, r role) bool {
 	return slices.ContainsFunc(h.Events, func(e *perfdata.Event) bool { return roleOf(e) == r })
 }
 
-func hasSwitches(h *perfdata.Header) bool {
+// asksForSwitches reports whether perf record had --switch-events. The records may still lack times.
+func asksForSwitches(h *perfdata.Header) bool {
 	return slices.ContainsFunc(h.Events, func(e *perfdata.Event) bool { return e.Flags&perfdata.FlagContextSwitch != 0 })
 }
 
 // Recorded reports whether a recording tells how long its threads waited.
-func Recorded(h *perfdata.Header) bool { return hasSwitches(h) || hasRole(h, fromBPF) }
+func Recorded(h *perfdata.Header) bool { return asksForSwitches(h) || hasRole(h, fromBPF) }
 
 // nominalLength returns the CPU time that a sample stands for by its event's settings, or 0 if they don't tell.
 func nominalLength(e *perfdata.Event, period uint64) uint64 {

@@ -79,7 +79,7 @@ type thread struct {
 // NewJoin returns the join of a new stream, whose recording has the header h. It
 // takes the stream's OnRecord. For a recording without waits it gives just the samples.
 func NewJoin(stream *profile.Stream, h *perfdata.Header) *Join {
-	j := &Join{stream: stream, events: h.Events, switches: hasSwitches(h) && !hasRole(h, fromBPF), threads: map[int32]*thread{}}
+	j := &Join{stream: stream, events: h.Events, switches: asksForSwitches(h) && !hasRole(h, fromBPF), threads: map[int32]*thread{}}
 	j.losses.latest = map[int32]uint64{}
 	for _, e := range h.Events {
 		r := roleOf(e)
@@ -123,7 +123,7 @@ func (j *Join) Certain(start, length uint64) uint64 { return j.losses.certain(st
 // Cut returns how many waits were shortened or left out before they were given, since records were lost.
 func (j *Join) Cut() int { return j.cut }
 
-func (j *Join) give(s *Span) { j.stopped = j.stopped || !j.yield(s) }
+func (j *Join) emit(s *Span) { j.stopped = j.stopped || !j.yield(s) }
 
 func (j *Join) advance(cpu int32, now uint64) {
 	if j.last = max(j.last, now); j.first == 0 {
@@ -161,7 +161,7 @@ func (j *Join) take(s *profile.ResolvedSample) {
 		}
 		j.span.Length = nominalLength(j.events[s.Event], s.Period)
 	}
-	j.give(&j.span)
+	j.emit(&j.span)
 }
 
 // keep copies a sample, which the stream will overwrite.
@@ -196,7 +196,7 @@ func (j *Join) visit(record perfdata.Record) {
 		}
 	case *perfdata.Exit:
 		t := j.thread(r.TID)
-		j.losses.settle()
+		j.losses.guessPending()
 		j.abandonWait(t, r.Time)
 		*t = thread{exited: true}
 	case *perfdata.Lost:
@@ -245,7 +245,7 @@ func (j *Join) endWait(t *thread, now uint64) {
 			j.cut++
 		}
 		if w.Length > 0 {
-			j.give(w)
+			j.emit(w)
 		}
 	}
 	t.wait.State, t.sampled = Running, false

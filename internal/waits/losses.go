@@ -36,7 +36,7 @@ func (l *losses) take(r *perfdata.Lost) {
 	case r.Time == 0:
 		l.untimed = true
 	default:
-		l.settle()
+		l.guessPending()
 		l.pending, l.timed = r.Time, l.timed+r.Count
 	}
 }
@@ -47,13 +47,13 @@ func (l *losses) see(cpu int32, now uint64) {
 		l.add(loss{from: before, to: now})
 		l.pending = 0
 	}
-	if l.settle(); cpu >= 0 {
+	if l.guessPending(); cpu >= 0 {
 		l.latest[cpu] = now
 	}
 }
 
-// settle gives up on learning the CPU of a pending loss.
-func (l *losses) settle() {
+// guessPending gives up on learning the CPU of a pending loss.
+func (l *losses) guessPending() {
 	if l.pending != 0 {
 		l.add(guessLoss(l.pending))
 		l.pending = 0
@@ -64,7 +64,7 @@ func guessLoss(to uint64) loss { return loss{from: to - min(to, guessedLoss), to
 
 // finish adds the loss of a buffer that got no record after it was full, which may be any CPU's.
 func (l *losses) finish(end uint64) {
-	if l.settle(); !l.untimed && l.summed <= l.timed {
+	if l.guessPending(); !l.untimed && l.summed <= l.timed {
 		return
 	}
 	last := guessLoss(end)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/number/capped"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
@@ -85,7 +84,7 @@ func (s *sum) add(span *Span) {
 	switch {
 	case length == 0:
 	case span.State != Running && s.join.switches && span.Length >= longWaitLength:
-		s.putOff(longWait{s.sampleOf(span), span.Start, span.Length})
+		s.postpone(longWait{s.sampleOf(span), span.Start, span.Length})
 	case span.State != Running:
 		s.countWait(s.sampleOf(span), span.Start, span.Length)
 	default:
@@ -93,8 +92,8 @@ func (s *sum) add(span *Span) {
 	}
 }
 
-// putOff keeps a wait for the end. When there is no room, the shorter half is counted now.
-func (s *sum) putOff(wait longWait) {
+// postpone keeps a wait for the end. When there is no room, the shorter half is counted now.
+func (s *sum) postpone(wait longWait) {
 	if len(s.long) == maxLongWaits {
 		slices.SortFunc(s.long, func(a, b longWait) int { return cmp.Compare(b.length, a.length) })
 		s.countCertain(s.long[maxLongWaits/2:])
@@ -207,36 +206,6 @@ func (s *sum) stackOf(leaf profile.FrameID) int32 {
 	return n
 }
 
-func (s *sum) labelsOf(span *Span) int32 {
-	if len(s.opts.Labels) == 0 {
-		return 0
-	}
-	if s.record = (perfdata.Sample{PID: span.PID, TID: span.TID, CPU: span.CPU}); span.Sample != nil {
-		s.record = *span.Sample.Sample
-	}
-	s.values, s.record.Time = s.values[:0], span.Start
-	for _, label := range s.opts.Labels {
-		value := uint64(span.State)
-		if label.Name != StateLabel {
-			value = label.Value(&s.record)
-		}
-		s.values = append(s.values, value)
-	}
-	return s.labelSet(s.values)
-}
-
-func (s *sum) labelSet(values []uint64) int32 {
-	s.key = s.key[:0]
-	for _, value := range values {
-		s.key = binary.LittleEndian.AppendUint64(s.key, value)
-	}
-	n, isNew := number(s.labelSets, s.key)
-	if isNew {
-		s.labels = append(s.labels, slices.Clone(values))
-	}
-	return n
-}
-
 // number gives each distinct key the next number, and copies only a new one.
 func number(numbers map[string]int32, key []byte) (n int32, isNew bool) {
 	n, known := numbers[string(key)]
@@ -280,27 +249,3 @@ func (s *sum) fill(p *profile.Profile) {
 }
 
 var errOverflow = errors.New("the waits add up to more than 64 bits hold, so each counts as 1")
-
-func (s *sum) fillLabels(p *profile.Profile) {
-	for _, label := range s.opts.Labels {
-		p.Labels = append(p.Labels, label.Name)
-	}
-	cgroups := dso.NewTimeline(p.Header)
-	for _, record := range s.join.cgroups {
-		cgroups.Apply(record, record.Moment)
-	}
-	for _, values := range s.labels {
-		set := make([]profile.LabelValue, len(values))
-		for i, label := range s.opts.Labels {
-			switch {
-			case label.Name == StateLabel:
-				set[i].Text = State(values[i]).String()
-			case label.Text != nil:
-				set[i].Text = label.Text(values[i], cgroups)
-			default:
-				set[i].Number = values[i]
-			}
-		}
-		p.LabelSets = append(p.LabelSets, set)
-	}
-}

@@ -105,7 +105,7 @@ func (v *interleaver) line(frame annotate.Frame) {
 		v.remark("no line")
 		return
 	}
-	v.tellOf(frame.Source)
+	v.noteProblem(frame.Source)
 	text, place := frame.Source.Text(), v.place(frame.Source, frame.Line)
 	if frame.Line > len(text.Lines) {
 		v.remark("%s", place)

@@ -16,7 +16,7 @@ func (w *writer) sourceOnly() {
 	for _, excerpt := range view.Excerpts {
 		w.remark("")
 		w.remark("%s", excerpt.Source.Path)
-		w.tellOf(excerpt.Source)
+		w.noteProblem(excerpt.Source)
 		for i, line := range excerpt.Lines {
 			if i > 0 && line.Number > excerpt.Lines[i-1].Number+1 {
 				w.remark("...")

@@ -36,7 +36,7 @@ type writer struct {
 	an     *annotate.Annotation
 	events []int
 	whole  annotate.Costs // what shares are of
-	told   map[*annotate.Source]bool
+	noted  map[*annotate.Source]bool
 	rows   []row
 }
 
@@ -48,7 +48,7 @@ type row struct {
 }
 
 func newWriter(an *annotate.Annotation, events []int, all annotate.Costs, opts Options) *writer {
-	w := &writer{Options: opts, an: an, events: events, whole: an.Total, told: map[*annotate.Source]bool{}}
+	w := &writer{Options: opts, an: an, events: events, whole: an.Total, noted: map[*annotate.Source]bool{}}
 	if opts.Percent.Global {
 		w.whole = all
 	}
@@ -111,12 +111,12 @@ func (w *writer) code(text string, costs annotate.Costs, instructions ...int) {
 	w.rows = append(w.rows, row{printable.Code(text), true, costs, instructions})
 }
 
-// tellOf says once why a file's lines are missing, or are in doubt.
-func (w *writer) tellOf(source *annotate.Source) {
-	if w.told[source] {
+// noteProblem says once why a file's lines are missing, or are in doubt.
+func (w *writer) noteProblem(source *annotate.Source) {
+	if w.noted[source] {
 		return
 	}
-	w.told[source] = true
+	w.noted[source] = true
 	if text := source.Text(); text.Err != nil {
 		w.remark("no source: %s: %v", source.Path, text.Err)
 	} else if text.Doubt != "" {

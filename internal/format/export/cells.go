@@ -30,3 +30,12 @@ func percentText(period uint64, total report.Weight, decimals int) string {
 }
 
 func decimalText(n float64, decimals int) string { return strconv.FormatFloat(n, 'f', decimals, 64) }
+
+// each converts a list. The result is never nil, which JSON would show as null.
+func each[From, To any](list []From, convert func(From) To) []To {
+	converted := make([]To, len(list))
+	for i, item := range list {
+		converted[i] = convert(item)
+	}
+	return converted
+}

@@ -34,7 +34,7 @@ func Folded(w io.Writer, s *report.Stacks) error {
 	return out.Flush()
 }
 
-// A foldedLine is spelled by numbers: its text is often a hundred times as large.
+// A foldedLine holds the indexes of its words, since its text is often a hundred times as large.
 type foldedLine struct {
 	words  []int32
 	period uint64

@@ -2,10 +2,10 @@ package export
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/json"
 	"io"
 	"strings"
+
+	"github.com/perfrep/perfrep/internal/format/jsonvalue"
 )
 
 // A jsonWriter writes indented JSON a member at a time. encoding/json would
@@ -13,19 +13,15 @@ import (
 type jsonWriter struct {
 	out     *bufio.Writer // it keeps the first error for Flush
 	depth   int
-	isEmpty bool // the innermost object or array is, so far
+	isEmpty bool // the innermost object or array has no member yet
 
-	encoder *json.Encoder
-	encoded bytes.Buffer
+	encoder *jsonvalue.Encoder
 }
 
 const jsonIndent = "  "
 
 func newJSONWriter(w io.Writer) *jsonWriter {
-	j := &jsonWriter{out: bufio.NewWriterSize(w, 1<<16)}
-	j.encoder = json.NewEncoder(&j.encoded)
-	j.encoder.SetEscapeHTML(false) // C++ and Rust names are full of < and &
-	return j
+	return &jsonWriter{out: bufio.NewWriterSize(w, 1<<16), encoder: jsonvalue.NewEncoder()}
 }
 
 // open starts an object or an array. Within an array, it has no name.
@@ -46,10 +42,8 @@ func (j *jsonWriter) close(bracket byte) {
 // member takes a name that needs no escapes, and a value that can be encoded.
 func (j *jsonWriter) member(name string, value any) {
 	j.start(name)
-	j.encoded.Reset()
 	j.encoder.SetIndent(j.margin(), jsonIndent)
-	_ = j.encoder.Encode(value)
-	_, _ = j.out.Write(bytes.TrimSuffix(j.encoded.Bytes(), []byte("\n")))
+	_, _ = j.out.Write(j.encoder.Encode(value))
 }
 
 func (j *jsonWriter) start(name string) {

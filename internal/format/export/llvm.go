@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -51,9 +52,9 @@ type llvmCall struct {
 const llvmDetail = symtab.DebugName | symtab.InlinedCalls | symtab.SourceLines | symtab.LineOffsets
 
 // add adds the instructions of the file that table describes. Functions of one name are merged.
-func (p *LLVMProfile) add(table *symtab.Table, executions []execution) {
+func (p *LLVMProfile) add(table *symtab.Table, executions iter.Seq[execution]) {
 	var frames []symtab.Frame
-	for _, e := range executions {
+	for e := range executions {
 		frames = table.AppendFrames(frames[:0], e.offset, llvmDetail)
 		if slices.ContainsFunc(frames, isUnmatchable) {
 			continue

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -93,24 +94,31 @@ func (r *fileRuns) addCall(table *symtab.Table, b *profile.BranchCount) {
 
 // executions covers each function that ran. It goes byte by byte, which needs no decoder
 // and comes to the same, since a line has the count of its busiest instruction.
-func (r *fileRuns) executions(table *symtab.Table, onlySampled bool) (executions []execution) {
-	var done dso.Offset
-	for _, offset := range slices.Sorted(maps.Keys(r.begun)) {
-		start, end := table.Span(offset)
-		if _, named := table.Lookup(offset); !named || offset < done || onlySampled && !r.sampled[start] {
-			continue
-		}
-		var count uint64
-		for at := start; at < end; at++ {
-			count += r.begun[at]
-			var calls uint64 // a sample's oldest call ran too, though it ends no known block
-			for _, n := range r.callees[at] {
-				calls += n
+func (r *fileRuns) executions(table *symtab.Table, onlySampled bool) iter.Seq[execution] {
+	return func(yield func(execution) bool) {
+		var done dso.Offset
+		for _, offset := range slices.Sorted(maps.Keys(r.begun)) {
+			start, end := table.Span(offset)
+			if _, named := table.Lookup(offset); !named || offset < done || onlySampled && !r.sampled[start] {
+				continue
 			}
-			executions = append(executions, execution{offset: at, count: max(count, calls), head: r.entries[at], callees: r.callees[at]})
-			count -= r.ended[at]
+			var blocks uint64 // the runs of those that cover the byte
+			for at := start; at < end; at++ {
+				if blocks += r.begun[at]; !yield(r.executionAt(at, blocks)) {
+					return
+				}
+				blocks -= r.ended[at]
+			}
+			done = end
 		}
-		done = end
 	}
-	return executions
+}
+
+func (r *fileRuns) executionAt(at dso.Offset, blocks uint64) execution {
+	e := execution{offset: at, head: r.entries[at], callees: r.callees[at]}
+	for _, calls := range e.callees { // a sample's oldest call ran too, though it ends no known block
+		e.count += calls
+	}
+	e.count = max(e.count, blocks)
+	return e
 }

@@ -33,7 +33,7 @@ func EstimateLLVMProfile(s *report.Stacks, loader *symtab.Loader) (*LLVMProfile,
 		for file, counts := range samples {
 			if table := loader.Table(file); table.LoadDWARF() == nil {
 				found, _ := loader.Finder().Find(file) // without the code there are still the sampled addresses
-				p.add(table, estimate(table, found.Binary.Data, counts))
+				p.add(table, slices.Values(estimate(table, found.Binary.Data, counts)))
 			}
 		}
 		return nil

@@ -77,7 +77,7 @@ func (c *pprofCode) stack(frames []int32) []*pprof.Location {
 	c.scratch = stack
 	slices.Reverse(stack)
 	for _, loc := range stack {
-		if loc.ID == 0 { // one that only leads to others stays out
+		if loc.ID == 0 { // a location is listed only once a stack has it
 			c.profile.Location = append(c.profile.Location, loc)
 			loc.ID = uint64(len(c.profile.Location))
 		}

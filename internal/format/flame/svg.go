@@ -83,7 +83,7 @@ func (t *Tree) foldedNames(b Box) (names []string) {
 		if i == listed {
 			return append(names, "…")
 		}
-		names = append(names, shorten(t.frames[id].Name, columns))
+		names = append(names, shorten(t.frames.Values[id].Name, columns))
 	}
 	return names
 }

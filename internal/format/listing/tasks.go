@@ -33,7 +33,7 @@ type taskTree struct {
 func Tasks(w io.Writer, r *perfdata.Reader, mmaps bool) error {
 	var records []*perfdata.Other
 	var hasTasks, hasMappings bool
-	err := eachOther(r, func(other *perfdata.Other) {
+	err := visitNonSamples(r, func(other *perfdata.Other) {
 		switch record := other.Decoded.(type) {
 		case *perfdata.Comm, *perfdata.Fork:
 			records, hasTasks = append(records, other), true

@@ -62,7 +62,7 @@ func Threads(w io.Writer, r *perfdata.Reader, raw bool) error {
 // readCounts returns the threads and the events, each in the order of their first readings.
 func readCounts(r *perfdata.Reader) (_ []*threadCounts, events []int, err error) {
 	threads, seen := map[threadID]*threadCounts{}, map[int]perfdata.Moment{}
-	err = eachOther(r, func(other *perfdata.Other) {
+	err = visitNonSamples(r, func(other *perfdata.Other) {
 		read, ok := other.Decoded.(*perfdata.Read)
 		if !ok {
 			return

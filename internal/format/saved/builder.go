@@ -22,50 +22,6 @@ const (
 	kernelName  = "[kernel.kallsyms]"
 )
 
-// A place is the keys of a row, spelled as a report shows them.
-type place struct {
-	comm            string
-	thread, process report.Task
-	cpu             int32
-	labels          []report.Label
-	code
-}
-
-// A code is the keys of a row that make a frame.
-type code struct {
-	dso, symbol      string
-	level            byte // see [report.Location.Level]
-	inlined          bool
-	offset           dso.Offset // in the symbol
-	srcline, srcfile string
-}
-
-// nowhere is a place before any of its keys is known.
-var nowhere = place{cpu: -1}
-
-// pin sets a key that a filter left one value.
-func (p *place) pin(key report.Field, value string) {
-	switch key {
-	case report.Comm:
-		p.comm = value
-	case report.DSO:
-		p.dso = value
-	case report.Symbol:
-		p.symbol = value
-	}
-}
-
-// withSymbolOffset returns p with the symbol and the offset of a text such as main+0x1f.
-func (p place) withSymbolOffset(text string) place {
-	p.symbol, p.inlined = strings.CutSuffix(text, " (inlined)")
-	if i := strings.LastIndexByte(p.symbol, '+'); i > 0 {
-		if offset, ok := parseAddress(p.symbol[i+1:]); ok {
-			p.symbol, p.offset = p.symbol[:i], offset
-		}
-	}
-	return p
-}
-
 // A builder makes an Input of rows or stacks.
 type builder struct {
 	Input
@@ -78,7 +34,7 @@ type builder struct {
 
 	threads map[profile.Thread]*profile.Thread
 	files   map[string]*dso.File
-	frames  map[code]profile.FrameID
+	frames  map[frameKeys]profile.FrameID
 }
 
 // newBuilder takes the size of the input, in bytes.
@@ -88,7 +44,7 @@ func newBuilder(kind string, size int) *builder {
 		names:   newNameBudget(size),
 		threads: make(map[profile.Thread]*profile.Thread),
 		files:   make(map[string]*dso.File),
-		frames:  make(map[code]profile.FrameID),
+		frames:  make(map[frameKeys]profile.FrameID),
 	}
 }
 
@@ -106,11 +62,11 @@ func (b *builder) addField(f report.Field) {
 	}
 }
 
-func (b *builder) addRow(event int, at place, w report.Weight) error {
+func (b *builder) addRow(event int, at rowKeys, w report.Weight) error {
 	if err := b.names.spend(&at); err != nil {
 		return err
 	}
-	s := profile.Sample{Event: event, Thread: b.thread(at), CPU: at.cpu, Labels: b.labelSet(at.labels), Frame: b.frame(at.code), Count: w.Samples, Period: w.Period}
+	s := profile.Sample{Event: event, Thread: b.thread(at), CPU: at.cpu, Labels: b.labelSet(at.labels), Frame: b.frame(at.frameKeys), Count: w.Samples, Period: w.Period}
 	if w.Samples > 0 || w.Period > 0 {
 		b.Profile.Samples = append(b.Profile.Samples, s)
 	}
@@ -133,7 +89,7 @@ func (b *builder) finish() *Input {
 	return new(b.Input)
 }
 
-func (b *builder) thread(at place) *profile.Thread {
+func (b *builder) thread(at rowKeys) *profile.Thread {
 	comm := unescape(cmp.Or(at.comm, at.thread.Name, at.process.Name))
 	t := profile.Thread{
 		Comm: comm, LastComm: cmp.Or(unescape(at.thread.Name), comm),
@@ -146,7 +102,7 @@ func (b *builder) thread(at place) *profile.Thread {
 	return b.threads[t]
 }
 
-func (b *builder) frame(c code) profile.FrameID {
+func (b *builder) frame(c frameKeys) profile.FrameID {
 	if id, ok := b.frames[c]; ok {
 		return id
 	}
@@ -175,7 +131,7 @@ func (b *builder) running(stack []profile.FrameID) profile.FrameID {
 }
 
 // standsForFile reports whether the symbol is the name that all of a file's unnamed code gets.
-func standsForFile(c code) bool {
+func standsForFile(c frameKeys) bool {
 	return c.symbol == unknownName || c.symbol == "["+path.Base(c.dso)+"]" || c.symbol == c.dso && strings.HasPrefix(c.dso, "[")
 }
 

@@ -40,7 +40,7 @@ func buildFolded(doc *document, stacks iter.Seq[stack], weights *foldedWeights) 
 	}
 	// A guess at their number saves growing the maps, which is much of the work for a small file.
 	frames := min(len(doc.table.parts.list), 1<<12)
-	b.frames, b.ends = make(map[code]profile.FrameID, frames), make(map[stackEnd]profile.FrameID, frames)
+	b.frames, b.ends = make(map[frameKeys]profile.FrameID, frames), make(map[stackEnd]profile.FrameID, frames)
 	b.Uncounted = weights.uncounted
 	b.addField(report.Symbol)
 	if b.byFile {
@@ -52,7 +52,7 @@ func buildFolded(doc *document, stacks iter.Seq[stack], weights *foldedWeights) 
 	}
 	var total report.Weight
 	var parts []uint32
-	thread := b.thread(nowhere)
+	thread := b.thread(noKeys)
 	b.Profile.Samples = make([]profile.Sample, len(keys))
 	for i, key := range keys {
 		parts = b.table.appendMiddle(parts[:0], key.middle)
@@ -105,7 +105,7 @@ func (b *foldedBuilder) key(s stack) stackKey {
 func (b *foldedBuilder) end(e stackEnd) profile.FrameID {
 	id, ok := b.ends[e]
 	if !ok {
-		c := foldedCode(e.name, e.file)
+		c := foldedKeys(e.name, e.file)
 		c.inlined = c.inlined && !e.outermost
 		id = b.frame(c)
 		b.ends[e] = id
@@ -121,7 +121,7 @@ func (b *foldedBuilder) stack(key stackKey, parts []uint32) []profile.FrameID {
 	ids := append(make([]profile.FrameID, 0, len(parts)+2), key.leaf)
 	for _, part := range slices.Backward(parts) {
 		if b.middles[part] == 0 {
-			b.middles[part] = b.frame(foldedCode(b.table.parts.list[part], "")) + 1
+			b.middles[part] = b.frame(foldedKeys(b.table.parts.list[part], "")) + 1
 		}
 		ids = append(ids, b.middles[part]-1)
 	}
@@ -138,12 +138,12 @@ var fileName = pattern(`^(\[[\w.-]+\]|\[JIT\] tid \d+|/.*|\S*\.so(\.[\d.]+)?)$`)
 
 func looksLikeFile(name string) bool { return fileName().MatchString(name) }
 
-// foldedCode reads a frame, with the marks of stackcollapse-perf, inferno and async-profiler.
-func foldedCode(name, file string) code {
+// foldedKeys reads a frame, with the marks of stackcollapse-perf, inferno and async-profiler.
+func foldedKeys(name, file string) frameKeys {
 	if strings.Contains(name, `\x`) { // as we write what would break a line
 		name = strings.NewReplacer(`\x3b`, ";", `\x20`, " ").Replace(name)
 	}
-	c := code{dso: file, symbol: name, level: '.'}
+	c := frameKeys{dso: file, symbol: name, level: '.'}
 	if file == kernelName {
 		c.level = 'k'
 	}

@@ -2,6 +2,7 @@ package saved
 
 import (
 	"errors"
+	"fmt"
 	"iter"
 	"math"
 	"strconv"
@@ -47,7 +48,7 @@ func weighStacks(stacks iter.Seq[stack]) (*foldedWeights, error) {
 	}
 	var counted bool
 	if w.period, counted = samplePeriod(w.amounts); !counted {
-		w.uncounted = errors.New("its weights look like periods that vary, which hide the number of samples: " + errFoldCounts.Error())
+		w.uncounted = fmt.Errorf("its weights look like periods that vary, which hide the number of samples: %w", errFoldCounts)
 	}
 	return w, nil
 }

@@ -136,7 +136,7 @@ func (b *builder) addJSONTable(t *export.Table, members func(row int) map[string
 		b.addEvent(name, report.Weight{Samples: t.Totals[i].Samples, Period: t.Totals[i].Period})
 	}
 	labels := labelKeys(t)
-	parents := []place{b.addJSONFields(t)} // by depth: what a row inherits
+	parents := []rowKeys{b.addJSONFields(t)} // by depth: what a row inherits
 	for i := range t.Rows {
 		row := &t.Rows[i]
 		depth := int(row.Depth)
@@ -165,15 +165,15 @@ func (b *builder) addJSONTable(t *export.Table, members func(row int) map[string
 	return nil
 }
 
-// addJSONFields returns the place that the pinned keys make. It passes over
+// addJSONFields returns the pinned keys. It passes over
 // fields that it doesn't know, whose rows are then summed.
-func (b *builder) addJSONFields(t *export.Table) place {
+func (b *builder) addJSONFields(t *export.Table) rowKeys {
 	for _, name := range slices.Concat(t.Columns, slices.Concat(t.Levels...)) {
 		if f, ok := report.FieldNamed(name); ok {
 			b.addField(f)
 		}
 	}
-	pinned := nowhere
+	pinned := noKeys
 	for name, value := range t.Pinned {
 		if f, ok := report.FieldNamed(name); ok {
 			b.addField(f)
@@ -183,7 +183,7 @@ func (b *builder) addJSONFields(t *export.Table) place {
 	return pinned
 }
 
-func (p place) withJSON(row *export.Row) place {
+func (p rowKeys) withJSON(row *export.Row) rowKeys {
 	override(&p.comm, row.Comm)
 	override(&p.thread, (*report.Task)(row.Thread))
 	override(&p.process, (*report.Task)(row.Process))

@@ -24,7 +24,7 @@ func isLabel(key report.Field) bool {
 }
 
 // withLabel returns p with a label's text, and leaves the rows that p was copied from alone.
-func (p place) withLabel(key report.Field, text string) place {
+func (p rowKeys) withLabel(key report.Field, text string) rowKeys {
 	p.labels = append(slices.Clip(p.labels), report.Label{Key: key, Value: unescape(text)})
 	return p
 }

@@ -41,7 +41,7 @@ type nameBudget int64
 
 func newNameBudget(size int) nameBudget { return nameAllowance + namesPerByte*nameBudget(size) }
 
-func (b *nameBudget) spend(p *place) error {
+func (b *nameBudget) spend(p *rowKeys) error {
 	for _, name := range [...]string{p.comm, p.thread.Name, p.process.Name, p.dso, p.symbol, p.srcline, p.srcfile} {
 		*b -= nameBudget(len(name))
 	}

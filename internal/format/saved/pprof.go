@@ -124,7 +124,7 @@ func (b *pprofBuilder) addSample(s *pprof.Sample, events []pprofEvent) error {
 }
 
 func (b *pprofBuilder) threadOf(s *pprof.Sample) (*profile.Thread, error) {
-	at := nowhere
+	at := noKeys
 	if slices.Contains(b.Keys, report.Comm) {
 		at.comm = s.Label["comm"][0]
 	}
@@ -144,7 +144,7 @@ func (b *pprofBuilder) stack(locations []*pprof.Location) ([]profile.FrameID, er
 	case depth > maxDepth || b.framesLeft < 0:
 		return nil, errPprofStacks
 	case depth == 0:
-		return []profile.FrameID{b.frame(code{})}, nil
+		return []profile.FrameID{b.frame(frameKeys{})}, nil
 	}
 	stack := make([]profile.FrameID, 0, depth)
 	for _, loc := range locations {
@@ -170,8 +170,8 @@ func (b *pprofBuilder) framesAt(loc *pprof.Location) ([]profile.FrameID, error) 
 		}
 		id, known := b.functions[f]
 		if !known {
-			c, named := f.code(loc.Address)
-			if err := b.names.spend(&place{code: c}); err != nil {
+			c, named := f.frameKeys(loc.Address)
+			if err := b.names.spend(&rowKeys{frameKeys: c}); err != nil {
 				return nil, err
 			}
 			if id = b.frame(c); named {
@@ -185,10 +185,10 @@ func (b *pprofBuilder) framesAt(loc *pprof.Location) ([]profile.FrameID, error) 
 	return frames, nil
 }
 
-// code prefers the name that the file has, so that it is demangled as a
+// frameKeys prefers the name that the file has, so that it is demangled as a
 // recording's is. Without a name, it goes by the address's offset in the file.
-func (f pprofFunction) code(address uint64) (c code, named bool) {
-	c = code{level: '.', inlined: f.inlined}
+func (f pprofFunction) frameKeys(address uint64) (c frameKeys, named bool) {
+	c = frameKeys{level: '.', inlined: f.inlined}
 	if m := f.mapping; m != nil {
 		c.dso, address = m.File, address-m.Start+m.Offset
 		if strings.HasPrefix(m.File, kernelName) { // perf appends a symbol, such as _text

@@ -62,5 +62,3 @@ func Read(r io.Reader) (*Input, error) {
 func lineError(index int, format string, args ...any) error {
 	return fmt.Errorf("line %d: %w", index+1, fmt.Errorf(format, args...))
 }
-
-func explain(err error, more string) error { return fmt.Errorf("%w, %s", err, more) }

@@ -33,7 +33,7 @@ func (r *textReader) readUntitled() error {
 	}
 	for n, i := range lines {
 		line := withDecimalPoints(r.lines[i])
-		_, numbers, err := l.parseRow(line, 0, nowhere)
+		_, numbers, err := l.parseRow(line, 0, noKeys)
 		if err != nil {
 			return lineError(i, "the row is unlike the first, and no titles tell the columns: save the report without -q")
 		}

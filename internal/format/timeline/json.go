@@ -3,37 +3,29 @@ package timeline
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"io"
 	"iter"
 	"slices"
 	"strconv"
 
+	"github.com/perfrep/perfrep/internal/format/jsonvalue"
 	"github.com/perfrep/perfrep/internal/text/printable"
 )
 
 // A jsonWriter writes compact JSON piece by piece, where encoding/json would hold the whole document.
 type jsonWriter struct {
 	out     *bufio.Writer // it keeps the first error for Flush
-	encoder *json.Encoder
-	encoded bytes.Buffer
+	encoder *jsonvalue.Encoder
 }
 
 func newJSONWriter(w io.Writer) *jsonWriter {
-	j := &jsonWriter{out: bufio.NewWriterSize(w, 1<<16)}
-	j.encoder = json.NewEncoder(&j.encoded)
-	j.encoder.SetEscapeHTML(false) // C++ and Rust names are full of < and &
-	return j
+	return &jsonWriter{out: bufio.NewWriterSize(w, 1<<16), encoder: jsonvalue.NewEncoder()}
 }
 
 // raw writes JSON as it is.
 func (j *jsonWriter) raw(text string) { _, _ = j.out.WriteString(text) }
 
-func (j *jsonWriter) value(v any) {
-	j.encoded.Reset()
-	_ = j.encoder.Encode(v)
-	_, _ = j.out.Write(bytes.TrimSuffix(j.encoded.Bytes(), []byte("\n")))
-}
+func (j *jsonWriter) value(v any) { _, _ = j.out.Write(j.encoder.Encode(v)) }
 
 func (j *jsonWriter) string(s string) { j.value(printable.String(s)) }
 
@@ -87,4 +79,15 @@ func writeSeq[T any](j *jsonWriter, items iter.Seq[T], write func(T)) {
 
 func writeArray[T any](j *jsonWriter, items []T, write func(T)) {
 	writeSeq(j, slices.Values(items), write)
+}
+
+// indexes gives 0 to n-1.
+func indexes(n int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := range n {
+			if !yield(i) {
+				return
+			}
+		}
+	}
 }

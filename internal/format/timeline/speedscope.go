@@ -91,14 +91,3 @@ func (t *track) withGaps() iter.Seq[entry] {
 		}
 	}
 }
-
-// indexes gives 0 to n-1.
-func indexes(n int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i := range n {
-			if !yield(i) {
-				return
-			}
-		}
-	}
-}

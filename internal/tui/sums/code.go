@@ -8,7 +8,7 @@ import (
 )
 
 // Code returns a frame of the symbol that has most of the samples of a frame's
-// function. That is a choice among namesakes or, for an inlined function, among
+// function. That is a choice among symbols of one name or, for an inlined function, among
 // those that it is part of. Any goroutine may call it.
 func (p *Profile) Code(s Selection, frame profile.FrameID) *profile.Frame {
 	type symbol struct {
@@ -26,7 +26,7 @@ func (p *Profile) Code(s Selection, frame profile.FrameID) *profile.Frame {
 		}
 		var host *profile.Frame
 		if inlined {
-			host = p.hostOf(sample.Stack, slices.IndexFunc(sample.Stack, isIt))
+			host = p.enclosingFunction(sample.Stack, slices.IndexFunc(sample.Stack, isIt))
 		} else if isIt(sample.Frame) {
 			host = &p.Frames[sample.Frame]
 		}
@@ -41,8 +41,8 @@ func (p *Profile) Code(s Selection, frame profile.FrameID) *profile.Frame {
 	return best
 }
 
-// hostOf returns the function that a frame of a stack was inlined into, or nil.
-func (p *Profile) hostOf(stack []profile.FrameID, at int) *profile.Frame {
+// enclosingFunction returns the function that a frame of a stack was inlined into, or nil.
+func (p *Profile) enclosingFunction(stack []profile.FrameID, at int) *profile.Frame {
 	for ; at >= 0 && at < len(stack); at++ {
 		if f := &p.Frames[stack[at]]; !f.Inlined {
 			return f

@@ -89,19 +89,20 @@ func (b *Branch) divide(links []link) {
 	})
 }
 
-// A weighing is the period below each node, of the samples of one group, and perhaps only of one row's own.
-type weighing struct {
+// A nodePeriods is the period below each node, of the samples of one group, and perhaps only of one row's own.
+type nodePeriods struct {
 	originClass, ownClass int32
 	periods               []uint64
 }
 
-func (t *Table) weigh(row *Row) []uint64 {
+// periodsOf returns the period below each node of the tree, for a row's graph.
+func (t *Table) periodsOf(row *Row) []uint64 {
 	p, tree := t.profile, t.profile.tree()
-	w := weighing{originClass: p.origins[row.Origin].class, ownClass: -1}
+	w := nodePeriods{originClass: p.origins[row.Origin].class, ownClass: -1}
 	if !t.filter.Children {
 		w.ownClass = p.classOf(row.Frame)
 	}
-	if last := t.weighed; last.periods != nil && last.originClass == w.originClass && last.ownClass == w.ownClass {
+	if last := t.lastPeriods; last.periods != nil && last.originClass == w.originClass && last.ownClass == w.ownClass {
 		return last.periods
 	}
 	w.periods = make([]uint64, len(tree.parent))
@@ -112,7 +113,7 @@ func (t *Table) weigh(row *Row) []uint64 {
 		}
 	}
 	tree.accumulate(w.periods)
-	t.weighed = w
+	t.lastPeriods = w
 	return w.periods
 }
 
@@ -121,12 +122,12 @@ func (t *Table) weigh(row *Row) []uint64 {
 // counts once. Without Children a row has no callees, and gets the paths down to it.
 func (t *Table) Graph(row *Row, callers bool) *Branch {
 	p := t.profile
-	g := &graph{Profile: p, tree: p.tree(), callers: callers, periods: t.weigh(row)}
+	g := &graph{Profile: p, tree: p.tree(), callers: callers, periods: t.periodsOf(row)}
 	root := &Branch{Frame: row.Frame, Period: row.Children, graph: g, links: []link{{}}}
 	if !callers && !t.filter.Children {
 		return root
 	}
-	root.links = t.entrances(g, p.classOf(row.Frame))
+	root.links = t.startNodes(g, p.classOf(row.Frame))
 	if callers {
 		g.periods = nil
 	}
@@ -136,8 +137,8 @@ func (t *Table) Graph(row *Row, callers bool) *Branch {
 	return root
 }
 
-// entrances returns the nodes of a class at which its graph starts.
-func (t *Table) entrances(g *graph, class int32) (links []link) {
+// startNodes returns the nodes of a class at which its graph starts.
+func (t *Table) startNodes(g *graph, class int32) (links []link) {
 	inRow := func(node int32) bool {
 		place := g.tree.place[node]
 		return g.places[place].class == class && t.filter.places[place]

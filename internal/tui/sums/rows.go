@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	maxTables = 8    // are kept, so that going back is free
-	maxParts  = 4    // each has a tally for every class
-	minPart   = 8192 // samples repay a goroutine
+	maxTables = 8    // the tables that are cached, so that going back is free
+	maxParts  = 4    // the goroutines that sum a group; each needs a tally for every class
+	minPart   = 8192 // the fewest samples that are worth a goroutine
 )
 
 // A Table is the rows of a selection, in the report's order.
@@ -22,9 +22,9 @@ type Table struct {
 	// Total is what shares are taken of, and Shown the samples that fell in the rows.
 	Total, Shown report.Weight
 
-	profile *Profile
-	filter  *filter
-	weighed weighing // the last, which the next row's graph can often use
+	profile     *Profile
+	filter      *filter
+	lastPeriods nodePeriods // the last, which the next row's graph can often use
 }
 
 // A Row is the samples that agree in all keys.
@@ -61,12 +61,12 @@ func (p *Profile) SameRow(a, b *Row) bool {
 
 func (p *Profile) classOf(frame profile.FrameID) int32 { return p.places[p.placeOf[frame]].class }
 
-// A summer adds up its share of each group.
-type summer struct {
+// An accumulator is one goroutine's sums of its part of a group.
+type accumulator struct {
 	classOf []int32 // by frame, from 1; 0 for a frame that is hidden
 	tallies []tally // by class
 	own     []report.Weight
-	met     []profile.FrameID // a frame of each class that the group has
+	seen    []profile.FrameID // a frame of each class that the group has
 	stamp   uint32            // numbers the samples, so that tallies never need clearing
 	stale   uint32            // the last stamp of the group before
 	all     report.Weight
@@ -85,17 +85,17 @@ func (t *Table) sum() {
 			classOf[frame] = p.places[place].class + 1
 		}
 	}
-	summers := make([]*summer, min(runtime.GOMAXPROCS(0), maxParts))
-	for i := range summers {
-		summers[i] = &summer{classOf: classOf, tallies: make([]tally, p.frameClasses+1), own: make([]report.Weight, p.frameClasses+1)}
+	accumulators := make([]*accumulator, min(runtime.GOMAXPROCS(0), maxParts))
+	for i := range accumulators {
+		accumulators[i] = &accumulator{classOf: classOf, tallies: make([]tally, p.frameClasses+1), own: make([]report.Weight, p.frameClasses+1)}
 	}
 	rowOf := make([]int, p.frameClasses+1) // from 1
 	for _, g := range p.groups[t.filter.Event] {
-		parts, n := min(len(summers), 1+len(g.samples)/minPart), len(g.samples)
-		together(parts, func(i int) { summers[i].add(p.index, t.filter, g.samples[n*i/parts:n*(i+1)/parts]) })
+		parts, n := min(len(accumulators), 1+len(g.samples)/minPart), len(g.samples)
+		together(parts, func(i int) { accumulators[i].add(p.index, t.filter, g.samples[n*i/parts:n*(i+1)/parts]) })
 		first := len(t.Rows)
-		for _, s := range summers[:parts] {
-			for _, frame := range s.met {
+		for _, s := range accumulators[:parts] {
+			for _, frame := range s.seen {
 				class := classOf[frame]
 				if class == 0 {
 					continue
@@ -134,8 +134,8 @@ func together(n int, do func(i int)) {
 	}
 }
 
-func (s *summer) add(index *report.Index, f *filter, samples []int32) {
-	s.met, s.stale, s.all = s.met[:0], s.stamp, report.Weight{}
+func (s *accumulator) add(index *report.Index, f *filter, samples []int32) {
+	s.seen, s.stale, s.all = s.seen[:0], s.stamp, report.Weight{}
 	for _, i := range samples {
 		sample := &index.Samples[i]
 		weight := report.Weight{Samples: sample.Count, Period: sample.Period}
@@ -153,14 +153,14 @@ func (s *summer) add(index *report.Index, f *filter, samples []int32) {
 }
 
 // credit is the hot loop.
-func (s *summer) credit(frames []profile.FrameID, period uint64) {
+func (s *accumulator) credit(frames []profile.FrameID, period uint64) {
 	classOf, tallies, stamp, stale := s.classOf, s.tallies, s.stamp, s.stale
 	for _, frame := range frames {
 		class := classOf[frame]
 		t := &tallies[class]
 		if t.stamp <= stale {
 			t.period, s.own[class] = 0, report.Weight{}
-			s.met = append(s.met, frame)
+			s.seen = append(s.seen, frame)
 		}
 		var first uint64 // arithmetic, since a branch on recursion is hard to predict
 		if t.stamp != stamp {

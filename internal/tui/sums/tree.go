@@ -15,7 +15,7 @@ type tree struct {
 	leaves                  []leaf // by sample
 }
 
-// A leaf is what weighing needs of a sample, in a fraction of its memory.
+// A leaf is what a graph needs of a sample, in a fraction of its memory.
 type leaf struct {
 	node, own int32 // own is the place where it fell
 	period    uint64

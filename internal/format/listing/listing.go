@@ -12,8 +12,8 @@ import (
 
 const chunkSize = 1 << 20
 
-// eachOther visits the kernel's records other than samples, which it doesn't decode.
-func eachOther(r *perfdata.Reader, visit func(*perfdata.Other)) error {
+// visitNonSamples visits the kernel's records other than samples, which it doesn't decode.
+func visitNonSamples(r *perfdata.Reader, visit func(*perfdata.Other)) error {
 	r.IncludeAll()
 	err := mmap.Guard(func() error {
 		for {
