@@ -1,6 +1,7 @@
 package saved
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,7 +34,8 @@ func (p rowKeys) withLabel(key report.Field, text string) rowKeys {
 func (b *builder) labelSet(labels []report.Label) int32 {
 	var id strings.Builder
 	for _, label := range labels {
-		id.WriteString(label.Key.String() + "=" + strconv.Quote(label.Value))
+		fmt.Fprintf(&id, "%d:%d:", label.Key, len(label.Value))
+		id.WriteString(label.Value)
 	}
 	number := b.labelIDs.Number(id.String())
 	if int(number) == len(b.labelSets) {

@@ -45,6 +45,9 @@ func (b *nameBudget) spend(p *rowKeys) error {
 	for _, name := range [...]string{p.comm, p.thread.Name, p.process.Name, p.dso, p.symbol, p.srcline, p.srcfile} {
 		*b -= nameBudget(len(name))
 	}
+	for _, label := range p.labels {
+		*b -= nameBudget(len(label.Value))
+	}
 	if *b < 0 {
 		return fmt.Errorf("its rows repeat names that add up to more than %d times its size, the limit for a saved run", namesPerByte)
 	}

@@ -31,6 +31,8 @@ func TestExcessIsRefused(t *testing.T) {
 		{"frames", strings.Repeat("f;", maxDepth) + "g 1\n"},
 		{"rows are empty", head + `"rows":[` + strings.Repeat("{},", 1<<18) + "{}]}]}"},
 		{"repeat names", head + `"pinned":{"dso":"` + long + `"},"rows":[` + strings.Repeat(`{"weights":[{}]},`, 1000) + `{"weights":[{}]}]}]}`},
+		{"repeat names", head + `"columns":["cgroup","symbol"],"levels":[["cgroup"],["symbol"]],"rows":[{"cgroup":"` + long[:1<<16] + `","weights":[{}]}` +
+			strings.Repeat(`,{"depth":1,"weights":[{}]}`, 1000) + `]}]}`},
 		{"repeat names", "# dso: " + long + "\n# Overhead  Symbol\n" + strings.Repeat(" 0.10%  [.] f\n", 1000)},
 	} {
 		testenv.AllocatesAtMost(t, 128<<20, func() {

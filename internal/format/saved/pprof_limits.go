@@ -1,9 +1,10 @@
 package saved
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
+
+	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // The pprof library decodes a whole profile, at tens of bytes for each byte.
@@ -27,40 +28,18 @@ var errPprofStacks = errors.New("the stacks of the pprof profile expand beyond t
 // checkPprofFields bounds a profile's top-level fields before the library
 // allocates for them.
 func checkPprofFields(data []byte) error {
-	const fixed64, sized, fixed32 = 1, 2, 5 // protobuf's wire types, besides the varint
 	for entries := 0; len(data) > 0; entries++ {
 		if entries == maxPprofEntries {
 			return fmt.Errorf("the pprof profile has more than %d entries, the limit for a saved run", maxPprofEntries)
 		}
-		tag, n := binary.Uvarint(data)
-		if n <= 0 {
-			return errPprofNumber
-		}
-		data = data[n:]
-		var size uint64
-		switch wire := tag & 7; wire {
-		case fixed64:
-			size = 8
-		case fixed32:
-			size = 4
-		default:
-			value, n := binary.Uvarint(data)
-			if n <= 0 {
-				return errPprofNumber
-			}
-			if data = data[n:]; wire == sized {
-				size = value
-			}
-		}
-		if size > uint64(len(data)) {
-			break
-		}
-		if size > maxPprofEntry {
+		_, _, size := protowire.ConsumeField(data)
+		switch {
+		case size < 0:
+			return errors.New("the pprof profile is damaged or cut short: a field is incomplete")
+		case size > maxPprofEntry:
 			return fmt.Errorf("the pprof profile has an entry of more than %d MiB, the limit for a saved run", maxPprofEntry>>20)
 		}
 		data = data[size:]
 	}
 	return nil
 }
-
-var errPprofNumber = errors.New("the pprof profile is damaged or cut short: a number has no end")
