@@ -233,6 +233,39 @@ func TestAnnotation(t *testing.T) {
 	}
 }
 
+func TestAnnotationCountsJumps(t *testing.T) {
+	u := browseFixture(t, "callchains.data").keys("c a").lacks("taken")
+	v, p := u.top().(*annotationView), u.sums.Profile
+	if Needs(u.options.Report).Branches != profile.CountBranches {
+		t.Error("the browser doesn't ask for branches to be counted")
+	}
+	jump := slices.IndexFunc(v.Instructions, func(in annotate.Instruction) bool {
+		return in.Destination != nil && in.Destination.Function == v.Function
+	})
+	file, thread := v.Function.File, p.Samples[0].Thread
+	at := v.Function.Start + dso.Offset(v.Instructions[jump].Address-v.Instructions[0].Address)
+	next := at + dso.Offset(len(v.Instructions[jump].Bytes))
+	p.Branches = []profile.BranchCount{{Thread: thread, FromFile: file, From: at, Taken: 30, Mispredicted: 2}}
+	p.Blocks = []profile.BlockCount{
+		{Thread: thread, File: file, First: at, Last: at, Count: 30},
+		{Thread: thread, File: file, First: at, Last: next, Count: 10},
+	}
+	u = newUser(t, p, u.options)
+	u.screen.SetSize(120, 24)
+	u.keys("c a / t a k e n Enter").sees("# taken 30 (75.0%), mispredicted 2")
+	if got := u.top().(*annotationView).instruction(); got != jump {
+		t.Errorf("the counts are on instruction %d, not %d", got, jump)
+	}
+}
+
+func TestFiguresThatAreNotSummedAreRefused(t *testing.T) {
+	kernelShare, _ := report.FieldNamed("overhead_sys")
+	opts := Options{Report: report.Options{Columns: []report.Field{report.Overhead, kernelShare, report.Symbol}}}
+	if _, err := New(browseExample(t).sums.Profile, opts); err == nil || !strings.Contains(err.Error(), "overhead_sys") {
+		t.Errorf("got error %v", err)
+	}
+}
+
 func TestAnyKeyAtAnySize(t *testing.T) {
 	keys := strings.Fields("Enter Down Right e PgDn End Left > E i c Up d t T K F Tab Esc PgUp Home < n N H S s p # v + C")
 	for _, size := range [][2]int{{1, 1}, {5, 3}, {80, 24}} {

@@ -5,6 +5,7 @@
 package sums
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
@@ -67,6 +68,11 @@ type group struct {
 
 // New prepares p for the rows that opts describes.
 func New(p *profile.Profile, opts report.Options) (*Profile, error) {
+	for _, f := range slices.Concat(opts.Columns, opts.Sort) {
+		if !f.IsKey() && f > report.Children { // a Row has no such figure
+			return nil, fmt.Errorf("--tui has no %s column: --stdio has", f)
+		}
+	}
 	index, err := report.NewIndex(p, opts)
 	if err != nil {
 		return nil, err
