@@ -57,11 +57,3 @@ func (s *fileSearch) fromDebuginfod(kind debuginfod.Artifact) pathList {
 		return nil
 	}
 }
-
-// withDownloadError adds to a cause why debuginfod was of no help, if it was asked.
-func withDownloadError(cause, downloadErr error) error {
-	if cause == nil || downloadErr == nil {
-		return cause
-	}
-	return fmt.Errorf("%w; debuginfod: %s", cause, downloadErr.Error()) // not a second cause
-}

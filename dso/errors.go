@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"syscall"
 
-	"github.com/perfrep/perfrep/internal/obj/symbols"
+	"github.com/perfrep/perfrep/internal/obj/unnamed"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
@@ -14,12 +14,12 @@ import (
 // them, or else an error of the operating system.
 var (
 	ErrNotFound    = errors.New("not found")
-	ErrStripped    = errors.New("stripped")
+	ErrStripped    = unnamed.ErrStripped
 	ErrBuildID     = errors.New("build ID differs")
 	ErrNewer       = errors.New("newer than the recording")
-	ErrRestricted  = errors.New("kernel addresses restricted")
+	ErrRestricted  = unnamed.ErrRestricted
 	ErrOtherKernel = errors.New("recorded on another kernel")
-	ErrDamaged     = errors.New("damaged")
+	ErrDamaged     = unnamed.ErrDamaged
 	ErrNoJITMap    = errors.New("no JIT map")
 	ErrJITClock    = errors.New("JIT code was replaced, and the clocks differ")
 )
@@ -31,27 +31,6 @@ func moreSpecific(first, second error) error {
 		return second
 	}
 	return first
-}
-
-// symbolError wraps a failure to read the symbols at path in one of the reasons above.
-func symbolError(path string, err error) error {
-	switch {
-	case err == nil, errors.Is(err, mmap.ErrChanged): // which names the file
-		return changedIsDamaged(err)
-	case errors.Is(err, symbols.ErrNoAddresses):
-		return fmt.Errorf("%s: %w", path, ErrRestricted)
-	case errors.Is(err, symbols.ErrNoSymbols):
-		return fmt.Errorf("%s: %w: %w", path, ErrStripped, err)
-	}
-	return fmt.Errorf("%s: %w: %w", path, ErrDamaged, err)
-}
-
-// changedIsDamaged counts a file that changed while it was mapped as damaged.
-func changedIsDamaged(err error) error {
-	if errors.Is(err, mmap.ErrChanged) && !errors.Is(err, ErrDamaged) {
-		return fmt.Errorf("%w: %w", ErrDamaged, err)
-	}
-	return err
 }
 
 // notFound gives one cause to all the ways in which a path can fail to lead to a file.

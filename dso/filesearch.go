@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/internal/obj/elffile"
+	"github.com/perfrep/perfrep/internal/obj/unnamed"
 )
 
 // A fileSearch is the search for one file.
@@ -46,7 +47,7 @@ func (s *fileSearch) finish(chosen ...*image) error {
 	if chosen[0] != nil {
 		return nil
 	}
-	return withDownloadError(moreSpecific(s.failure, fmt.Errorf("%s: %w", s.path, ErrNotFound)), s.downloadErr)
+	return unnamed.WithDownloadError(moreSpecific(s.failure, fmt.Errorf("%s: %w", s.path, ErrNotFound)), s.downloadErr)
 }
 
 // load returns the image at a local path, or nil.

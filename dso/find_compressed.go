@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/perfrep/perfrep/internal/obj/sniff"
+	"github.com/perfrep/perfrep/internal/obj/unnamed"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
@@ -45,7 +46,7 @@ func (m moduleSearch) compressedAt(name string, id buildID) (Found, error) {
 	}
 	data, err := decompress(f, maxModuleSize)
 	if err != nil {
-		return Found{}, symbolError(name, err)
+		return Found{}, unnamed.Classify(name, err)
 	}
 	if data == nil { // not compressed, so already tried
 		return Found{}, ErrNotFound

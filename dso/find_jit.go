@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/perfrep/perfrep/internal/obj/jit"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/internal/sys/sysroot"
 )
@@ -16,7 +17,7 @@ import (
 const fileTimeSlack = 2 * time.Second
 
 // A jitPlace is where a map or a dump may be. Such files have no build ID, so
-// unless the user pointed at the place, only their age speaks for them.
+// unless the user named the place, only their age shows whether they are the right ones.
 type jitPlace struct {
 	path    string
 	trusted bool
@@ -57,7 +58,7 @@ func (fd *Finder) jitPlaces(rec *recording, f *File) []jitPlace {
 	for _, name := range fd.index.named(path.Base(f.Path)) {
 		places = append(places, jitPlace{name, true})
 	}
-	if fd.search.isOtherMachine() && !isJITMap(f.Path) {
+	if fd.search.isOtherMachine() && !jit.IsMap(f.Path) {
 		return places // a map's path is made from a PID, but a dump's is the recording's to choose
 	}
 	if started, running := fd.host.ProcessStart(f.PID); running && fd.host.maybeSameBoot(rec) && !rec.endedBefore(started.Add(-fileTimeSlack)) {
@@ -73,7 +74,7 @@ func (fd *Finder) jitPlaces(rec *recording, f *File) []jitPlace {
 // fault: Java writes its map at exit, and node appends for as long as it runs.
 func (fd *Finder) whyStale(rec *recording, f *File, written time.Time) string {
 	if !fd.host.maybeSameBoot(rec) {
-		if isJITDump(f.Path) && rec.hostname == fd.host.Name && !rec.endedBefore(written.Add(-fileTimeSlack)) {
+		if jit.IsDump(f.Path) && rec.hostname == fd.host.Name && !rec.endedBefore(written.Add(-fileTimeSlack)) {
 			return "" // unlike /tmp, a dump's folder is meant to outlast a boot
 		}
 		return "the recording is from another host or boot"
@@ -93,7 +94,7 @@ func (fd *Finder) whyStale(rec *recording, f *File, written time.Time) string {
 func (fd *Finder) containerJITPath(f *File) (name string, ok bool) {
 	name, root := f.Path, fd.host.ForeignRoot(f.PID)
 	// A map's path was made from the outer PID; a dump's is the process's own.
-	if inner, nested := fd.host.InnerPID(f.PID); nested && isJITMap(name) {
+	if inner, nested := fd.host.InnerPID(f.PID); nested && jit.IsMap(name) {
 		name, root = "/tmp/perf-"+inner+".map", fd.host.ProcessRoot(f.PID)
 	}
 	if root == "" {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/internal/obj/symbols"
+	"github.com/perfrep/perfrep/internal/obj/unnamed"
 	"github.com/perfrep/perfrep/internal/sys/debuginfod"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
@@ -79,7 +80,7 @@ func (fd *Finder) findKernel(rec *recording, f *File) (Found, error) {
 		img, _ = s.findByBaseName() // err says more
 	}
 	if s.finish(img) != nil {
-		return Found{}, withDownloadError(err, s.downloadErr)
+		return Found{}, unnamed.WithDownloadError(err, s.downloadErr)
 	}
 	return k.useVMLinux(img)
 }
@@ -107,7 +108,7 @@ func (k kernelSearch) inUsualPlaces() (Found, error) {
 	if found, err := firstOf(k.file, candidates...); err == nil || k.search.isOtherMachine() {
 		return found, err
 	}
-	// Only this failure is reported: another kernel's vmlinux in /boot is no news.
+	// The failures above aren't reported, since /boot often has another kernel's vmlinux.
 	return k.running()
 }
 
@@ -148,7 +149,7 @@ func (k kernelSearch) vmlinuxAt(name string) candidate {
 func (k kernelSearch) useVMLinux(img *image) (Found, error) {
 	err := img.check(k.id)
 	if err == nil {
-		err = symbolError(img.path, symbols.CheckVMLinux(img.elf, k.file.anchor()))
+		err = unnamed.Classify(img.path, symbols.CheckVMLinux(img.elf, k.file.anchor()))
 	}
 	if err != nil {
 		return Found{}, err
@@ -173,7 +174,7 @@ func (k kernelSearch) useList(list *kallsymsFile) (Found, error) {
 	}
 	err = text.CheckKernel(k.file.anchor())
 	if err = cmp.Or(mmap.Check(text), err); err != nil {
-		return Found{}, symbolError(list.path, err)
+		return Found{}, unnamed.Classify(list.path, err)
 	}
 	return Found{Kallsyms: Image{list.path, text}}, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/perfrep/perfrep/internal/obj/elffile"
 	"github.com/perfrep/perfrep/internal/obj/symbols"
+	"github.com/perfrep/perfrep/internal/obj/unnamed"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/perfdata"
 )
@@ -53,7 +54,7 @@ func (m moduleSearch) object() (Found, error) {
 
 func useObject(img *image) (Found, error) {
 	if err := symbols.CheckModule(img.elf); err != nil {
-		return Found{}, symbolError(img.path, err)
+		return Found{}, unnamed.Classify(img.path, err)
 	}
 	return img.found(), nil
 }

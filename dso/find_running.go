@@ -18,7 +18,7 @@ type runningFile struct {
 	deleted bool
 }
 
-// running lists such files. PIDs are reused, so each has yet to prove itself.
+// running lists such files. PIDs are reused, so the caller must check each.
 func (s *fileSearch) running() (files []runningFile) {
 	if s.search.isOtherMachine() {
 		return nil

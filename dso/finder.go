@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/perfrep/perfrep/internal/obj/unnamed"
 	"github.com/perfrep/perfrep/internal/sys/debuginfod"
 	"github.com/perfrep/perfrep/internal/sys/host"
 	"github.com/perfrep/perfrep/internal/sys/once"
@@ -139,7 +140,7 @@ func (fd *Finder) Find(f *File) (Found, error) {
 			return Found{}, fmt.Errorf("%s: %w", f.Path, ErrNotFound)
 		}
 	})
-	return found, changedIsDamaged(err)
+	return found, unnamed.ChangedIsDamaged(err)
 }
 
 // PassedOver lists the damaged debug files that fd has met so far, and found no intact copy of.

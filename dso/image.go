@@ -10,6 +10,7 @@ import (
 
 	"github.com/perfrep/perfrep/internal/obj/elffile"
 	"github.com/perfrep/perfrep/internal/obj/symbols"
+	"github.com/perfrep/perfrep/internal/obj/unnamed"
 	"github.com/perfrep/perfrep/internal/sys/host"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/perfdata"
@@ -31,7 +32,7 @@ func openImage(path string) (*image, error) {
 	}
 	img, err := mmap.Guarded(func() (*image, error) { return parseImage(path, file.Data) })
 	if err != nil {
-		return nil, errors.Join(changedIsDamaged(err), file.Close())
+		return nil, errors.Join(unnamed.ChangedIsDamaged(err), file.Close())
 	}
 	img.file = file
 	return img, nil
@@ -58,7 +59,7 @@ func (img *image) check(want buildID) error {
 
 // checkIntact refuses an image that is truncated or the like: with its sections
 // gone, even a debug file would pass for the code that ran.
-func (img *image) checkIntact() error { return symbolError(img.path, img.elf.Damage()) }
+func (img *image) checkIntact() error { return unnamed.Classify(img.path, img.elf.Damage()) }
 
 // hasCode is false for a debug file, whose offsets are not those of the file that ran.
 func hasCode(img *image) bool {

@@ -3,11 +3,10 @@ package dso
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"strconv"
-	"strings"
 
 	"github.com/perfrep/perfrep/internal/obj/jit"
+	"github.com/perfrep/perfrep/internal/obj/unnamed"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/perfdata"
 )
@@ -23,33 +22,17 @@ func JITFileOf(r *perfdata.Mmap) *File {
 	switch {
 	case r.Mode != perfdata.ModeUser:
 		return nil
-	case isJITDump(r.Path):
+	case jit.IsDump(r.Path):
 		return new(jitFile(r.PID, r.Path))
 	case r.Executable && isAnonymous(r), isNamelessCode(r):
-		return new(jitFile(r.PID, jitMapPath(r.PID)))
+		return new(jitFile(r.PID, jit.MapPath(r.PID)))
 	}
 	return nil
-}
-
-func isJITMap(name string) bool { return isNumbered(name, "perf-", ".map") }
-
-func isJITDump(name string) bool { return isNumbered(name, "jit-", ".dump") }
-
-func isNumbered(name, prefix, suffix string) bool {
-	name, ok := strings.CutSuffix(name, suffix)
-	if !ok {
-		return false
-	}
-	number, ok := strings.CutPrefix(path.Base(name), prefix)
-	_, err := strconv.ParseUint(number, 10, 32)
-	return ok && err == nil
 }
 
 func jitFile(pid int32, path string) File {
 	return File{Kind: JIT, Path: path, Name: "[JIT] tid " + strconv.Itoa(int(pid)), PID: pid}
 }
-
-func jitMapPath(pid int32) string { return "/tmp/perf-" + strconv.Itoa(int(pid)) + ".map" }
 
 // A JITDump is a parsed jitdump file, in which a runtime logs the functions that
 // it generates, and where and when it loads them.
@@ -73,7 +56,7 @@ func (d *JITDump) Damage() error { return d.damage }
 // FindJITDump finds and parses a jitdump file, once for each File. For any other
 // File, a perf map included, it returns nil and no error.
 func (fd *Finder) FindJITDump(f *File) (*JITDump, error) {
-	if f.Kind != JIT || !isJITDump(f.Path) {
+	if f.Kind != JIT || !jit.IsDump(f.Path) {
 		return nil, nil
 	}
 	dump, err := fd.jitDumps.Get(f, func() (*JITDump, error) {
@@ -85,13 +68,13 @@ func (fd *Finder) FindJITDump(f *File) (*JITDump, error) {
 		parsed, err := jit.ParseDump(img.Data)
 		mmap.Evict(img.Data) // mostly code, which no report reads
 		if err = cmp.Or(mmap.Check(img.Data), err); err != nil {
-			return nil, symbolError(img.Path, err)
+			return nil, unnamed.Classify(img.Path, err)
 		}
 		trusted := fd.search.SymFS != "" && img.Path == fd.search.local(f.Path)
 		if !trusted && fd.recording.Load().endedBefore(parsed.OpenedWall.Add(-fileTimeSlack)) {
 			return nil, fmt.Errorf("%s: %w: it was begun after the recording", img.Path, ErrNoJITMap)
 		}
-		return &JITDump{parsed, symbolError(f.Path, parsed.Damage)}, nil
+		return &JITDump{parsed, unnamed.Classify(f.Path, parsed.Damage)}, nil
 	})
-	return dump, changedIsDamaged(err)
+	return dump, unnamed.ChangedIsDamaged(err)
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/perfrep/perfrep/internal/obj/symbols"
+	"github.com/perfrep/perfrep/internal/obj/unnamed"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
@@ -131,5 +132,5 @@ func (k *kallsymsFile) readModules() (map[string]*symbols.Module, error) {
 		return nil, err
 	}
 	modules, err := text.Modules()
-	return modules, symbolError(k.path, cmp.Or(mmap.Check(text), err))
+	return modules, unnamed.Classify(k.path, cmp.Or(mmap.Check(text), err))
 }

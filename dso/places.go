@@ -80,7 +80,7 @@ func (s *fileSearch) local(recorded ...string) []string { return s.search.locals
 
 // inContainers returns where recorded paths lead for those processes that mapped the
 // file, still run, and see other files than we do. Their PIDs may have been
-// reused, so what is found there has yet to prove itself.
+// reused, so the caller must check what it finds there.
 func (s *fileSearch) inContainers(recorded ...string) []string {
 	if s.search.isOtherMachine() {
 		return nil

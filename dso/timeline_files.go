@@ -56,7 +56,7 @@ func (s *fileSet) add(description File) *File {
 // jitMap returns the File of a process's perf map. It is cached, since runtimes map code very often.
 func (s *fileSet) jitMap(pid int32) *File {
 	if s.jitMaps[pid] == nil {
-		s.jitMaps[pid] = s.add(jitFile(pid, jitMapPath(pid)))
+		s.jitMaps[pid] = s.add(jitFile(pid, jit.MapPath(pid)))
 	}
 	return s.jitMaps[pid]
 }
@@ -92,7 +92,7 @@ func isNamelessCode(r *perfdata.Mmap) bool {
 	}
 	// A mapping from before the recording has no time, and its file may have been removed since.
 	neverNamed := hasAnyPrefix(name, "/memfd:", "/dev/shm/", "/dev/ashmem") || strings.HasPrefix(baseName(name), "#") // O_TMPFILE
-	return (neverNamed || r.Time != 0) && !elffile.IsLibraryName(name) && !isJITDump(name)
+	return (neverNamed || r.Time != 0) && !elffile.IsLibraryName(name) && !jit.IsDump(name)
 }
 
 func hasAnyPrefix(text string, prefixes ...string) bool {

@@ -1,11 +1,11 @@
 package live
 
 import (
-	"strconv"
 	"sync"
 	"time"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/obj/jit"
 	"github.com/perfrep/perfrep/symtab"
 	"github.com/perfrep/perfrep/unwind"
 )
@@ -44,7 +44,7 @@ func (j *jitMap) reload() {
 	if err != nil {
 		return
 	}
-	symbols := loader.Table(&dso.File{Kind: dso.JIT, Path: "/tmp/perf-" + strconv.Itoa(j.pid) + ".map", PID: int32(j.pid)})
+	symbols := loader.Table(&dso.File{Kind: dso.JIT, Path: jit.MapPath(int32(j.pid)), PID: int32(j.pid)})
 	if symbols.Load() != nil {
 		_ = loader.Close()
 		return

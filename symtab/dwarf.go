@@ -11,6 +11,7 @@ import (
 	"github.com/perfrep/perfrep/internal/obj/elffile"
 	"github.com/perfrep/perfrep/internal/obj/pclntab"
 	"github.com/perfrep/perfrep/internal/obj/symbols"
+	"github.com/perfrep/perfrep/internal/obj/unnamed"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/internal/sys/once"
 )
@@ -61,7 +62,7 @@ func (t *Table) readDWARF() (d *debugInfo, err error) {
 
 func (l *Loader) loadDWARF(f *dso.File) (*debugInfo, error) {
 	if f.Kind != dso.Binary && f.Kind != dso.VDSO && f.Kind != dso.Kernel {
-		return nil, errNoDWARF(f)
+		return nil, unnamed.NoDWARF(f.Path)
 	}
 	found, err := l.finder.Find(f)
 	if err != nil {
@@ -70,7 +71,7 @@ func (l *Loader) loadDWARF(f *dso.File) (*debugInfo, error) {
 	// Every recording has a vdso, and its few inlined calls are not worth a search.
 	if f.Kind == dso.VDSO {
 		if symbols, err := elffile.Parse(found.Symbols.Data); err != nil || !symbols.HasDWARF() {
-			return nil, errNoDWARF(f)
+			return nil, unnamed.NoDWARF(f.Path)
 		}
 	}
 	debug, err := l.finder.FindDWARF(f)
@@ -94,8 +95,6 @@ func (l *Loader) loadDWARF(f *dso.File) (*debugInfo, error) {
 		return d, nil
 	})
 }
-
-func errNoDWARF(f *dso.File) error { return fmt.Errorf("%s: %w of its DWARF", f.Path, dso.ErrStripped) }
 
 // binaryDWARF opens the DWARF in debug, by the file offsets of binary.
 func binaryDWARF(binary, debug []byte) (*debugInfo, error) {

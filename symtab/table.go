@@ -66,8 +66,7 @@ func (t *Table) loadedSymbols() *symbols.Table {
 }
 
 // LoadDWARF finds and opens the DWARF, or else a Go program's own tables, once.
-// If there are neither, the error wraps
-// [dso.ErrStripped]. It may run alongside Load.
+// If there are neither, the error wraps [dso.ErrStripped]. It may run alongside Load.
 func (t *Table) LoadDWARF() error {
 	t.debugOnce.Do(func() {
 		var debug *debugInfo

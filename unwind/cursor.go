@@ -3,6 +3,7 @@ package unwind
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/perfrep/perfrep/internal/obj/cfi"
 	"github.com/perfrep/perfrep/internal/sys/prefetch"
@@ -37,20 +38,20 @@ type registerFile struct {
 	inMemory uint64 // registers whose address is; this overrides known
 }
 
-func (b *registerFile) set(register uint8, value uint64) {
-	b.value[register] = value
-	b.known |= 1 << register
-	b.inMemory &^= 1 << register
+func (f *registerFile) set(register uint8, value uint64) {
+	f.value[register] = value
+	f.known |= 1 << register
+	f.inMemory &^= 1 << register
 }
 
-func (b *registerFile) setAddress(register uint8, address uint64) {
-	b.value[register] = address
-	b.inMemory |= 1 << register
+func (f *registerFile) setAddress(register uint8, address uint64) {
+	f.value[register] = address
+	f.inMemory |= 1 << register
 }
 
-func (b *registerFile) forget(register uint8) {
-	b.known &^= 1 << register
-	b.inMemory &^= 1 << register
+func (f *registerFile) forget(register uint8) {
+	f.known &^= 1 << register
+	f.inMemory &^= 1 << register
 }
 
 func (c *cursor) start(isa *isa, regs *Registers, mem Memory) {
@@ -304,5 +305,16 @@ func (c *cursor) enter(column uint8, sp uint64, signaled bool) bool {
 	c.set(c.isa.sp, sp)
 	c.set(c.isa.pc, pc)
 	c.frame, c.signaled, c.chained = Frame{Address(pc), !signaled}, signaled, false
+	return true
+}
+
+// switchStack notes a step that doesn't lead up the stack, and reports whether
+// it is the first to that place. Every loop has such a step.
+func (c *cursor) switchStack(to uint64) bool {
+	if c.switches == len(c.switchedTo) || slices.Contains(c.switchedTo[:c.switches], to) {
+		return false
+	}
+	c.switchedTo[c.switches] = to
+	c.switches++
 	return true
 }

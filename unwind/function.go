@@ -39,8 +39,8 @@ func (t *Table) EndsInCall(off Offset) bool {
 	switch t.machine() {
 	case elf.EM_X86_64, elf.EM_386: // call rel32; call *disp32(%rip); call *%reg
 		return b[1] == 0xe8 || b[0] == 0xff && b[1] == 0x15 || b[4] == 0xff && b[5]&^7 == 0xd0
-	case elf.EM_AARCH64: // bl; blr
-		return b[5]&^3 == 0x94 || b[5] == 0xd6 && b[4] == 0x3f
+	case elf.EM_AARCH64:
+		return arm64AfterCall(b[:])
 	}
 	return false
 }

@@ -9,8 +9,6 @@
 package unwind
 
 import (
-	"slices"
-
 	"github.com/perfrep/perfrep/internal/obj/cfi"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
@@ -173,15 +171,4 @@ func findCall(code Code, pc Address) Region {
 // isPlausibleReturn checks a return address that wasn't found by CFI.
 func (c *cursor) isPlausibleReturn(region Region) bool {
 	return region.Table == nil || region.Table.isa == c.isa && region.Table.canBeReturnedTo(region.Offset)
-}
-
-// switchStack notes a step that doesn't lead up the stack, and reports whether
-// it is the first to that place. Every loop has such a step.
-func (c *cursor) switchStack(to uint64) bool {
-	if c.switches == len(c.switchedTo) || slices.Contains(c.switchedTo[:c.switches], to) {
-		return false
-	}
-	c.switchedTo[c.switches] = to
-	c.switches++
-	return true
 }

@@ -28,9 +28,6 @@ type FDE struct {
 	section *section
 }
 
-// ReadAddress reads the operand of DW_CFA_set_loc.
-func (f *FDE) ReadAddress(r *binread.Reader) addr.ELF { return f.section.pointer(r, f.CIE.encoding) }
-
 // An encoding is a DW_EH_PE value: a number's format, and what it is relative to.
 type encoding uint8
 

@@ -149,7 +149,7 @@ func (m *Machine) execute(f *FDE, op uint8, r *binread.Reader) {
 	case opArgsSize:
 		r.ULEB()
 	case opSetLoc:
-		m.location = f.ReadAddress(r)
+		m.location = f.section.pointer(r, f.CIE.encoding)
 	case opAdvanceLoc1, opAdvanceLoc2, opAdvanceLoc4:
 		m.location += addr.ELF(r.Uint(1<<(op-opAdvanceLoc1)) * f.CIE.CodeAlign)
 	case opRestoreExtended:

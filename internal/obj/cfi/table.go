@@ -120,7 +120,7 @@ func linkersIndex(f *elffile.File, header section) *index {
 		return nil
 	}
 	frames, count := header.pointer(&r, framesAs), header.number(&r, countAs)
-	data := loadedFrom(f, frames)
+	data := f.Loaded(frames)
 	if r.Bad || count == 0 || count > uint64(r.Len()/entrySize) || data == nil {
 		return nil
 	}
@@ -136,16 +136,6 @@ func linkersIndex(f *elffile.File, header section) *index {
 		after := sort.Search(int(count), func(i int) bool { return address(i*entrySize) > pc })
 		return uint64(address(max(after-1, 0)*entrySize+4) - frames), after > 0
 	}}
-}
-
-// loadedFrom returns the file's bytes from an address to the end of its segment.
-func loadedFrom(f *elffile.File, address addr.ELF) []byte {
-	for _, segment := range f.Loads {
-		if data := f.SegmentData(segment); uint64(address-segment.Addr) < uint64(len(data)) {
-			return data[address-segment.Addr:]
-		}
-	}
-	return nil
 }
 
 func debugFrame(f *elffile.File) *index {

@@ -14,8 +14,7 @@ type arm64 struct{}
 func (arm64) Decode(code []byte, address uint64) ([]Instruction, error) {
 	list := make([]Instruction, 0, len(code)/4+1)
 	for ; len(code) >= 4; code, address = code[4:], address+4 {
-		in := decodeARM64(code[:4], address)
-		list = append(list, in)
+		list = append(list, decodeARM64(code[:4], address))
 	}
 	if len(code) > 0 {
 		list = append(list, undecoded(code, address))

@@ -32,7 +32,7 @@ var compressions = [...]compression{
 	{"gzip", ".gz", func(start []byte) bool { return hasAt(start, 0, "\x1f\x8b\x08") }, openGzip},
 	{"zstd", ".zst", beginsZstd, openZstd},
 	{"xz", ".xz", func(start []byte) bool { return hasAt(start, 0, xz.Magic) }, openXZ},
-	{"bzip2", ".bz2", beginsBzip2, func(u *decompressor) (io.Reader, error) { return bzip2.NewReader(u.compressed), nil }},
+	{"bzip2", ".bz2", beginsBzip2, func(d *decompressor) (io.Reader, error) { return bzip2.NewReader(d.compressed), nil }},
 }
 
 func compressionOf(start []byte) *compression {
@@ -44,10 +44,10 @@ func compressionOf(start []byte) *compression {
 	return nil
 }
 
-// PlainName returns a file's name without the suffix that a packer adds.
+// PlainName returns a file's name without the suffix that a compressor adds.
 func PlainName(name string) string {
-	for _, p := range compressions {
-		if plain, ok := strings.CutSuffix(name, p.suffix); ok {
+	for _, c := range compressions {
+		if plain, ok := strings.CutSuffix(name, c.suffix); ok {
 			return plain
 		}
 	}
@@ -56,8 +56,8 @@ func PlainName(name string) string {
 
 // CompressedNames returns the names that the compressors would give a file.
 func CompressedNames(name string) (names []string) {
-	for _, p := range compressions {
-		names = append(names, name+p.suffix)
+	for _, c := range compressions {
+		names = append(names, name+c.suffix)
 	}
 	return names
 }
@@ -78,24 +78,24 @@ func beginsBzip2(start []byte) bool {
 
 // openGzip takes the date of the file that was compressed, which outlasts copies and
 // downloads. Without that file's name, the date may be when a pipe was started.
-func openGzip(u *decompressor) (io.Reader, error) {
-	z, err := gzip.NewReader(u.compressed)
+func openGzip(d *decompressor) (io.Reader, error) {
+	z, err := gzip.NewReader(d.compressed)
 	if err != nil {
 		return nil, err
 	}
 	// The header has whole seconds, so the file's own date is better where they agree.
-	if date := &u.owner.Modified; z.Name != "" && z.ModTime.Unix() > 0 && z.ModTime.Unix() != date.Unix() {
+	if date := &d.owner.Modified; z.Name != "" && z.ModTime.Unix() > 0 && z.ModTime.Unix() != date.Unix() {
 		*date = z.ModTime.Add(time.Second - time.Nanosecond)
 	}
 	return z, nil
 }
 
-func openXZ(u *decompressor) (io.Reader, error) {
-	return xz.NewReader(u.compressed, u.offset, func(window int64) (int, error) {
+func openXZ(d *decompressor) (io.Reader, error) {
+	return xz.NewReader(d.compressed, d.offset, func(window int64) (int, error) {
 		if window > maxXZWindow {
 			return 0, errWindow
 		}
-		u.scratch += window
+		d.scratch += window
 		return int(window), nil
 	})
 }

@@ -42,8 +42,8 @@ func Open(input io.Reader) *Reader {
 		r.statFile(f)
 	}
 	r.content = bufio.NewReaderSize(&r.raw, startSize)
-	if p := compressionOf(r.Start(magicSize)); p != nil {
-		r.decompressor = &decompressor{compression: p, owner: r, compressed: r.content}
+	if c := compressionOf(r.Start(magicSize)); c != nil {
+		r.decompressor = &decompressor{compression: c, owner: r, compressed: r.content}
 		r.content, r.file = bufio.NewReaderSize(r.decompressor, startSize), nil
 		r.Start(1) // gzip's header has a date
 	}
@@ -97,15 +97,15 @@ type countingReader struct {
 	err   error
 }
 
-func (s *countingReader) Read(p []byte) (n int, err error) {
-	if s.err == nil {
-		n, s.err = s.input.Read(p)
-		s.size += int64(n)
+func (c *countingReader) Read(p []byte) (n int, err error) {
+	if c.err == nil {
+		n, c.err = c.input.Read(p)
+		c.size += int64(n)
 	}
-	return n, s.err
+	return n, c.err
 }
 
-// A decompressor holds a decoder to the limits, and sorts out its errors.
+// A decompressor enforces the limits on a decoder, and tells damage from its other errors.
 type decompressor struct {
 	*compression
 	owner      *Reader
@@ -122,43 +122,43 @@ type limitError string
 
 func (e limitError) Error() string { return string(e) }
 
-func (u *decompressor) Read(p []byte) (n int, err error) {
-	if u.err != nil {
-		return 0, u.err
+func (d *decompressor) Read(p []byte) (n int, err error) {
+	if d.err != nil {
+		return 0, d.err
 	}
-	if u.decoder == nil {
-		u.decoder, err = u.open(u)
+	if d.decoder == nil {
+		d.decoder, err = d.open(d)
 	}
 	if err == nil {
-		n, err = u.decoder.Read(p)
-		u.size += int64(n)
+		n, err = d.decoder.Read(p)
+		d.size += int64(n)
 	}
-	if u.size+u.scratch > freeSize+maxRatio*u.owner.raw.size {
+	if d.size+d.scratch > freeSize+maxRatio*d.owner.raw.size {
 		err = limitError(fmt.Sprintf("unpacks to more than %d times its size", maxRatio))
 	}
 	if err != nil {
-		u.err = u.end(err)
+		d.err = d.end(err)
 	}
-	return n, u.err
+	return n, d.err
 }
 
 // end returns the error that stands for the decoder's.
-func (u *decompressor) end(err error) error {
-	if failure := u.owner.raw.err; failure != nil && !errors.Is(failure, io.EOF) {
+func (d *decompressor) end(err error) error {
+	if failure := d.owner.raw.err; failure != nil && !errors.Is(failure, io.EOF) {
 		return failure
 	}
 	if limit, ok := errors.AsType[limitError](asLimit(err)); ok {
-		return fmt.Errorf("its %s data %w, which is the limit: if you trust it, run %[1]s -d on it first", u.name, limit)
+		return fmt.Errorf("its %s data %w, which is the limit: if you trust it, run %[1]s -d on it first", d.name, limit)
 	}
 	switch {
 	case errors.Is(err, io.EOF):
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		u.damage = fmt.Errorf("its %s data is cut short: %d bytes could be unpacked, and the rest is lost", u.name, u.size)
+		d.damage = fmt.Errorf("its %s data is cut short: %d bytes could be unpacked, and the rest is lost", d.name, d.size)
 	default:
-		u.damage = fmt.Errorf("its %s data is corrupt (%w): %d bytes could be unpacked, and some of those may be wrong", u.name, err, u.size)
+		d.damage = fmt.Errorf("its %s data is corrupt (%w): %d bytes could be unpacked, and some of those may be wrong", d.name, err, d.size)
 	}
 	return io.EOF
 }
 
 // offset is how many compressed bytes the decoder has taken.
-func (u *decompressor) offset() int64 { return u.owner.raw.size - int64(u.compressed.Buffered()) }
+func (d *decompressor) offset() int64 { return d.owner.raw.size - int64(d.compressed.Buffered()) }

@@ -28,14 +28,14 @@ func newZstdDecoder(compressed io.Reader) (io.Reader, error) {
 	return zstd.NewReader(compressed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(maxZstdWindow))
 }
 
-func openZstd(u *decompressor) (_ io.Reader, err error) {
+func openZstd(d *decompressor) (_ io.Reader, err error) {
 	var header zstd.Header
-	start, _ := u.compressed.Peek(zstd.HeaderMaxSize)
+	start, _ := d.compressed.Peek(zstd.HeaderMaxSize)
 	if header.Decode(start) != nil || header.SingleSegment || header.WindowSize <= shortWindow || header.WindowSize > maxZstdWindow {
-		return newZstdDecoder(u.compressed)
+		return newZstdDecoder(d.compressed)
 	}
-	z := &longZstdReader{compressed: u.compressed, taken: new(bytes.Buffer)}
-	source := io.TeeReader(u.compressed, z.taken)
+	z := &longZstdReader{compressed: d.compressed, taken: new(bytes.Buffer)}
+	source := io.TeeReader(d.compressed, z.taken)
 	altered := make([]byte, descriptorOffset+1)
 	if _, err := io.ReadFull(source, altered); err != nil {
 		return nil, err
