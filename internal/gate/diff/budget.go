@@ -33,11 +33,11 @@ type BudgetUsage struct {
 }
 
 // Exceeded reports whether more was used than allowed, by more than an error of rounding.
-func (s BudgetUsage) Exceeded() bool { return s.Used > s.Percent+1e-9 }
+func (u BudgetUsage) Exceeded() bool { return u.Used > u.Percent+1e-9 }
 
 func (r *Result) overBudget() (budgets int) {
-	for _, s := range r.Budgets {
-		if s.Exceeded() {
+	for _, u := range r.Budgets {
+		if u.Exceeded() {
 			budgets++
 		}
 	}
@@ -64,19 +64,19 @@ func (c *comparison) checkBudgets(e event) error {
 	}
 	usages := make([]BudgetUsage, len(c.Budgets))
 	for j, b := range c.Budgets {
-		s, used := BudgetUsage{Budget: b, Event: e.name}, c.matchingWeights(b, e, q, all)
+		u, used := BudgetUsage{Budget: b, Event: e.name}, c.matchingWeights(b, e, q, all)
 		for i := c.bases; i < len(c.runs); i++ {
-			s.Used += used[i].Percent(wholes[i]) / float64(len(head))
-			s.Matched = s.Matched || used[i].Period > 0
-			if used[i].Period == 0 && unnamedPercent(all[i], keys, wholes[i]) > max(s.Percent, maxUnnamedPercent) {
-				c.doubt("The budget %s matches nothing in %s, but it may be among the code without names there.", s.Glob, c.runs[i].name)
+			u.Used += used[i].Percent(wholes[i]) / float64(len(head))
+			u.Matched = u.Matched || used[i].Period > 0
+			if used[i].Period == 0 && unnamedPercent(all[i], keys, wholes[i]) > max(u.Percent, maxUnnamedPercent) {
+				c.doubt("The budget %s matches nothing in %s, but it may be among the code without names there.", u.Glob, c.runs[i].name)
 			}
 		}
-		usages[j] = s
+		usages[j] = u
 	}
-	for _, s := range usages {
-		if !s.Matched {
-			c.note("The budget %s matches nothing%s in the head.", s.Glob, e.of())
+	for _, u := range usages {
+		if !u.Matched {
+			c.note("The budget %s matches nothing%s in the head.", u.Glob, e.of())
 		}
 	}
 	c.result.Budgets = append(c.result.Budgets, usages...)

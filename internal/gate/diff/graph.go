@@ -29,8 +29,8 @@ func (c *comparison) newGraph(e event, q query, compared *Event, calls func() *v
 
 func (c *comparison) addRows(g *graph, e event, q query, unit Unit) {
 	q.children = false
-	sides, wholes := c.sumSides(e)
-	self, _ := c.sumRows(sides[:], q) // the filters are known to match
+	wholes := c.sideWholes(e)
+	self, _ := c.sumRows(c.sumSides(e), q) // the filters are known to match
 	for side, rows := range self {
 		for key, w := range rows {
 			names := splitKey(key, len(c.Keys))

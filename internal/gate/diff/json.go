@@ -111,8 +111,8 @@ func (r *Result) json(all bool) *jsonResult {
 	if r.Unfiltered != nil {
 		out.Unfiltered = r.Unfiltered.json(all)
 	}
-	for _, s := range r.Budgets {
-		out.Budgets = append(out.Budgets, jsonBudget{s.Glob, s.Event, s.Percent, percent(s.Used / 100), s.Matched, s.Exceeded()})
+	for _, u := range r.Budgets {
+		out.Budgets = append(out.Budgets, jsonBudget{u.Glob, u.Event, u.Percent, percent(u.Used / 100), u.Matched, u.Exceeded()})
 	}
 	return out
 }

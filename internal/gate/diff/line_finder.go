@@ -31,9 +31,10 @@ type sourceLine struct {
 }
 
 type lineCode struct {
-	// operations has its instructions' mnemonics, with what they call or refer to. By those it is known in another build.
+	// operations lists the mnemonics of the line's instructions, with what they call
+	// or refer to. That identifies the line in another build.
 	operations string
-	function   string // that they are in
+	function   string // that holds those instructions
 	text       string
 }
 
@@ -77,7 +78,7 @@ func (lf *LineFinder) Find(p *profile.Profile, annotator *annotate.Annotator, op
 	return lines
 }
 
-// chargesOf charges each sample to the rows that the comparison does.
+// chargesOf attributes each sample to the same functions as the comparison does.
 func chargesOf(p *profile.Profile, opts Options) (charges []charge) {
 	var inFilter []bool
 	if len(opts.Report.Filter.DSOs) > 0 && !opts.Children {

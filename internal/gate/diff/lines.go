@@ -39,7 +39,7 @@ func (c *comparison) compareLines(e event, q query, compared *Event) map[string]
 	byLine := *c
 	byLine.Report.FullSourcePath = true
 	sums, _ := byLine.sumRows(sets, query{keys: append(slices.Clip(c.Keys), report.SourceLine), filter: q.filter}) // the filters are known to match
-	_, wholes := c.sumSides(e)
+	wholes := c.sideWholes(e)
 	for side, rows := range sums {
 		for key, w := range rows {
 			cut := strings.LastIndex(key, keySeparator)
@@ -132,7 +132,7 @@ func (c *comparison) linesAround(side Side, costs map[sourceLine]float64) []sour
 // align pairs the indexes of two lists by their longest common subsequence, with -1 for an item that
 // has no partner. Where equally many items lie between two pairs, they are taken to have been edited, and are paired too.
 func align(bases, heads int, isSame func(base, head int) bool) (pairs [][2]int) {
-	common := make([][]int32, bases+1) // of the lists' rests
+	common := make([][]int32, bases+1) // the length of that subsequence, from each b and h on
 	for b := bases; b >= 0; b-- {
 		common[b] = make([]int32, heads+1)
 		for h := heads - 1; h >= 0 && b < bases; h-- {

@@ -219,18 +219,18 @@ func (r *Result) budgetSection() section {
 	t := table.Table{Columns: []table.Column{
 		{Title: "Result"}, {Title: "Share", Number: true}, {Title: "Limit", Number: true}, {Title: "Budget", Code: true},
 	}}
-	several := slices.ContainsFunc(r.Budgets, func(s BudgetUsage) bool { return s.Event != r.Budgets[0].Event })
+	several := slices.ContainsFunc(r.Budgets, func(u BudgetUsage) bool { return u.Event != r.Budgets[0].Event })
 	if several {
 		t.Columns = append(t.Columns, table.Column{Title: "Event"})
 	}
-	for _, s := range r.Budgets {
+	for _, u := range r.Budgets {
 		result := "within"
-		if s.Exceeded() {
+		if u.Exceeded() {
 			result = "exceeded"
-		} else if !s.Matched {
+		} else if !u.Matched {
 			result = "no match"
 		}
-		t.Add([]string{result, fmt.Sprintf("%.2f%%", s.Used), fmt.Sprintf("%g%%", s.Percent), s.Glob, s.Event}[:len(t.Columns)]...)
+		t.Add([]string{result, fmt.Sprintf("%.2f%%", u.Used), fmt.Sprintf("%g%%", u.Percent), u.Glob, u.Event}[:len(t.Columns)]...)
 	}
 	return section{lead: "Budgets, over " + plural(len(r.Head), "run") + " of the head.", table: t}
 }

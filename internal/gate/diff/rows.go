@@ -16,7 +16,7 @@ import (
 	"github.com/perfrep/perfrep/report"
 )
 
-// A query says how to sum samples into rows. Without more than keys, all samples count.
+// A query says how to sum samples into rows. If only keys is set, all samples count.
 type query struct {
 	keys           []report.Field
 	filter         report.Filter
@@ -212,7 +212,7 @@ func (c *comparison) totals(e event, q query) []report.Weight {
 	if !slices.ContainsFunc(c.runs, hasOnlyRows) {
 		return totals
 	}
-	// Where the stacks are gone, the largest row is the least that they can come to.
+	// A saved report has no stacks, and its inclusive rows overlap. Its largest row is a lower bound of its total.
 	q.keys = defaultKeys
 	byFunction, _ := c.rows(e, q)
 	for i, r := range c.runs {

@@ -191,15 +191,17 @@ func (rs *Runs) pack(samples []profile.Sample, frames, labels []int32) []sample 
 }
 
 // merged adds up the samples that differ only in weight, as those of one function's addresses do.
-func merged(samples []sample) []sample {
+func merged(sets ...[]sample) []sample {
 	kept, indexes := []sample{}, map[sample]int{}
-	for _, s := range samples {
-		key := s
-		key.count, key.period = 0, 0
-		if i, known := indexes[key]; known {
-			kept[i].count, kept[i].period = kept[i].count+s.count, kept[i].period+s.period
-		} else {
-			indexes[key], kept = len(kept), append(kept, s)
+	for _, samples := range sets {
+		for _, s := range samples {
+			key := s
+			key.count, key.period = 0, 0
+			if i, known := indexes[key]; known {
+				kept[i].count, kept[i].period = capped.Add(kept[i].count, s.count), capped.Add(kept[i].period, s.period)
+			} else {
+				indexes[key], kept = len(kept), append(kept, s)
+			}
 		}
 	}
 	return kept

@@ -31,8 +31,8 @@ func (c *comparison) calls(e event, q query) func() *verdict.CallGraph {
 // callGraph returns the stacks of each side's mean run, whichever of their frames the filters show.
 func (c *comparison) callGraph(e event, q query) *verdict.CallGraph {
 	q.filter, q.dropUnresolved = report.Filter{Comms: q.filter.Comms, PIDs: q.filter.PIDs, TIDs: q.filter.TIDs}, false
-	sides, wholes := c.sumSides(e)
-	stacks, err := report.BuildStacks(c.profile(sides[:], q, true), c.reportOptions(q))
+	wholes := c.sideWholes(e)
+	stacks, err := report.BuildStacks(c.profile(c.sumSides(e), q, true), c.reportOptions(q))
 	if err != nil { // the rows have shown that the filters match
 		return &verdict.CallGraph{}
 	}
@@ -82,25 +82,21 @@ func (c *comparison) sideOf(run int) Side {
 	return Head
 }
 
-// sumSides returns the samples of each side's runs as those of one, and their whole weight.
-func (c *comparison) sumSides(e event) (sides [2][]sample, wholes [2]report.Weight) {
-	type place struct{ thread, cpu, labels, frame, stack int32 }
-	indexes := [2]map[place]int32{{}, {}}
+// sumSides returns the samples of each side's runs as those of one.
+func (c *comparison) sumSides(e event) [][]sample {
+	var sets [2][][]sample
 	for i, r := range c.runs {
-		side := c.sideOf(i)
-		add(&wholes[side], e.in(i).whole(r))
-		for _, s := range e.in(i).only(r.samples) {
-			key := place{s.thread, s.cpu, s.labels, s.frame, s.stack}
-			at, known := indexes[side][key]
-			if !known {
-				indexes[side][key], sides[side] = int32(len(sides[side])), append(sides[side], s)
-				continue
-			}
-			sides[side][at].count += s.count
-			sides[side][at].period += s.period
-		}
+		sets[c.sideOf(i)] = append(sets[c.sideOf(i)], e.in(i).only(r.samples))
 	}
-	return sides, wholes
+	return [][]sample{Base: merged(sets[Base]...), Head: merged(sets[Head]...)}
+}
+
+// sideWholes returns the whole weight of each side's runs.
+func (c *comparison) sideWholes(e event) (wholes [2]report.Weight) {
+	for i, r := range c.runs {
+		add(&wholes[c.sideOf(i)], e.in(i).whole(r))
+	}
+	return wholes
 }
 
 // meanCost turns a weight that is summed over a side's runs into its cost in one.

@@ -46,7 +46,8 @@ func (r *run) record(recorder *record.Recorder, pinned bool) error {
 		return err
 	}
 	defer stderr.close()
-	r.side.series.Discard()                                                                        // of a recorder that was killed
+	// A recorder that was killed may have left its file.
+	r.side.series.Discard()
 	file, err := os.OpenFile(r.side.series.Unfinished(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) // stacks may hold secrets
 	if err != nil {
 		return err

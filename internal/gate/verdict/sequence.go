@@ -4,9 +4,8 @@ package verdict
 const SequentialAlpha = 0.01
 
 // A Sequence is a group-sequential test: it says after which pairs to look at
-// the runs so far, and what part of alpha each look may
-// spend. The parts add up to 1 however many looks there are. The zero value is
-// ready for use.
+// the runs so far, and what part of alpha each look may spend. The parts add up
+// to 1 however many looks there are. The zero value is ready for use.
 type Sequence struct {
 	looks int
 	next  int // the number of pairs at the next look
