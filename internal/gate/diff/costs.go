@@ -1,8 +1,6 @@
 package diff
 
 import (
-	"time"
-
 	"github.com/perfrep/perfrep/internal/gate/verdict"
 	"github.com/perfrep/perfrep/report"
 )
@@ -33,25 +31,26 @@ func (c *comparison) costs(e event, q query) ([]*runCosts, error) {
 		all, _ = c.rows(e, query{keys: q.keys, children: q.children, withCallees: q.withCallees})
 		totals = c.totals(e, q)
 	}
+	runningRows, runningTotals := c.runningParts(e, q)
 	costs, unit := make([]*runCosts, len(c.runs)), c.unit(e)
 	for i, r := range c.runs {
 		whole := e.in(i).whole(r)
-		weight := func(w report.Weight) verdict.Weight {
-			return verdict.Weight{Cost: unit.cost(w, whole), Samples: e.precision(w)}
+		weight := func(w, running report.Weight) verdict.Weight {
+			return verdict.Weight{Cost: unit.cost(w, whole), Samples: e.precision(w, running)}
 		}
 		rc := &runCosts{run: r, all: all[i], whole: whole}
-		rc.Rows, rc.Others, rc.Total = make(map[string]verdict.Weight, len(shown[i])), map[string]verdict.Weight{}, weight(whole)
+		rc.Rows, rc.Others, rc.Total = make(map[string]verdict.Weight, len(shown[i])), map[string]verdict.Weight{}, weight(whole, runningTotals[i])
 		for key, w := range all[i] {
 			part, isShown := shown[i][key]
 			if isShown {
-				rc.Rows[key] = weight(part)
+				rc.Rows[key] = weight(part, runningRows[i][key])
 			}
 			if w.Period > part.Period && w.Samples > part.Samples {
-				rc.Others[key+hiddenMark] = weight(report.Weight{Samples: w.Samples - part.Samples, Period: w.Period - part.Period})
+				rc.Others[key+hiddenMark] = weight(report.Weight{Samples: w.Samples - part.Samples, Period: w.Period - part.Period}, report.Weight{})
 			}
 		}
 		if totals != nil {
-			rc.Total = weight(totals[i])
+			rc.Total = weight(totals[i], runningTotals[i])
 		}
 		if whole.Period > 0 {
 			rc.omitted = 1 - e.in(i).sum(r.sums).Percent(whole)/100
@@ -59,18 +58,6 @@ func (c *comparison) costs(e event, q query) ([]*runCosts, error) {
 		costs[i] = rc
 	}
 	return costs, nil
-}
-
-// waitResolution is about how far a wait varies with the scheduler and the timers alone.
-const waitResolution = 100 * time.Microsecond
-
-// precision returns how many samples a weight is as precise as. A wait is
-// timed rather than sampled, so a long one is worth many.
-func (e event) precision(w report.Weight) float64 {
-	if e.hasWaits() {
-		return float64(w.Period) / float64(waitResolution)
-	}
-	return float64(w.Samples)
 }
 
 // cost returns a weight in this unit, given that of its whole run.

@@ -11,6 +11,7 @@ import (
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/number/capped"
 	"github.com/perfrep/perfrep/internal/number/intern"
+	"github.com/perfrep/perfrep/internal/waits"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/report"
@@ -59,7 +60,11 @@ func (o Options) ProfileOptions() profile.Options {
 		q.keys = slices.Concat(q.keys, defaultKeys)
 	}
 	q.filter.DSOs = nil
-	return o.reportOptions(q).StackProfileOptions()
+	opts := o.reportOptions(q).StackProfileOptions()
+	if o.Event == waits.WallEvent && !slices.ContainsFunc(opts.Labels, isState) {
+		opts.Labels = append(opts.Labels, stateLabel)
+	}
+	return opts
 }
 
 // inFilter reports whether --dsos names a file.
