@@ -7,8 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/perfrep/perfrep/dso"
@@ -42,8 +42,9 @@ func damaged(format string, args ...any) error {
 
 // IsRecordingPart reports whether name is that of a file in a --threads folder.
 func IsRecordingPart(name string) bool {
-	ok, _ := regexp.MatchString(`^data(\.[0-9]{1,9})?$`, name) // the pattern is sound
-	return ok
+	const maxDigits = 9
+	digits, numbered := strings.CutPrefix(name, "data.")
+	return name == "data" || numbered && 0 < len(digits) && len(digits) <= maxDigits && strings.Trim(digits, "0123456789") == ""
 }
 
 // A manifest is the archive's table of contents.

@@ -18,11 +18,11 @@ type pathGroup struct {
 	atPath    string // the member with no build ID that gets the recorded path
 }
 
-func (n *pathGroup) add(e *entry) {
-	n.instances[e.Instance] = e
-	n.differ = n.differ || e.Binary != n.first.Binary
-	if n.atPath == "" && e.FoundID == "" {
-		n.atPath = e.Binary
+func (g *pathGroup) add(e *entry) {
+	g.instances[e.Instance] = e
+	g.differ = g.differ || e.Binary != g.first.Binary
+	if g.atPath == "" && e.FoundID == "" {
+		g.atPath = e.Binary
 	}
 }
 
@@ -35,14 +35,14 @@ func (t *Tree) entryOf(f *dso.File) *entry {
 	if e, ok := t.pinned[f]; ok {
 		return e
 	}
-	n := t.archive.entries[keyOf(f)]
-	if n == nil {
+	group := t.archive.entries[keyOf(f)]
+	if group == nil {
 		return nil
 	}
-	if !n.differ {
-		return n.first
+	if !group.differ {
+		return group.first
 	}
-	e := n.instances[f.Instance()]
+	e := group.instances[f.Instance()]
 	switch {
 	case e != nil && e.FoundID != "":
 		id, _ := hex.DecodeString(e.FoundID) // a bad one matches nothing
@@ -50,7 +50,7 @@ func (t *Tree) entryOf(f *dso.File) *entry {
 		e.BuildID, f.BuildID = e.FoundID, perfdata.BuildID(id)
 	case e == nil || e.Binary == "":
 		f.BuildID = noSuchID
-	case e.Binary != n.atPath:
+	case e.Binary != group.atPath:
 		e, f.BuildID = nil, noSuchID
 	}
 	t.pinned[f] = e

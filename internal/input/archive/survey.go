@@ -24,8 +24,8 @@ func Sampled(p *profile.Profile) []*dso.File {
 	return slices.DeleteFunc(slices.Clone(p.Files), func(f *dso.File) bool { return !sampled[f] })
 }
 
-// Reachable returns the files that some report of the recording may need, some
-// twice: those with samples, or all that were mapped if samples carry further addresses.
+// Reachable returns the files that some report of the recording may need: those with samples,
+// or all that were mapped if samples carry further addresses. A file may be listed twice.
 func Reachable(p *profile.Profile) []*dso.File {
 	const leadElsewhere = perfdata.SampleCallchain | perfdata.SampleUserStack | perfdata.SampleBranchStack
 	for _, event := range p.Header.Events {

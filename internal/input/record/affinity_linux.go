@@ -28,11 +28,7 @@ func newAffinity() (*affinity, error) {
 }
 
 // enter moves the thread onto the chosen CPU.
-func (a *affinity) enter() error {
-	var only unix.CPUSet
-	only.Set(a.cpu)
-	return setAffinity(&only)
-}
+func (a *affinity) enter() error { return moveToCPU(a.cpu) }
 
 // leave moves the thread off it, to leave the CPU to the child.
 func (a *affinity) leave() {
@@ -42,6 +38,12 @@ func (a *affinity) leave() {
 }
 
 func (a *affinity) restore() error { return setAffinity(&a.allowed) }
+
+func moveToCPU(cpu int) error {
+	var only unix.CPUSet
+	only.Set(cpu)
+	return setAffinity(&only)
+}
 
 func setAffinity(cpus *unix.CPUSet) error {
 	return os.NewSyscallError("sched_setaffinity", unix.SchedSetaffinity(0, cpus))

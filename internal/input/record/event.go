@@ -120,7 +120,7 @@ func splitOutsideBraces(list string) []string {
 	return append(items, list[start:])
 }
 
-var groupSyntax = regexp.MustCompile(`^\s*([\w.-]*)\{([^{}]*)\}(?::(\w*))?\s*$`)
+const groupSyntax = `^\s*([\w.-]*)\{([^{}]*)\}(?::(\w*))?\s*$`
 
 // parseItem reads an event or a group.
 func parseItem(text string) ([]Event, error) {
@@ -128,7 +128,7 @@ func parseItem(text string) ([]Event, error) {
 		event, err := parseEvent(text, "")
 		return []Event{event}, err
 	}
-	parts := groupSyntax.FindStringSubmatch(text)
+	parts := regexp.MustCompile(groupSyntax).FindStringSubmatch(text)
 	if parts == nil {
 		return nil, fmt.Errorf("%s is not a group such as '{cycles,instructions}:u'", text)
 	}
@@ -173,8 +173,7 @@ func parseEvent(text, groupModifiers string) (Event, error) {
 func EventNames() []string { return slices.Sorted(maps.Keys(counters())) }
 
 func findCounter(name string) (counter, error) {
-	known := counters()
-	if c, ok := known[name]; ok {
+	if c, ok := counters()[name]; ok {
 		return c, nil
 	}
 	if digits, ok := strings.CutPrefix(name, "r"); ok {
@@ -182,7 +181,7 @@ func findCounter(name string) (counter, error) {
 			return counter{raw, config}, nil
 		}
 	}
-	if meant, ok := suggest.Typo(name, slices.Sorted(maps.Keys(known))); ok && name != "" {
+	if meant, ok := suggest.Typo(name, EventNames()); ok && name != "" {
 		return counter{}, fmt.Errorf("unknown event %q; did you mean %s?", name, meant)
 	}
 	return counter{}, fmt.Errorf("unknown event %q; give one of perf's hardware, software or cache events, "+

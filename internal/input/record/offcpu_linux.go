@@ -1,11 +1,9 @@
 package record
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,14 +67,13 @@ func (c *copier) writeSleepers(tids []int, since uint64) error {
 
 // findSleeper returns a thread's process and last CPU, if it is asleep or stopped.
 func findSleeper(tid int) (pid, cpu int32, asleep bool) {
-	const cpuAfterName = 36                                              // see proc_pid_stat(5)
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/stat", tid)) // empty if it has ended
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	const cpuAfterName = 36                                        // see proc_pid_stat(5)
+	stat := readText(fmt.Sprintf("/proc/%d/task/%[1]d/stat", tid)) // empty if it has ended
+	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
 	if len(fields) <= cpuAfterName || !strings.ContainsAny(fields[0], "SDTtI") {
 		return 0, 0, false
 	}
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", tid))
-	process, pidErr := strconv.ParseInt(field(string(status), "Tgid"), 10, 32)
+	process, pidErr := strconv.ParseInt(field(readStatus(tid), "Tgid"), 10, 32)
 	last, cpuErr := strconv.ParseInt(fields[cpuAfterName], 10, 32)
 	return int32(process), int32(last), pidErr == nil && cpuErr == nil
 }

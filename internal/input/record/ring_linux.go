@@ -3,7 +3,6 @@ package record
 import (
 	"context"
 	"errors"
-	"os"
 	"runtime"
 
 	"github.com/elastic/go-perf"
@@ -63,10 +62,8 @@ func (r *ring) unreportedLosses() (count uint64, err error) {
 }
 
 func (r *ring) provokeRecord() error {
-	var only unix.CPUSet
-	only.Set(r.cpu)
-	if err := unix.SchedSetaffinity(0, &only); err != nil {
-		return os.NewSyscallError("sched_setaffinity", err)
+	if err := moveToCPU(r.cpu); err != nil {
+		return err
 	}
 	event, err := perf.Open(&perf.Attr{
 		Type: perf.SoftwareEvent, Config: uint64(perf.Dummy), ClockID: r.clock.id,

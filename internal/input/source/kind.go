@@ -96,8 +96,7 @@ func Members(path string) []string {
 		entries, _ := os.ReadDir(folder) // a file has none
 		for _, entry := range entries {
 			name := entry.Name()
-			number, numbered := strings.CutPrefix(name, "data.")
-			if folder != dir || name == "data" || numbered && strings.Trim(number, "0123456789") == "" || filepath.Ext(name) == ".data" {
+			if folder != dir || archive.IsRecordingPart(name) || filepath.Ext(name) == ".data" {
 				paths = append(paths, filepath.Join(folder, name))
 			}
 		}
