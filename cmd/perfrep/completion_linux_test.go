@@ -31,6 +31,10 @@ func TestShellsComplete(t *testing.T) {
 	testenv.NeedNative(t)
 	cases := []struct{ typed, want string }{
 		{"buil", "buildid-list"},
+		{"annot", "annotate"},
+		{"script --relt", "script --reltime"},
+		{"diff --ru", "diff --run"},
+		{"archive --sour", "archive --sources"},
 		{"help sym", "help symbolize"},
 		{"completion z", "completion zsh"},
 		{"--hier", "--hierarchy"},

@@ -52,3 +52,23 @@ func TestManPage(t *testing.T) {
 		}
 	}
 }
+
+func TestCompletionsKnowEveryCommandAndOption(t *testing.T) {
+	commands := reportText(t, "completion", "query", "")
+	for _, c := range command.Describe().Commands {
+		if !strings.Contains(commands, "\n"+c.Name+"\t") {
+			t.Errorf("the command %s isn't offered", c.Name)
+		}
+		options := reportText(t, "completion", "query", c.Name, "--")
+		for o := range c.Options() {
+			if !strings.Contains(options, "\n--"+o.Name+"\t") && !strings.Contains(options, "\n--no-"+o.Name+"\t") {
+				t.Errorf("%s --%s isn't offered", c.Name, o.Name)
+			}
+			for _, choice := range o.Choices {
+				if !strings.Contains(reportText(t, "completion", "query", c.Name, "--"+o.Name+"="), "\n"+choice+"\t") {
+					t.Errorf("%s --%s=%s isn't offered", c.Name, o.Name, choice)
+				}
+			}
+		}
+	}
+}
