@@ -6,9 +6,7 @@ import (
 
 	"github.com/perfrep/perfrep/internal/command/browse"
 	"github.com/perfrep/perfrep/internal/command/cli"
-	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/command/flags"
-	"github.com/perfrep/perfrep/report"
 )
 
 // Describe returns the option table.
@@ -24,9 +22,9 @@ func (a *Command) Describe() *cli.Command {
 			{Title: "Instructions", Options: a.codeOptions()},
 			{Title: "Source", Options: a.sourceOptions()},
 			{Title: "Output", Options: a.outputOptions()},
-			{Title: "Accepted for perf's sake; always so", Options: []cli.Option{
-				cli.Switch("stdio", "write text", func(on bool) { a.browser = a.browser && !on }),
-				cli.Switch("f,force", "read the recording whoever owns it", func(bool) {}),
+			{Title: flags.AcceptedTitle, Options: []cli.Option{
+				browse.StdioOption(&a.browser),
+				flags.Force(),
 			}},
 		},
 		Examples: []string{
@@ -51,7 +49,7 @@ func (a *Command) filterOptions() []cli.Option {
 func (a *Command) codeOptions() []cli.Option {
 	return append(flags.Instructions(&a.options, &a.text),
 		flags.Names(&a.options.Names),
-		cli.Bool("demangle", "show symbols as their files spell them", &a.demangle),
+		flags.Demangle(&a.demangle),
 	)
 }
 
@@ -67,20 +65,12 @@ func (a *Command) sourceOptions() []cli.Option {
 }
 
 func (a *Command) outputOptions() []cli.Option {
-	color := cli.OneOf("stdio-color", "colour hot rows; by default on a terminal", &a.color, []cli.Choice[console.ColorMode]{
-		{Word: "auto", Value: console.ColorAuto}, {Word: "always", Value: console.ColorAlways}, {Word: "never", Value: console.ColorNever},
-	})
-	color.Implied, color.Negated = "always", "never"
 	return []cli.Option{
 		flags.PercentType(&a.text),
 		cli.Bool("n,show-nr-samples", "show numbers of samples in place of shares", &a.text.Samples),
 		cli.Bool("show-total-period", "show periods in place of shares", &a.text.Period),
-		cli.Switch("group", "events side by side; --no-group for a listing each", func(on bool) {
-			if a.grouping = report.GroupNone; on {
-				a.grouping = report.GroupAll
-			}
-		}),
-		color,
+		flags.Group("events side by side; --no-group for a listing each", &a.grouping),
+		flags.Color(&a.color),
 		browse.Option(&a.browser),
 		cli.Bool("skip-missing", "don't warn of functions whose code can't be had", &a.skipMissing),
 		cli.Bool("q,quiet", "leave out warnings and notes", &a.quiet),

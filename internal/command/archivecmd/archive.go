@@ -143,12 +143,7 @@ func (a *Archive) inputs(c *console.Console, found []archive.Found) (infos []fs.
 			infos = append(infos, info)
 		}
 	}
-	if stdin, ok := c.Stdin.(*os.File); ok && a.input.Path == "-" {
-		if info, err := stdin.Stat(); err == nil {
-			infos = append(infos, info)
-		}
-	}
-	return infos
+	return append(infos, a.input.FileInfos(c)...)
 }
 
 // listContents lists what was stored, and then what is missing.

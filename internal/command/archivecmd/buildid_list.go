@@ -9,6 +9,7 @@ import (
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/command/flags"
 	"github.com/perfrep/perfrep/internal/command/input"
 	"github.com/perfrep/perfrep/internal/input/archive"
 	"github.com/perfrep/perfrep/internal/input/source"
@@ -31,9 +32,9 @@ func (b *BuildIDList) Describe() *cli.Command {
 		Operands: "[RECORDING]",
 		Sections: []cli.Section{
 			{Title: "Input", Options: b.input.Options()},
-			{Title: "Accepted for perf's sake; always so", Options: []cli.Option{
+			{Title: flags.AcceptedTitle, Options: []cli.Option{
 				cli.Switch("H,with-hits", "list only the files that have samples", func(bool) {}),
-				cli.Switch("f,force", "read the recording whoever owns it", func(bool) {}),
+				flags.Force(),
 			}},
 		},
 		Examples: []string{"perfrep buildid-list -i app.data --binary-path target"},

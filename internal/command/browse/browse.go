@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 
 	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
@@ -16,7 +17,12 @@ func Option(on *bool) cli.Option {
 	return cli.Switch("tui", "browse in the terminal; ? lists the keys", func(given bool) { *on = given })
 }
 
-// A Session is the use of the terminal.
+// StdioOption returns --stdio, which undoes an earlier --tui.
+func StdioOption(browser *bool) cli.Option {
+	return cli.Switch("stdio", "write text", func(on bool) { *browser = *browser && !on })
+}
+
+// A Session holds the terminal for a browser, and the messages that must wait until it is given back.
 type Session struct {
 	terminal *tui.Terminal
 	console  *console.Console
@@ -43,7 +49,7 @@ func (s *Session) Holding() *console.Console {
 	return &console.Console{Stdin: s.console.Stdin, Stdout: s.console.Stdout, Stderr: &s.held}
 }
 
-// Warnings returns the messages that wait, and some more, as the browser shows them.
+// Warnings returns the messages that wait, followed by those in more, as the browser shows them.
 func (s *Session) Warnings(more string) (warnings []string) {
 	for _, message := range strings.Split("\n"+s.held.String()+more, "\n"+console.Program+": ")[1:] {
 		warnings = append(warnings, strings.TrimSpace(message)+"\n")
@@ -56,7 +62,7 @@ func (s *Session) Flush() { fmt.Fprint(s.console.Stderr, s.held.String()) }
 
 // Run shows a browser until the user quits, or a signal ends it.
 func (s *Session) Run(b *tui.Browser) (console.Status, error) {
-	signals, release := console.CatchSignals()
+	signals, release := console.CatchSignals(syscall.SIGQUIT) // which would leave the terminal raw
 	defer release()
 	signal, err := s.terminal.Run(b, signals)
 	if signal != nil {

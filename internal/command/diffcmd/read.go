@@ -169,7 +169,7 @@ func readSaved(c *console.Console, in *input.Recordings, content *sniff.Reader) 
 		c.Say("warning: %v", in.Explain(damage))
 		s.Profile.Damage = append(s.Profile.Damage, damage)
 	}
-	if len(in.CPUs) > 0 || in.Times.Text != "" {
+	if in.IsFiltered() {
 		return nil, fmt.Errorf("--cpu and --time need recordings, but %s is %s", in.Name(), s.Kind)
 	}
 	return s, nil

@@ -101,10 +101,11 @@ func KeyNames(without ...report.Field) (names []string) {
 const LackingFields = "simd type typecln typeoff"
 
 func parseField(word string) (report.Field, error) {
-	lower, words := strings.ToLower(word), FieldNames()
+	lower := strings.ToLower(word)
 	if f, exact := report.FieldNamed(lower); exact && slices.Contains(builtInFields, f) {
 		return f, nil
 	}
+	words := FieldNames()
 	if i := slices.IndexFunc(words, func(w string) bool { return lower != "" && strings.HasPrefix(w, lower) }); i >= 0 {
 		f, _ := report.FieldNamed(cmp.Or(aliases[words[i]], words[i]))
 		return f, nil

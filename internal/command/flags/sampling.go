@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"strings"
 
 	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
@@ -66,3 +67,21 @@ func (s *Sampling) NewRecorder(defaultCallGraph record.CallGraph) (*record.Recor
 	o.Version, o.Cmdline = console.Program, os.Args
 	return record.New(o)
 }
+
+// FrequencyOrMaxOption returns --freq as perf record has it: it takes "max", and applies to tracepoints too.
+func (s *Sampling) FrequencyOrMaxOption(names string) cli.Option {
+	o := s.FrequencyOption(names).SetsFlag(&s.options.FrequencyGiven)
+	setNumber := o.Set
+	o.Value += "|max"
+	o.Set = func(text string) error {
+		if !strings.EqualFold(text, "max") {
+			return setNumber(text)
+		}
+		s.options.Frequency, s.options.FrequencyGiven = record.MaxFrequency, true
+		return nil
+	}
+	return o
+}
+
+// Options returns what the recorder will be made with, for the options that only one command has.
+func (s *Sampling) Options() *record.Options { return &s.options }

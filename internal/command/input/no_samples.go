@@ -44,11 +44,11 @@ func (in *Recordings) ExplainFiltered(p *profile.Profile) error {
 	if first == 0 {
 		return fmt.Errorf("%w are within %s", report.ErrNoSamples, filters)
 	}
+	hint := fmt.Sprintf("the whole recording is --time %s,%s", seconds(first), seconds(last))
 	if offsets, ok := in.Times.AsOffsets(first, last); ok {
-		return fmt.Errorf("%w are within %s: the whole recording is --time %s,%s; to count from its first sample, say --time %s",
-			report.ErrNoSamples, filters, seconds(first), seconds(last), offsets)
+		hint += "; to count from its first sample, say --time " + offsets
 	}
-	return fmt.Errorf("%w are within %s: the whole recording is --time %s,%s", report.ErrNoSamples, filters, seconds(first), seconds(last))
+	return fmt.Errorf("%w are within %s: %s", report.ErrNoSamples, filters, hint)
 }
 
 func seconds(nanoseconds uint64) string {

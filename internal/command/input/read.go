@@ -54,10 +54,10 @@ func (in *Recordings) Read(c *console.Console, r *perfdata.Reader, opts profile.
 	if in.merged != nil {
 		return in.readMerged(c, opts)
 	}
-	return in.ReadWithFiles(c, r, opts, func(*profile.Profile, source.Files) error { return nil })
+	return in.ReadWithFiles(c, r, opts, nil)
 }
 
-// ReadWithFiles is like Read, and calls use while the recorded files can still be found.
+// ReadWithFiles is like Read, and calls use, unless that is nil, while the recorded files can still be found.
 func (in *Recordings) ReadWithFiles(c *console.Console, r *perfdata.Reader, opts profile.Options, use func(*profile.Profile, source.Files) error) (*profile.Profile, console.Status, error) {
 	if in.Waiting.IsOn() {
 		return in.readBy(in.readWaits(c), c, r, opts, use)
@@ -99,7 +99,9 @@ func (in *Recordings) readBy(read source.ReadFunc, c *console.Console, r *perfda
 	if in.Source.Damage != nil {
 		p.Damage = slices.Insert(p.Damage, 0, in.Source.Damage)
 	}
-	err = use(p, found)
+	if use != nil {
+		err = use(p, found)
+	}
 	return p, in.reportDamage(c, r, p), err
 }
 

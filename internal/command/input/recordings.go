@@ -66,6 +66,9 @@ func (in *Recordings) CPUAndTimeOptions() []cli.Option {
 	}
 }
 
+// IsFiltered reports whether --cpu or --time was given.
+func (in *Recordings) IsFiltered() bool { return len(in.CPUs) > 0 || in.Times.Text != "" }
+
 // ShowInfoOption returns -I.
 func (in *Recordings) ShowInfoOption() cli.Option {
 	return cli.Bool("I,show-info", "describe the recording first, with its CPUs, NUMA nodes and caches", &in.ShowInfo)

@@ -1,6 +1,8 @@
 package input
 
 import (
+	"slices"
+
 	"github.com/perfrep/perfrep/internal/waits"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
@@ -13,17 +15,14 @@ func (in *Recordings) Spans(h *perfdata.Header) (firstSample uint64, spans []pro
 		return 0, nil
 	}
 	first, last, err := in.sampleSpan(h)
-	whole := []profile.TimeRange{{From: first, To: last}}
+	end := last
 	if waits.Recorded(h) { // the last wait may end long after the last sample
-		whole[0].To = max(last, in.Source.LastRecordTime())
+		end = max(last, in.Source.LastRecordTime())
 	}
-	switch ranges := in.Times.Ranges(first, last); {
-	case err != nil || first == whole[0].To:
+	if err != nil || first == end {
 		return 0, nil
-	case len(ranges) > 0:
-		return first, intersect(whole, ranges)
 	}
-	return first, whole
+	return first, slices.Collect(keptTimes(in.Times.Ranges(first, last)).Clip(profile.TimeRange{From: first, To: end}))
 }
 
 // sampleSpan returns the times of the first and last samples, which cost a pass over the recording where its header lacks them.

@@ -36,7 +36,7 @@ type trigger struct {
 	on, off bool
 }
 
-// switchedOn returns the parts of times during which counting is on. No times stand for the whole recording.
+// switchedOn returns the parts of times during which counting is on. If times is empty, that is all of the recording.
 func (in *Recordings) switchedOn(h *perfdata.Header, times []profile.TimeRange) ([]profile.TimeRange, error) {
 	s := in.Switching
 	on, errOn := pickSwitch(h, "--switch-on", s.on)
@@ -62,10 +62,7 @@ func (in *Recordings) switchedOn(h *perfdata.Header, times []profile.TimeRange) 
 		return nil, fmt.Errorf("--switch-on: %s has no samples, so counting never starts", s.on)
 	}
 	slices.SortFunc(triggers, func(a, b trigger) int { return a.Compare(b.Moment) })
-	ranges := s.ranges(triggers)
-	if len(times) > 0 {
-		ranges = intersect(ranges, times)
-	}
+	ranges := union(s.ranges(triggers)).intersect(keptTimes(times))
 	if len(ranges) == 0 || !in.Waiting.IsOn() && !in.hasSampleWithin(ranges) {
 		return nil, errors.New("no sample is left by --switch-on and --switch-off: perfrep script -F time,event shows when each event fired")
 	}
@@ -111,33 +108,10 @@ func (s Switching) ranges(triggers []trigger) (ranges []profile.TimeRange) {
 	return ranges
 }
 
-// intersect returns the spans that are in both lists, in order and without overlaps.
-func intersect(some, others []profile.TimeRange) []profile.TimeRange {
-	var both []profile.TimeRange
-	for _, a := range some {
-		for _, b := range others {
-			if from, to := max(a.From, b.From), min(a.To, b.To); from <= to {
-				both = append(both, profile.TimeRange{From: from, To: to})
-			}
-		}
-	}
-	slices.SortFunc(both, func(a, b profile.TimeRange) int { return cmp.Compare(a.From, b.From) })
-	var joined []profile.TimeRange
-	for _, r := range both {
-		if last := len(joined) - 1; last >= 0 && r.From <= joined[last].To {
-			joined[last].To = max(joined[last].To, r.To)
-		} else {
-			joined = append(joined, r)
-		}
-	}
-	return joined
-}
-
-// hasSampleWithin takes ranges that are in order and don't overlap. It leaves a failure to the read that follows.
-func (in *Recordings) hasSampleWithin(ranges []profile.TimeRange) (found bool) {
+// hasSampleWithin is true if the recording can't be read, so that the read which follows reports why.
+func (in *Recordings) hasSampleWithin(ranges Ranges) (found bool) {
 	err := in.Source.EachSample(func(s *perfdata.Sample) bool {
-		i, _ := slices.BinarySearchFunc(ranges, s.Time, func(r profile.TimeRange, time uint64) int { return cmp.Compare(r.To, time) })
-		found = i < len(ranges) && ranges[i].From <= s.Time
+		found = ranges.Overlaps(s.Time, s.Time)
 		return !found
 	})
 	return found || err != nil

@@ -82,6 +82,6 @@ func (in *Recordings) ReadWaits(opts profile.Options) (p *profile.Profile, warni
 		p, warnings, err = waits.Read(r, opts, in.Waiting.Options)
 		return p, err
 	}
-	p, _, err = in.readBy(read, &console.Console{Stderr: io.Discard}, r, opts, func(*profile.Profile, source.Files) error { return nil })
+	p, _, err = in.readBy(read, &console.Console{Stderr: io.Discard}, r, opts, nil)
 	return p, warnings, err
 }

@@ -3,7 +3,7 @@ package recordcmd
 import "strings"
 
 // lacking are the refused options that count when an abbreviation is matched.
-// More would make abbreviations ambiguous that have been released.
+// Adding one could make an abbreviation ambiguous that a released version accepts.
 var lacking = []string{"a,all-cpus", "C,cpu", "u,uid", "G,cgroup", "b,branch-any", "d,data"}
 
 // instead says what to use for each option of perf record that is refused.

@@ -86,7 +86,7 @@ func (r *Command) addBranchesToGraph() {
 	s.children, s.asked, r.options.Graph = false, false, s.graph
 }
 
-// inTables returns keys that sum up a row, unless the output has no rows, or rows that must stay the same.
+// inTables returns keys whose values are averages or counts of a row. Stacks, the browser and --stable have no use for them, and get none.
 func (r *Command) inTables(keys string) string {
 	if r.output.format.stacks || r.browser || r.options.Stable {
 		return ""

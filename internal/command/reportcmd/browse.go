@@ -17,23 +17,18 @@ import (
 
 // checkBrowser refuses the options that the browser can't honour.
 func (r *Command) checkBrowser() error {
-	for _, conflict := range []struct {
-		given bool
-		what  string
-	}{
+	if !r.browser {
+		return nil
+	}
+	return refuseConflicts("--tui", []conflict{
 		{r.output.path != "" || !r.output.isText(), "other output (-o, --format)"},
 		{r.options.Stable, "--stable report"},
-		{r.columns.latency || slices.ContainsFunc(slices.Concat(r.columns.sort.Flat(), r.columns.fields.Flat()), isLatency), "latency: --sort parallelism works there"},
+		{r.columns.latency || r.columns.names(report.Latency, report.LatencyChildren), "latency: --sort parallelism works there"},
 		{r.columns.nested, "--hierarchy: zoom with d, t and T"},
 		{r.header || r.headerOnly || r.stats, "details of the run (--header, --header-only, --stats)"},
 		{r.branches.history || r.stacks.withBranches, "--branch-history: -b works there"},
 		{r.stacks.graph.Key != report.GraphByFunction, "call graphs by line or address: a annotates a function"},
-	} {
-		if r.browser && conflict.given {
-			return fmt.Errorf("--tui has no %s", conflict.what)
-		}
-	}
-	return nil
+	})
 }
 
 // browse is printReport for --tui.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/command/flags"
 	"github.com/perfrep/perfrep/internal/command/input"
 	"github.com/perfrep/perfrep/internal/format/export"
 	"github.com/perfrep/perfrep/internal/format/timeline"
@@ -67,7 +68,6 @@ type results struct {
 	tables  *report.Report // unless the format shows stacks
 	stacks  *report.Stacks // if it does
 	unnamed []report.UnnamedFile
-	title   string // names the input
 
 	// advice is the warnings for standard error, and missing the one of them that --strict minds.
 	advice  []string
@@ -101,15 +101,11 @@ func (o *outputOptions) options() []cli.Option {
 	}
 	format := cli.OneOf("format", "", &o.format, choices)
 	format.Value, format.Help = "NAME", strings.Join(format.Choices, ", ")+"; or as -o's extension says"
-	color := cli.OneOf("stdio-color", "colour hot rows; by default on a terminal", &o.color, []cli.Choice[console.ColorMode]{
-		{Word: "auto", Value: console.ColorAuto}, {Word: "always", Value: console.ColorAlways}, {Word: "never", Value: console.ColorNever},
-	})
-	color.Implied, color.Negated = "always", "never"
 	return []cli.Option{
 		format,
 		cli.String("o,output", "FILE", "write to FILE, whole or not at all", &o.path),
 		cli.String("event", "NAME", "show only this event", &o.event),
-		color,
+		flags.Color(&o.color),
 	}
 }
 

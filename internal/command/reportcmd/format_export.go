@@ -16,7 +16,7 @@ func writeCSV(w io.Writer, r *results) error { return export.CSV(w, r.tables) }
 const markdownRows = 50
 
 func writeMarkdown(w io.Writer, r *results) error {
-	// --percent-limit 0 shows only in the graph's limit, which is otherwise above 0.
+	// Any --percent-limit lifts the limit on rows. That 0 was given can be told only from the graph's threshold, which it sets too.
 	if r.command.options.MinPercent > 0 || r.command.stacks.graph.MinPercent == 0 {
 		return export.Markdown(w, r.tables, 0)
 	}

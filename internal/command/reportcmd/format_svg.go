@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,8 +15,7 @@ import (
 func writeSVG(w io.Writer, r *results) error {
 	event := r.stacks.Events[0]
 	share := func(c flame.Cost) float64 { return 100 * c.Width / float64(max(event.Total.Period, 1)) }
-	input, _, _ := strings.Cut(r.title, "\n")
-	title := fmt.Sprintf("%s: %d samples of %s", filepath.Base(input), event.Total.Samples, event.Name)
+	title := fmt.Sprintf("%s: %d samples of %s", r.command.title(), event.Total.Samples, event.Name)
 	_, err := io.WriteString(w, flameTree(r.stacks).SVG(title, func(b flame.Box) (flame.Paint, []string) {
 		figures := fmt.Sprintf("%.2f%%, period %.0f", share(b.Total), b.Total.Width)
 		if b.Self.Width > 0 {
@@ -58,11 +56,15 @@ func flameTree(s *report.Stacks) *flame.Tree {
 	return tree
 }
 
-// flameFrame makes one frame of a file's unnamed addresses, which would each be too thin to see.
+// unnamedCodeOf returns one name for all of a file's unnamed addresses, which would each be too thin to see.
+func unnamedCodeOf(file string) string {
+	return "[" + cmp.Or(strings.Trim(file, "[]"), "unknown") + "]"
+}
+
 func flameFrame(f *report.Frame) flame.Frame {
 	switch {
 	case f.Name == "":
-		return flame.Frame{Name: "[" + cmp.Or(strings.Trim(f.DSO, "[]"), "unknown") + "]"}
+		return flame.Frame{Name: unnamedCodeOf(f.DSO)}
 	case f.Inlined:
 		return flame.Frame{Name: f.Name, File: "inlined, in " + f.DSO, Paint: flame.Inlined}
 	}

@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/command/console"
@@ -32,7 +30,7 @@ func (r *Command) printTimeline(c *console.Console, recording *perfdata.Reader) 
 	}
 	needs := r.withReadOptions(recording.Header(), r.output.format.needs(r.options))
 	reading, endProgress := r.showProgress(c, &needs)
-	p, status, err := r.input.Stream(reading, recording, needs, b.addRecording)
+	p, status, err := r.input.StreamWithWaits(reading, recording, needs, b.addRecording)
 	endProgress()
 	if err != nil {
 		return console.NoResult, err
@@ -40,8 +38,7 @@ func (r *Command) printTimeline(c *console.Console, recording *perfdata.Reader) 
 	if err := b.check(p); err != nil {
 		return console.NoResult, r.explain(err, p)
 	}
-	title, _, _ := strings.Cut(r.input.Name(), "\n")
-	b.timeline.Title = filepath.Base(title)
+	b.timeline.Title = r.title()
 
 	built := &results{command: r, profile: p, unnamed: b.unnamedFiles(p)}
 	r.gatherAdvice(built)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/perfrep/perfrep/internal/command/input"
 	"github.com/perfrep/perfrep/internal/format/timeline"
@@ -26,6 +25,7 @@ type timelineBuilder struct {
 	// These are of the recording that is being read.
 	stream *profile.Stream
 	cpus   []int
+	times  input.Ranges
 	events []int         // by the header's index: the timeline's, or hiddenEvent
 	frames []*namedFrame // by FrameID; nil until a sample has it
 	join   *waits.Join
@@ -48,7 +48,7 @@ type namedFrame struct {
 	weights        []report.Weight // by the timeline's event: the samples that fell in it
 }
 
-func (b *timelineBuilder) addRecording(stream *profile.Stream) error {
+func (b *timelineBuilder) addRecording(stream *profile.Stream, times input.Ranges) error {
 	h := stream.Header()
 	if !slices.ContainsFunc(h.Events, hasTimes) {
 		return errNoTimes
@@ -56,7 +56,7 @@ func (b *timelineBuilder) addRecording(stream *profile.Stream) error {
 	if b.waiting.IsOn() && !waits.Recorded(h) {
 		return errNoSwitches
 	}
-	b.stream, b.events, b.frames = stream, nil, nil
+	b.stream, b.times, b.events, b.frames = stream, times, nil, nil
 	for _, e := range h.Events {
 		b.events = append(b.events, b.eventIndex(e))
 	}
@@ -64,7 +64,7 @@ func (b *timelineBuilder) addRecording(stream *profile.Stream) error {
 	for span := range b.join.Spans() {
 		thread := timeline.Thread{Host: h.Hostname, PID: span.PID, TID: span.TID, Comm: span.Comm}
 		switch s := span.Sample; {
-		case !b.showsState(span.State):
+		case !b.showsState(span.State), !b.showsTimeOf(span):
 		case s == nil && b.onlyEvent != "", s != nil && b.events[s.Event] == hiddenEvent:
 			b.hasOtherEvents = true
 		case span.State != waits.Running:
@@ -155,8 +155,8 @@ func (b *timelineBuilder) name(frame *profile.Frame) *namedFrame {
 		function.Category = timeline.Kernel
 	}
 	switch {
-	case symbol.Name == "": // a file's unnamed addresses would each be too thin to see
-		function.Name = "[" + cmp.Or(strings.Trim(file, "[]"), "unknown") + "]"
+	case symbol.Name == "":
+		function.Name = unnamedCodeOf(file)
 	case symbol.Inlined:
 		function.Name, function.InlinedFrom = symbol.Name+" (inlined)", frame.Source
 	default:

@@ -1,10 +1,8 @@
 package reportcmd
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/perfrep/perfrep/internal/format/timeline"
@@ -29,6 +27,15 @@ func (b *timelineBuilder) showsState(state waits.State) bool {
 		return slices.Contains(b.waiting.States, state)
 	}
 	return state != waits.Running || !b.waiting.OffCPU
+}
+
+// showsTimeOf reports whether some of a span is within --time, or may be.
+func (b *timelineBuilder) showsTimeOf(span *waits.Span) bool {
+	last := span.Start
+	if span.State != waits.Running && span.Length > 0 {
+		last += span.Length - 1
+	}
+	return span.Start == 0 || b.times.Overlaps(span.Start, last)
 }
 
 // addWait judges a wait as the sample that began it. One without a sample has no file or symbol to match.
@@ -56,21 +63,16 @@ func (b *timelineBuilder) addWait(thread timeline.Thread, wait *waits.Span) {
 
 // finishWaits puts on the timeline those parts of a recording's waits that are certain, and within --time.
 func (b *timelineBuilder) finishWaits() {
-	times := slices.SortedFunc(slices.Values(b.stream.Options().Times), func(a, b profile.TimeRange) int { return cmp.Compare(a.From, b.From) })
-	if len(times) == 0 {
-		times = []profile.TimeRange{{To: math.MaxUint64}}
-	}
 	for _, wait := range b.waits {
 		length := b.join.Certain(wait.start, wait.length)
 		if length < wait.length {
 			b.cutWaits++
 		}
-		from, end := wait.start, wait.start+length
-		for _, within := range times {
-			if start, stop := max(from, within.From), min(end, within.To); start < stop {
-				b.timeline.AddWait(wait.thread, start, stop-start, wait.stack)
-				from = stop // ranges may overlap
-			}
+		if length == 0 {
+			continue
+		}
+		for part := range b.times.Clip(profile.TimeRange{From: wait.start, To: wait.start + length - 1}) {
+			b.timeline.AddWait(wait.thread, part.From, part.To-part.From+1, wait.stack)
 		}
 	}
 	b.waits, b.cutWaits = nil, b.cutWaits+b.join.Cut()

@@ -7,11 +7,14 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/command/input"
 	"github.com/perfrep/perfrep/internal/format/listing"
+	"github.com/perfrep/perfrep/internal/format/overview"
 	"github.com/perfrep/perfrep/perfdata"
+	"github.com/perfrep/perfrep/profile"
 )
 
 // listingOptions holds the options for the listings that take the place of a report, or go with it.
@@ -32,17 +35,6 @@ func (r *Command) listingOptions() []cli.Option {
 		cli.OneOf("pretty", "the layout of -T", &l.rawCounts, []cli.Choice[bool]{{Word: "normal", Value: false}, {Word: "raw", Value: true}}),
 		r.input.ShowInfoOption(),
 	}, r.filtersGiven.noting(r.input.SwitchOptions()...)...))
-}
-
-// listing returns what prints the listing that was asked for, or nil.
-func (r *Command) listing() func(*console.Console, *perfdata.Reader) (console.Status, error) {
-	switch l := &r.listings; {
-	case l.dump || l.tasks || l.mmaps:
-		return r.printListing
-	case l.threads || r.input.ShowInfo || r.stats && r.input.Switching.IsOn():
-		return r.printAroundReport
-	}
-	return nil
 }
 
 func (r *Command) checkListings() error {
@@ -104,7 +96,7 @@ func (r *Command) printAroundReport(c *console.Console, recording *perfdata.Read
 	}
 	report := r.printFormat
 	if r.stats {
-		report, r.input.Switching = r.printStats, input.Switching{} // no filter applies to it
+		report = r.printStats
 	}
 	// All three go to one file or pager, and advice still comes last.
 	text.WriteString(header)
@@ -116,4 +108,14 @@ func (r *Command) printAroundReport(c *console.Console, recording *perfdata.Read
 	}
 	_, _ = messages.WriteTo(c.Stderr) // there is nowhere to tell of a failure
 	return status, err
+}
+
+func (r *Command) printStats(c *console.Console, recording *perfdata.Reader) (console.Status, error) {
+	// As in perf, no filter applies.
+	r.input.CPUs, r.input.Times, r.input.Waiting, r.input.Switching = nil, cli.Times{}, input.Waiting{}, input.Switching{}
+	p, result, err := r.read(c, recording, profile.Options{Named: func(*dso.File) bool { return false }})
+	if err != nil {
+		return result, err
+	}
+	return result, r.print(c, r.headerText(p)+overview.Stats(p))
 }

@@ -33,7 +33,7 @@ func (r *Command) resolveMemory(h *perfdata.Header) error {
 
 func hasAccesses(e *perfdata.Event) bool { return e.SampleFields&perfdata.SampleDataSrc != 0 }
 
-// isOfMemory is false of --call-graph dwarf, under which perf record asks for the data source unbidden.
+// isOfMemory is false of --call-graph dwarf, under which perf record records the data source of every sample.
 func isOfMemory(e *perfdata.Event) bool { return hasAccesses(e) && !input.DumpsStack(e) }
 
 // accessWeight is what a sample counts for under --mem-mode.

@@ -36,7 +36,7 @@ func (r *Command) Describe() *cli.Command {
 			{Title: "Code in the browser and the page", Options: r.annotation.options()},
 			{Title: "Text", Options: r.textOptions()},
 			{Title: "Reports to diff", Options: r.stableOptions()},
-			{Title: "Accepted for perf's sake; always so", Options: r.fixedOptions()},
+			{Title: flags.AcceptedTitle, Options: r.fixedOptions()},
 		},
 		Examples: []string{
 			"perfrep --dsos 'libfoo-*.so'",
@@ -71,19 +71,14 @@ func (r *Command) rowOptions() []cli.Option {
 		cli.Bool("show-total-period", "add each row's period", &r.columns.period),
 		cli.Bool("show-cpu-utilization", "add each row's shares in the kernel and in user code", &r.columns.utilization).AddedIn(1),
 		cli.Bool("H,hierarchy", "nest the rows, a level for each key", &r.columns.nested),
-		cli.Switch("group", "events side by side; --no-group for a table each", func(on bool) {
-			r.options.Grouping = report.GroupNone
-			if on {
-				r.options.Grouping = report.GroupAll
-			}
-		}),
+		flags.Group("events side by side; --no-group for a table each", &r.options.Grouping),
 		cli.Var("group-sort-idx", "N", "order the rows by a group's Nth event, from 0", &r.options.GroupSortIndex, parseIndex).AddedIn(1),
 		flags.Names(&r.options.Names),
 		cli.OneOf("unresolved", "what code without a name gets a row for", &r.options.Unresolved, []cli.Choice[report.Unresolved]{
 			{Word: "address", Value: report.UnresolvedByAddress}, {Word: "function", Value: report.UnresolvedByFunction},
 			{Word: "dso", Value: report.UnresolvedByFile},
 		}),
-		cli.Bool("demangle", "show symbols as their files spell them", &r.demangle),
+		flags.Demangle(&r.demangle),
 		cli.Bool("full-source-path", "show source files by their paths", &r.options.FullSourcePath),
 		cli.Bool("v,verbose", "show files' paths and symbols' addresses", &r.options.Verbose),
 	}
@@ -128,8 +123,8 @@ func parseSeparator(separator string) (string, error) {
 // fixedOptions returns the options of which only one setting is supported.
 func (r *Command) fixedOptions() []cli.Option {
 	return []cli.Option{
-		cli.Switch("stdio", "write text", func(on bool) { r.browser = r.browser && !on }),
-		cli.Switch("f,force", "read the recording whoever owns it", func(bool) {}),
+		browse.StdioOption(&r.browser),
+		flags.Force(),
 		cli.Switch("skip-empty", "leave out events without samples", func(bool) {}).AddedIn(1),
 		cli.Switch("m,modules", "name the code of kernel modules", func(bool) {}).AddedIn(1),
 		cli.Switch("demangle-kernel", "demangle the kernel's symbols too", func(bool) {}).AddedIn(1),

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/perfrep/perfrep/demangle"
-	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/annotate/listing"
-	"github.com/perfrep/perfrep/internal/command/cli"
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/command/flags"
 	"github.com/perfrep/perfrep/internal/command/input"
@@ -78,8 +78,10 @@ func (r *Command) Run(c *console.Console, operands []string) (console.Status, er
 			return console.NoResult, err
 		}
 		return console.Done, r.print(c, text)
-	case r.listing() != nil:
-		return r.listing()(c, recording)
+	case r.listings.dump || r.listings.tasks || r.listings.mmaps:
+		return r.printListing(c, recording)
+	case r.listings.threads || r.input.ShowInfo:
+		return r.printAroundReport(c, recording)
 	case r.browser:
 		return r.browse(c, recording)
 	case r.stats:
@@ -135,15 +137,6 @@ func (r *Command) resolveForHeader(h *perfdata.Header) error {
 	return r.input.Explain(err)
 }
 
-func (r *Command) printStats(c *console.Console, recording *perfdata.Reader) (console.Status, error) {
-	r.input.CPUs, r.input.Times, r.input.Waiting = nil, cli.Times{}, input.Waiting{} // as in perf, no filter applies
-	p, result, err := r.read(c, recording, profile.Options{Named: func(*dso.File) bool { return false }})
-	if err != nil {
-		return result, err
-	}
-	return result, r.print(c, r.headerText(p)+overview.Stats(p))
-}
-
 func (r *Command) printReport(c *console.Console, recording *perfdata.Reader) (console.Status, error) {
 	if err := r.resolveForHeader(recording.Header()); err != nil {
 		return console.NoResult, err
@@ -182,7 +175,7 @@ func (r *Command) build(p *profile.Profile) (built *results, err error) {
 		return nil, err
 	}
 	r.options.TextOnly = r.output.isText()
-	built = &results{command: r, profile: p, title: r.input.Name()}
+	built = &results{command: r, profile: p}
 	if r.output.format.stacks {
 		if built.stacks, err = report.BuildStacks(p, r.options); err != nil {
 			return nil, err
@@ -196,6 +189,12 @@ func (r *Command) build(p *profile.Profile) (built *results, err error) {
 	}
 	r.gatherAdvice(built)
 	return built, nil
+}
+
+// title names the input in a few words on one line.
+func (r *Command) title() string {
+	line, _, _ := strings.Cut(r.input.Name(), "\n")
+	return filepath.Base(line)
 }
 
 func (r *Command) headerText(p *profile.Profile) string {
@@ -215,7 +214,7 @@ func (r *Command) explain(err error, p *profile.Profile) error {
 		err = input.CheckSamples(p)
 	case len(p.Samples) > 0:
 		err = fmt.Errorf("%w have a symbol, which --hide-unresolved asks for", err)
-	case len(r.input.CPUs) > 0 || r.input.Times.Text != "":
+	case r.input.IsFiltered():
 		err = r.input.ExplainFiltered(p)
 	}
 	return r.input.Explain(err)

@@ -3,7 +3,6 @@ package reportcmd
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -61,24 +60,16 @@ func (r *Command) checkStable() error {
 		}
 		return nil
 	}
-	fields := slices.Concat(r.columns.sort.Flat(), r.columns.fields.Flat())
-	for _, conflict := range []struct {
-		given bool
-		what  string
-	}{
-		{r.columns.samples || slices.Contains(fields, report.Samples), "counts of samples (-n)"},
-		{r.columns.period || slices.Contains(fields, report.Period), "periods (--show-total-period)"},
+	err := refuseConflicts("a --stable report", []conflict{
+		{r.columns.samples || r.columns.names(report.Samples), "counts of samples (-n)"},
+		{r.columns.period || r.columns.names(report.Period), "periods (--show-total-period)"},
 		{r.header || r.headerOnly || r.stats, "details of the run (--header, --header-only, --stats)"},
 		{r.options.Verbose, "paths or addresses (--verbose)"},
 		{!r.demangle || r.options.Names == demangle.Full, "hashes in names (--no-demangle, --names full)"},
 		{r.stacks.asked && r.stacks.graph.Style != report.NoGraph, "call graphs (-g)"},
 		{r.columns.nested, "hierarchy (--hierarchy)"},
 		{r.text.Separator != "" || len(r.columns.widths) > 0, "other layout (-t, -w)"},
-	} {
-		if conflict.given {
-			return fmt.Errorf("a --stable report has no %s", conflict.what)
-		}
-	}
+	})
 	r.stacks.graph.Style = report.NoGraph
-	return nil
+	return err
 }

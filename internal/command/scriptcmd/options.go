@@ -25,7 +25,7 @@ func (s *Command) Describe() *cli.Command {
 			})},
 			{Title: "Names and stacks", Options: []cli.Option{
 				flags.Names(&shown.Names),
-				cli.Bool("demangle", "show symbols as their files spell them", &s.demangle),
+				flags.Demangle(&s.demangle),
 				cli.Bool("G,hide-call-graph", "show only each sample's own address", &s.options.NoStacks),
 				cli.Bool("inline", "leave inlined functions out of stacks", &shown.Inline).SetsFlag(&s.inlineGiven),
 				cli.Var("max-stack", "N", "keep the innermost N addresses (127; in JSON 4096)", &shown.MaxStack, cli.Depth).SetsFlag(&s.maxStackGiven),
@@ -36,8 +36,8 @@ func (s *Command) Describe() *cli.Command {
 				cli.Bool("q,quiet", "leave out advice", &s.quiet),
 			}},
 			{Title: "Text", Options: append(s.textOptions(), s.input.ShowInfoOption())},
-			{Title: "Accepted for perf's sake; always so", Options: []cli.Option{
-				cli.Switch("f,force", "read the recording whoever owns it", func(bool) {}),
+			{Title: flags.AcceptedTitle, Options: []cli.Option{
+				flags.Force(),
 				cli.Switch("demangle-kernel", "demangle the kernel's names", func(bool) {}),
 				cli.Switch("merge-callchains", "join deferred call chains to their samples", func(bool) {}),
 			}},

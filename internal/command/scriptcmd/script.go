@@ -60,7 +60,7 @@ func (s *Command) Run(c *console.Console, operands []string) (console.Status, er
 		result, err = s.write(c, w, recording)
 		return err
 	})
-	if err != nil { // which a closed pipe is, and that is no failure
+	if err != nil { // the status is used only if the reader has gone, which is no failure
 		return console.Done, err
 	}
 	return result, nil
@@ -152,7 +152,7 @@ func (s *Command) checkShown(p *profile.Profile, filter *report.SampleFilter) er
 		return nil
 	case input.CheckSamples(p) != nil:
 		return input.CheckSamples(p)
-	case len(s.input.CPUs) > 0 || s.input.Times.Text != "":
+	case s.input.IsFiltered():
 		return s.input.ExplainFiltered(p)
 	default:
 		return fmt.Errorf("%w are of the events that are shown", err)

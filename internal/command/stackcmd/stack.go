@@ -52,11 +52,11 @@ func (s *Command) Describe() *cli.Command {
 		Operands: "PID",
 		Sections: []cli.Section{
 			{Title: "Frames", Options: []cli.Option{
-				cli.Var("max-stack", "N", "keep the innermost N addresses of each stack (4096)", &s.maxFrames, parseStackNumber),
+				cli.Var("max-stack", "N", "keep the innermost N addresses of each stack (4096)", &s.maxFrames, parsePositive),
 				cli.Bool("inline", "leave out the frames of inlined functions", &s.inline),
 				cli.Bool("l,lines", "show each frame's source file and line", &s.lines),
 				flags.Names(&s.style),
-				cli.Bool("demangle", "show symbols as their files spell them", &s.demangle),
+				flags.Demangle(&s.demangle),
 			}},
 			{Title: "Finding files", Options: input.BinaryOptions(&s.search)},
 		},
@@ -64,7 +64,7 @@ func (s *Command) Describe() *cli.Command {
 	}
 }
 
-func parseStackNumber(text string) (int, error) {
+func parsePositive(text string) (int, error) {
 	n, err := strconv.Atoi(text)
 	if err != nil || n < 1 || n > math.MaxInt32 {
 		return 0, fmt.Errorf("%q is not a number from 1 to %d", text, math.MaxInt32)
@@ -77,7 +77,7 @@ func (s *Command) Run(c *console.Console, operands []string) (console.Status, er
 	if len(operands) != 1 {
 		return console.NoResult, errors.New("stack takes one process ID: perfrep stack PID")
 	}
-	pid, err := parseStackNumber(operands[0])
+	pid, err := parsePositive(operands[0])
 	if err != nil {
 		return console.NoResult, fmt.Errorf("process ID: %w", err)
 	}
