@@ -5,7 +5,6 @@ import (
 
 	"github.com/perfrep/perfrep/internal/format/export"
 	"github.com/perfrep/perfrep/report"
-	"github.com/perfrep/perfrep/symtab"
 )
 
 func writeLLVM(w io.Writer, r *results) error {
@@ -13,12 +12,10 @@ func writeLLVM(w io.Writer, r *results) error {
 	if err != nil {
 		return err
 	}
-	loader, err := symtab.NewLoader(r.command.input.Search)
+	loader, err := r.command.input.Loader(r.profile)
 	if err != nil {
 		return err
 	}
-	defer loader.Close()
-	loader.SetHeader(r.profile.Header)
 	filter := &r.command.options.Filter
 	p, err := export.CountLLVMProfile(r.profile, stacks, loader, len(filter.Symbols) > 0 || filter.SymbolPart != "")
 	if p == nil && err == nil {
