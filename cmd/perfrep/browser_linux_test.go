@@ -85,6 +85,7 @@ func TestBrowserRestoresTerminal(t *testing.T) {
 	}{
 		"q": {key: "q", status: "0"}, "Ctrl-C": {key: "C-c", status: "0"},
 		"SIGTERM": {signal: syscall.SIGTERM, status: "143"}, "SIGHUP": {signal: syscall.SIGHUP, status: "129"},
+		"SIGQUIT": {signal: syscall.SIGQUIT, status: "131"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := openPane(t)

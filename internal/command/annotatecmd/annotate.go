@@ -51,9 +51,7 @@ func (a *Command) Run(c *console.Console, operands []string) (console.Status, er
 	if a.browser {
 		return a.browse(c, recording)
 	}
-	needs := a.needs()
-	needs.Branches = profile.CountBranches
-	p, result, err := a.input.Read(c, recording, needs)
+	p, result, err := a.input.Read(c, recording, a.needs())
 	if err != nil {
 		return result, err
 	}

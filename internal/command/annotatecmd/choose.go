@@ -33,7 +33,7 @@ func (a *Command) reportOptions() report.Options {
 
 func (a *Command) needs() profile.Options {
 	needs := a.reportOptions().ProfileOptions()
-	needs.ByAddress = true
+	needs.ByAddress, needs.Branches = true, profile.CountBranches
 	return needs
 }
 
