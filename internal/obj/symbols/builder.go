@@ -3,6 +3,8 @@ package symbols
 import (
 	"math"
 	"slices"
+
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 const (
@@ -43,7 +45,7 @@ type builder struct {
 
 // newBuilder returns a builder with room for the given number of symbols.
 func newBuilder(names nameSource, room int) *builder {
-	return &builder{names: names, entries: make([]entry, 0, room+lookAhead), nameBudget: maxAliasNameBytes}
+	return &builder{names: names, entries: mmap.InHugePages(make([]entry, 0, room+lookAhead)), nameBudget: maxAliasNameBytes}
 }
 
 // add adds a symbol. Its ID is for the nameSource, and must be its own.
@@ -90,7 +92,14 @@ func (b *builder) startingAt(off Offset) (entry, bool) {
 func (b *builder) table() *Table {
 	t := &Table{names: b.names, aliases: b.aliases, shared: b.shared, count: len(b.entries)}
 	slices.Sort(t.shared)
-	t.ranges = slices.Grow(b.scratch[:0], len(b.entries))
+	if areDisjoint(b.entries) {
+		t.ranges = b.entries
+		t.index()
+		mmap.Discard(b.scratch)
+		return t
+	}
+	defer mmap.Discard(b.entries)
+	t.ranges = slices.Grow(b.scratch[:0], len(b.entries)+lookAhead)
 	var open []entry // symbols that reach past the current one's start, innermost last
 	for i, e := range b.entries {
 		limit := Offset(math.MaxUint64)
@@ -105,6 +114,15 @@ func (b *builder) table() *Table {
 	}
 	t.index()
 	return t
+}
+
+func areDisjoint(sorted []entry) bool {
+	for i, e := range sorted {
+		if e.size == 0 || i+1 < len(sorted) && e.end() > sorted[i+1].start {
+			return false
+		}
+	}
+	return true
 }
 
 // cover gives the offsets from at up to limit to the innermost of the open

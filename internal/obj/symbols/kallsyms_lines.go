@@ -1,6 +1,9 @@
 package symbols
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/binary"
+)
 
 // A kallsymsLine is one symbol of a [Kallsyms].
 type kallsymsLine struct {
@@ -76,6 +79,12 @@ func cutAddress(text []byte) (address Address, rest []byte, ok bool) {
 	if len(text) > 2 && text[0] == '0' && text[1]|('a'-'A') == 'x' {
 		text = text[2:]
 	}
+	if len(text) > maxDigits && text[maxDigits] == ' ' { // as the kernel writes it
+		high, highOK := eightHexDigits(binary.BigEndian.Uint64(text))
+		if low, ok := eightHexDigits(binary.BigEndian.Uint64(text[8:])); ok && highOK {
+			return Address(high<<32 | low), text[maxDigits:], true
+		}
+	}
 	n := 0
 	for ; n < len(text) && hexDigits[text[n]] != 0; n++ {
 		address = address<<4 | Address(hexDigits[text[n]]&0xf)
@@ -85,6 +94,17 @@ func cutAddress(text []byte) (address Address, rest []byte, ok bool) {
 		return 0, rest, ok
 	}
 	return address, text[n:], n <= maxDigits
+}
+
+// eightHexDigits reads the lower-case digits in the bytes of a word, all at once.
+func eightHexDigits(word uint64) (value uint64, ok bool) {
+	const each = 0x0101010101010101
+	value = word&(0x0f*each) + 9*(word>>6&each)
+	letters := (value + 6*each) >> 4 & each
+	ok = value&(0xf0*each) == 0 && word == value+'0'*each+('a'-'0'-10)*letters // written out again, they are the same
+	value = (value | value>>4) & 0x00ff00ff00ff00ff
+	value = (value | value>>8) & 0x0000ffff0000ffff
+	return (value | value>>16) & 0xffffffff, ok
 }
 
 // hexDigits holds 0x10 plus the value of each hexadecimal digit.

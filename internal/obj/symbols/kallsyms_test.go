@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -92,6 +93,20 @@ func TestKallsymsSpellings(t *testing.T) {
 				0: "opening", 0x3f: "opening", 0x40: "second", 0x80: "second", 0x2000: "", 1<<64 - 0x1000: "",
 			})
 		})
+	}
+}
+
+func TestAddressOfSixteenDigits(t *testing.T) {
+	for place := range 16 {
+		for c := range 256 {
+			text := []byte("f0e19a2b8c3d7456 T name")
+			text[place] = byte(c)
+			want, err := strconv.ParseUint(string(text[:16]), 16, 64)
+			got, rest, ok := cutAddress(text)
+			if whole := ok && string(rest) == " T name"; whole != (err == nil) || err == nil && uint64(got) != want {
+				t.Errorf("%q: got %#x, %q, %v", text, got, rest, ok)
+			}
+		}
 	}
 }
 

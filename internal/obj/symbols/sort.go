@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 const (
@@ -17,8 +19,12 @@ func byStart(a, b entry) int { return cmp.Compare(a.start, b.start) }
 // sort orders the entries by start. Equal ones keep the order of their adding.
 func (b *builder) sort() {
 	added := b.entries[b.sorted:]
+	if b.sorted == 0 && slices.IsSortedFunc(added, byStart) { // as the kernel's list is
+		b.sorted = len(added)
+		return
+	}
 	if len(b.scratch) < len(added) {
-		b.scratch = make([]entry, cap(b.entries))
+		b.scratch = mmap.InHugePages(make([]entry, cap(b.entries)))
 	}
 	spare := b.scratch[:len(added)]
 	sortByStart(added, spare)

@@ -138,8 +138,14 @@ func (t *Table) Err() error {
 	return mmap.Check(t.images...)
 }
 
-// readingFrom notes the images that t reads on demand.
+// readingFrom notes the images that t reads on demand. Few of the pages that it was built from will be needed again.
 func (t *Table) readingFrom(images ...[]byte) *Table {
+	const worthEvicting = 1 << 20
+	for _, image := range images {
+		if len(image) >= worthEvicting {
+			mmap.Evict(image)
+		}
+	}
 	if t != nil {
 		t.images = images
 	}

@@ -30,7 +30,7 @@ func Each(n int, do func(from, to int) error) error {
 	return cmp.Or(errs...)
 }
 
-// Together calls do for 0 to n-1, all at once. n is at least 1, and the caller does 0 itself.
+// Together calls do for 0 to n-1, all at once. The caller does 0 itself.
 func Together(n int, do func(i int)) {
 	var others sync.WaitGroup
 	for i := 1; i < n; i++ {
