@@ -19,6 +19,7 @@ type aggregator struct {
 	// Samples with stacks go into the stack table.
 	stackResolver *stackResolver // nil without stacks
 	stacks        stackTable
+	chains        *chainChecker // nil unless chains are checked
 	deferred      deferredSamples
 
 	branchCache  *branchCache // nil until a sample is replaced by its branches
@@ -29,6 +30,9 @@ func newAggregator(r *resolver, frames *frameSet) *aggregator {
 	m := &aggregator{resolver: r, contextSet: newContextSet(r.opts), tally: newTally(), stacks: newStackTable()}
 	if r.opts.Stacks {
 		m.stackResolver = newStackResolver(r, frames)
+	}
+	if r.opts.Stacks && (r.opts.Branches == IgnoreBranches || r.opts.Branches == CountBranches) {
+		m.chains = newChainChecker(frames, r.files)
 	}
 	return m
 }
@@ -71,9 +75,22 @@ func (agg *aggregator) addStack(s *perfdata.Sample, t *task, context contextID, 
 }
 
 // finish counts what has been set aside, once all jobs are done.
-func (agg *aggregator) finish(lastChains *chainRound) {
+func (agg *aggregator) finish(scan *scanner) {
 	agg.countPending()
 	agg.countWaiting()
-	agg.finishDeferred(lastChains)
+	agg.finishDeferred(scan.previous.chains)
 	agg.stacks.flush()
+	if agg.chains != nil {
+		agg.checkChains(scan.events)
+	}
+}
+
+func (agg *aggregator) checkChains(formats []stackFormat) {
+	for _, block := range agg.stacks.cells {
+		for i := range block {
+			if c := &block[i]; formats[agg.contexts.Values[c.context].event].followsFramePointers() {
+				agg.chains.add(c.stack, c.count)
+			}
+		}
+	}
 }

@@ -1,60 +1,62 @@
 package profile
 
 import (
-	"slices"
-
 	"github.com/perfrep/perfrep/perfdata"
 )
 
 // callers remembers a task's last run of user return addresses, and their
 // frames. A thread's next sample mostly has the same outer ones.
 //
-// The slices run from the outermost caller inward, so that what is shared stays in place.
+// Each slice is filled from its end, innermost first, so that what is shared stays in place.
 type callers struct {
+	count     int // of the addresses
 	addresses []perfdata.Address
-	ends      []int32 // in frames, of each address
+	outward   []int32 // by address: how many frames it and its callers have
 	frames    []FrameID
 }
 
-func (c callers) emptied() callers { return callers{c.addresses[:0], c.ends[:0], c.frames[:0]} }
+func (c callers) emptied() callers { return callers{0, c.addresses, c.outward, c.frames} }
 
 // pushCallers adds the user return addresses that end a chain.
 func (sr *stackResolver) pushCallers(task *task, chain []perfdata.Address) {
-	if sr.withLocations {
+	if sr.withLocations || len(chain) > sr.limit-sr.depth {
 		sr.pushEach(task, perfdata.ModeUser, chain, returnAddress)
 		return
 	}
 	c := &task.callers
-	shared, known := 0, c.addresses[:min(len(chain), len(c.addresses))]
-	for shared < len(known) && known[shared] == chain[len(chain)-1-shared] {
-		shared++
+	if len(chain) >= len(c.addresses) {
+		c.addresses, c.outward = widened(c.addresses, len(chain)+1), widened(c.outward, len(chain)+1)
 	}
-	addresses, ends, outward := c.addresses[:shared], c.ends[:shared], c.frames[:c.end(shared)]
-	for i, run := range slices.Backward(sr.runsAt(task, perfdata.ModeUser, chain[:len(chain)-shared], returnAddress)) {
-		if run&severalFrames == 0 {
-			outward = append(outward, FrameID(run))
+	// The last slot stands for no address, and has no frames.
+	addresses, outward := c.addresses[len(c.addresses)-1-len(chain):][:len(chain)], c.outward[len(c.outward)-1-len(chain):]
+	changed := len(chain)
+	for unknown := max(len(chain)-c.count, 0); changed > unknown && addresses[changed-1] == chain[changed-1]; {
+		changed--
+	}
+	runs, frames := sr.runsAt(task, perfdata.ModeUser, chain[:changed], returnAddress), int(outward[changed])
+	for i := len(runs) - 1; i >= 0; i-- {
+		if run := runs[i]; run&severalFrames == 0 && frames < len(c.frames) {
+			frames++
+			c.frames[len(c.frames)-frames] = FrameID(run)
 		} else {
-			for _, frame := range slices.Backward(sr.addresses.several(run)) {
-				outward = append(outward, frame)
-			}
+			frames = c.prepend(sr.addresses.appendFrames(sr.stack, run)[len(sr.stack):], frames)
 		}
-		addresses, ends = append(addresses, chain[i]), append(ends, int32(len(outward)))
+		addresses[i], outward[i] = chain[i], int32(frames)
 	}
-	*c = callers{addresses, ends, outward}
-
-	kept := min(len(chain), sr.limit-sr.depth)
-	frames, start := c.frames[c.end(len(chain)-kept):], len(sr.stack)
-	sr.stack, sr.depth = append(sr.stack, frames...), sr.depth+kept
-	reversed := sr.stack[start:][:len(frames)]
-	for i, frame := range frames {
-		reversed[len(frames)-1-i] = frame
-	}
+	c.count = len(chain)
+	sr.stack, sr.depth = append(sr.stack, c.frames[len(c.frames)-frames:]...), sr.depth+len(chain)
 }
 
-// end returns the number of frames that the outermost count addresses have.
-func (c *callers) end(count int) int32 {
-	if count == 0 {
-		return 0
+// prepend puts frames before the last count, and returns how many there are then.
+func (c *callers) prepend(frames []FrameID, count int) int {
+	if count += len(frames); count > len(c.frames) {
+		c.frames = widened(c.frames, count)
 	}
-	return c.ends[count-1]
+	copy(c.frames[len(c.frames)-count:], frames)
+	return count
+}
+
+// widened returns a slice that ends as s does, with room for at least so many elements.
+func widened[T any](s []T, size int) []T {
+	return append(make([]T, 2*size-len(s), 2*size), s...)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/perfrep/perfrep/internal/obj/cfi"
 	"github.com/perfrep/perfrep/internal/obj/elffile"
 	"github.com/perfrep/perfrep/internal/sys/mmap"
+	"github.com/perfrep/perfrep/perfdata"
 )
 
 // A function is what a frame means for a chain of frame pointers.
@@ -23,46 +24,38 @@ func (f function) mayLackFramePointer() bool {
 	return f.atHand && f.kind != cfi.WithFramePointer && f.kind != cfi.OutermostFrame
 }
 
-// functionKinds describes each frame's function when it is first asked for. The workers must have stopped.
+// functionKinds describes each frame when it is first asked for.
 type functionKinds struct {
 	files     *fileSet
 	frames    *frameSet
-	inlined   []bool  // by FrameID
-	numbers   []int32 // by FrameID, an index in functions; 0 until it is known
-	functions []function
-	binaries  map[*sampledFile]binaryCFI
+	traits    byFrame[frameTraits]
+	functions byFrame[function] // without a file until it is known
 	machine   cfi.Machine
 }
 
-// binaryCFI is a binary's own call frame information. It is zero if the file can't be had.
-type binaryCFI struct {
-	file  *elffile.File
-	table *cfi.Table
-}
+type frameTraits struct{ known, inUser, inlined bool }
 
-func newFunctionKinds(pl *pipeline) *functionKinds {
-	k := &functionKinds{
-		files: pl.files, frames: pl.frames, functions: make([]function, 1), binaries: map[*sampledFile]binaryCFI{},
-		inlined: make([]bool, len(pl.frames.places)), numbers: make([]int32, len(pl.frames.places)),
-	}
-	for frame, detail := range pl.frames.details {
-		k.inlined[frame] = detail.inlined != ""
-	}
-	return k
-}
+func (k *functionKinds) isInlined(frame FrameID) bool { return k.traitsOf(frame).inlined }
+func (k *functionKinds) isInUser(frame FrameID) bool  { return k.traitsOf(frame).inUser }
 
-func (k *functionKinds) isInlined(frame FrameID) bool { return k.inlined[frame] }
+func (k *functionKinds) traitsOf(frame FrameID) frameTraits {
+	if !k.traits.at(frame).known {
+		key := k.frames.key(frame)
+		k.traits.set(frame, frameTraits{true, key.region.mode() == perfdata.ModeUser, key.inlined != ""})
+	}
+	return k.traits[frame]
+}
 
 func (k *functionKinds) function(frame FrameID) function {
-	if k.numbers[frame] == 0 {
-		k.numbers[frame] = int32(len(k.functions))
-		k.functions = append(k.functions, mmap.OrElse(function{}, func() function { return k.describe(k.frames.places[frame]) }))
+	if k.functions.at(frame).file == nil {
+		at := k.frames.key(frame).place
+		s := k.files.at(at)
+		k.functions.set(frame, mmap.OrElse(function{file: s}, func() function { return k.describe(s, at) }))
 	}
-	return k.functions[k.numbers[frame]]
+	return k.functions[frame]
 }
 
-func (k *functionKinds) describe(at place) function {
-	s := k.files.byID[at.region.fileID()]
+func (k *functionKinds) describe(s *sampledFile, at place) function {
 	f := function{file: s, isCode: s.file != nil && !s.is(dso.Anon), atHand: s.is(dso.JIT)}
 	if !s.named || !s.is(dso.Binary) {
 		return f
@@ -73,7 +66,7 @@ func (k *functionKinds) describe(at place) function {
 		f.kind, f.isMain = cfi.WithFramePointer, strings.HasPrefix(symbol.Name, "runtime.")
 		return f
 	}
-	binary := k.binary(s)
+	binary := s.binaryCFI()
 	if f.atHand = binary.file != nil; !f.atHand {
 		return f
 	}
@@ -85,13 +78,31 @@ func (k *functionKinds) describe(at place) function {
 	return f
 }
 
-func (k *functionKinds) binary(s *sampledFile) binaryCFI {
-	binary, known := k.binaries[s]
-	if !known {
-		if file, err := elffile.Parse(s.elfImage(k.files.loader.Finder())); err == nil {
-			binary = binaryCFI{file, cfi.New(file, nil)}
-		}
-		k.binaries[s] = binary
+// binaryCFI is a binary's own call frame information. It is zero if the file can't be had.
+type binaryCFI struct {
+	file  *elffile.File
+	table *cfi.Table
+}
+
+func (s *sampledFile) loadBinaryCFI(finder *dso.Finder) binaryCFI {
+	file, err := elffile.Parse(s.elfImage(finder))
+	if err != nil {
+		return binaryCFI{}
 	}
-	return binary
+	return binaryCFI{file, cfi.New(file, nil)}
+}
+
+// A byFrame has a value for each FrameID, and grows as frames are met.
+type byFrame[T any] []T
+
+func (b byFrame[T]) at(id FrameID) (value T) {
+	if int(id) < len(b) {
+		return b[id]
+	}
+	return value
+}
+
+func (b *byFrame[T]) set(id FrameID, value T) {
+	*b = append(*b, make([]T, max(int(id)+1-len(*b), 0))...)
+	(*b)[id] = value
 }

@@ -41,72 +41,67 @@ func (s *ChainStats) add(other *ChainStats) {
 // usualChainLimit is the default of kernel.perf_event_max_stack. Recordings seldom state the limit.
 const usualChainLimit = 127
 
-// A chainChecker looks at each distinct chain once. It begins at the outer end,
+// A chainChecker looks at a worker's chains. It begins at the outer end,
 // where there are few different functions, and where a whole chain soon shows itself.
 type chainChecker struct {
-	*functionKinds
+	functionKinds
 	stats ChainStats
 	// open counts, by depth, the chains that the kernel could have followed further.
-	open map[int]uint64
+	open    map[int]uint64
+	broken  map[*sampledFile]uint64
+	longest int // of the chains' user parts
+	limit   int // at which we cut a chain ourselves
 }
 
-// chainStats checks the chains that the workers have summed.
-func (pl *pipeline) chainStats() ChainStats {
-	if !pl.opts.Stacks || pl.opts.Branches != IgnoreBranches && pl.opts.Branches != CountBranches {
-		return ChainStats{}
+func newChainChecker(frames *frameSet, files *fileSet) *chainChecker {
+	return &chainChecker{
+		functionKinds: functionKinds{files: files, frames: frames},
+		open:          map[int]uint64{}, broken: map[*sampledFile]uint64{}, limit: cmp.Or(max(files.opts.MaxStack, 0), defaultMaxStack),
 	}
-	formats := stackFormatsOf(pl.scanner.reader.Header())
-	c := chainChecker{functionKinds: newFunctionKinds(pl), open: map[int]uint64{}}
-	chains := func(yield func(*stackCell) bool) { pl.eachChain(formats, yield) }
-	limit := cmp.Or(max(pl.opts.MaxStack, 0), defaultMaxStack)
-	for chain := range chains {
-		if len(chain.stack) < limit || c.depth(chain.stack) < limit { // or else we have cut it ourselves
-			c.check(chain.stack, chain.count)
+}
+
+func (c *chainChecker) add(stack []FrameID, count uint64) {
+	if len(stack) < c.limit || c.depth(stack) < c.limit {
+		c.check(stack, count)
+	}
+	if len(stack) > c.longest {
+		c.longest = max(c.longest, c.depth(c.userPart(stack)))
+	}
+}
+
+// chainStats adds up what the workers have found.
+func chainStats(aggregators []*aggregator, h *perfdata.Header) (stats ChainStats) {
+	longest := 0
+	for _, agg := range aggregators {
+		if agg.chains == nil {
+			return stats
 		}
+		longest = max(longest, agg.chains.longest)
 	}
-	if len(c.open) == 0 {
-		return c.stats
-	}
-	// No chain is longer than the limit, but for a caller that we took from the link register.
-	var longest int
-	for chain := range chains {
-		if len(chain.stack) > longest {
-			longest = max(longest, c.depth(c.userPart(chain.stack)))
-		}
-	}
-	if slices.ContainsFunc(formats, func(f stackFormat) bool { return f.hasLinkRegister }) {
+	// No chain is longer than the kernel's limit, but for a caller that we took from the link register.
+	if slices.ContainsFunc(stackFormatsOf(h), func(f stackFormat) bool { return f.hasLinkRegister }) {
 		longest--
 	}
-	for depth, count := range c.open {
-		if depth >= longest {
-			c.stats.Cut, c.stats.Limit = c.stats.Cut+count, min(cmp.Or(c.stats.Limit, depth), depth)
-		}
-	}
-	return c.stats
-}
-
-// eachChain yields the stacks that were made by following frame pointers.
-func (pl *pipeline) eachChain(formats []stackFormat, yield func(*stackCell) bool) {
-	for _, w := range pl.workers {
-		if w.aggregator == nil {
-			continue
-		}
-		for _, block := range w.aggregator.stacks.cells {
-			for i := range block {
-				format := &formats[w.aggregator.contexts.Values[block[i].context].event]
-				if !format.dumpsStack && !format.branchesAreCalls && !yield(&block[i]) {
-					return
-				}
+	for _, agg := range aggregators {
+		stats.add(&agg.chains.stats)
+		for depth, count := range agg.chains.open {
+			if depth >= longest {
+				stats.add(&ChainStats{Cut: count, Limit: depth})
 			}
 		}
+		for file, count := range agg.chains.broken {
+			stats.add(&ChainStats{Broken: map[string]uint64{file.file.Name: count}})
+		}
 	}
+	return stats
 }
 
 func (c *chainChecker) userPart(stack []FrameID) []FrameID {
-	for len(stack) > 0 && c.frames.places[stack[0]].region.mode() != perfdata.ModeUser {
-		stack = stack[1:]
+	start := len(stack)
+	for start > 0 && c.isInUser(stack[start-1]) {
+		start--
 	}
-	return stack
+	return stack[start:]
 }
 
 // depth returns the number of addresses that a stack was made from.
@@ -120,7 +115,7 @@ func (c *chainChecker) depth(stack []FrameID) (depth int) {
 }
 
 func (c *chainChecker) check(stack []FrameID, count uint64) {
-	if len(stack) == 0 || c.frames.places[stack[len(stack)-1]].region.mode() != perfdata.ModeUser {
+	if len(stack) == 0 || !c.isInUser(stack[len(stack)-1]) {
 		return
 	}
 	c.stats.Count += count
@@ -137,10 +132,7 @@ func (c *chainChecker) check(stack []FrameID, count uint64) {
 	case culprit.is(dso.JIT):
 		c.stats.BrokenInJIT += count
 	default:
-		if c.stats.Broken == nil {
-			c.stats.Broken = map[string]uint64{}
-		}
-		c.stats.Broken[culprit.file.Name] += count
+		c.broken[culprit] += count
 	}
 }
 
@@ -153,7 +145,7 @@ func (c *chainChecker) findBreak(stack []FrameID) (culprit *sampledFile, whole b
 	var innermost function
 	var inCode int
 	for _, frame := range slices.Backward(stack) {
-		if c.frames.places[frame].region.mode() != perfdata.ModeUser {
+		if !c.isInUser(frame) {
 			break
 		}
 		if c.isInlined(frame) {

@@ -21,6 +21,7 @@ type sampledFile struct {
 	// rules loads the unwind table once. It is nil for a file that can't be had.
 	rules      func() *unwind.Table
 	rulesImage atomic.Pointer[[]byte] // what that reads, once it is loaded
+	binaryCFI  func() binaryCFI
 }
 
 // A fileSet numbers the sampled files, for all workers.
@@ -54,6 +55,9 @@ func (all *fileSet) get(file *dso.File) *sampledFile {
 	}
 	s.rules = sync.OnceValue(func() *unwind.Table {
 		return mmap.OrElse(nil, func() *unwind.Table { return s.loadRules(all.loader.Finder()) })
+	})
+	s.binaryCFI = sync.OnceValue(func() binaryCFI {
+		return mmap.OrElse(binaryCFI{}, func() binaryCFI { return s.loadBinaryCFI(all.loader.Finder()) })
 	})
 	all.inBackground(func() { _ = s.table.Load() }) // merge collects the error
 	if all.opts.needsDWARF() {

@@ -1,6 +1,10 @@
 package profile
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/perfrep/perfrep/internal/sys/mmap"
+)
 
 // spread is 2^64 divided by the golden ratio, whose multiples lie evenly apart.
 const spread = 0x9e3779b97f4a7c15
@@ -13,7 +17,7 @@ func mix(a, b uint64) uint64 {
 
 // newSlots writes its zeros, since a fresh page that is read first faults twice.
 func newSlots[T any](n int) []T {
-	slots := make([]T, n)
+	slots := mmap.InHugePages(make([]T, n))
 	clear(slots)
 	return slots
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/perfrep/perfrep/internal/sys/mmap"
-	"github.com/perfrep/perfrep/internal/sys/parallel"
 )
 
 // A merger fills in a profile's frames and samples from what the workers counted.
@@ -25,20 +24,12 @@ func merge(pl *pipeline, aggregators []*aggregator) (p *Profile, err error) {
 	for _, agg := range aggregators {
 		cells += len(agg.tally.cells) + agg.stacks.used
 	}
-	p.Samples = make([]Sample, 0, cells)
+	p.Samples = mmap.InHugePages(make([]Sample, 0, cells))
 	for _, label := range pl.opts.Labels {
 		p.Labels = append(p.Labels, label.Name)
 	}
-	steps := [...]func() error{ // both read the files, and neither changes what the other reads
-		func() error { return m.addAll(aggregators) },
-		func() error {
-			p.Stats.Chains = pl.chainStats()
-			return nil
-		},
-	}
-	var errs [len(steps)]error
-	parallel.Together(len(steps), func(i int) { errs[i] = mmap.Guard(steps[i]) })
-	if err = cmp.Or(errs[0], errs[1], pl.opts.Branches.explainEmpty(aggregators, p)); err != nil {
+	p.Stats.Chains = chainStats(aggregators, p.Header)
+	if err = cmp.Or(mmap.Guard(func() error { return m.addAll(aggregators) }), pl.opts.Branches.explainEmpty(aggregators, p)); err != nil {
 		return nil, err
 	}
 	pl.files.explainUnnamed(p)

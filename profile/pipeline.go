@@ -18,7 +18,7 @@ type tuning struct {
 	waitingBudget int
 }
 
-var defaultTuning = tuning{chunkSize: 1 << 20, waitingBudget: 20 << 20}
+var defaultTuning = tuning{chunkSize: 1 << 20, waitingBudget: 12 << 20}
 
 // maxWorkers is as many as one scanner can keep busy.
 const maxWorkers = 16

@@ -11,18 +11,15 @@ import (
 	"github.com/perfrep/perfrep/perfdata"
 )
 
-// queueLength returns how many batches the scanner may get ahead by. With stacks,
-// the workers wait while symbols load, and a long queue lets it scan and inflate meanwhile.
+// queueLength returns how many batches the scanner may get ahead by. Each holds memory.
 func queueLength(header *perfdata.Header, opts *Options) int {
 	switch {
 	case header.ZstdLevel != 0:
-		return 64
-	case !opts.Stacks:
-		return 0
-	case slices.ContainsFunc(stackFormatsOf(header), func(e stackFormat) bool { return e.dumpsStack }):
-		return 16 // dumps take no time to scan, so more would only hold memory
+		return 64 // inflating is the longest step, and must go on while the workers wait for symbols
+	case opts.Stacks:
+		return 2
 	}
-	return 48
+	return 0
 }
 
 // ErrDamaged means that part of a recording couldn't be read. It is the one error
@@ -109,7 +106,7 @@ func (w *worker) sum(batches <-chan []job, scan *scanner) (err error) {
 		}
 	}
 	return cmp.Or(err, mmap.Guard(func() error {
-		w.aggregator.finish(scan.previous.chains) // the scanner is done with it once batches is closed
+		w.aggregator.finish(scan) // the scanner is done with it once batches is closed
 		return nil
 	}))
 }

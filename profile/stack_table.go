@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/perfrep/perfrep/internal/number/capped"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/internal/sys/prefetch"
 )
 
@@ -154,7 +155,7 @@ func (t *stackTable) keep(stack []FrameID) []FrameID {
 		return nil
 	}
 	if len(stack) > len(t.arena) {
-		t.arena = make([]FrameID, max(len(stack), min(32*(t.used+32), maxArena)))
+		t.arena = mmap.InHugePages(make([]FrameID, max(len(stack), min(32*(t.used+32), maxArena))))
 	}
 	kept := t.arena[:len(stack):len(stack)]
 	t.arena = t.arena[copy(kept, stack):]

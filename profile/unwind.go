@@ -22,6 +22,8 @@ type stackFormat struct {
 	dumpSize  int
 }
 
+func (f *stackFormat) followsFramePointers() bool { return !f.dumpsStack && !f.branchesAreCalls }
+
 func stackFormatsOf(h *perfdata.Header) []stackFormat {
 	const (
 		dump         = perfdata.SampleUserRegs | perfdata.SampleUserStack
