@@ -1,6 +1,7 @@
 // Bench takes the figures of docs/performance.md. Run it in the checkout:
 //
 //	go run ./internal/dev/bench race [-perf PROGRAM] [-samply PROGRAM] [-dir DIR] [-scale FACTOR] [-runs N] [-timeout TIME] [-binary FILE] [CASE...]
+//	go run ./internal/dev/bench tenfold [the options of race] [CASE...]
 //	go run ./internal/dev/bench growth [-runs N] [-only REGEX] [-binary FILE] [-keep DIR]
 package main
 
@@ -20,16 +21,18 @@ func main() {
 }
 
 func run(args []string) error {
-	usage := errors.New("usage: bench race|growth [OPTION...]")
+	usage := errors.New("usage: bench race|tenfold|growth [OPTION...]")
 	if len(args) == 0 {
 		return usage
 	}
 	switch name, args := args[0], args[1:]; {
 	case name == "race":
 		return race(os.Stdout, args)
+	case name == "tenfold":
+		return tenfold(os.Stdout, args)
 	case name == "growth":
 		return growth(args)
-	// The rest are for the copies of this program that those two start.
+	// The rest are for the copies of this program that those start.
 	case name == launcherCommand && len(args) > 2:
 		return launch(args[0], args[1], args[2:])
 	case name == repeatCommand && len(args) > 1:

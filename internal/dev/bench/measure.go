@@ -17,6 +17,7 @@ import (
 type command struct {
 	args    []string
 	piped   string        // a file that it reads through a pipe on standard input, if any
+	cold    string        // a file to take out of the page cache before each run, if any
 	output  string        // a file for its standard output, which is otherwise thrown away
 	timeout time.Duration // after which it is killed, unless 0
 }
@@ -58,6 +59,11 @@ func (c command) measure() (spent cost, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return spent, err
+	}
+	if c.cold != "" {
+		if err := dropFromPageCache(c.cold); err != nil {
+			return spent, err
+		}
 	}
 	var messages bytes.Buffer
 	launcher := exec.Command(self, append([]string{launcherCommand, c.timeout.String(), cmp.Or(c.output, os.DevNull)}, c.args...)...)

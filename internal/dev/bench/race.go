@@ -26,8 +26,13 @@ type raceRun struct {
 
 // race prints how long perf and perfrep take over the same reports.
 func race(out io.Writer, args []string) error {
+	return withRecordings("race", args, raceCases, func(r raceRun, cases []raceCase) error { return r.printTable(out, cases) })
+}
+
+// withRecordings records the cases that a command line names, or else the usual ones, and measures them.
+func withRecordings(name string, args []string, usual []raceCase, measure func(raceRun, []raceCase) error) error {
 	var r raceRun
-	flags := flag.NewFlagSet("race", flag.ExitOnError)
+	flags := flag.NewFlagSet(name, flag.ExitOnError)
 	flags.StringVar(&r.perf, "perf", "perf", "record with, and race, this `PROGRAM`")
 	flags.StringVar(&r.samply, "samply", installed("samply"), "also time this `PROGRAM`, unless it is empty")
 	flags.StringVar(&r.perfrep, "binary", "", "measure `FILE` instead of building perfrep")
@@ -36,7 +41,7 @@ func race(out io.Writer, args []string) error {
 	flags.IntVar(&r.runs, "runs", 3, "take the best of `N` runs")
 	flags.DurationVar(&r.timeout, "timeout", 90*time.Second, "stop a run of perf or samply after this `TIME`")
 	_ = flags.Parse(args) // exits on an error
-	cases, err := casesNamed(flags.Args())
+	cases, err := casesNamed(flags.Args(), usual)
 	if err != nil {
 		return err
 	}
@@ -53,14 +58,14 @@ func race(out io.Writer, args []string) error {
 	cases = slices.DeleteFunc(cases, func(c raceCase) bool {
 		err := r.record(c)
 		if err != nil {
-			fmt.Fprintf(out, "Skipped `%s`: %v\n\n", c.name, err)
+			fmt.Fprintf(os.Stderr, "skipped %s: %v\n", c.name, err)
 		}
 		return err != nil
 	})
 	if len(cases) == 0 {
 		return errors.New("nothing could be recorded")
 	}
-	return r.printTable(out, cases)
+	return measure(r, cases)
 }
 
 // installed returns a program's name if it is in PATH.
@@ -71,9 +76,9 @@ func installed(name string) string {
 	return name
 }
 
-func casesNamed(names []string) (cases []raceCase, err error) {
+func casesNamed(names []string, usual []raceCase) (cases []raceCase, err error) {
 	if len(names) == 0 {
-		return slices.Clone(raceCases), nil
+		return slices.Clone(usual), nil
 	}
 	var known []string
 	for _, c := range raceCases {

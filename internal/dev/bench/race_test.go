@@ -35,6 +35,19 @@ func TestRaceRecordsOnceAndPrintsARow(t *testing.T) {
 	}
 }
 
+func TestTenfoldPrintsBothSizesWarmAndCold(t *testing.T) {
+	testenv.NeedPerfEvents(t)
+	var table strings.Builder
+	// Only the table's shape is looked at, so any quick program can stand for perfrep.
+	args := []string{"-perf", testenv.Tool(t, "perf"), "-binary", testenv.Tool(t, "true"), "-dir", t.TempDir(), "-scale", "0.005", "-runs", "1", "procs"}
+	if err := tenfold(&table, args); err != nil {
+		t.Fatal(err, "\n", &table)
+	}
+	if !regexp.MustCompile(`(?m)^\| .procs. .* \| warm \|( [\d.]+, [\d.]+ \| [\d.]+ \|){3}\n.* \| cold \|`).MatchString(table.String()) {
+		t.Errorf("no rows of figures in:\n%s", &table)
+	}
+}
+
 func TestReportsMustHaveTheSameTotals(t *testing.T) {
 	write := func(text string) string {
 		path := filepath.Join(t.TempDir(), "report")
