@@ -85,4 +85,13 @@ func (in *input) close() {
 // mappedStore keeps a mapped file from counting as resident once it has been read.
 type mappedStore struct{ file *mmap.File }
 
-func (m mappedStore) release(data []byte) { m.file.Evict(data) }
+func (m mappedStore) release(data []byte) {
+	m.file.Evict(data)
+	// That leaves the pages that chunks share, and those that the kernel maps beside one that faults.
+	// They add up in a large file, so each stretch of it is evicted again, well after it was read.
+	const stretch = 8 << 20
+	start := cap(m.file.Data) - cap(data)
+	if end := (start + len(data)) / stretch * stretch; end > start && end >= 3*stretch {
+		m.file.Evict(m.file.Data[end-3*stretch : end-2*stretch])
+	}
+}
