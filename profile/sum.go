@@ -92,6 +92,9 @@ func (s *Sum) Profile() *Profile {
 	return &p
 }
 
+// FilesOf returns a function that gives the total's file for one of p's. Call it after adding p.
+func (s *Sum) FilesOf(p *Profile) func(*dso.File) *dso.File { return s.addFiles(p) }
+
 // addFiles returns a function that gives the total's file for one of p's.
 func (s *Sum) addFiles(p *Profile) func(*dso.File) *dso.File {
 	listed, known := listedIDs(p.Header), map[*dso.File]*dso.File{nil: nil}

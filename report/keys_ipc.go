@@ -11,7 +11,6 @@ import (
 	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
-	"github.com/perfrep/perfrep/symtab"
 )
 
 const ipcKeyName = "ipc_lbr"
@@ -22,10 +21,10 @@ func ipcKey() fieldInfo {
 	return ratioKey(fieldInfo{
 		name: ipcKeyName, title: "IPC", usesSymbols: true, derive: blockLengths,
 		needs: func(o *profile.Options) { o.ByAddress = true },
-		label: func(o *Options) profile.Label {
-			return o.withSymbols(profile.Label{Value: func(s *perfdata.Sample) uint64 {
+		label: func(*Options) profile.Label {
+			return profile.Label{Value: func(s *perfdata.Sample) uint64 {
 				return uint64(branchOf(s).From-branchOf(s).To)<<32 | uint64(branchFlagsOf(s).Cycles())
-			}})
+			}}
 		},
 	}, ratio{
 		terms: func(v profile.LabelValue) (instructions, cycles float64) {
@@ -69,11 +68,11 @@ type machineCode struct {
 	decoder disasm.Decoder
 }
 
-func codeOf(f *dso.File, loader *symtab.Loader) machineCode {
+func codeOf(f *dso.File, loader FileLoader) machineCode {
 	if f == nil || f.Kind != dso.Binary && f.Kind != dso.VDSO {
 		return machineCode{}
 	}
-	found, _ := loader.Finder().Find(f) // the report says which files are missing
+	found, _ := loader.Find(f) // the report says which files are missing
 	if file, err := elffile.Parse(found.Binary.Data); err == nil && !symbols.IsDebugOnly(file) {
 		if decoder, ok := disasm.New(file.Machine, disasm.ATT); ok {
 			return machineCode{found.Binary.Data, decoder}

@@ -147,7 +147,7 @@ func dataSymbolKey(name, title string, v sampleValue, unmappedInKernel, unmapped
 	return fieldInfo{
 		name: name, title: title, usesSymbols: true,
 		label: func(o *Options) profile.Label {
-			label := o.withSymbols(v.label())
+			label := v.label()
 			label.Code = func(f *profile.Frame) profile.LabelValue {
 				level := levelMark(f.Mode)
 				switch {

@@ -85,7 +85,7 @@ type payload struct {
 
 func traceLabel(o *Options, key tracefmt.Key) profile.Label {
 	set := &payloadSet{options: o, key: key, payloads: make([]payload, 1)}
-	return o.withSymbols(profile.Label{Start: set.start, Value: set.number, Text: set.text})
+	return profile.Label{Start: set.start, Value: set.number, Text: set.text}
 }
 
 func (p *payloadSet) start(h *perfdata.Header) error {

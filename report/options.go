@@ -7,7 +7,6 @@ import (
 
 	"github.com/perfrep/perfrep/demangle"
 	"github.com/perfrep/perfrep/dso"
-	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 	"github.com/perfrep/perfrep/symtab"
 )
@@ -90,7 +89,7 @@ type Options struct {
 	RawTrace bool
 	// Symbols, unless nil, names what a profile doesn't: variables in .bss, and
 	// the kernel's addresses in the text of tracepoints. The key "ipc_lbr" finds code with it.
-	Symbols *symtab.Loader
+	Symbols FileLoader
 
 	// TextOnly leaves [Table.Rows] empty, for a report that will only be written as text.
 	// Rows take most of a long report's memory.
@@ -236,16 +235,9 @@ func (o Options) levels() [][]Field {
 	return levels
 }
 
-// withSymbols makes a label tell [Options.Symbols] of each recording.
-func (o *Options) withSymbols(label profile.Label) profile.Label {
-	if start, loader := label.Start, o.Symbols; loader != nil {
-		label.Start = func(h *perfdata.Header) error {
-			loader.SetHeader(h)
-			if start == nil {
-				return nil
-			}
-			return start(h)
-		}
-	}
-	return label
+// A FileLoader reads the files that a profile names. It is called while the recording is
+// read, and afterwards. Its methods are those of a [symtab.Loader] and its [dso.Finder].
+type FileLoader interface {
+	Table(*dso.File) *symtab.Table
+	Find(*dso.File) (dso.Found, error)
 }

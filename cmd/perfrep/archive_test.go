@@ -3,6 +3,8 @@ package main
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/binary"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -16,6 +18,7 @@ import (
 	"github.com/perfrep/perfrep/internal/command"
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/dev/testenv"
+	"github.com/perfrep/perfrep/perfdata"
 )
 
 // runWith runs perfrep in this process, and checks that it leaves no temporary file.
@@ -246,5 +249,101 @@ func TestArchiveKeepsItsInput(t *testing.T) {
 	testenv.Run(t, "", "cp", testenv.Fixture("c.data"), data)
 	if _, messages, result := runWith(t, nil, "archive", "-i", data, "-o", data); result != console.NoResult || !strings.Contains(messages, "is an input") {
 		t.Errorf("status %d: %s", result, messages)
+	}
+}
+
+// checkAwayFromHome checks that commands give for archives what they gave for the recordings, once dir is gone.
+func checkAwayFromHome(t *testing.T, dir string, recordings, search []string, commands map[string]string) {
+	t.Helper()
+	var home, away []string
+	for _, recording := range recordings {
+		packed := testenv.WriteFile(t, t.TempDir(), "a.zip", archiveOf(t, nil, append([]string{"--sources", recording}, search...)...))
+		home, away = append(home, "-i", recording), append(away, "-i", packed)
+	}
+	wants := map[string]string{}
+	for command, part := range commands {
+		if wants[command] = reportText(t, slices.Concat(strings.Fields(command), home, search)...); !strings.Contains(wants[command], part) {
+			t.Fatalf("%s gives no %q at home:\n%s", command, part, wants[command])
+		}
+	}
+	removeAll(t, dir)
+	for command, want := range wants {
+		got, messages, _ := runWith(t, nil, append(strings.Fields(command), away...)...)
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s: %s-recordings +archives:\n%s", command, messages, diff)
+		}
+	}
+}
+
+func TestArchivesNameVariables(t *testing.T) {
+	testenv.NeedPerfEvents(t)
+	for copies := 1; copies <= 2; copies++ {
+		dir := testenv.Tree{
+			"data.c":  []byte("char filled[1 << 19] = {1}, zeroed[1 << 19]; void unused(void) {}"),
+			"touch.c": []byte("extern char filled[], zeroed[]; int main(void) { filled[0x40008] = zeroed[0x40010] = 1; }"),
+		}.Write(t)
+		testenv.Run(t, dir, "sh", "-ec", "gcc -nostdlib -shared -fPIC -o data.so data.c; gcc -fPIC -o touch touch.c ./data.so") // no sample is in data.so
+		var recordings []string
+		for range copies {
+			recordings = append(recordings, filepath.Join(t.TempDir(), "perf.data"))
+			testenv.Run(t, dir, "perf", "record", "-q", "-N", "--no-bpf-event", "--buildid-mmap", "-e", "page-faults:u", "-c", "1", "-d", "-o", recordings[len(recordings)-1], "./touch")
+		}
+		onlyOurs := []string{"--symfs", dir + ",flat"} // libc's debug file is slow to pack
+		checkAwayFromHome(t, dir, recordings, onlyOurs, map[string]string{"-s symbol_daddr": "zeroed+0x40010", "-s dcacheline": "filled+0x400"})
+	}
+}
+
+func TestArchivesNameAddressesInTracepoints(t *testing.T) {
+	const text = 0xffffffff81000000
+	dir := t.TempDir()
+	list := testenv.WriteFile(t, dir, "kallsyms", fmt.Appendf(nil, "%x T _text\n%x t expire\n%x t last\n", uint64(text), uint64(text+0x100), uint64(text+0x200)))
+	h := tracepointHeader("\tfield:void * function;\toffset:2;\tsize:8;\tsigned:0;\n\n" + `print fmt: "function=%ps", REC->function`)
+	kernel := &perfdata.Mmap{Mode: perfdata.ModeKernel, PID: -1, Start: text, Size: 1 << 20, Offset: text, Path: "[kernel.kallsyms]_text", Executable: true}
+	recording := saveRecords(t, h, []perfdata.Record{kernel}, perfdata.Sample{ID: 1, Raw: append(binary.LittleEndian.AppendUint64([]byte{7, 0}, text+0x100), 0, 0)})
+	checkAwayFromHome(t, dir, []string{recording}, []string{"--kallsyms", list}, map[string]string{"-s trace": "function=expire", "script": "function=expire"})
+}
+
+func TestArchivesHaveTheCodeOfBlocks(t *testing.T) {
+	for copies := 1; copies <= 2; copies++ {
+		dir, starts := compileSum(t)
+		recordings := []string{saveBlock(t, starts), saveBlock(t, starts)}
+		checkAwayFromHome(t, dir, recordings[:copies], []string{"--symfs", dir + ",flat"}, map[string]string{"-F ipc_lbr,sym": fmt.Sprintf("%.2f", float64(len(starts))/4)})
+	}
+}
+
+func TestMergedArchivesHaveTheirOwnCode(t *testing.T) {
+	all := t.TempDir()
+	var recordings []string
+	for _, level := range []string{"-O1", "-O2"} {
+		dir := testenv.Tree{"walk.c": []byte(walkSource)}.Write(t)
+		testenv.Run(t, "", "mv", dir, filepath.Join(all, level))
+		dir = filepath.Join(all, level)
+		testenv.Run(t, dir, "gcc", level, "-g", "-o", "app", "walk.c")
+		recordings = append(recordings, recordingAt(t, dir, "walk", 0, 0, 0))
+	}
+	checkAwayFromHome(t, all, recordings, nil, map[string]string{"annotate": "long walk(", "--format llvm": "walk:"})
+}
+
+func TestArchiveHasTheCodeOfTwoBuildsAtOnePath(t *testing.T) {
+	testenv.NeedPerfEvents(t)
+	recordIn(t, `cp $BIN/shapes app; ./app; sleep 0.05; cp $BIN/workers new; mv new app; ./app`, "-N", "-B", "--no-buildid-mmap", "--all-user")
+	args := []string{"annotate", "--no-source", "step"}
+	want, packed := reportText(t, args...), archiveOf(t, nil)
+	removeAll(t, "app")
+	if got, messages, _ := runWith(t, packed, append(args, "-i", "-")...); got != want {
+		t.Errorf("%s-recording +archive:\n%s", messages, cmp.Diff(want, got))
+	}
+}
+
+func TestAdviceFitsAnArchive(t *testing.T) {
+	dir := compileIn(t, "walk.c", walkSource, "gcc", "-O2", "-g")
+	recording := recordingAt(t, dir, "walk", 0)
+	removeAll(t, filepath.Join(dir, "walk.c"))
+	if _, messages, _ := runWith(t, nil, "archive", "--sources", "-o", "-", recording); !strings.Contains(messages, "1 source is missing") {
+		t.Errorf("archive says: %s", messages)
+	}
+	removeAll(t, dir)
+	if _, messages, _ := runWith(t, archiveOf(t, nil, recording), "-i", "-"); !strings.Contains(messages, "the archive lacks it") || strings.Contains(messages, "perfrep archive") {
+		t.Errorf("the report says: %s", messages)
 	}
 }

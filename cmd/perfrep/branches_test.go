@@ -100,17 +100,29 @@ func TestBranchHistoryHasMeans(t *testing.T) {
 	}
 }
 
-func TestIPCCountsInstructionsAsObjdumpDoes(t *testing.T) {
-	dir := testenv.Tree{"app.c": []byte("int sum(int *a, int n) { int s = 0; while (n--) s += a[n] * n; return s; }")}.Write(t)
+// compileSum returns a folder with a library, and where saveSamples maps each instruction of its one function.
+func compileSum(t *testing.T) (dir string, starts []perfdata.Address) {
+	t.Helper()
+	dir = testenv.Tree{"app.c": []byte("int sum(int *a, int n) { int s = 0; while (n--) s += a[n] * n; return s; }")}.Write(t)
 	testenv.Run(t, dir, "gcc", "-O1", "-shared", "-o", "app", "app.c")
-	var starts []perfdata.Address
 	for _, hex := range submatches(regexp.MustCompile(`(?m)^ +(\w+):`), testenv.Run(t, dir, "objdump", "--no-show-raw-insn", "--disassemble=sum", "app")) {
 		address, _ := strconv.ParseUint(hex, 16, 64)
 		starts = append(starts, 1<<16+perfdata.Address(address))
 	}
-	path := saveSamples(t, allBranches(), []perfdata.Sample{{
+	return dir, starts
+}
+
+// saveBlock writes a sample in which the instructions took 4 cycles.
+func saveBlock(t *testing.T, starts []perfdata.Address) string {
+	t.Helper()
+	return saveSamples(t, allBranches(), []perfdata.Sample{{
 		IP: starts[0], Branches: []perfdata.Branch{{From: starts[len(starts)-1], To: 0x20000}, {From: 0x20000, To: starts[0]}}, BranchFlags: []perfdata.BranchFlag{4 << 4, 1 << 4},
 	}}...)
+}
+
+func TestIPCCountsInstructionsAsObjdumpDoes(t *testing.T) {
+	dir, starts := compileSum(t)
+	path := saveBlock(t, starts)
 	want := []string{"4.0", fmt.Sprintf("%.2f", float64(len(starts))/4), "[.]", "sum"}
 	if diff := cmp.Diff(want, strings.Fields(reportText(t, "-q", "-i", path, "--symfs", dir+",flat", "-F", "avg_cycles,ipc_lbr,sym"))); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)

@@ -16,6 +16,12 @@ import (
 // saveSamples writes a recording of one thread, which has mapped two files that don't exist at 0x10000 and 0x20000.
 func saveSamples(t *testing.T, h *perfdata.Header, samples ...perfdata.Sample) string {
 	t.Helper()
+	return saveRecords(t, h, nil, samples...)
+}
+
+// saveRecords is saveSamples with further records before the samples.
+func saveRecords(t *testing.T, h *perfdata.Header, records []perfdata.Record, samples ...perfdata.Sample) string {
+	t.Helper()
 	f, err := os.Create(filepath.Join(t.TempDir(), "perf.data"))
 	if err != nil {
 		t.Fatal(err)
@@ -32,6 +38,9 @@ func saveSamples(t *testing.T, h *perfdata.Header, samples ...perfdata.Sample) s
 	for i, path := range []string{"/absent/app", "/absent/lib.so"} {
 		start := perfdata.Address(i+1) << 16
 		err = errors.Join(err, w.Write(&perfdata.Mmap{Mode: perfdata.ModeUser, PID: 1, TID: 1, Start: start, Size: 1 << 16, Path: path, Executable: true}))
+	}
+	for _, record := range records {
+		err = errors.Join(err, w.Write(record))
 	}
 	for i, s := range samples {
 		s.Time = uint64(i+1) * 1e6
@@ -58,21 +67,26 @@ func saveLoads(t *testing.T) string {
 	}}}, near, near, far)
 }
 
-// saveSwitches writes three samples of a tracepoint with a string and a number that is printed by name.
-func saveSwitches(t *testing.T) string {
-	t.Helper()
-	const format = "name: switch\nID: 7\nformat:\n\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n" +
-		"\tfield:char prev_comm[6];\toffset:2;\tsize:6;\tsigned:0;\n\tfield:int prev_state;\toffset:8;\tsize:4;\tsigned:1;\n\n" +
-		`print fmt: "prev_comm=%s prev_state=%s", REC->prev_comm, __print_symbolic(REC->prev_state, {0, "Running"}, {1, "Asleep"})` + "\n"
+// tracepointHeader returns the header of one tracepoint, of type 7, given its fields and its print format.
+func tracepointHeader(format string) *perfdata.Header {
+	format = "name: switch\nID: 7\nformat:\n\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n\n" + format + "\n"
 	zeros := func(n int) string { return strings.Repeat("\x00", n) }
 	tracing := []byte("\x17\x08Dtracing0.6\x00\x00\x08\x00\x10\x00\x00header_page" + zeros(9) + "header_event" + zeros(13) + "\x01\x00\x00\x00sched\x00\x01\x00\x00\x00")
 	tracing = append(binary.LittleEndian.AppendUint64(tracing, uint64(len(format))), format+zeros(16)...)
-	sample := func(raw string) perfdata.Sample {
-		return perfdata.Sample{ID: 1, Raw: []byte("\x07\x00" + raw + zeros(3))}
-	}
-	return saveSamples(t, &perfdata.Header{TracingData: tracing, Events: []*perfdata.Event{
+	return &perfdata.Header{TracingData: tracing, Events: []*perfdata.Event{
 		{Name: "sched:switch", Type: 2, Config: 7, IDs: []uint64{1}, SampleFields: usualFields | perfdata.SampleRaw},
-	}}, sample("a b\x00xx\x01"), sample("a b\x00yy\x01"), sample("make\x00\x00\x00"))
+	}}
+}
+
+// saveSwitches writes three samples of a tracepoint with a string and a number that is printed by name.
+func saveSwitches(t *testing.T) string {
+	t.Helper()
+	h := tracepointHeader("\tfield:char prev_comm[6];\toffset:2;\tsize:6;\tsigned:0;\n\tfield:int prev_state;\toffset:8;\tsize:4;\tsigned:1;\n\n" +
+		`print fmt: "prev_comm=%s prev_state=%s", REC->prev_comm, __print_symbolic(REC->prev_state, {0, "Running"}, {1, "Asleep"})`)
+	sample := func(raw string) perfdata.Sample {
+		return perfdata.Sample{ID: 1, Raw: []byte("\x07\x00" + raw + "\x00\x00\x00")}
+	}
+	return saveSamples(t, h, sample("a b\x00xx\x01"), sample("a b\x00yy\x01"), sample("make\x00\x00\x00"))
 }
 
 func TestMemoryAndTraceKeys(t *testing.T) {

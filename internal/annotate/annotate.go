@@ -21,7 +21,6 @@ import (
 	"github.com/perfrep/perfrep/internal/sys/debuginfod"
 	"github.com/perfrep/perfrep/internal/sys/once"
 	"github.com/perfrep/perfrep/profile"
-	"github.com/perfrep/perfrep/symtab"
 )
 
 // SkidNote is what a reader of any annotation should be told once.
@@ -44,28 +43,11 @@ type Options struct {
 	PrefixStrip int
 }
 
-// Files says where a recording's files are.
-type Files struct {
-	Search  dso.Search
-	Archive Archive // nil unless they are in one
-}
-
-// An Archive holds a recording's files.
-type Archive interface {
-	// UnpackCode puts a file and its DWARF where [Files.Search] finds them.
-	UnpackCode(*dso.File) error
-	// Source returns the text that a file was compiled from, and any [Text.Doubt].
-	Source(file *dso.File, path string, maxSize uint64) (content []byte, doubt string, err error)
-	// Explain restates an error about a file in the archive's terms.
-	Explain(*dso.File, error) error
-}
-
 // An Annotator annotates the functions of one profile.
 type Annotator struct {
 	profile *profile.Profile
-	files   Files
 	opts    Options
-	loader  *symtab.Loader
+	loader  *Loader
 
 	debuginfod func() (*debuginfod.Client, error)
 
@@ -75,18 +57,12 @@ type Annotator struct {
 
 // New returns the Annotator of p, having read no file. Close must follow.
 func New(p *profile.Profile, files Files, opts Options) (*Annotator, error) {
-	loader, err := symtab.NewLoader(files.Search)
+	loader, err := files.NewLoader(p)
 	if err != nil {
 		return nil, err
 	}
-	loader.SetHeader(p.Header)
-	for _, f := range p.Files {
-		if f.Kind == dso.Kernel {
-			loader.Finder().SetKernel(f)
-		}
-	}
 	client := sync.OnceValues(func() (*debuginfod.Client, error) { return debuginfod.New(files.Search.DebuginfodURLs) })
-	return &Annotator{profile: p, files: files, opts: opts, loader: loader, debuginfod: client}, nil
+	return &Annotator{profile: p, opts: opts, loader: loader, debuginfod: client}, nil
 }
 
 // Close unmaps the files. Annotations and sources stay valid.

@@ -86,7 +86,7 @@ func (s *Selection) Annotate(f Function) (*Annotation, error) {
 	}
 	an, err := mmap.Guarded(func() (*Annotation, error) { return s.annotator.disassemble(f) })
 	if err != nil {
-		return nil, s.annotator.explain(f.File, err)
+		return nil, s.annotator.loader.explain(f.File, err)
 	}
 	if sampled := s.functions[f]; sampled != nil {
 		an.Total = sampled.total
@@ -99,13 +99,6 @@ func (s *Selection) Annotate(f Function) (*Annotation, error) {
 	an.addJumps(s.branches[f.File])
 	an.findLoops()
 	return an, nil
-}
-
-func (a *Annotator) explain(file *dso.File, err error) error {
-	if a.files.Archive == nil || err == nil {
-		return err
-	}
-	return a.files.Archive.Explain(file, err)
 }
 
 // disassemble returns an annotation that has no samples yet.
@@ -139,7 +132,7 @@ func (a *Annotator) disassemble(f Function) (*Annotation, error) {
 	}
 	an.nameOperands(o, a.opts.Names)
 	if !a.opts.NoLines {
-		an.NoLines = a.explain(f.File, a.addFrames(an, o))
+		an.NoLines = a.loader.explain(f.File, a.addFrames(an, o))
 	}
 	return an, cmp.Or(mmap.Check(o.image.Data), o.table.Err())
 }

@@ -20,8 +20,8 @@ type jitDump struct {
 
 const ambiguous dso.Offset = 0 // no function starts there, since the file's header does
 
-func (a *Annotator) openJITDump(f *dso.File, image dso.Image) (*jitDump, error) {
-	if dump, err := a.loader.JITDump(f); err != nil {
+func openJITDump(loader *Loader, f *dso.File, image dso.Image) (*jitDump, error) {
+	if dump, err := loader.JITDump(f); err != nil {
 		return nil, err
 	} else if dump == nil {
 		return nil, errors.New("a perf map has only names: have the runtime write a jitdump file")

@@ -16,7 +16,8 @@ import (
 // An object is an open file of machine code.
 type object struct {
 	container
-	file    *dso.File
+	loader  *Loader
+	file    *dso.File // as loader knows it
 	image   dso.Image
 	buildID perfdata.BuildID
 	table   *symtab.Table
@@ -55,21 +56,20 @@ func (a *Annotator) open(f *dso.File) (*object, error) {
 		return nil, errors.New("the code of kernel modules is not supported")
 	case dso.Binary, dso.VDSO, dso.JIT, dso.Kernel:
 	}
-	if a.files.Archive != nil {
-		if err := a.files.Archive.UnpackCode(f); err != nil {
-			return nil, err
-		}
+	loader, f, err := a.loader.Locate(f)
+	if err != nil {
+		return nil, err
 	}
-	found, err := a.loader.Finder().Find(f)
+	found, err := loader.Finder().Find(f)
 	switch {
-	case f.Kind == dso.Kernel && found.Binary.Data == nil && (err == nil || a.files.Search.VMLinux == ""):
+	case f.Kind == dso.Kernel && found.Binary.Data == nil && (err == nil || loader.Search.VMLinux == ""):
 		return nil, errNoVMLinux
 	case err != nil:
 		return nil, err
 	}
-	o := &object{file: f, image: found.Binary, buildID: found.BuildID, table: a.loader.Table(f)}
+	o := &object{loader: loader, file: f, image: found.Binary, buildID: found.BuildID, table: loader.Table(f)}
 	if f.Kind == dso.JIT {
-		o.container, err = a.openJITDump(f, found.Binary)
+		o.container, err = openJITDump(loader, f, found.Binary)
 	} else {
 		o.container, err = openELF(f, found)
 	}

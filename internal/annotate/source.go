@@ -98,10 +98,10 @@ func (s sourceSearch) find() *Text {
 }
 
 func (s sourceSearch) inArchive() (*Text, error) {
-	if s.files.Archive == nil {
+	if s.binary.loader.Archive == nil {
 		return nil, errNotHere
 	}
-	content, doubt, err := s.files.Archive.Source(s.binary.file, s.path, maxSourceSize)
+	content, doubt, err := s.binary.loader.Archive.Source(s.binary.file, s.path, maxSourceSize)
 	return &Text{Content: content, Doubt: doubt}, err
 }
 
@@ -123,15 +123,15 @@ func (s sourceSearch) underPrefix() (*Text, error) {
 }
 
 func (s sourceSearch) underSymFS() (*Text, error) {
-	if s.files.Archive != nil || s.files.Search.SymFS == "" {
+	if s.binary.loader.Archive != nil || s.binary.loader.Search.SymFS == "" {
 		return nil, errNotHere
 	}
-	return s.readUnlessNewer(sysroot.Find(s.files.Search.SymFS, s.path))
+	return s.readUnlessNewer(sysroot.Find(s.binary.loader.Search.SymFS, s.path))
 }
 
 // atRecordedPath is not for an archive, which reads only those of this machine's files that the user pointed at.
 func (s sourceSearch) atRecordedPath() (*Text, error) {
-	if s.files.Archive != nil || strings.HasPrefix(filepath.FromSlash(s.path), `\\`) { // on Windows, a server
+	if s.binary.loader.Archive != nil || strings.HasPrefix(filepath.FromSlash(s.path), `\\`) { // on Windows, a server
 		return nil, errNotHere
 	}
 	text, err := s.readUnlessNewer(filepath.FromSlash(s.path))
@@ -156,12 +156,12 @@ func (s sourceSearch) isNewer(modified time.Time) bool {
 		return false
 	}
 	binary, err := os.Stat(s.binary.image.Path)
-	recorded := s.profile.Header.Modified
+	recorded := s.binary.loader.recorded
 	return err == nil && modified.After(binary.ModTime()) || !recorded.IsZero() && modified.After(recorded)
 }
 
 func (s sourceSearch) fromDebuginfod() (*Text, error) {
-	if len(s.files.Search.DebuginfodURLs) == 0 || s.binary.buildID == "" || !path.IsAbs(s.path) {
+	if len(s.binary.loader.Search.DebuginfodURLs) == 0 || s.binary.buildID == "" || !path.IsAbs(s.path) {
 		return nil, errNotHere
 	}
 	client, err := s.debuginfod()

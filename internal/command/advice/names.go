@@ -12,6 +12,7 @@ import (
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/command/console"
+	"github.com/perfrep/perfrep/internal/input/archive"
 	"github.com/perfrep/perfrep/internal/obj/elffile"
 	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/internal/text/table"
@@ -29,6 +30,33 @@ const (
 type diagnosis struct{ cause, remedy string }
 
 func diagnose(f *dso.File, err error) diagnosis {
+	d := diagnoseOnHost(f, err)
+	if isOfArchive(err) {
+		d.remedy = cmp.Or(remedyForArchive(f, err), d.remedy)
+	}
+	return d
+}
+
+func isOfArchive(err error) bool { return errors.As(err, new(archive.FileError)) }
+
+const supplyMissingFile = "the archive lacks it: give --binary-path a folder that holds it"
+
+// remedyForArchive replaces the remedies that don't work for an archive. It is "" for the others.
+func remedyForArchive(f *dso.File, err error) string {
+	switch {
+	case errors.Is(err, dso.ErrStripped):
+		return "give --binary-path a folder with its debug symbols"
+	case f == nil || f.Kind == dso.JIT || !errors.Is(err, dso.ErrNotFound) && !errors.Is(err, dso.ErrOtherKernel) && !errors.Is(err, fs.ErrPermission):
+		return ""
+	case f.Kind == dso.Kernel:
+		return "the archive lacks it: give --kallsyms or --vmlinux"
+	case f.Kind == dso.Module:
+		return "the archive lacks it: give --kallsyms"
+	}
+	return supplyMissingFile
+}
+
+func diagnoseOnHost(f *dso.File, err error) diagnosis {
 	switch {
 	case f == nil:
 		return diagnosis{"no mapping recorded", "if records were lost, raise perf record's -m"}

@@ -3,6 +3,7 @@ package advice
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
@@ -95,6 +96,9 @@ func diagnoseEnd(end unwind.End, p *profile.Profile) diagnosis {
 	case unwind.OtherStack:
 		return diagnosis{"it goes on in another stack, as after sigaltstack or cgo", useFramePointers}
 	case unwind.MissingFile:
+		if slices.ContainsFunc(slices.Collect(maps.Values(p.Unnamed)), isOfArchive) {
+			return diagnosis{"a binary is missing", supplyMissingFile}
+		}
 		return diagnosis{"a binary is missing", "give --binary-path a folder that holds it, or use perfrep archive"}
 	case unwind.NoRules:
 		if 2*stacksEndingInJIT(p) > p.Stats.Unwinds[end] {

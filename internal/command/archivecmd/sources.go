@@ -25,9 +25,12 @@ func (a *Archive) addSources(c *console.Console, p *profile.Profile, found []arc
 			}
 		}
 	}
-	if len(byFile) == 0 {
+	switch {
+	case len(byFile) == 0:
 		c.Say("warning: no sources stored: no sampled function has lines; build with -g")
-	} else if missing > 0 {
+	case missing == 1:
+		c.Say("warning: 1 source is missing or has changed: perfrep annotate says which")
+	case missing > 1:
 		c.Say("warning: %d sources are missing or have changed: perfrep annotate says which", missing)
 	}
 	return nil

@@ -18,6 +18,7 @@ import (
 type merge struct {
 	paths   []string
 	streams map[string]*source.Source
+	origins origins
 }
 
 // paths lists the recordings.
@@ -101,6 +102,7 @@ func (in *Recordings) mergeEach(c *console.Console, opts profile.Options, read f
 				p.Outliers[i] = one.Explain(outlier)
 			}
 			sum.Add(p)
+			in.addOrigins(one, p, sum)
 			reported += len(p.Damage)
 			worst = max(worst, result)
 			return one.Source.Reader.Close()
@@ -111,6 +113,7 @@ func (in *Recordings) mergeEach(c *console.Console, opts profile.Options, read f
 		runtime.GC() // all that the read allocated is free now, for the next one
 	}
 	p := sum.Profile()
+	in.symbols.afterRead(in, p)
 	for _, damage := range p.Damage[reported:] { // of the sum itself
 		c.Say("warning: %v", in.Explain(damage))
 		worst = console.Damaged

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/input/source"
@@ -17,6 +18,7 @@ import (
 // Open returns the reader whose header stands for the input. Unless it fails, Close must follow.
 func (in *Recordings) Open(c *console.Console) (r *perfdata.Reader, err error) {
 	if in.merged != nil {
+		in.releases = new(releases)
 		return in.openMerged(c)
 	}
 	if err := in.OpenSource(in.Path, c.Stdin); err != nil {
@@ -27,10 +29,7 @@ func (in *Recordings) Open(c *console.Console) (r *perfdata.Reader, err error) {
 
 // Close frees what Open has opened.
 func (in *Recordings) Close() {
-	for _, release := range slices.Backward(in.releases) {
-		release()
-	}
-	in.releases = nil
+	in.releases.run()
 	if in.merged == nil {
 		in.Source.Close()
 		return
@@ -40,10 +39,34 @@ func (in *Recordings) Close() {
 	}
 }
 
+// releases are what Close has to call, last first. Any goroutine that needs a file may add one.
+type releases struct {
+	mu  sync.Mutex
+	all []func()
+}
+
+func (r *releases) add(release func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.all = append(r.all, release)
+}
+
+func (r *releases) run() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, release := range slices.Backward(r.all) {
+		release()
+	}
+	r.all = nil
+}
+
 // OpenSource opens the one recording. The path "-" is stdin.
 func (in *Recordings) OpenSource(path string, stdin io.Reader) (err error) {
 	if f, ok := stdin.(*os.File); ok && path == "-" && console.IsTerminal(f) {
 		return in.Explain(errors.New("it is a terminal: pipe a recording into it, or name one with -i"))
+	}
+	if in.releases == nil { // merged recordings share those of their sum
+		in.releases = new(releases)
 	}
 	in.Source, err = source.Open(path, stdin, in.Search, in.Reread || in.Times.IsRelative() || in.Switching.IsOn())
 	return in.Explain(err)
@@ -91,11 +114,13 @@ func (in *Recordings) readBy(read source.ReadFunc, c *console.Console, r *perfda
 		return nil, console.NoResult, err
 	}
 	defer release()
+	defer in.symbols.duringRead(h, found)()
 	opts.CPUs, opts.Times, opts.Cache = in.CPUs, times, in.Cache
 	p, err := found.ReadBy(read, r, opts)
 	if err != nil {
 		return nil, console.NoResult, in.Explain(err)
 	}
+	in.symbols.afterRead(in, p)
 	if in.Source.Damage != nil {
 		p.Damage = slices.Insert(p.Damage, 0, in.Source.Damage)
 	}

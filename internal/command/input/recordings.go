@@ -32,9 +32,10 @@ type Recordings struct {
 
 	Source *source.Source // set by Open, unless there are several
 
-	given    []string // the values of -i
-	merged   *merge   // nil for one recording
-	releases []func() // for Close to call, last first
+	given    []string    // the values of -i
+	merged   *merge      // nil for one recording
+	symbols  *fileLoader // nil unless Symbols was called
+	releases *releases   // set by Open
 }
 
 // New returns the defaults: perf.data, and the search that the environment asks for.
@@ -144,7 +145,7 @@ func (in *Recordings) TakeRecordings(operands []string) (rest []string, err erro
 		return nil, err
 	}
 	if in.Path = paths[0]; len(paths) > 1 {
-		in.merged = &merge{paths: paths, streams: map[string]*source.Source{}}
+		in.merged = &merge{paths: paths, streams: map[string]*source.Source{}, origins: origins{}}
 	}
 	return rest, nil
 }

@@ -61,7 +61,6 @@ func (r *Command) Run(c *console.Console, operands []string) (console.Status, er
 		return console.NoResult, err
 	}
 	defer r.input.Close()
-	defer r.closeSymbols()
 	if err := r.bindFields(recording.Header()); err != nil {
 		return console.NoResult, err
 	}

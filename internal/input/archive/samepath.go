@@ -37,7 +37,7 @@ func (t *Tree) entryOf(f *dso.File) *entry {
 	}
 	group := t.archive.entries[keyOf(f)]
 	if group == nil {
-		return nil
+		return t.archive.foundAs(f)
 	}
 	if !group.differ {
 		return group.first
@@ -55,4 +55,21 @@ func (t *Tree) entryOf(f *dso.File) *entry {
 	}
 	t.pinned[f] = e
 	return e
+}
+
+// foundAs returns the entry of a file that an earlier Tree gave its build ID, or nil.
+func (a *Archive) foundAs(f *dso.File) *entry {
+	k := keyOf(f)
+	id := k.BuildID
+	k.BuildID = ""
+	if group := a.entries[k]; group != nil && group.differ && id != "" {
+		for _, e := range group.instances {
+			if e.FoundID == id {
+				e = new(*e)
+				e.BuildID = id
+				return e
+			}
+		}
+	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/annotate"
 	"github.com/perfrep/perfrep/internal/obj/dwarf"
 	"github.com/perfrep/perfrep/internal/obj/elffile"
 	"github.com/perfrep/perfrep/internal/obj/symbols"
@@ -27,11 +28,13 @@ func Sampled(p *profile.Profile) []*dso.File {
 // Reachable returns the files that some report of the recording may need: those with samples,
 // or all that were mapped if samples carry further addresses. A file may be listed twice.
 func Reachable(p *profile.Profile) []*dso.File {
-	const leadElsewhere = perfdata.SampleCallchain | perfdata.SampleUserStack | perfdata.SampleBranchStack
+	const leadElsewhere = perfdata.SampleCallchain | perfdata.SampleUserStack | perfdata.SampleBranchStack | perfdata.SampleAddr
+	var fields perfdata.SampleField
 	for _, event := range p.Header.Events {
-		if event.SampleFields&leadElsewhere != 0 {
-			return p.Files
-		}
+		fields |= event.SampleFields
+	}
+	if fields&leadElsewhere != 0 {
+		return p.Files
 	}
 	files := Sampled(p)
 	// A process's jitdump decides where its samples fall, even if that is never in the dump.
@@ -40,7 +43,8 @@ func Reachable(p *profile.Profile) []*dso.File {
 		jitted[f.PID] = jitted[f.PID] || f.Kind == dso.JIT
 	}
 	for _, f := range p.Files {
-		if f.Kind == dso.JIT && jitted[f.PID] {
+		inTraceText := fields&perfdata.SampleRaw != 0 && (f.Kind == dso.Kernel || f.Kind == dso.Module)
+		if inTraceText || f.Kind == dso.JIT && jitted[f.PID] {
 			files = append(files, f)
 		}
 	}
@@ -80,17 +84,11 @@ type Survey struct {
 
 // NewSurvey returns the Survey of p's recording. What it finds is valid until Close.
 func NewSurvey(p *profile.Profile, search dso.Search) (*Survey, error) {
-	loader, err := symtab.NewLoader(search)
+	loader, err := annotate.Files{Search: search}.NewLoader(p)
 	if err != nil {
 		return nil, err
 	}
-	loader.SetHeader(p.Header)
-	for _, f := range p.Files {
-		if f.Kind == dso.Kernel {
-			loader.Finder().SetKernel(f)
-		}
-	}
-	s := &Survey{loader, p.Unnamed, map[string]perfdata.BuildID{}}
+	s := &Survey{loader.Loader, p.Unnamed, map[string]perfdata.BuildID{}}
 	for _, id := range p.Header.BuildIDs {
 		s.listed[id.Path] = id.BuildID
 	}

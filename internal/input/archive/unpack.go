@@ -235,10 +235,15 @@ func (t *Tree) Explain(f *dso.File, err error) error {
 	e := t.entryOf(f)
 	t.mu.Unlock()
 	if e != nil && e.Missing != "" {
-		return e.missing()
+		return FileError{e.missing()}
 	}
-	return &rewordedError{t.Describe(err.Error()), err}
+	return FileError{&rewordedError{t.Describe(err.Error()), err}}
 }
+
+// A FileError is about a file that was looked for in an archive.
+type FileError struct{ error }
+
+func (e FileError) Unwrap() error { return e.error }
 
 // Describe replaces the paths of unpacked files in text by their members' names.
 func (t *Tree) Describe(text string) string {

@@ -52,6 +52,11 @@ func Open(path string, stdin io.Reader, search dso.Search, reread bool) (*Source
 // IsArchive reports whether the input is from perfrep archive.
 func (s *Source) IsArchive() bool { return s.archive != nil }
 
+// HasOwnFiles reports whether the recorded files are elsewhere than the search that Open was given says.
+func (s *Source) HasOwnFiles(given dso.Search) bool {
+	return s.archive != nil || s.search.CacheDir != given.CacheDir
+}
+
 // Close frees what the Source holds. It may be called again.
 func (s *Source) Close() {
 	if s.Reader != nil {
