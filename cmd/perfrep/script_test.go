@@ -159,3 +159,10 @@ func TestScriptJSONKeepsVersion1(t *testing.T) {
 		}
 	}
 }
+
+func TestScriptShowsARecordThatPrecedesAllEvents(t *testing.T) {
+	const pipe, comm = "PERFILE2\x10\x00\x00\x00\x00\x00\x00\x00", "\x03\x00\x00\x00\x00\x00\x18\x00\x01\x00\x00\x00\x01\x00\x00\x00abc\x00\x00\x00\x00\x00"
+	if got, messages, _ := runWith(t, []byte(pipe+comm), "script", "-i", "-", "--show-task-events"); got != "PERF_RECORD_COMM: abc:1/1\n" {
+		t.Errorf("got %q and %s", got, messages)
+	}
+}

@@ -14,7 +14,7 @@ var speculations = [4]string{"-", "SPEC_WRONG_PATH", "NON_SPEC_CORRECT_PATH", "S
 
 // appendBranches appends the branch records in the first of the three forms that is wanted.
 func (w *textWriter) appendBranches(b []byte, s *perfdata.Sample, fields fieldSet) []byte {
-	if !fields.has(fieldBranches | fieldBranchSymbols | fieldBranchOffsets) {
+	if !fields.has(branchFields) {
 		return b
 	}
 	for i, branch := range s.Branches {
@@ -32,7 +32,7 @@ func (w *textWriter) appendBranchEnd(b []byte, address perfdata.Address, fields 
 		return appendHex(append(b, "0x"...), uint64(address), 0)
 	}
 	at := w.stream.Locate(address)
-	frame := w.frame(at.Frame)
+	frame := w.frames.get(at.Frame)
 	switch {
 	case fields.has(fieldBranches):
 		b = appendHex(append(b, "0x"...), uint64(address), 0)

@@ -1,3 +1,5 @@
+// Package script writes a recording's samples one by one: in the text of perf
+// script, or as lines of JSON. docs/script.md describes both.
 package script
 
 import (
@@ -35,7 +37,6 @@ const (
 	FromFirstLine
 	FromLineBefore
 )
-
 
 // TextNeeds returns what must be read for the text of a recording.
 func (o *Options) TextNeeds(h *perfdata.Header) profile.Options {

@@ -21,7 +21,7 @@ type textWriter struct {
 	stream *profile.Stream
 
 	events          []eventText // by index in the header
-	frames          []*frameText
+	frames          frameCache[frameText]
 	stackLines      []stackLine     // by a hash of the location
 	threads         [256]threadText // by the low bits of the ID
 	cgroups         map[uint64]string
@@ -49,6 +49,7 @@ func WriteText(out io.Writer, stream *profile.Stream, filter *report.SampleFilte
 		return err
 	}
 	w := &textWriter{lineBuffer: lineBuffer{out: out}, Options: opts, filter: filter, stream: stream, cgroups: map[uint64]string{}}
+	w.frames.describe = w.describeFrame
 	if opts.Records != 0 || opts.Fields.asked().has(fieldCgroup) {
 		stream.OnEveryRecord(w.addRecord)
 	}
@@ -119,28 +120,30 @@ func (w *textWriter) appendSample(b []byte, s *profile.ResolvedSample, event *ev
 		w.scratch = event.trace.AppendText(w.scratch[:0], sample.Raw)
 		b = append(b, printable.String(string(w.scratch))...)
 	}
-	if fields.has(fieldAddr | fieldDataSource | fieldWeight | fieldInstructionLatency | fieldRetireLatency | fieldCgroup) {
-		b = w.appendAccess(b, sample, event)
+	if fields.has(fieldsBeforeCode) {
+		b = w.appendBeforeCode(b, sample, event)
 	}
 	switch {
 	case event.withStack:
 		b = w.appendStack(append(b, '\n'), s.Stack, fields)
 	case fields.has(fieldIP):
-		b = w.appendLocation(append(b, ' '), s.Location, w.frame(s.Frame), fields)
+		b = appendLocation(append(b, ' '), s.Location, w.frames.get(s.Frame), fields)
 	}
-	if fields >= fieldIntrRegs {
-		b = appendPages(w.appendBranches(w.appendRegisters(b, sample, event), sample, fields), sample, fields)
+	if fields.has(fieldsAfterCode) {
+		b = w.appendRegisters(b, sample, event)
+		b = w.appendBranches(b, sample, fields)
+		b = appendPages(b, sample, fields)
 	}
 	return append(b, '\n')
 }
 
-// appendAccess appends the fields that come between the event and the code.
-func (w *textWriter) appendAccess(b []byte, s *perfdata.Sample, event *eventText) []byte {
+// appendBeforeCode appends the fields that come between the event and the code.
+func (w *textWriter) appendBeforeCode(b []byte, s *perfdata.Sample, event *eventText) []byte {
 	fields := event.fields
 	if fields.has(fieldAddr) {
 		if b = appendHex(b, uint64(s.Addr), 16); isPageFault(event.Event) {
 			at := w.stream.Locate(s.Addr)
-			b = w.appendNames(b, at, w.frame(at.Frame), fields)
+			b = appendNames(b, at, w.frames.get(at.Frame), fields)
 		}
 	}
 	if fields.has(fieldDataSource) {
