@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/perfrep/perfrep/internal/obj/binread"
 )
@@ -25,11 +26,13 @@ type Field struct {
 	conversion   *conversion // by which the print format shows this number, if it does
 }
 
-var fieldLine = regexp.MustCompile(`^\s*field(?: special)?:\s*(.*?)\s*(\w+)(\[.*\])?;\s*offset:(\d{1,5});\s*size:(\d{1,5});(?:\s*signed:(\d))?`)
+var fieldLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*field(?: special)?:\s*(.*?)\s*(\w+)(\[.*\])?;\s*offset:(\d{1,5});\s*size:(\d{1,5});(?:\s*signed:(\d))?`)
+})
 
 // parseField reads a line such as "field:char comm[16]; offset:8; size:16; signed:0;", or returns nil.
 func parseField(line string, formats *Formats) *Field {
-	match := fieldLine.FindStringSubmatch(line)
+	match := fieldLine().FindStringSubmatch(line)
 	if match == nil {
 		return nil
 	}

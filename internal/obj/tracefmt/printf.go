@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // maxWidth bounds the padding of one conversion.
@@ -21,7 +22,9 @@ type conversion struct {
 	width, precision, argument *expr  // the first two may be nil
 }
 
-var conversionSyntax = regexp.MustCompile(`^([-+ #0]*)(\*|\d*)(\.\*|\.\d*)?(hh|h|ll|l|L|z|Z|t)?([diuxXocs]|p[a-zA-Z0-9]*)`)
+var conversionSyntax = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^([-+ #0]*)(\*|\d*)(\.\*|\.\d*)?(hh|h|ll|l|L|z|Z|t)?([diuxXocs]|p[a-zA-Z0-9]*)`)
+})
 
 // parsePrintFormat compiles a format string and its arguments. It returns nil
 // unless it understands all of them.
@@ -39,7 +42,7 @@ func parsePrintFormat(e *Event, source string) (conversions []conversion) {
 			before.WriteByte('%')
 			continue
 		}
-		match := conversionSyntax.FindStringSubmatch(rest)
+		match := conversionSyntax().FindStringSubmatch(rest)
 		if match == nil {
 			return nil
 		}
