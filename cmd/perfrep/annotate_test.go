@@ -222,7 +222,7 @@ func TestInlinedLibraryCodeCountsForTheCallingLine(t *testing.T) {
 	}
 	start, _ := strconv.ParseUint(loop[1], 16, 64) // the pattern has only digits
 	expectRows(t, annotation(t, recordingAt(t, dir, "work", start-address), "--source-only", "-l"),
-		`^ +100.00 work.rs:2$`, `^ +100.00 : 2 +v.iter.* // 100.00% in inlined library code$`, `!/rustc/`)
+		`^ +100.00 work.rs:2$`, `^ +100.00 : 2 +v.iter.* // 100.00% in inlined library code$`, `!/rustc/`, `!Disassembly of section`)
 }
 
 func TestAnnotateSaysWhyItShowsNothing(t *testing.T) {

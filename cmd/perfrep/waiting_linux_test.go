@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -107,4 +108,23 @@ func TestTheGateFindsALongerWait(t *testing.T) {
 	s := newWaitingStudio(t)
 	verdict, _ := s.output(1, "./perfrep", "diff", "--off-cpu", "--state", "blocked", "--run", "./waiter 20", "./waiter 100")
 	s.match(verdict, "off-cpu", "^Regression: .*sleeps_with_lock")
+}
+
+func TestHintsAboutWaits(t *testing.T) {
+	testenv.NeedKernelPerfEvents(t)
+	dir := t.TempDir()
+	for name, options := range map[string]string{"flat": "", "stacks": "-g"} {
+		testenv.Run(t, dir, "perf", strings.Fields("record -N -B --no-bpf-event --switch-events -e cpu-clock -e context-switches/period=1/ -o "+name+" "+options+" sleep 0.02")...)
+	}
+	for command, want := range map[string]string{
+		"flat":                        "which --off-cpu shows",
+		"flat --off-cpu --dsos sleep": "leaves no wait: without stacks",
+		"stacks --off-cpu --dsos libc* --no-children": "only --children",
+		"stacks --off-cpu --dsos libc*":               "!leaves no wait",
+		"flat --off-cpu --dsos *kernel*":              "!leaves no wait",
+	} {
+		args := strings.Fields(command)
+		_, messages, _ := runWith(t, nil, append([]string{"-i", filepath.Join(dir, args[0])}, args[1:]...)...)
+		expectRows(t, messages, want)
+	}
 }

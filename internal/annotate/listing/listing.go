@@ -81,12 +81,14 @@ func (w *writer) body() {
 	if w.an.NoLines != nil {
 		w.remark("no source: %v", w.an.NoLines)
 	}
-	if w.SourceOnly && w.an.NoLines == nil {
-		w.sourceOnly()
-	} else {
+	if w.showsInstructions() {
 		w.instructions()
+	} else {
+		w.sourceOnly()
 	}
 }
+
+func (w *writer) showsInstructions() bool { return !w.SourceOnly || w.an.NoLines != nil }
 
 func (w *writer) heading(out *bytes.Buffer, events string, width int) {
 	samples := w.an.Total.Of(w.events[0]).Samples // as in perf, a group has its leader's
@@ -94,7 +96,7 @@ func (w *writer) heading(out *bytes.Buffer, events string, width int) {
 		width, w.columnTitle(), printable.String(w.an.Function.File.Name), printable.String(events), samples, w.Percent)
 	fmt.Fprintf(out, "%s\n%s\n", title, strings.Repeat("-", len(title)+5)) // the tab is that much wider
 	w.remark("")
-	if w.an.Section != "" {
+	if w.an.Section != "" && w.showsInstructions() {
 		w.remark("Disassembly of section %s:", w.an.Section)
 		w.remark("")
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/perfrep/perfrep/internal/command/console"
 	"github.com/perfrep/perfrep/internal/text/printable"
 	"github.com/perfrep/perfrep/profile"
+	"github.com/perfrep/perfrep/report"
 )
 
 const warningPrefix = console.Program + ": warning: "
@@ -35,7 +36,33 @@ func (r *Command) gatherAdvice(built *results) {
 		short = advice.ShortStacks(p)
 	}
 	built.missing = advice.MissingNames(p, built.unnamed)
-	built.advice = slices.DeleteFunc(append(built.advice, events, view, short, built.missing), func(warning string) bool { return warning == "" })
+	built.advice = slices.DeleteFunc(append(built.advice, events, view, r.whyNoWaits(p), short, built.missing), func(warning string) bool { return warning == "" })
+}
+
+// whyNoWaits returns a warning if --dsos leaves none of the waits, or else "".
+func (r *Command) whyNoWaits(p *profile.Profile) string {
+	if !r.input.Waiting.OffCPU || len(r.options.Filter.DSOs) == 0 {
+		return ""
+	}
+	inFilter := report.Options{Sort: []report.Field{report.Symbol}, Filter: report.Filter{DSOs: r.options.Filter.DSOs}}.ProfileOptions().Named
+	isShown := make([]bool, len(p.Frames))
+	for i := range p.Frames {
+		isShown[i] = inFilter(p.Frames[i].File)
+	}
+	withCallers := r.output.format.stacks || slices.Contains(r.options.Columns, report.Children)
+	for _, s := range p.Samples {
+		if isShown[s.Frame] || withCallers && slices.ContainsFunc(s.Stack, func(id profile.FrameID) bool { return isShown[id] }) {
+			return ""
+		}
+	}
+	why := "no thread waited there, or in anything called from there"
+	switch {
+	case !p.Header.Events[0].HasStacks() || !slices.ContainsFunc(p.Frames, func(f profile.Frame) bool { return f.File != nil }):
+		why = "without stacks, a wait belongs to no program or library: pick threads with --comms or --tid, or record with perfrep record --off-cpu as root"
+	case !withCallers:
+		why = "a wait counts for the kernel function that slept, and only --children includes its callers"
+	}
+	return warningPrefix + "--dsos leaves no wait: " + why + "\n"
 }
 
 // warnings returns the damage and the advice, for a format that shows them itself.

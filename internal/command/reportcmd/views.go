@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/perfrep/perfrep/internal/command/flags"
+	"github.com/perfrep/perfrep/internal/waits"
 	"github.com/perfrep/perfrep/perfdata"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -26,6 +27,8 @@ func (r *Command) otherView(h *perfdata.Header) string {
 	case !r.branches.given && has(hasRecentBranches):
 		return "the samples have branch records, which -b shows"
 	case !r.columns.isDefault() || r.options.Stable || r.input.Waiting.IsOn():
+	case waits.Recorded(h) && !r.columns.latency:
+		return "the recording has the times that threads waited, which --off-cpu shows"
 	case has(flags.IsTraced):
 		return "the samples are of tracepoints, whose text --sort trace shows"
 	case has(isOfMemory):
