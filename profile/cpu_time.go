@@ -44,24 +44,20 @@ func (t *sampledTime) add(s *perfdata.Sample) {
 	}
 }
 
-// measureTime sets up what the labels and [Options.CPUTime] need, or says why the recording can't give it.
-func (pl *pipeline) measureTime() error {
-	r := pl.scanner.reader
-	events, countsThreads := r.Header().Events, pl.opts.CPUTime
-	for _, label := range pl.opts.Labels {
-		if err := label.check(events); err != nil {
-			return err
-		}
-		countsThreads = countsThreads || label.kind == parallelismLabel
-	}
-	if countsThreads && hasSwitches(events) {
+// countThreads has the scanner follow which threads run, if the recording tells.
+func (pl *pipeline) countThreads() {
+	if r := pl.scanner.reader; hasSwitches(r.Header().Events) {
 		r.IncludeSwitches()
 		pl.scanner.running = newRunningThreads(r.Header())
 	}
+}
+
+// measureCPUTime sets up what [Options.CPUTime] needs.
+func (pl *pipeline) measureCPUTime() {
+	pl.countThreads()
 	for _, w := range pl.workers {
-		w.sampledTime = newSampledTime(events)
+		w.sampledTime = newSampledTime(pl.scanner.reader.Header().Events)
 	}
-	return nil
 }
 
 // cpuTime returns [Stats.CPUTime] and [Stats.MostRunning], once the workers have stopped.

@@ -1,9 +1,7 @@
 package profile
 
 import (
-	"cmp"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/perfrep/perfrep/internal/number/capped"
@@ -55,23 +53,13 @@ func (p *pauses) add(r *perfdata.Throttle) {
 
 // total counts once the times that several pauses share.
 func (p *pauses) total() time.Duration {
-	slices.SortFunc(p.ended, func(a, b TimeRange) int { return cmp.Compare(a.From, b.From) })
-	var sum, reached uint64
-	for _, r := range p.ended {
-		if r.To > reached {
-			sum, reached = sum+r.To-max(r.From, reached), r.To
-		}
+	var sum uint64
+	for _, r := range Union(p.ended) {
+		sum += r.To - r.From
 	}
 	return durationOf(sum)
 }
 
 func durationOf(nanoseconds uint64) time.Duration {
 	return time.Duration(min(nanoseconds, math.MaxInt64))
-}
-
-// include widens r to a record's time, if that is known.
-func (r *TimeRange) include(time uint64) {
-	if time != 0 {
-		r.From, r.To = min(cmp.Or(r.From, time), time), max(r.To, time)
-	}
 }

@@ -42,15 +42,15 @@ const (
 )
 
 // TimeLabel returns the label "time": a sample's time in nanoseconds, rounded down to a
-// multiple of quantum. [Read] refuses it for a recording without times.
+// multiple of quantum. A recording without times is refused.
 func TimeLabel(quantum time.Duration) Label {
 	span := uint64(max(quantum, 1))
 	return Label{Name: "time", kind: timeLabel, Value: func(s *perfdata.Sample) uint64 { return s.Time - s.Time%span }}
 }
 
 // ParallelismLabel returns the label "parallelism": how many of the recorded threads were
-// running at a sample's time. Only the pipeline can work that out, so Value gives 0, for unknown.
-// Read refuses the label for a recording without switch records.
+// running at a sample's time. Only [Read] and a [Stream] can work that out, so Value gives 0, for unknown.
+// A recording without switch records is refused.
 func ParallelismLabel() Label {
 	return Label{Name: "parallelism", kind: parallelismLabel, Value: func(*perfdata.Sample) uint64 { return 0 }}
 }
@@ -66,6 +66,19 @@ func (l Label) check(events []*perfdata.Event) error {
 		return errors.New("the samples don't say their time: record with perf record --timestamp")
 	case l.kind == parallelismLabel && !hasSwitches(events):
 		return errors.New("latency and parallelism need timed switch records, and the recording has none: record with perf record --switch-events --timestamp")
+	}
+	return nil
+}
+
+// prepareLabels sets up what the labels need, or says why the recording can't give it.
+func (pl *pipeline) prepareLabels() error {
+	for _, label := range pl.opts.Labels {
+		if err := label.check(pl.scanner.reader.Header().Events); err != nil {
+			return err
+		}
+		if label.kind == parallelismLabel {
+			pl.countThreads()
+		}
 	}
 	return nil
 }

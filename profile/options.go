@@ -66,14 +66,12 @@ type Options struct {
 	Progress func(done, total int64)
 }
 
-// A TimeRange is a span of the recording's clock in nanoseconds, both ends included.
-type TimeRange struct{ From, To uint64 }
-
 // countsAddresses reports whether samples without stacks are told apart by more than their function.
 func (o *Options) countsAddresses() bool { return !o.Stacks && (o.ByLine || o.ByAddress) }
 
 func (o *Options) needsDWARF() bool { return o.ByLine || o.Stacks && o.Inline }
 
+// keeps needs Times as [Union] returns them.
 func (o *Options) keeps(s *perfdata.Sample) bool {
 	if len(o.CPUs) > 0 && !slices.Contains(o.CPUs, int(s.CPU)) {
 		return false
@@ -83,16 +81,4 @@ func (o *Options) keeps(s *perfdata.Sample) bool {
 	}
 	i, _ := slices.BinarySearchFunc(o.Times, s.Time, func(r TimeRange, time uint64) int { return cmp.Compare(r.To, time) })
 	return i < len(o.Times) && o.Times[i].From <= s.Time
-}
-
-// disjoint returns the union of some ranges, in order, as keeps needs it.
-func disjoint(ranges []TimeRange) (joined []TimeRange) {
-	for _, r := range slices.SortedFunc(slices.Values(ranges), func(a, b TimeRange) int { return cmp.Compare(a.From, b.From) }) {
-		if last := len(joined) - 1; last >= 0 && r.From <= joined[last].To {
-			joined[last].To = max(joined[last].To, r.To)
-		} else {
-			joined = append(joined, r)
-		}
-	}
-	return joined
 }

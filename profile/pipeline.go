@@ -52,12 +52,18 @@ func newPipeline(r *perfdata.Reader, opts Options, tune tuning) (*pipeline, erro
 	if err != nil {
 		return nil, err
 	}
-	opts.Times = disjoint(opts.Times)
+	if times := Union(opts.Times); len(times) > 0 { // empty ranges keep nothing, but no ranges would keep all
+		opts.Times = times
+	}
 	pl := &pipeline{opts: &opts, timeline: dso.NewTimeline(r.Header()), files: newFileSet(loader, &opts), frames: newFrameSet()}
 	pl.timeline.UseJITDumps(pl.files.jitDump)
 	pl.scanner = newScanner(r, pl.timeline, pl.files, tune)
 	for range cmp.Or(max(opts.Workers, 0), usualWorkers(r.Header())) {
 		pl.workers = append(pl.workers, &worker{resolver: *pl.newResolver()})
+	}
+	if err := pl.prepareLabels(); err != nil {
+		pl.files.close()
+		return nil, err
 	}
 	return pl, nil
 }

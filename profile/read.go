@@ -62,8 +62,8 @@ func read(r *perfdata.Reader, opts Options, tune tuning) (*Profile, error) {
 		return nil, err
 	}
 	defer pl.files.close()
-	if err := pl.measureTime(); err != nil {
-		return nil, err
+	if opts.CPUTime {
+		pl.measureCPUTime()
 	}
 
 	aggregators := make([]*aggregator, len(pl.workers))

@@ -93,6 +93,14 @@ func TestOffCPUSamplesAreInTheirRawData(t *testing.T) {
 	}
 }
 
+func TestEmptyTimeRangeKeepsNothing(t *testing.T) {
+	records := []perfdata.Record{sample(80, 1, 1, 1), sample(150, 1, 1, 2), sample(350, 1, 1, 4)}
+	empty := profile.TimeRange{From: 200, To: 50}
+	among := profile.Options{Times: []profile.TimeRange{{From: 0, To: 100}, empty, {From: 300, To: 400}}}
+	expectPeriods(t, profileOf(t, newHeader(), among, records...), map[string]uint64{"0 :1 [unknown]+1": 5})
+	expectPeriods(t, profileOf(t, newHeader(), profile.Options{Times: []profile.TimeRange{empty}}, records...), map[string]uint64{})
+}
+
 func TestUnwantedFileIsOneFrameAndStaysClosed(t *testing.T) {
 	opts := profile.Options{Named: func(f *dso.File) bool { return f.Name == "wanted" }}
 	p := profileOf(t, newHeader(), opts, mmap(1, 1, 0x1000, 0x100, "/gone/wanted"), mmap(1, 1, 0x2000, 0x100, "/gone/other"),

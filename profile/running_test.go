@@ -58,7 +58,8 @@ func TestParallelism(t *testing.T) {
 		h, path := newHeader(), filepath.Join(t.TempDir(), "perf.data")
 		h.Events[0].Flags |= perfdata.FlagContextSwitch
 		writeFile(t, path, h, c.records)
-		p, err := profile.ReadFile(path, profile.Options{CPUTime: true, Labels: []profile.Label{profile.TimeLabel(1), profile.ParallelismLabel()}})
+		opts := profile.Options{CPUTime: true, Labels: []profile.Label{profile.TimeLabel(1), profile.ParallelismLabel()}}
+		p, err := profile.ReadFile(path, opts)
 		must(t, err)
 		got := map[uint64]uint64{}
 		for _, s := range p.Samples {
@@ -66,6 +67,14 @@ func TestParallelism(t *testing.T) {
 		}
 		if diff := cmp.Diff(c.want, got); diff != "" || p.Stats.CPUTime != c.cpuTime {
 			t.Errorf("%s: the CPU time is %v, want %v; -want +got:\n%s", name, p.Stats.CPUTime, c.cpuTime, diff)
+		}
+		clear(got)
+		usual.stream(t, path, opts, func(stream *profile.Stream, s *profile.ResolvedSample) bool {
+			got[s.Sample.Time] = stream.Labels()[1].Number
+			return true
+		})
+		if diff := cmp.Diff(c.want, got); diff != "" {
+			t.Errorf("%s, in a stream: -want +got:\n%s", name, diff)
 		}
 	}
 }

@@ -9,14 +9,14 @@ import (
 )
 
 // MappingSizeLabel returns the label "dso_size": the size of the mapping that holds the sampled
-// instruction. Only [Read] can work that out, so Value gives 0, as it does where nothing was mapped.
+// instruction, or 0 where nothing was mapped. Only [Read] and a [Stream] can work that out, so Value gives 0.
 func MappingSizeLabel() Label {
 	return Label{Name: "dso_size", kind: mappingSizeLabel, Value: func(*perfdata.Sample) uint64 { return 0 }}
 }
 
 // CgroupNamespaceLabel returns the label "cgroup_id": the sampled thread's [dso.View.CgroupNamespace].
-// Only [Read] can work that out, so Value gives 0, for unknown. Read refuses the label for
-// a recording without namespace records.
+// Only [Read] and a [Stream] can work that out, so Value gives 0, for unknown. A recording
+// without namespace records is refused.
 func CgroupNamespaceLabel() Label {
 	return Label{
 		Name: "cgroup_id", kind: cgroupNamespaceLabel, Value: func(*perfdata.Sample) uint64 { return 0 },

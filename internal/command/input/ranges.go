@@ -12,19 +12,7 @@ import (
 // Ranges is spans of a recording's clock that are in order, and don't overlap.
 type Ranges []profile.TimeRange
 
-// union returns the times that are in any of the spans.
-func union(spans []profile.TimeRange) (joined Ranges) {
-	for _, r := range slices.SortedFunc(slices.Values(spans), func(a, b profile.TimeRange) int { return cmp.Compare(a.From, b.From) }) {
-		switch last := len(joined) - 1; {
-		case r.From > r.To: // a share of the recording that is too small to hold a nanosecond
-		case last >= 0 && r.From <= joined[last].To:
-			joined[last].To = max(joined[last].To, r.To)
-		default:
-			joined = append(joined, r)
-		}
-	}
-	return joined
-}
+func union(spans []profile.TimeRange) Ranges { return profile.Union(spans) }
 
 // keptTimes returns the times that a value of [profile.Options.Times] keeps.
 func keptTimes(times []profile.TimeRange) Ranges {
