@@ -18,7 +18,7 @@ func (sr *stackResolver) runAt(task *task, mode perfdata.CPUMode, address perfda
 // where all of a function's are alike they share one entry.
 func (sr *stackResolver) leafAt(task *task, mode perfdata.CPUMode, address perfdata.Address) frameRun {
 	mapping := sr.mappingOf(task, mode, address)
-	offset, s := mapping.offsetOf(address), sr.byID[mapping.region.fileID()]
+	offset, s := mapping.offsetOf(address), sr.fileOf(mapping.region)
 	if !sr.opts.ByAddress && !s.usesDebugInfo(sr.opts) {
 		offset, _ = s.table.Span(offset)
 	}
@@ -27,10 +27,10 @@ func (sr *stackResolver) leafAt(task *task, mode perfdata.CPUMode, address perfd
 
 func (sr *stackResolver) runOf(at place, as addressKind) frameRun {
 	key := addressKey(at.region, as)
-	if s := sr.addresses.find(at.offset, key); s.key != 0 {
-		return s.frames
+	if e := sr.addresses.find(at.offset, key); e.key != 0 {
+		return e.frames
 	}
-	return sr.addresses.add(at.offset, key, sr.finder.find(sr.byID[at.region.fileID()], at, as))
+	return sr.addresses.add(at.offset, key, sr.finder.find(sr.fileOf(at.region), at, as))
 }
 
 // runsAt is runAt for many addresses. The result is valid until the next call.
@@ -42,8 +42,8 @@ func (sr *stackResolver) runsAt(task *task, mode perfdata.CPUMode, addresses []p
 		if i == 0 || uint64(address-mapping.start) >= mapping.size {
 			mapping = sr.mappingOf(task, mode, address)
 		}
-		if s := sr.addresses.find(mapping.offsetOf(address), addressKey(mapping.region, as)); s.key != 0 {
-			runs[i] = s.frames
+		if e := sr.addresses.find(mapping.offsetOf(address), addressKey(mapping.region, as)); e.key != 0 {
+			runs[i] = e.frames
 		} else {
 			runs[i] = sr.runOf(place{mapping.offsetOf(address), mapping.region}, as)
 		}
@@ -60,26 +60,26 @@ type frameFinder struct {
 }
 
 // find returns an address's frames, innermost first. They are valid until the next call.
-func (r *frameFinder) find(s *sampledFile, at place, as addressKind) []FrameID {
+func (f *frameFinder) find(s *sampledFile, at place, as addressKind) []FrameID {
 	instruction := at.offset
 	if as == returnAddress && s.followsCall(at.offset) {
 		instruction--
 	}
 	var wanted symtab.Detail // never FunctionName: each function is named once, at the end
-	if r.opts.Stacks && r.opts.Inline && as != leafOnly {
+	if f.opts.Stacks && f.opts.Inline && as != leafOnly {
 		wanted |= symtab.InlinedCalls
 	}
-	if r.opts.ByLine {
+	if f.opts.ByLine {
 		wanted |= symtab.SourceLines
 	}
-	if r.opts.ByLine && wanted&symtab.InlinedCalls != 0 { // otherwise the line may be another function's
+	if f.opts.ByLine && wanted&symtab.InlinedCalls != 0 { // otherwise the line may be another function's
 		wanted |= symtab.LineOffsets
 	}
-	if !s.usesDebugInfo(r.opts) {
+	if !s.usesDebugInfo(f.opts) {
 		wanted = 0
 	}
-	r.ids, r.found = r.ids[:0], s.table.AppendFrames(r.found[:0], instruction, wanted)
-	for _, frame := range r.found {
+	f.ids, f.found = f.ids[:0], s.table.AppendFrames(f.found[:0], instruction, wanted)
+	for _, frame := range f.found {
 		if frame.Inlined && frame.Symbol == "" {
 			continue // it has neither a name nor an address to show
 		}
@@ -88,12 +88,12 @@ func (r *frameFinder) find(s *sampledFile, at place, as addressKind) []FrameID {
 			place{frame.SpanStart, at.region},
 			detail{plain: frame.Plain, inlined: frame.Symbol, source: frame.Source, line: int32(frame.Line), startLine: int32(frame.StartLine)},
 		}
-		if r.opts.ByAddress {
+		if f.opts.ByAddress {
 			key.address = at.offset
 		}
-		r.ids = append(r.ids, r.frames.intern(key))
+		f.ids = append(f.ids, f.frames.intern(key))
 	}
-	return r.ids
+	return f.ids
 }
 
 // followsCall reports whether a recorded return address belongs with the

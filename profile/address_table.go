@@ -38,8 +38,8 @@ func addressKey(r region, as addressKind) uint32 { return uint32(r)<<3 | uint32(
 // find returns the entry with a key, or else the unused one where it belongs.
 func (t *addressTable) find(offset dso.Offset, key uint32) *addressEntry {
 	for i := (uint64(offset) ^ uint64(key)<<32) * spread >> 32; ; i++ {
-		if s := &t.entries[i&uint64(len(t.entries)-1)]; s.offset == offset && s.key == key || s.key == 0 {
-			return s
+		if e := &t.entries[i&uint64(len(t.entries)-1)]; e.offset == offset && e.key == key || e.key == 0 {
+			return e
 		}
 	}
 }
@@ -48,9 +48,9 @@ func (t *addressTable) add(offset dso.Offset, key uint32, frames []FrameID) fram
 	if t.used++; 2*t.used > len(t.entries) {
 		old := t.entries
 		t.entries = newSlots[addressEntry](2 * len(old))
-		for _, s := range old {
-			if s.key != 0 {
-				*t.find(s.offset, s.key) = s
+		for _, e := range old {
+			if e.key != 0 {
+				*t.find(e.offset, e.key) = e
 			}
 		}
 	}

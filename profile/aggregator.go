@@ -27,14 +27,14 @@ type aggregator struct {
 }
 
 func newAggregator(r *resolver, frames *frameSet) *aggregator {
-	m := &aggregator{resolver: r, contextSet: newContextSet(r.opts), tally: newTally(), stacks: newStackTable()}
+	agg := &aggregator{resolver: r, contextSet: newContextSet(r.opts), tally: newTally(), stacks: newStackTable()}
 	if r.opts.Stacks {
-		m.stackResolver = newStackResolver(r, frames)
+		agg.stackResolver = newStackResolver(r, frames)
 	}
 	if r.opts.Stacks && (r.opts.Branches == IgnoreBranches || r.opts.Branches == CountBranches) {
-		m.chains = newChainChecker(frames, r.files)
+		agg.chains = newChainChecker(frames, r.files)
 	}
-	return m
+	return agg
 }
 
 func (agg *aggregator) add(s *perfdata.Sample, t *task, event int, period uint64, j *job) {
@@ -82,15 +82,5 @@ func (agg *aggregator) finish(scan *scanner) {
 	agg.stacks.flush()
 	if agg.chains != nil {
 		agg.checkChains(scan.events)
-	}
-}
-
-func (agg *aggregator) checkChains(formats []stackFormat) {
-	for _, block := range agg.stacks.cells {
-		for i := range block {
-			if c := &block[i]; formats[agg.contexts.Values[c.context].event].followsFramePointers() {
-				agg.chains.add(c.stack, c.count)
-			}
-		}
 	}
 }

@@ -153,7 +153,7 @@ func (agg *aggregator) addWithBranches(s *perfdata.Sample, t *task, event int, p
 func (agg *aggregator) cellAt(s scope, offset dso.Offset) uint32 {
 	start, end := offset, offset+1
 	if !agg.opts.countsAddresses() {
-		start, end = agg.byID[s.region().fileID()].table.Span(offset)
+		start, end = agg.fileOf(s.region()).table.Span(offset)
 	}
 	return agg.tally.cellNumber(s, start, end)
 }
@@ -179,5 +179,5 @@ func (r *resolver) endsBlock(s *perfdata.Sample, t *task, i int, j *job) bool {
 	first, last := s.Branches[i+1].To, s.Branches[i].From
 	mode := r.modeWithin(s, t, first)
 	mapping := r.mappingOf(t, mode, first)
-	return first <= last && mapping.holds(mode, last) && r.byID[mapping.region.fileID()].file != nil
+	return first <= last && mapping.holds(mode, last) && r.fileOf(mapping.region).file != nil
 }

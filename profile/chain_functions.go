@@ -15,48 +15,49 @@ type function struct {
 	file      *sampledFile
 	kind      cfi.FrameKind
 	isCode    bool // and not a stray address
-	atHand    bool // its file could be read, or it is JIT code
+	readable  bool // its file was found, or it is JIT code
 	inProgram bool // and not in a library
 	isMain    bool // it is C's main, or runs a thread in Go
 }
 
 func (f function) mayLackFramePointer() bool {
-	return f.atHand && f.kind != cfi.WithFramePointer && f.kind != cfi.OutermostFrame
+	return f.readable && f.kind != cfi.WithFramePointer && f.kind != cfi.OutermostFrame
 }
 
-// functionKinds describes each frame when it is first asked for.
-type functionKinds struct {
+// A frameClassifier describes each frame when it is first asked for. It remembers
+// the answers, since the frames and the files are behind locks that all workers share.
+type frameClassifier struct {
 	files     *fileSet
 	frames    *frameSet
-	traits    byFrame[frameTraits]
-	functions byFrame[function] // without a file until it is known
+	traits    denseMap[FrameID, frameTraits]
+	functions denseMap[FrameID, function] // without a file until it is known
 	machine   cfi.Machine
 }
 
 type frameTraits struct{ known, inUser, inlined bool }
 
-func (k *functionKinds) isInlined(frame FrameID) bool { return k.traitsOf(frame).inlined }
-func (k *functionKinds) isInUser(frame FrameID) bool  { return k.traitsOf(frame).inUser }
+func (c *frameClassifier) isInlined(frame FrameID) bool { return c.traitsOf(frame).inlined }
+func (c *frameClassifier) isInUser(frame FrameID) bool  { return c.traitsOf(frame).inUser }
 
-func (k *functionKinds) traitsOf(frame FrameID) frameTraits {
-	if !k.traits.at(frame).known {
-		key := k.frames.key(frame)
-		k.traits.set(frame, frameTraits{true, key.region.mode() == perfdata.ModeUser, key.inlined != ""})
+func (c *frameClassifier) traitsOf(frame FrameID) frameTraits {
+	if !c.traits.at(frame).known {
+		key := c.frames.key(frame)
+		c.traits.set(frame, frameTraits{true, key.region.mode() == perfdata.ModeUser, key.inlined != ""})
 	}
-	return k.traits[frame]
+	return c.traits[frame]
 }
 
-func (k *functionKinds) function(frame FrameID) function {
-	if k.functions.at(frame).file == nil {
-		at := k.frames.key(frame).place
-		s := k.files.at(at)
-		k.functions.set(frame, mmap.OrElse(function{file: s}, func() function { return k.describe(s, at) }))
+func (c *frameClassifier) function(frame FrameID) function {
+	if c.functions.at(frame).file == nil {
+		at := c.frames.key(frame).place
+		s := c.files.at(at)
+		c.functions.set(frame, mmap.OrElse(function{file: s}, func() function { return c.describe(s, at) }))
 	}
-	return k.functions[frame]
+	return c.functions[frame]
 }
 
-func (k *functionKinds) describe(s *sampledFile, at place) function {
-	f := function{file: s, isCode: s.file != nil && !s.is(dso.Anon), atHand: s.is(dso.JIT)}
+func (c *frameClassifier) describe(s *sampledFile, at place) function {
+	f := function{file: s, isCode: s.file != nil && !s.is(dso.Anon), readable: s.is(dso.JIT)}
 	if !s.named || !s.is(dso.Binary) {
 		return f
 	}
@@ -67,12 +68,12 @@ func (k *functionKinds) describe(s *sampledFile, at place) function {
 		return f
 	}
 	binary := s.binaryCFI()
-	if f.atHand = binary.file != nil; !f.atHand {
+	if f.readable = binary.file != nil; !f.readable {
 		return f
 	}
 	if pc, ok := binary.file.Loads.Address(at.offset); ok {
 		if fde, ok := binary.table.FindInBinary(pc); ok {
-			f.kind = k.machine.FrameKind(&fde, binary.file.Machine)
+			f.kind = c.machine.FrameKind(&fde, binary.file.Machine)
 		}
 	}
 	return f
@@ -90,19 +91,4 @@ func (s *sampledFile) loadBinaryCFI(finder *dso.Finder) binaryCFI {
 		return binaryCFI{}
 	}
 	return binaryCFI{file, cfi.New(file, nil)}
-}
-
-// A byFrame has a value for each FrameID, and grows as frames are met.
-type byFrame[T any] []T
-
-func (b byFrame[T]) at(id FrameID) (value T) {
-	if int(id) < len(b) {
-		return b[id]
-	}
-	return value
-}
-
-func (b *byFrame[T]) set(id FrameID, value T) {
-	*b = append(*b, make([]T, max(int(id)+1-len(*b), 0))...)
-	(*b)[id] = value
 }

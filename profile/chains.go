@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/perfrep/perfrep/dso"
@@ -44,24 +43,35 @@ const usualChainLimit = 127
 // A chainChecker looks at a worker's chains. It begins at the outer end,
 // where there are few different functions, and where a whole chain soon shows itself.
 type chainChecker struct {
-	functionKinds
-	stats ChainStats
-	// open counts, by depth, the chains that the kernel could have followed further.
-	open    map[int]uint64
-	broken  map[*sampledFile]uint64
-	longest int // of the chains' user parts
-	limit   int // at which we cut a chain ourselves
+	frameClassifier
+	limit int // the depth at which we cut a chain ourselves
+
+	stats   ChainStats
+	broken  map[*sampledFile]uint64 // becomes stats.Broken
+	open    map[int]uint64          // by depth: the chains that the kernel could have followed further
+	longest int                     // of the chains' user parts
 }
 
 func newChainChecker(frames *frameSet, files *fileSet) *chainChecker {
 	return &chainChecker{
-		functionKinds: functionKinds{files: files, frames: frames},
-		open:          map[int]uint64{}, broken: map[*sampledFile]uint64{}, limit: cmp.Or(max(files.opts.MaxStack, 0), defaultMaxStack),
+		frameClassifier: frameClassifier{files: files, frames: frames}, limit: files.opts.maxStack(),
+		broken: map[*sampledFile]uint64{}, open: map[int]uint64{},
+	}
+}
+
+// checkChains checks each distinct stack that was made by following frame pointers.
+func (agg *aggregator) checkChains(formats []stackFormat) {
+	for _, block := range agg.stacks.cells {
+		for i := range block {
+			if c := &block[i]; formats[agg.contexts.Values[c.context].event].followsFramePointers() {
+				agg.chains.add(c.stack, c.count)
+			}
+		}
 	}
 }
 
 func (c *chainChecker) add(stack []FrameID, count uint64) {
-	if len(stack) < c.limit || c.depth(stack) < c.limit {
+	if len(stack) < c.limit || c.depth(stack) < c.limit { // or else its end says nothing
 		c.check(stack, count)
 	}
 	if len(stack) > c.longest {
@@ -119,16 +129,12 @@ func (c *chainChecker) check(stack []FrameID, count uint64) {
 		return
 	}
 	c.stats.Count += count
-	culprit, whole := c.findBreak(stack)
-	if whole {
-		return
-	}
-	if depth := c.openDepth(stack); depth > 1 && culprit == nil {
-		c.open[depth] += count
-		return
-	}
-	switch {
+	switch culprit, whole := c.findBreak(stack); {
+	case whole:
 	case culprit == nil:
+		if depth := c.openDepth(stack); depth > 1 {
+			c.open[depth] += count
+		}
 	case culprit.is(dso.JIT):
 		c.stats.BrokenInJIT += count
 	default:
@@ -136,7 +142,7 @@ func (c *chainChecker) check(stack []FrameID, count uint64) {
 	}
 }
 
-// findBreak returns the file whose want of frame pointers has cost a chain its callers, if there is one.
+// findBreak returns the file whose lack of frame pointers has cost a chain its callers, if there is one.
 //
 // A chain that ends in a library without them may well be whole, since threads
 // start there. So it is broken only if it has no caller at all, or if the

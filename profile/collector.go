@@ -64,9 +64,9 @@ func (run *sortedRun) decode() error {
 }
 
 func newCollector(r *resolver, frames *frameSet) *collector {
-	s := &collector{stackResolver: newStackResolver(r, frames)}
-	s.withLocations = true
-	return s
+	c := &collector{stackResolver: newStackResolver(r, frames)}
+	c.withLocations = true
+	return c
 }
 
 func (c *collector) add(s *perfdata.Sample, t *task, event int, period uint64, j *job) {

@@ -70,8 +70,8 @@ func (agg *aggregator) postpone(task *task, c cookie, context contextID, frame F
 	if agg.deferred.waiting == nil {
 		agg.deferred.waiting = map[cookie][]deferredSample{}
 	}
-	t := agg.stackResolver
-	agg.deferred.waiting[c] = append(agg.deferred.waiting[c], deferredSample{task.view, context, frame, slices.Clone(t.stack), t.depth, period})
+	sr := agg.stackResolver
+	agg.deferred.waiting[c] = append(agg.deferred.waiting[c], deferredSample{task.view, context, frame, slices.Clone(sr.stack), sr.depth, period})
 }
 
 // completeDeferred completes the waiting samples whose chains are in the rounds up to last.
@@ -96,12 +96,12 @@ func (agg *aggregator) finishDeferred(last *chainRound) {
 }
 
 func (agg *aggregator) complete(c cookie, chain []perfdata.Address) {
-	t := agg.stackResolver
-	t.leaf.mode = perfdata.ModeUnknown // it is another sample's
+	sr := agg.stackResolver
+	sr.leaf.mode = perfdata.ModeUnknown // it is another sample's
 	for _, s := range agg.deferred.waiting[c] {
-		t.stack, t.depth = append(t.stack[:0], s.stack...), s.depth
-		t.pushChain(&task{view: s.view}, chain)
-		agg.stacks.add(s.context, s.frame, t.stack, 1, s.period)
+		sr.stack, sr.depth = append(sr.stack[:0], s.stack...), s.depth
+		sr.pushChain(&task{view: s.view}, chain)
+		agg.stacks.add(s.context, s.frame, sr.stack, 1, s.period)
 	}
 	delete(agg.deferred.waiting, c)
 }

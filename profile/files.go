@@ -21,7 +21,8 @@ type sampledFile struct {
 	// rules loads the unwind table once. It is nil for a file that can't be had.
 	rules      func() *unwind.Table
 	rulesImage atomic.Pointer[[]byte] // what that reads, once it is loaded
-	binaryCFI  func() binaryCFI
+	// binaryCFI loads, once, what tells whether functions have frame pointers.
+	binaryCFI func() binaryCFI
 }
 
 // A fileSet numbers the sampled files, for all workers.
@@ -29,7 +30,7 @@ type fileSet struct {
 	loader  *symtab.Loader
 	opts    *Options
 	loading sync.WaitGroup
-	loaders chan struct{} // holds a token for each
+	loaders chan struct{} // holds a token for each load that is under way
 
 	mu     sync.Mutex
 	byFile map[*dso.File]*sampledFile

@@ -30,11 +30,11 @@ type Label struct {
 	kind labelKind
 }
 
-// labelKind tells the labels of this package from a caller's, which may read any field of a sample.
+// labelKind tells the labels of this package from custom ones, which may read any field of a sample.
 type labelKind uint8
 
 const (
-	callersLabel labelKind = iota
+	customLabel labelKind = iota
 	timeLabel
 	parallelismLabel
 	mappingSizeLabel
@@ -56,7 +56,7 @@ func ParallelismLabel() Label {
 }
 
 // needsWholeSample reports whether the label may read what only [perfdata.Cursor.Expand] decodes.
-func (l Label) needsWholeSample() bool { return l.kind == callersLabel }
+func (l Label) needsWholeSample() bool { return l.kind == customLabel }
 
 // check says why a recording can't give the label, if that is so.
 func (l Label) check(events []*perfdata.Event) error {

@@ -10,15 +10,15 @@ import (
 type merger struct {
 	*Profile
 	*pipeline
-	threads   map[Thread]*Thread
+	threads   threadSet
 	lastComms map[string]string
 	namer     labelNamer
 }
 
-func merge(pl *pipeline, aggregators []*aggregator) (p *Profile, err error) {
-	p = pl.profile()
+func merge(pl *pipeline, aggregators []*aggregator) (*Profile, error) {
+	p := pl.profile()
 	p.Stats.CPUTime, p.Stats.MostRunning = pl.cpuTime()
-	m := &merger{Profile: p, pipeline: pl, threads: map[Thread]*Thread{}, lastComms: longestLastComms(aggregators)}
+	m := &merger{Profile: p, pipeline: pl, threads: threadSet{}, lastComms: longestLastComms(aggregators)}
 	m.namer = labelNamer{pl, map[labelAt]*namedCode{}}
 	var cells int
 	for _, agg := range aggregators {
@@ -29,7 +29,10 @@ func merge(pl *pipeline, aggregators []*aggregator) (p *Profile, err error) {
 		p.Labels = append(p.Labels, label.Name)
 	}
 	p.Stats.Chains = chainStats(aggregators, p.Header)
-	if err = cmp.Or(mmap.Guard(func() error { return m.addAll(aggregators) }), pl.opts.Branches.explainEmpty(aggregators, p)); err != nil {
+	if err := mmap.Guard(func() error { return m.addAll(aggregators) }); err != nil {
+		return nil, err
+	}
+	if err := pl.opts.Branches.explainEmpty(aggregators, p); err != nil {
 		return nil, err
 	}
 	pl.files.explainUnnamed(p)
@@ -103,10 +106,17 @@ func (m *merger) threadOf(t sampledThread) *Thread {
 	} else {
 		thread.LastComm = m.lastComms[thread.Comm]
 	}
-	if m.threads[thread] == nil {
-		m.threads[thread] = &thread
+	return m.threads.intern(thread)
+}
+
+// A threadSet makes equal threads share one pointer.
+type threadSet map[Thread]*Thread
+
+func (set threadSet) intern(thread Thread) *Thread {
+	if set[thread] == nil {
+		set[thread] = &thread
 	}
-	return m.threads[thread]
+	return set[thread]
 }
 
 // longestLastComms returns, for each sampled name, the longest that one of its threads ended with.

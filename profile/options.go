@@ -69,6 +69,11 @@ type Options struct {
 // countsAddresses reports whether samples without stacks are told apart by more than their function.
 func (o *Options) countsAddresses() bool { return !o.Stacks && (o.ByLine || o.ByAddress) }
 
+// defaultMaxStack is deeper than the largest stack dump can hold.
+const defaultMaxStack = 4096
+
+func (o *Options) maxStack() int { return cmp.Or(max(o.MaxStack, 0), defaultMaxStack) }
+
 func (o *Options) needsDWARF() bool { return o.ByLine || o.Stacks && o.Inline }
 
 // keeps needs Times as [Union] returns them.

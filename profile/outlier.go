@@ -28,12 +28,12 @@ type largestSample struct {
 
 // noteLargest returns the largest period of the event so far.
 func (r *resolver) noteLargest(s *perfdata.Sample, t *task, event int, period uint64) uint64 {
-	r.largest = append(r.largest, make([]largestSample, max(event+1-len(r.largest), 0))...)
-	if period > r.largest[event].period {
-		mapping := r.mappingOf(t, s.Mode, s.IP)
-		r.largest[event] = largestSample{s.Moment, period, s.Event, t.view.Thread, s.IP, place{mapping.offsetOf(s.IP), mapping.region}}
+	if largest := r.largest.at(event).period; period <= largest {
+		return largest
 	}
-	return r.largest[event].period
+	mapping := r.mappingOf(t, s.Mode, s.IP)
+	r.largest.set(event, largestSample{s.Moment, period, s.Event, t.view.Thread, s.IP, place{mapping.offsetOf(s.IP), mapping.region}})
+	return period
 }
 
 // outlierFactor is how many times the mean of the others an outlier's period is at least.
@@ -47,11 +47,8 @@ func (m *merger) findOutliers(counts, periods []uint64) error {
 	return mmap.Guard(func() error {
 		for i, event := range m.Header.Events[:len(counts)] {
 			var top largestSample
-			for _, s := range m.workers {
-				if i >= len(s.largest) {
-					continue
-				}
-				if l := s.largest[i]; l.period > top.period || l.period == top.period && l.Position < top.Position {
+			for _, w := range m.workers {
+				if l := w.largest.at(i); l.period > top.period || l.period == top.period && l.Position < top.Position {
 					top = l
 				}
 			}

@@ -20,10 +20,6 @@ const (
 	maxWaiting = 1 << 15
 )
 
-func (agg *aggregator) fileOf(p *pendingSample) *sampledFile {
-	return agg.byID[p.scope.region().fileID()]
-}
-
 // countPending counts the pending samples, but for those whose symbols are still loading.
 func (agg *aggregator) countPending() {
 	if agg.opts.countsAddresses() {
@@ -34,7 +30,7 @@ func (agg *aggregator) countPending() {
 	missed := agg.tally.addHinted(agg.pending[:agg.pendingCount])
 	ready := missed[:0]
 	for i := range missed {
-		if p := &missed[i]; agg.fileOf(p).table.Loaded() {
+		if p := &missed[i]; agg.fileOf(p.scope.region()).table.Loaded() {
 			ready = append(ready, *p)
 		} else {
 			agg.wait(p)
@@ -68,7 +64,7 @@ type span struct{ start, end dso.Offset }
 func (agg *aggregator) count(batch []pendingSample) {
 	spans := &agg.spans
 	for i := range batch {
-		spans[i].start, spans[i].end = agg.fileOf(&batch[i]).table.Span(batch[i].offset)
+		spans[i].start, spans[i].end = agg.fileOf(batch[i].scope.region()).table.Span(batch[i].offset)
 	}
 	for i := range batch {
 		p := &batch[i]

@@ -106,7 +106,7 @@ func (w *worker) sum(batches <-chan []job, scan *scanner) (err error) {
 		}
 	}
 	return cmp.Or(err, mmap.Guard(func() error {
-		w.aggregator.finish(scan) // the scanner is done with it once batches is closed
+		w.aggregator.finish(scan) // the scanner has stopped, since batches is closed
 		return nil
 	}))
 }

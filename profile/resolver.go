@@ -15,10 +15,10 @@ type resolver struct {
 
 	tasks [taskCacheSize]task
 	known map[*dso.File]*sampledFile
-	byID  []*sampledFile // as far as this resolver has met them
+	byID  denseMap[uint32, *sampledFile] // as far as this resolver has met them
 
 	unwinds map[unwind.End]uint64
-	largest []largestSample // by event
+	largest denseMap[int, largestSample] // by event
 }
 
 // A task is a resolver's cache of one thread's view, and of what it found there.
@@ -104,8 +104,7 @@ func (r *resolver) mappingOf(t *task, mode perfdata.CPUMode, address perfdata.Ad
 	if s == nil {
 		s = r.files.get(m.File)
 		r.known[m.File] = s
-		r.byID = append(r.byID, make([]*sampledFile, max(int(s.id)+1-len(r.byID), 0))...)
-		r.byID[s.id] = s
+		r.byID.set(s.id, s)
 	}
 	mapping := &t.mappings[t.oldest]
 	*t.guess(address), t.oldest = t.oldest, (t.oldest+1)%uint8(len(t.mappings))
@@ -116,22 +115,25 @@ func (r *resolver) mappingOf(t *task, mode perfdata.CPUMode, address perfdata.Ad
 	return mapping
 }
 
-// modeOf tells whose an address is, for one that comes without a mode.
-func (r *resolver) modeOf(t *task, address perfdata.Address) perfdata.CPUMode {
-	inUser := r.mappingOf(t, perfdata.ModeUser, address).region.fileID()
-	if r.byID[inUser].file != nil {
-		return perfdata.ModeUser
-	}
-	if inKernel := r.mappingOf(t, perfdata.ModeKernel, address).region.fileID(); r.byID[inKernel].file != nil {
-		return perfdata.ModeKernel
-	}
-	return perfdata.ModeUser
+// fileOf returns the file of a region that this resolver has met.
+func (r *resolver) fileOf(at region) *sampledFile { return r.byID[at.fileID()] }
+
+func (r *resolver) isMapped(t *task, mode perfdata.CPUMode, address perfdata.Address) bool {
+	return r.fileOf(r.mappingOf(t, mode, address).region).file != nil
 }
 
-// modeWithin is modeOf for an address that a sample carries. Where nothing is mapped, the mode is the sample's.
-func (r *resolver) modeWithin(s *perfdata.Sample, t *task, address perfdata.Address) perfdata.CPUMode {
-	if mode := r.modeOf(t, address); r.byID[r.mappingOf(t, mode, address).region.fileID()].file != nil {
-		return mode
+// modeOr tells whose an address is, for one that comes without a mode. Where nothing is mapped, it returns unmapped.
+func (r *resolver) modeOr(unmapped perfdata.CPUMode, t *task, address perfdata.Address) perfdata.CPUMode {
+	switch {
+	case r.isMapped(t, perfdata.ModeUser, address):
+		return perfdata.ModeUser
+	case r.isMapped(t, perfdata.ModeKernel, address):
+		return perfdata.ModeKernel
 	}
-	return s.Mode
+	return unmapped
+}
+
+// modeWithin returns the mode of an address that a sample carries.
+func (r *resolver) modeWithin(s *perfdata.Sample, t *task, address perfdata.Address) perfdata.CPUMode {
+	return r.modeOr(s.Mode, t, address)
 }

@@ -1,8 +1,6 @@
 package profile
 
 import (
-	"cmp"
-
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -32,14 +30,11 @@ type stackResolver struct {
 	}
 }
 
-// defaultMaxStack is deeper than the largest stack dump can hold.
-const defaultMaxStack = 4096
-
 func newStackResolver(r *resolver, frames *frameSet) *stackResolver {
 	return &stackResolver{
 		resolver: r, addresses: addressTable{entries: make([]addressEntry, 256)},
 		finder: frameFinder{opts: r.opts, frames: frames}, branchFrames: map[branchFrame]FrameID{},
-		limit: cmp.Or(max(r.opts.MaxStack, 0), defaultMaxStack),
+		limit: r.opts.maxStack(),
 	}
 }
 
@@ -180,7 +175,7 @@ func (sr *stackResolver) pushBranches(task *task, user []perfdata.Address, calls
 // functionAt identifies the function at an address or, where it has no name, its file.
 func (sr *stackResolver) functionAt(task *task, mode perfdata.CPUMode, address perfdata.Address) place {
 	mapping := sr.mappingOf(task, mode, address)
-	start, end := sr.byID[mapping.region.fileID()].table.Span(mapping.offsetOf(address))
+	start, end := sr.fileOf(mapping.region).table.Span(mapping.offsetOf(address))
 	if end == start+1 {
 		start = 0
 	}

@@ -3,6 +3,7 @@ package profile_test
 import (
 	"debug/elf"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -76,6 +77,27 @@ func TestRecordedChains(t *testing.T) {
 		map[string]uint64{"ka kb 10 20": 1, "10 20 0": 6, "": 8})
 	expectStacks(t, profileOf(t, chainHeader(), profile.Options{Stacks: true, MaxStack: 2}, records...),
 		map[string]uint64{"ka kb": 1, "10 20": 6, "": 8})
+}
+
+func TestChainsOfAThreadShareTheirCallers(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, limit := range []int{3, 40, 1000} {
+		records, want := []perfdata.Record{mmap(1, 1, 0x1000, 0x100, "/gone/a")}, map[string]uint64{}
+		var chain []perfdata.Address
+		for time := range uint64(500) {
+			chain = chain[random.IntN(min(len(chain), 6)+1):] // some calls return, and others are made
+			for range 1 + random.IntN(6) {
+				chain = slices.Concat([]perfdata.Address{0x1010 + 0x10*perfdata.Address(random.IntN(3))}, chain)
+			}
+			records = append(records, chained(2+time, 1, slices.Concat([]perfdata.Address{inUser}, chain)...))
+			var names []string
+			for _, address := range chain[:min(len(chain), limit)] {
+				names = append(names, fmt.Sprintf("%x", uint64(address-0x1000)))
+			}
+			want[strings.Join(names, " ")]++
+		}
+		expectStacks(t, profileOf(t, chainHeader(), profile.Options{Stacks: true, MaxStack: limit}, records...), want)
+	}
 }
 
 func TestDeferredChainsJoinTheirSamples(t *testing.T) {

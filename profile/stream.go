@@ -1,12 +1,10 @@
 package profile
 
 import (
-	"cmp"
 	"container/heap"
 	"errors"
 	"iter"
 	"math"
-	"strconv"
 	"sync"
 
 	"github.com/perfrep/perfrep/dso"
@@ -32,7 +30,7 @@ import (
 // Of the [Options], ByThread and ByCPU have no effect.
 type Stream struct {
 	pl    *pipeline
-	named []*Frame // by FrameID; nil until asked for
+	named denseMap[FrameID, *Frame] // nil until asked for
 
 	jobs    []job        // not yet given to a worker
 	given   []*sortedRun // to the workers, in order
@@ -147,10 +145,7 @@ func (s *Stream) dispatch() {
 			if len(s.given) > 0 && s.pl.scanner.mayBlock() {
 				return // what is at hand must not wait for more input
 			}
-			s.err = mmap.Guard(func() (err error) {
-				s.jobs, err = s.pl.scanner.next()
-				return err
-			})
+			s.jobs, s.err = mmap.Guarded(s.pl.scanner.next)
 		}
 		if len(s.jobs) == 0 {
 			return
@@ -229,8 +224,6 @@ func (s *Stream) load(run *sortedRun, next *runSample) {
 	}
 }
 
-func unnamedThread(tid int32) string { return ":" + strconv.Itoa(int(tid)) }
-
 func (s *Stream) visitSide(record perfdata.Record, at perfdata.Moment) {
 	s.now = perfdata.Moment{Time: at.Time, Position: at.Position + 1} // so that the record itself counts
 	s.onRecord(record)
@@ -250,97 +243,12 @@ func (s *Stream) OnEveryRecord(visit func(perfdata.Record)) {
 	s.pl.scanner.reader.IncludeAll()
 }
 
-// BuildID returns the ID that the recording gives a file, or else that of the file
-// which was found for it. It is empty for nil.
-func (s *Stream) BuildID(file *dso.File) perfdata.BuildID {
-	if file == nil {
-		return ""
-	}
-	finder := s.pl.files.loader.Finder()
-	if id := finder.RecordedID(file); id != "" || file.Kind != dso.Binary {
-		return id
-	}
-	found, _ := finder.Find(file) // Close tells why it is missing
-	return found.BuildID
-}
-
-// Comm returns a thread's name just after the record that the function of [Stream.OnRecord] is visiting.
-func (s *Stream) Comm(pid, tid int32) string {
-	if view := s.pl.timeline.At(pid, tid, s.now, s.pl.scanner.version); view.Named {
-		return view.Comm
-	}
-	return unnamedThread(tid)
-}
-
 // Options returns those that the stream was made with. It applies their CPUs and
 // Times only to samples, and leaves the records of [Stream.OnRecord] to the caller.
 func (s *Stream) Options() Options { return *s.pl.opts }
 
 // Header returns the header of the recording, as far as that has been read.
 func (s *Stream) Header() *perfdata.Header { return s.pl.scanner.reader.Header() }
-
-// Locate resolves another address of the sample just given, such as a branch's.
-// Its frame is never an inlined one.
-func (s *Stream) Locate(address perfdata.Address) (at Location) {
-	s.inSamplesThread(func(task *task) {
-		mode := s.locator.modeOf(task, address)
-		at = Location{address, s.locator.mappingOf(task, mode, address).fileOffset(address), FrameID(s.locator.runAt(task, mode, address, leafOnly))}
-	})
-	return at
-}
-
-// Labels returns the values that [Options.Labels] give the sample just given.
-func (s *Stream) Labels() (values []LabelValue) {
-	s.inSamplesThread(func(task *task) {
-		for i := range s.pl.opts.Labels {
-			label := &s.pl.opts.Labels[i]
-			switch node := s.locator.labelOf(label, s.sample.Sample, task, s.job.running); {
-			case label.Code != nil:
-				values = append(values, label.Code(frameAt(place{dso.Offset(node.value), node.region}, s.locator.byID, s.pl.opts)))
-			case label.Text != nil:
-				values = append(values, LabelValue{Text: label.Text(node.value, s.pl.timeline)})
-			default:
-				values = append(values, LabelValue{Number: node.value})
-			}
-		}
-	})
-	return values
-}
-
-// inSamplesThread calls resolve with the view that the sample just given had.
-func (s *Stream) inSamplesThread(resolve func(*task)) {
-	if s.locator == nil {
-		s.locator = newStackResolver(s.pl.newResolver(), s.pl.frames)
-	}
-	s.err = cmp.Or(s.err, mmap.Guard(func() error {
-		task := s.locator.taskFor(s.sample.Sample)
-		if !task.holds(s.sample.Sample, s.job) {
-			s.locator.refresh(task, s.sample.Sample, s.job)
-		}
-		resolve(task)
-		return nil
-	}))
-}
-
-// Frame returns a frame of a sample that the stream has given. It never changes.
-// After [Stream.Close], one that was never asked for is empty.
-func (s *Stream) Frame(id FrameID) *Frame {
-	if int(id) >= len(s.named) {
-		s.named = append(s.named, make([]*Frame, int(id)+1-len(s.named))...)
-	}
-	if s.named[id] == nil && errors.Is(s.err, errClosed) {
-		return new(Frame)
-	}
-	if s.named[id] == nil {
-		key := s.pl.frames.key(id)
-		s.named[id] = new(Frame)
-		s.err = cmp.Or(s.err, mmap.Guard(func() error {
-			*s.named[id] = s.pl.files.at(key.place).frame(key, s.pl.opts)
-			return nil
-		}))
-	}
-	return s.named[id]
-}
 
 var errClosed = errors.New("the stream is closed")
 
@@ -372,31 +280,4 @@ func (s *Stream) Close() (*Profile, error) {
 	s.pl.files.dropStaleNames(p)
 	p.Frames = nil // they are not where their IDs say
 	return withDamage(p, nil)
-}
-
-// openRuns is a heap of runs, by the moment of the next sample in each.
-type openRuns []*sortedRun
-
-// advanceFirst restores the heap once its first run has moved on. Mostly one or two are open.
-func (h *openRuns) advanceFirst() {
-	switch runs := *h; {
-	case len(runs) > 2:
-		heap.Fix(h, 0)
-	case len(runs) == 2 && runs.Less(1, 0):
-		runs.Swap(0, 1)
-	}
-}
-
-func (h openRuns) Len() int { return len(h) }
-func (h openRuns) Less(i, j int) bool {
-	a, b := &h[i].samples[h[i].next].at, &h[j].samples[h[j].next].at
-	return a.Time < b.Time || a.Time == b.Time && a.Position < b.Position
-}
-func (h openRuns) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h *openRuns) Push(run any) { *h = append(*h, run.(*sortedRun)) }
-
-func (h *openRuns) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
 }

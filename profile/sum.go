@@ -22,7 +22,7 @@ type Sum struct {
 	comms   map[string]bool
 	files   map[dso.File]*dso.File
 	frames  map[Frame]FrameID
-	threads map[Thread]*Thread
+	threads threadSet
 	labels  intern.Table[string] // by the values in Go syntax
 
 	origins intern.Table[origin] // by contextID
@@ -45,7 +45,7 @@ func (s *Sum) prepare() {
 	stats := Stats{Records: map[perfdata.RecordType]uint64{}, LostSamples: map[int]uint64{}, Unwinds: map[unwind.End]uint64{}}
 	*s = Sum{
 		total: Profile{Unnamed: map[*dso.File]error{}, Stats: stats}, headers: newHeaderSum(),
-		comms: map[string]bool{}, files: map[dso.File]*dso.File{}, frames: map[Frame]FrameID{}, threads: map[Thread]*Thread{},
+		comms: map[string]bool{}, files: map[dso.File]*dso.File{}, frames: map[Frame]FrameID{}, threads: threadSet{},
 		stacks: newStackTable(),
 	}
 }
@@ -57,11 +57,11 @@ func (s *Sum) Add(p *Profile) {
 	fileOf := s.addFiles(p)
 	s.addSamples(p.Samples, events, s.addFrames(p.Frames, fileOf), s.addLabels(p))
 	for _, b := range p.Branches {
-		b.Event, b.Thread, b.FromFile, b.ToFile = events[b.Event], s.internThread(*b.Thread), fileOf(b.FromFile), fileOf(b.ToFile)
+		b.Event, b.Thread, b.FromFile, b.ToFile = events[b.Event], s.threads.intern(*b.Thread), fileOf(b.FromFile), fileOf(b.ToFile)
 		s.total.Branches = append(s.total.Branches, b)
 	}
 	for _, b := range p.Blocks {
-		b.Event, b.Thread, b.File = events[b.Event], s.internThread(*b.Thread), fileOf(b.File)
+		b.Event, b.Thread, b.File = events[b.Event], s.threads.intern(*b.Thread), fileOf(b.File)
 		s.total.Blocks = append(s.total.Blocks, b)
 	}
 	s.total.Stats.add(&p.Stats, events)
@@ -184,7 +184,7 @@ func (s *Sum) addSamples(samples []Sample, events []int, frames []FrameID, label
 		from := origin{sample.Event, sample.Thread, sample.CPU, sample.Labels}
 		context, known := contexts[from]
 		if !known {
-			context = contextID(s.origins.Number(origin{events[from.event], s.internThread(*from.thread), from.cpu, labels[from.labels]}))
+			context = contextID(s.origins.Number(origin{events[from.event], s.threads.intern(*from.thread), from.cpu, labels[from.labels]}))
 			contexts[from] = context
 		}
 		stack = stack[:0]
@@ -194,13 +194,6 @@ func (s *Sum) addSamples(samples []Sample, events []int, frames []FrameID, label
 		s.stacks.add(context, frames[sample.Frame], stack, sample.Count, sample.Period)
 	}
 	s.stacks.flush()
-}
-
-func (s *Sum) internThread(thread Thread) *Thread {
-	if s.threads[thread] == nil {
-		s.threads[thread] = &thread
-	}
-	return s.threads[thread]
 }
 
 // add adds other's counts, whose events have the given indexes in the sum.

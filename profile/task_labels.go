@@ -33,7 +33,7 @@ func CgroupNamespaceLabel() Label {
 func (r *resolver) mappingSize(t *task, s *perfdata.Sample) uint64 {
 	mapping := r.mappingOf(t, s.Mode, s.IP)
 	// Old versions of perf record map the kernel over nearly the whole address space.
-	if r.byID[mapping.region.fileID()].file == nil || mapping.size > math.MaxInt64 {
+	if r.fileOf(mapping.region).file == nil || mapping.size > math.MaxInt64 {
 		return 0
 	}
 	return mapping.size

@@ -51,7 +51,7 @@ func (w *worker) do(j *job) error {
 	return nil
 }
 
-// sumAll is the loop of do for the ordinary report, in which the choices of add take a tenth of the time.
+// sumAll is the loop of do for the ordinary report, where the tests in add would take a tenth of the time.
 func (w *worker) sumAll(cursor *perfdata.Cursor, expand bool, j *job) {
 	var s perfdata.Sample
 	for cursor.Next(&s) {
