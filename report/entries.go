@@ -13,6 +13,8 @@ type origin struct {
 	labels  int32 // an index in the profile's label sets
 }
 
+func originOf(s *profile.Sample) origin { return origin{s.Thread, s.Event, s.CPU, s.Labels} }
+
 // An entry is part of a row: some weight of one frame, from one origin.
 type entry struct {
 	origin int32 // an index in [nameTable.origins]
@@ -32,16 +34,16 @@ func (e *entry) weightAt(depth int) Weight {
 	return Weight{Samples: e.Samples, Period: e.Period}
 }
 
-// originNumbering is a [intern.Table] of samples' origins. A thread mostly keeps
-// its event and CPU, which spares it the slower look-up by all three.
+// originNumbering is an [intern.Table] of samples' origins. A thread mostly keeps
+// its event and CPU, which spares it the slower look-up by the whole origin.
 type originNumbering struct {
 	intern.Table[origin]
 	threads intern.Table[*profile.Thread]
 	latest  []int32 // by thread
 }
 
-func (n *originNumbering) of(s *profile.Sample) int32 {
-	o, thread := origin{s.Thread, s.Event, s.CPU, s.Labels}, n.threads.Number(s.Thread)
+func (n *originNumbering) of(o origin) int32 {
+	thread := n.threads.Number(o.sampled)
 	if int(thread) == len(n.latest) {
 		n.latest = append(n.latest, n.Number(o))
 	} else if n.Values[n.latest[thread]] != o {
@@ -56,7 +58,7 @@ func plainEntries(samples []profile.Sample) ([]entry, []origin) {
 	entries := make([]entry, len(samples))
 	for i := range samples {
 		s := &samples[i]
-		entries[i] = entry{origin: origins.of(s), frame: s.Frame, Weight: Weight{Samples: s.Count, Period: s.Period}}
+		entries[i] = entry{origin: origins.of(originOf(s)), frame: s.Frame, Weight: Weight{Samples: s.Count, Period: s.Period}}
 	}
 	return entries, origins.Values
 }

@@ -22,22 +22,15 @@ type Index struct {
 // NewIndex returns the index of p, which must tell apart all that
 // [Options.StackProfileOptions] asks. It fails where Build would.
 func NewIndex(p *profile.Profile, opts Options) (*Index, error) {
-	if err := checkTotals(p); err != nil {
+	if len(p.Samples) == 0 {
+		return nil, ErrNoSamples
+	}
+	nt, origins, err := nameWholeStacks(p, opts, originOf)
+	if err != nil {
 		return nil, err
 	}
-	opts = opts.withImplied()
-	opts.wholeStacks = true
-	p = opts.withDerivedLabels(p)
-	var origins originNumbering
-	x := &Index{Samples: p.Samples, Origins: make([]int32, len(p.Samples))}
-	for i := range p.Samples {
-		x.Origins[i] = origins.of(&p.Samples[i])
-	}
-	var err error
-	if x.names, err = newNameTable(p, opts, origins.Values); err != nil && len(p.Samples) > 0 {
-		return nil, err
-	}
-	if err == nil && (opts.IgnoreCallees != nil || opts.DropUnresolved) {
+	x := &Index{Samples: nt.profile.Samples, Origins: origins, names: nt}
+	if opts.IgnoreCallees != nil || opts.DropUnresolved {
 		x.trim()
 	}
 	if len(x.Samples) == 0 {
@@ -48,7 +41,7 @@ func NewIndex(p *profile.Profile, opts Options) (*Index, error) {
 }
 
 func (x *Index) trim() {
-	t := trimmer{nameTable: x.names, ignoresCallees: x.names.matchIgnoreCallees()}
+	t := x.names.newTrimmer()
 	samples, origins := make([]profile.Sample, 0, len(x.Samples)), x.Origins[:0]
 	for i, s := range x.Samples {
 		if s.Frame, s.Stack = t.stackOf(&s); !t.drops(s.Frame) {

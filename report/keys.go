@@ -60,6 +60,12 @@ type fieldInfo struct {
 	stableCell func(*Row) string
 }
 
+// always is the isNumber of a key whose values are all numbers.
+func always(*Row) bool { return true }
+
+// titleWidth is the width of a key whose cells fill their column, and so never widen it.
+func titleWidth(*Row, *textTable) int { return 0 }
+
 // fieldInfos is filled in by init, since its functions refer to it, and then by [TraceField].
 // An entry never moves or changes once fieldCount includes it, so readers need no lock.
 var (
@@ -119,7 +125,7 @@ func init() {
 			set:   func(r *Row) { r.CPU = r.namedOrigin().cpu },
 			text:  func(r *Row) string { return strconv.Itoa(int(r.CPU)) },
 			rank:  rankOrigins(func(a, b *namedOrigin) int { return cmp.Compare(a.cpu, b.cpu) }),
-			cell:  cpuCell, width: func(*Row, *textTable) int { return 0 }, isNumber: func(*Row) bool { return true },
+			cell:  cpuCell, width: titleWidth, isNumber: always,
 			stableCell: func(r *Row) string { return fmt.Sprintf("%03d", r.CPU) },
 		},
 		SourceLine: sourceKey("srcline", "Source:Line", func(s *Source) string { return s.Line },
@@ -134,11 +140,11 @@ func init() {
 		},
 		Time: {
 			name: "time", title: "Time", label: timeLabel,
-			text: timeText, width: timeWidth, isNumber: func(*Row) bool { return true },
+			text: timeText, width: timeWidth, isNumber: always,
 		},
 		Parallelism: {
 			name: "parallelism", title: "Parallelism", label: func(*Options) profile.Label { return profile.ParallelismLabel() },
-			cell: parallelismCell, width: func(*Row, *textTable) int { return 0 }, isNumber: func(*Row) bool { return true },
+			cell: parallelismCell, width: titleWidth, isNumber: always,
 		},
 		SymbolOffset: {
 			name: "symoff", title: "Symbol Offset", ofFrame: true, usesSymbols: true, showsFunction: true,
@@ -149,7 +155,7 @@ func init() {
 			},
 			rank:   (*nameTable).rankOffsets,
 			suffix: offsetSuffix,
-			cell:   offsetCell, isNumber: func(*Row) bool { return true },
+			cell:   offsetCell, isNumber: always,
 		},
 	}
 	for _, info := range slices.Concat(named[:], modeShares(), sampleKeys(), sizeKeys(), branchKeys(), historyKeys(), memoryKeys(), traceKeys()) {
@@ -195,7 +201,7 @@ func sourceKey(name, title string, part func(*Source) string, needs func(*profil
 		name: name, title: title, ofFrame: true, usesSymbols: true, showsSource: true, needs: needs,
 		set:  func(r *Row) { r.Source = &r.names.sources[r.frame] },
 		text: func(r *Row) string { return part(r.Source) },
-		rank: func(l *nameTable, s *radix.Sorter) []uint32 { return rankTexts(s, l.sources, part) },
+		rank: func(nt *nameTable, s *radix.Sorter) []uint32 { return rankTexts(s, nt.sources, part) },
 	}
 }
 

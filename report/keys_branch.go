@@ -106,7 +106,7 @@ func cyclesKey() fieldInfo {
 		label: func(*Options) profile.Label {
 			return profile.Label{Value: func(s *perfdata.Sample) uint64 { return uint64(branchFlagsOf(s).Cycles()) }}
 		},
-		isNumber: func(*Row) bool { return true },
+		isNumber: always,
 		cell: func(b []byte, r *Row, _ *textTable) []byte {
 			if cycles := r.names.label(r.namedOrigin(), name).Number; cycles > 0 {
 				return strconv.AppendUint(b, cycles, 10)

@@ -84,7 +84,7 @@ func spelledKey(name, title string, v sampleValue, spell func([]byte, uint64) []
 func weightKeys(name, title string, of func(*perfdata.Sample) uint64) []fieldInfo {
 	// Accesses without weights, such as page faults, have the weight 0.
 	weight := sampleValue{of, perfdata.SampleWeight | perfdata.SampleWeightStruct | perfdata.SampleDataSrc, "weight", "-W, or with perf mem record"}
-	label, always := func(*Options) profile.Label { return weight.label() }, func(*Row) bool { return true }
+	label := func(*Options) profile.Label { return weight.label() }
 	sum := func(r *Row) string {
 		samples := uint64(1) // in whole stacks, a value describes each sample
 		if len(r.Weights) > 0 {

@@ -15,7 +15,7 @@ type ratio struct {
 
 // ratioKey turns a key that has a label into one that divides no rows, and shows each row's ratio.
 func ratioKey(info fieldInfo, q ratio) fieldInfo {
-	info.isNumber = func(*Row) bool { return true }
+	info.isNumber = always
 	info.rank = func(nt *nameTable, _ *radix.Sorter) []uint32 { return make([]uint32, len(nt.origins)) }
 	sums := func(r *Row) (dividend, divisor float64) {
 		if r.run == nil { // in whole stacks, a value describes each sample

@@ -29,7 +29,7 @@ func sampleKeys() []fieldInfo {
 			label: func(*Options) profile.Label { return constantLabel("") }, derive: commWithoutDigits,
 		},
 		{
-			name: "addr", title: "Address", isNumber: func(*Row) bool { return true },
+			name: "addr", title: "Address", isNumber: always,
 			label: func(*Options) profile.Label {
 				return profile.Label{
 					Value: func(s *perfdata.Sample) uint64 { return uint64(s.IP) },
@@ -41,7 +41,7 @@ func sampleKeys() []fieldInfo {
 		{name: "cgroup_id", title: "cgroup id (dev/inode)", label: cgroupNamespaceLabel},
 		{
 			name: socketKey, title: "Socket", label: socketLabel,
-			cell: socketCell, width: func(*Row, *textTable) int { return 0 }, isNumber: func(*Row) bool { return true },
+			cell: socketCell, width: titleWidth, isNumber: always,
 		},
 	}
 }

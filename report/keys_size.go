@@ -31,7 +31,7 @@ func sizeKeys() []fieldInfo {
 // sizeKey aligns and orders a label's texts as numbers.
 func sizeKey(info fieldInfo) fieldInfo {
 	text := func(r *Row) string { return r.names.label(r.namedOrigin(), info.name).Text }
-	info.isNumber = func(*Row) bool { return true }
+	info.isNumber = always
 	info.width = func(r *Row, _ *textTable) int { return len(text(r)) }
 	info.cell = func(b []byte, r *Row, t *textTable) []byte {
 		return append(appendSpaces(b, t.widths[fieldOf(info.name)]-len(text(r))), text(r)...)

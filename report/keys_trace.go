@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/obj/tracefmt"
@@ -68,14 +69,14 @@ type payloadSet struct {
 	events   []tracedEvent
 	timeline atomic.Pointer[dso.Timeline]
 
-	mu       sync.RWMutex
-	payloads []payload // the first stands for samples that lack the key
+	mu       sync.Mutex // for payloads, and for adding to an event's numbers
+	payloads []payload  // the first stands for samples that lack the key
 }
 
 type tracedEvent struct {
 	format  *tracefmt.Event // nil if the event lacks the key
 	field   *tracefmt.Field
-	numbers map[string]uint64 // indexes in payloads, by the key's bytes
+	numbers *sync.Map // from the key's bytes, as a string, to an index in payloads
 }
 
 type payload struct {
@@ -103,7 +104,7 @@ func (p *payloadSet) start(h *perfdata.Header) error {
 		if traced = true; formats == nil || p.key.Event != "" && p.key.Event != e.Name {
 			continue
 		}
-		event := tracedEvent{format: formats.Event(e.Config), numbers: map[string]uint64{}}
+		event := tracedEvent{format: formats.Event(e.Config), numbers: new(sync.Map)}
 		if event.format == nil {
 			continue
 		}
@@ -130,26 +131,25 @@ func (p *payloadSet) number(s *perfdata.Sample) uint64 {
 	if event.field != nil {
 		data = event.field.Data(data)
 	}
-	p.mu.RLock()
-	n := event.numbers[string(data)]
-	p.mu.RUnlock()
-	if n != 0 {
-		return n
+	// A value that was met before costs neither a lock nor a copy.
+	if n, known := event.numbers.Load(unsafe.String(unsafe.SliceData(data), len(data))); known {
+		return n.(uint64)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if n = event.numbers[string(data)]; n == 0 {
-		n, p.payloads = uint64(len(p.payloads)), append(p.payloads, payload{event, slices.Clone(s.Raw)})
-		event.numbers[string(data)] = n
+	raw := slices.Clone(s.Raw) // first, since reading a mapped file may fault
+	n, known := event.numbers.LoadOrStore(string(data), uint64(len(p.payloads)))
+	if !known {
+		p.payloads = append(p.payloads, payload{event, raw})
 	}
-	return n
+	return n.(uint64)
 }
 
 func (p *payloadSet) text(number uint64, timeline *dso.Timeline) string {
 	p.timeline.Store(timeline)
-	p.mu.RLock()
+	p.mu.Lock()
 	event, raw := p.payloads[number].event, p.payloads[number].raw
-	p.mu.RUnlock()
+	p.mu.Unlock()
 	switch unformatted := p.key.Raw || p.options.RawTrace; {
 	case event == nil:
 		return notTraced

@@ -5,6 +5,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/perfrep/perfrep/internal/obj/tracefmt"
+	"github.com/perfrep/perfrep/perfdata"
 )
 
 func TestTraceFieldBesideOtherGoroutines(t *testing.T) {
@@ -36,5 +39,19 @@ func TestTraceFieldEscapesItsName(t *testing.T) {
 	f, err := TraceField("sys:\x1b[2J.pid")
 	if err != nil || strings.Contains(f.String(), "\x1b") || f.Title() != "pid" {
 		t.Errorf("got the name %q, the title %q and %v", f, f.Title(), err)
+	}
+}
+
+func TestKnownTraceValueKeepsItsNumberWithoutAllocating(t *testing.T) {
+	set := &payloadSet{events: []tracedEvent{{format: new(tracefmt.Event), numbers: new(sync.Map)}}, payloads: make([]payload, 1)}
+	s := &perfdata.Sample{Raw: make([]byte, 64)}
+	for _, value := range []byte{1, 2, 1, 3, 2} {
+		s.Raw[0] = value // the next sample takes the same memory
+		if got := set.number(s); got != uint64(value) {
+			t.Errorf("value %d has the number %d", value, got)
+		}
+	}
+	if n := testing.AllocsPerRun(10, func() { set.number(s) }); n > 0 {
+		t.Errorf("a known value took %v allocations", n)
 	}
 }

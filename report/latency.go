@@ -1,6 +1,8 @@
 package report
 
 import (
+	"errors"
+	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -61,30 +63,29 @@ func (m *rowMaker) totalLatency(event int, all Weight) Weight {
 
 // leadsWithLatency reports whether latency is the first figure to order the rows.
 func (o Options) leadsWithLatency() bool {
-	figures := only(union(o.Sort, o.columns()), func(f Field) bool { return f.isValid() && f.isFigure() })
+	figures := only(union(o.Sort, o.columns()), Field.isFigure)
 	return len(figures) > 0 && figures[0].isLatency()
 }
 
 func (o Options) showsLatency() bool { return slices.ContainsFunc(o.columns(), Field.isLatency) }
 
-// Percent returns the share that a figure shows for one of t's rows and one of its Events.
-func (t *Table) Percent(row *Row, figure Field, event int) float64 {
-	weights, totals := t.weightsFor(row, figure)
-	if weights == nil {
-		return 0
-	}
-	return weights[event].share(figure, totals[event])
+func parallelismCell(b []byte, r *Row, t *textTable) []byte {
+	return fmt.Appendf(b, "%*d", t.widths[Parallelism], r.names.parallelism(r.namedOrigin()))
 }
 
-// weightsFor returns a row's weights in the unit of a figure, and their totals.
-func (t *Table) weightsFor(row *Row, figure Field) (weights, totals []Weight) {
-	switch {
-	case figure.isLatency() && t.latencyTotals == nil:
-		return nil, nil
-	case figure.isLatency():
-		return derivedWeights(row.derived, figure, len(t.Events)), t.latencyTotals
-	case figure.isOfMode():
-		return derivedWeights(row.derived, figure, len(t.Events)), t.Totals
+// parallelism returns the number of threads that ran during an origin's samples.
+func (nt *nameTable) parallelism(o *namedOrigin) uint64 {
+	return nt.label(o, Parallelism.String()).Number
+}
+
+func (o Options) usesParallelism() bool {
+	return o.showsLatency() || len(o.Filter.Parallelism) > 0 || slices.Contains(o.columns(), Parallelism)
+}
+
+// checkParallelism refuses a profile that lacks it, such as one of waits.
+func (nt *nameTable) checkParallelism() error {
+	if nt.options.usesParallelism() && slices.ContainsFunc(nt.origins, func(o namedOrigin) bool { return nt.parallelism(&o) == 0 }) {
+		return errors.New("latency and parallelism are known only for a recording's own samples, and not for waits")
 	}
-	return row.Weights, t.Totals
+	return nil
 }

@@ -112,6 +112,16 @@ func offsetOf(f *profile.Frame) (offset dso.Offset, ok bool) {
 	return f.Address - f.Offset, true
 }
 
+// withSuffixes adds to a frame's name what the columns add in whole stacks.
+func withSuffixes(loc Location, f *profile.Frame, columns []Field) Location {
+	for _, key := range columns {
+		if suffix := fieldInfos[key].suffix; suffix != nil {
+			loc.Name += suffix(f)
+		}
+	}
+	return loc
+}
+
 func offsetSuffix(f *profile.Frame) string { return string(appendOffset(nil, f)) }
 
 func appendOffset(b []byte, f *profile.Frame) []byte {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/perfrep/perfrep/dso"
 	"github.com/perfrep/perfrep/internal/text/stable"
 	"github.com/perfrep/perfrep/internal/text/suggest"
 )
@@ -39,6 +40,12 @@ func newNameSet(items, known []string, normalize func(string) string) nameSet {
 // has reports whether the set has a thing that goes by two names.
 func (s nameSet) has(name, alias string) bool {
 	return len(s.exact) == 0 || s.hasName(name) || s.hasName(alias)
+}
+
+// hasFile reports whether the set has a file, which may be nil, by any of its names. Stable names are short already.
+func (s nameSet) hasFile(f *dso.File) bool {
+	name, path := fileNames(f)
+	return s.has(name, path) || s.normalize == nil && (s.hasShortNameOf(name) || s.hasShortNameOf(path))
 }
 
 func (s nameSet) hasName(name string) bool {

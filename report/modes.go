@@ -1,8 +1,6 @@
 package report
 
 import (
-	"slices"
-
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -17,44 +15,6 @@ func modeShares() []fieldInfo {
 }
 
 func (f Field) isOfMode() bool { return f.isValid() && fieldInfos[f].mode != 0 }
-
-// isDerived reports whether a figure has weights of its own, which only a report that shows it works out.
-func (f Field) isDerived() bool { return f.isLatency() || f.isOfMode() }
-
-// derivedWeights returns a figure's part of a row's derived weights. Those have a weight
-// for each event under latency, and then the same under each CPU mode up to the last that is shown.
-func derivedWeights(all []Weight, figure Field, events int) []Weight {
-	start := int(fieldInfos[figure].mode) * events
-	if start >= len(all) {
-		return nil
-	}
-	return all[start : start+events]
-}
-
-// derivedParts returns how many derived weights a row has for each event.
-func derivedParts(figures []Field) (parts int) {
-	for _, f := range figures {
-		if f.isDerived() {
-			parts = max(parts, int(fieldInfos[f].mode)+1)
-		}
-	}
-	return parts
-}
-
-// sumDerived is to the derived figures what sumRuns is to periods.
-func (m *rowMaker) sumDerived(r *runs) {
-	figures := m.derived
-	if r.derivedParts = derivedParts(figures); r.derivedParts == 0 {
-		return
-	}
-	r.derived = make([]Weight, len(r.weights)*r.derivedParts)
-	if slices.ContainsFunc(figures, Field.isLatency) {
-		m.sumLatencies(r, m.unfiltered)
-	}
-	for _, f := range only(figures, Field.isOfMode) {
-		m.sumMode(r, f)
-	}
-}
 
 func (m *rowMaker) sumMode(r *runs, figure Field) {
 	for i := range int32(r.len()) {

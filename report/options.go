@@ -163,11 +163,7 @@ func (o Options) ProfileOptions() profile.Options {
 	case !o.usesSymbols():
 		needs.Named = func(*dso.File) bool { return false }
 	case len(o.Filter.DSOs) > 0:
-		dsos := newNameSet(o.Filter.DSOs, nil, o.normalizer(DSO))
-		needs.Named = func(f *dso.File) bool {
-			name, path := fileNames(f)
-			return dsos.has(name, path) || !o.Stable && (dsos.hasShortNameOf(name) || dsos.hasShortNameOf(path))
-		}
+		needs.Named = newNameSet(o.Filter.DSOs, nil, o.normalizer(DSO)).hasFile
 	}
 	return needs
 }
@@ -212,7 +208,7 @@ func (f Filter) bySymbol() bool { return len(f.Symbols) > 0 || f.SymbolPart != "
 func (o Options) givenFields() []Field { return union(o.Columns, o.Sort, slices.Concat(o.Levels...)) }
 
 func (o Options) columns() []Field {
-	if columns := only(o.givenFields(), func(f Field) bool { return f.isValid() }); len(columns) > 0 {
+	if columns := only(o.givenFields(), Field.isValid); len(columns) > 0 {
 		return columns
 	}
 	return []Field{Overhead, Comm, DSO, Symbol}

@@ -11,7 +11,7 @@ import (
 
 // rankOrigins returns the rank function of a key whose values compare so.
 func rankOrigins(compare func(a, b *namedOrigin) int) func(*nameTable, *radix.Sorter) []uint32 {
-	return func(l *nameTable, _ *radix.Sorter) []uint32 { return rank(l.origins, compare) }
+	return func(nt *nameTable, _ *radix.Sorter) []uint32 { return rank(nt.origins, compare) }
 }
 
 func (nt *nameTable) rankFiles(*radix.Sorter) []uint32 {

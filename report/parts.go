@@ -51,23 +51,23 @@ func groupByOrigin(samples []profile.Sample, from, to int) (part, []origin) {
 		origins originNumbering
 		sizes   []int
 	)
-	originOf := make([]int32, to-from)
-	for i := range originOf {
+	numbers := make([]int32, to-from)
+	for i := range numbers {
 		s := &samples[from+i]
-		o := origins.of(s)
+		o := origins.of(originOf(s))
 		if int(o) == len(sizes) {
 			sizes = append(sizes, 0)
 		}
-		originOf[i] = o
+		numbers[i] = o
 		sizes[o]++
 		p.room += len(s.Stack) + 1
 	}
 	p.groups = make([]group, len(sizes))
-	space := make([]int32, len(originOf))
+	space := make([]int32, len(numbers))
 	for o, size := range sizes {
 		p.groups[o].samples, space = space[:0:size], space[size:]
 	}
-	for i, o := range originOf {
+	for i, o := range numbers {
 		p.groups[o].samples = append(p.groups[o].samples, int32(from+i))
 	}
 	return p, origins.Values

@@ -56,10 +56,10 @@ type Table struct {
 	latencyTotals []Weight // like Totals; nil without latency
 
 	leadsGroup bool // its first event leads a group, even one that isn't shown as such
-	// unmade stands for Rows under [Options.TextOnly], and belowLimit for the rows that
+	// lazyRows stands for Rows under [Options.TextOnly], and belowLimit for the rows that
 	// MinPercent leaves out, which still set the columns' widths.
-	unmade, belowLimit []rowRef
-	lastComms          int // the length of the longest name that a shown thread ended with
+	lazyRows, belowLimit []rowRef
+	lastComms            int // the length of the longest name that a shown thread ended with
 
 	graphs *tableGraphs // nil without call graphs
 }

@@ -27,16 +27,16 @@ func (ref rowRef) fill(row *Row) *Row {
 	return row
 }
 
-func (t *Table) reserveRows(n int, unmade bool) {
-	if unmade {
-		t.unmade = slices.Grow(t.unmade, n)
+func (t *Table) reserveRows(n int, lazy bool) {
+	if lazy {
+		t.lazyRows = slices.Grow(t.lazyRows, n)
 	} else {
 		t.Rows = slices.Grow(t.Rows, n)
 	}
 }
 
 // rowCount returns the number of rows that are shown.
-func (t *Table) rowCount() int { return len(t.Rows) + len(t.unmade) }
+func (t *Table) rowCount() int { return len(t.Rows) + len(t.lazyRows) }
 
 // row returns a row, which it may make in scratch. Those below the limit follow those that are shown.
 func (t *Table) row(i int, scratch *Row) *Row {
@@ -44,7 +44,7 @@ func (t *Table) row(i int, scratch *Row) *Row {
 	case i < len(t.Rows):
 		return &t.Rows[i]
 	case i < t.rowCount():
-		return t.unmade[i-len(t.Rows)].fill(scratch)
+		return t.lazyRows[i-len(t.Rows)].fill(scratch)
 	}
 	return t.belowLimit[i-t.rowCount()].fill(scratch)
 }
@@ -52,8 +52,8 @@ func (t *Table) row(i int, scratch *Row) *Row {
 // rowInAnyOrder is like row, for a pass over them all. Where it can, it takes them
 // in the order of their keys, in which they lie in memory.
 func (t *Table) rowInAnyOrder(i int, scratch *Row) *Row {
-	if len(t.unmade) > 0 && t.unmade[0].runs.len() == len(t.unmade)+len(t.belowLimit) {
-		return rowRef{t.unmade[0].runs, int32(i)}.fill(scratch)
+	if len(t.lazyRows) > 0 && t.lazyRows[0].runs.len() == len(t.lazyRows)+len(t.belowLimit) {
+		return rowRef{t.lazyRows[0].runs, int32(i)}.fill(scratch)
 	}
 	return t.row(i, scratch)
 }

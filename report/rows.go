@@ -164,7 +164,7 @@ func (m *rowMaker) addRows(t *Table, entries []int32, depth int, parentShown boo
 		case !shown:
 			t.belowLimit = append(t.belowLimit, ref)
 		case m.options.TextOnly:
-			t.unmade = append(t.unmade, ref)
+			t.lazyRows = append(t.lazyRows, ref)
 		default:
 			t.Rows = append(t.Rows, Row{})
 			ref.fill(&t.Rows[len(t.Rows)-1])

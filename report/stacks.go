@@ -76,22 +76,12 @@ func (o Options) StackProfileOptions() profile.Options {
 // the columns, one passes a filter on files or symbols if any of its frames does.
 // If [Latency] or [LatencyChildren] is the first figure of the order, each period is divided by its [Parallelism].
 func BuildStacks(p *profile.Profile, opts Options) (*Stacks, error) {
-	if err := checkTotals(p); err != nil {
-		return nil, err
-	}
-	opts = opts.withImplied()
-	opts.wholeStacks = true
-	p = opts.withDerivedLabels(p)
-	var origins originNumbering
-	originOf := make([]int32, len(p.Samples))
-	for i := range p.Samples {
-		originOf[i] = origins.of(&profile.Sample{Thread: p.Samples[i].Thread, Labels: p.Samples[i].Labels})
-	}
-	l, err := newNameTable(p, opts, origins.Values)
+	nt, origins, err := nameWholeStacks(p, opts, func(s *profile.Sample) origin { return origin{sampled: s.Thread, labels: s.Labels} })
 	if err != nil {
 		return nil, err
 	}
-	b := &stackBuilder{trimmer: trimmer{nameTable: l, ignoresCallees: l.matchIgnoreCallees()}, columns: opts.columns(), byLatency: opts.leadsWithLatency()}
+	p = nt.profile
+	b := &stackBuilder{trimmer: nt.newTrimmer(), columns: opts.columns(), byLatency: opts.leadsWithLatency()}
 	b.addOrigins()
 	b.Samples = make([]Stack, 0, len(p.Samples))
 	b.Frames, b.frameOf = distinct(radix.Indexes(len(p.Frames)), b.describeFrame, orderFrames)
@@ -101,14 +91,14 @@ func BuildStacks(p *profile.Profile, opts Options) (*Stacks, error) {
 	sampled := make([]bool, len(totals))
 	for i := range p.Samples {
 		s := &p.Samples[i]
-		if l.drops(s.Frame) {
+		if nt.drops(s.Frame) {
 			continue
 		}
-		origin := originOf[i]
-		if shown := l.origins[origin].shown && b.add(s, origin); shown || !opts.Relative {
+		origin := origins[i]
+		if shown := nt.origins[origin].shown && b.add(s, origin); shown || !opts.Relative {
 			totals[s.Event].add(Weight{Samples: s.Count, Period: s.Period})
 			if b.byLatency {
-				latencies[s.Event].add(s.Period, l.parallelism(&l.origins[origin]))
+				latencies[s.Event].add(s.Period, nt.parallelism(&nt.origins[origin]))
 			}
 		}
 		sampled[s.Event] = true
@@ -179,14 +169,9 @@ func orderOrigins(a, b *labelledOrigin) (order int, alike bool) {
 }
 
 func (b *stackBuilder) describeFrame(id int32) Frame {
-	f, label := &b.profile.Frames[id], &b.frames[id]
-	location := label.location
-	for _, key := range b.columns {
-		if suffix := fieldInfos[key].suffix; suffix != nil {
-			location.Name += suffix(f)
-		}
-	}
-	return Frame{location, b.files[label.file].name, f.File, f.Symbol, f.Address, f.Source, f.Line, f.StartLine, f.Offset, profile.FrameID(id)}
+	f, named := &b.profile.Frames[id], &b.frames[id]
+	location := withSuffixes(named.location, f, b.columns)
+	return Frame{location, b.files[named.file].name, f.File, f.Symbol, f.Address, f.Source, f.Line, f.StartLine, f.Offset, profile.FrameID(id)}
 }
 
 func orderFrames(a, b *Frame) (order int, alike bool) {
@@ -226,7 +211,7 @@ func distinct[I, D any](items []I, describe func(I) D, compare func(a, b *D) (in
 func (b *stackBuilder) add(s *profile.Sample, origin int32) bool {
 	own, stack := b.stackOf(s)
 	isShown := func(id profile.FrameID) bool { return b.frames[id].shown }
-	if !isShown(own) && (!b.options.showsChildren() || !slices.ContainsFunc(stack, isShown)) {
+	if !isShown(own) && (!slices.ContainsFunc(b.columns, Field.isOfChildren) || !slices.ContainsFunc(stack, isShown)) {
 		return false
 	}
 	frames := b.scratch[:0]

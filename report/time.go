@@ -2,10 +2,8 @@ package report
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/perfrep/perfrep/perfdata"
@@ -34,27 +32,6 @@ func timeWidth(r *Row, t *textTable) int {
 		least = 16
 	}
 	return max(least, len(timeText(r)))
-}
-
-func parallelismCell(b []byte, r *Row, t *textTable) []byte {
-	return fmt.Appendf(b, "%*d", t.widths[Parallelism], r.names.parallelism(r.namedOrigin()))
-}
-
-// parallelism returns the number of threads that ran during an origin's samples.
-func (nt *nameTable) parallelism(o *namedOrigin) uint64 {
-	return nt.label(o, Parallelism.String()).Number
-}
-
-func (o Options) usesParallelism() bool {
-	return o.showsLatency() || len(o.Filter.Parallelism) > 0 || slices.Contains(o.columns(), Parallelism)
-}
-
-// checkParallelism refuses a profile that lacks it, such as one of waits.
-func (nt *nameTable) checkParallelism() error {
-	if nt.options.usesParallelism() && slices.ContainsFunc(nt.origins, func(o namedOrigin) bool { return nt.parallelism(&o) == 0 }) {
-		return errors.New("latency and parallelism are known only for a recording's own samples, and not for waits")
-	}
-	return nil
 }
 
 // writeTimes writes what the recording tells of its wall time and CPU time.

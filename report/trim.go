@@ -14,6 +14,10 @@ type trimmer struct {
 	kept           []profile.FrameID
 }
 
+func (nt *nameTable) newTrimmer() trimmer {
+	return trimmer{nameTable: nt, ignoresCallees: nt.matchIgnoreCallees()}
+}
+
 func (nt *nameTable) matchIgnoreCallees() []bool {
 	if nt.options.IgnoreCallees == nil {
 		return nil
