@@ -3,6 +3,7 @@ package demangle
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	itanium "github.com/ianlancetaylor/demangle"
 )
@@ -38,7 +39,7 @@ func startsTemplateParam(s string) bool {
 // maxSuffixDots is more than compilers pile up in suffixes such as ".isra.0.cold.1".
 const maxSuffixDots = 16
 
-var sizeofPack = regexp.MustCompile(`sZ(T\d*_)`)
+var sizeofPack = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`sZ(T\d*_)`) })
 
 // parseWithoutCopies parses symbol as part of a requires-clause, where the library
 // takes a template parameter for a plain name. It returns nil if that fails.
@@ -48,7 +49,7 @@ func parseWithoutCopies(symbol string) itanium.AST {
 		encoding = encoding[:max(strings.LastIndex(encoding, "_block_invoke"), 0)]
 	}
 	// sizeof...(T) needs T to be a pack, and sizeof(T) doesn't.
-	encoding = sizeofPack.ReplaceAllString(encoding, "sz$1")
+	encoding = sizeofPack().ReplaceAllString(encoding, "sz$1")
 	// A dot starts a suffix, unless it is in an identifier.
 	for end, tries := len(encoding), 0; end > 0 && tries <= maxSuffixDots; tries++ {
 		if tree, err := itanium.ToAST("_Z1fvQL_Z" + encoding[:end] + "E"); err == nil {
