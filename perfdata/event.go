@@ -21,8 +21,8 @@ type Event struct {
 
 // IsClock reports whether the event is cpu-clock or task-clock, whose periods are nanoseconds.
 func (e *Event) IsClock() bool {
-	const software, cpuClock, taskClock = 1, 0, 1
-	return e.Type == software && (e.Config == cpuClock || e.Config == taskClock)
+	const cpuClock, taskClock = 0, 1
+	return e.Type == pmuSoftware && (e.Config == cpuClock || e.Config == taskClock)
 }
 
 // has reports whether the event's samples carry any of the fields.
@@ -94,10 +94,10 @@ const (
 )
 
 // HasStacks reports whether the event's samples have call chains or stack dumps.
-func (e *Event) HasStacks() bool { return e.SampleFields&(SampleCallchain|SampleUserStack) != 0 }
+func (e *Event) HasStacks() bool { return e.has(SampleCallchain | SampleUserStack) }
 
 // BranchesAreCalls reports whether the event's branch records are the open calls, as under perf record --call-graph lbr.
 func (e *Event) BranchesAreCalls() bool {
 	const callStack = 1 << 11
-	return e.SampleFields&SampleBranchStack != 0 && e.BranchFields&callStack != 0
+	return e.has(SampleBranchStack) && e.BranchFields&callStack != 0
 }

@@ -7,8 +7,8 @@ const offCPUTime = 1<<64 - 1<<32
 // isOffCPU reports whether an event's samples come from perf record --off-cpu, in the
 // form that it has had since Linux 6.16. Earlier ones are ordinary samples.
 func isOffCPU(e *Event) bool {
-	const software, bpfOutput = 1, 10
-	return e.Type == software && e.Config == bpfOutput && e.Name == "offcpu-time" && e.has(SampleRaw)
+	const bpfOutput = 10
+	return e.Type == pmuSoftware && e.Config == bpfOutput && e.Name == "offcpu-time" && e.has(SampleRaw)
 }
 
 // decodeOffCPU takes a sample's thread, period, call chain and cgroup from its raw data.

@@ -96,12 +96,7 @@ func (r *Reader) decodeNext() Record {
 	d, raw, at := r.cursor.decoder, r.copied, Moment{Position: position}
 	switch {
 	case kind == TypeSample:
-		event := d.eventOfSample(raw)
-		if event < 0 {
-			return nil
-		}
-		r.sample.Position = position
-		if d.decodeFixed(&r.sample, raw, event); !d.decodeRest(&r.sample, raw, false) {
+		if !d.decodeSample(&r.sample, raw, position) {
 			r.damage.malformed++
 			return nil
 		}

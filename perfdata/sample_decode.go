@@ -14,6 +14,17 @@ const branchEntrySize = 24 // from, to, flags
 // branchFlagWidths are those of the bit-fields of perf_branch_entry, in order.
 var branchFlagWidths = [...]int{1, 1, 1, 1, 16, 4, 2, 4, 3, 31}
 
+// decodeSample decodes all of a sample, and reports whether it could.
+func (d *decoder) decodeSample(s *Sample, raw []byte, position uint64) bool {
+	event := d.eventOfSample(raw)
+	if event < 0 {
+		return false
+	}
+	s.Position = position
+	d.decodeFixed(s, raw, event)
+	return d.decodeRest(s, raw, false)
+}
+
 // decodeFixed fills in the fields that [Cursor.Next] promises.
 func (d *decoder) decodeFixed(s *Sample, raw []byte, event int) {
 	l, order := &d.layouts[event], d.order

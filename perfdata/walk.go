@@ -85,11 +85,8 @@ func (w *walker) visitChunk(c *Chunk) {
 
 func (w *walker) decodeSample(d *decoder, raw []byte, position uint64) Other {
 	s, misc := &w.sample, d.order.u16(raw[4:])
-	if event := d.eventOfSample(raw); event >= 0 {
-		s.Position = position
-		if d.decodeFixed(s, raw, event); d.decodeRest(s, raw, false) {
-			return Other{Moment: s.Moment, Type: TypeSample, Misc: misc, Event: event, PID: s.PID, TID: s.TID, CPU: s.CPU, Decoded: s}
-		}
+	if d.decodeSample(s, raw, position) {
+		return Other{Moment: s.Moment, Type: TypeSample, Misc: misc, Event: s.Event, PID: s.PID, TID: s.TID, CPU: s.CPU, Decoded: s}
 	}
 	w.reader.damage.malformed++
 	return Other{Moment: Moment{Position: position}, Type: TypeSample, Misc: misc, Body: raw[recordHeaderSize:], PID: -1, TID: -1, CPU: -1}

@@ -38,7 +38,7 @@ func encodeFeatures(h *Header) (map[feature][]byte, error) {
 			e.sizedString(pmu.Name)
 		})
 	})
-	add(featureBranches, slices.ContainsFunc(h.Events, func(e *Event) bool { return e.SampleFields&SampleBranchStack != 0 }), func() {})
+	add(featureBranches, slices.ContainsFunc(h.Events, func(e *Event) bool { return e.has(SampleBranchStack) }), func() {})
 	add(featureCPUCaps, h.BranchDepth != 0, func() {
 		e.u32(1)
 		e.sizedString(branchesCapability)
@@ -88,8 +88,8 @@ func (e *encoder) eventNames(events []*Event) {
 
 func (e *encoder) buildID(entry FileID) error {
 	const hostPID = -1
-	if len(entry.BuildID) > maxBuildIDSize {
-		return fmt.Errorf("the build ID of %s is over the format's limit of %d bytes", entry.Path, maxBuildIDSize)
+	if err := checkBuildID(entry.BuildID, entry.Path); err != nil {
+		return err
 	}
 	return e.record(typeBuildID, uint16(entry.Mode)|bitIf[uint16](!entry.Padded, miscBuildIDSized), func() {
 		e.i32(hostPID)
