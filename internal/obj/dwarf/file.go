@@ -32,9 +32,9 @@ type file struct {
 	order  binary.ByteOrder
 	budget *atomic.Int64
 
-	warmed  sync.Once
-	units   onceMap[uint64, *unit]
-	abbrevs onceMap[abbrevKey, *abbrevTable]
+	inflatedAhead sync.Once
+	units         onceMap[uint64, *unit]
+	abbrevs       onceMap[abbrevKey, *abbrevTable]
 
 	mu      sync.Mutex
 	offsets []uint64 // of the units before scanned
@@ -77,7 +77,7 @@ func (f *file) exhausted() bool { return f.budget.Load() < 0 }
 func (f *file) inflateAhead(offset uint64) {
 	var others sync.WaitGroup
 	defer others.Wait()
-	f.warmed.Do(func() {
+	f.inflatedAhead.Do(func() {
 		if f.info.Pending() {
 			others.Go(func() {
 				// If the mapped file has shrunk, the fault is left for whoever

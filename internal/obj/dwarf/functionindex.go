@@ -36,9 +36,9 @@ func (u *unit) functionIndex() *functionIndex { return u.indexed.get(u.readFunct
 // readFunctionIndex must visit every entry: a lambda's code is described inside its
 // class, inside the function that it is written in.
 func (u *unit) readFunctionIndex() *functionIndex {
-	o := &functionIndex{unit: u}
+	x := &functionIndex{unit: u}
 	if !u.chargeBudget(len(u.content) - int(u.first)) {
-		return o
+		return x
 	}
 	var (
 		e       entry
@@ -56,7 +56,7 @@ func (u *unit) readFunctionIndex() *functionIndex {
 			}
 			outer := outside[len(outside)-1]
 			if outer != current {
-				o.scopes[current].end = offset
+				x.scopes[current].end = offset
 			}
 			current, outside = outer, outside[:len(outside)-1]
 			continue
@@ -73,34 +73,34 @@ func (u *unit) readFunctionIndex() *functionIndex {
 		if a.children {
 			outside = append(outside, current)
 			if scoped && isScope(a.tag) {
-				o.scopeStarts, o.scopes = append(o.scopeStarts, offset), append(o.scopes, scope{uint64(len(u.content)), current})
-				current = int32(len(o.scopes) - 1)
+				x.scopeStarts, x.scopes = append(x.scopeStarts, offset), append(x.scopes, scope{uint64(len(u.content)), current})
+				current = int32(len(x.scopes) - 1)
 			}
 		}
 	}
-	o.spans, o.functions = flatten(spans), make([]function, len(offsets))
+	x.spans, x.functions = flatten(spans), make([]function, len(offsets))
 	for i, offset := range offsets {
-		o.functions[i].offset = offset
+		x.functions[i].offset = offset
 	}
-	return o
+	return x
 }
 
 // scopeAround returns the innermost scope that encloses the entry at an offset.
-func (o *functionIndex) scopeAround(offset uint64) ref {
-	for i := int32(countUpTo(o.scopeStarts, offset-1) - 1); i != nowhere; i = o.scopes[i].parent {
-		if offset < o.scopes[i].end {
-			return ref{o.unit, o.scopeStarts[i]}
+func (x *functionIndex) scopeAround(offset uint64) ref {
+	for i := int32(countUpTo(x.scopeStarts, offset-1) - 1); i != nowhere; i = x.scopes[i].parent {
+		if offset < x.scopes[i].end {
+			return ref{x.unit, x.scopeStarts[i]}
 		}
 	}
 	return ref{}
 }
 
-func (o *functionIndex) callAt(address uint64) *Call {
-	i := o.spans.at(address)
+func (x *functionIndex) callAt(address uint64) *Call {
+	i := x.spans.at(address)
 	if i == nowhere {
 		return nil
 	}
-	f := &o.functions[i]
-	tree := f.tree.get(func() *callTree { return o.unit.readCalls(f.offset) })
+	f := &x.functions[i]
+	tree := f.tree.get(func() *callTree { return x.unit.readCalls(f.offset) })
 	return &tree.calls[max(tree.spans.at(address), 0)]
 }

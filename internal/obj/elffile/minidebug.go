@@ -6,8 +6,8 @@ import (
 	"github.com/perfrep/perfrep/internal/obj/xz"
 )
 
-// MaxMiniDebugInfo is the size of the largest MiniDebugInfo that is inflated.
-const MaxMiniDebugInfo = 256 << 20
+// maxMiniDebugInfo is the size of the largest MiniDebugInfo that is inflated.
+const maxMiniDebugInfo = 256 << 20
 
 // MiniDebugInfo inflates and parses the ELF file in .gnu_debugdata, whose
 // .symtab has the functions that .dynsym lacks. It returns nil without one.
@@ -17,7 +17,7 @@ func (f *File) MiniDebugInfo() (*File, error) {
 		return nil, nil
 	}
 	var mini *File
-	image, err := xz.Inflate(data, int(min(f.inflatedLimit(), MaxMiniDebugInfo)))
+	image, err := xz.Inflate(data, int(min(f.inflatedLimit(), maxMiniDebugInfo)))
 	if err == nil {
 		mini, err = Parse(image)
 	}

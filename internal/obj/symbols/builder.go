@@ -94,17 +94,24 @@ func (b *builder) table() *Table {
 	slices.Sort(t.shared)
 	if areDisjoint(b.entries) {
 		t.ranges = b.entries
-		t.index()
 		mmap.Discard(b.scratch)
-		return t
+	} else {
+		t.ranges = slices.Grow(b.scratch[:0], len(b.entries)+lookAhead)
+		t.addOverlapping(b.entries)
+		mmap.Discard(b.entries)
 	}
-	defer mmap.Discard(b.entries)
-	t.ranges = slices.Grow(b.scratch[:0], len(b.entries)+lookAhead)
+	*b = builder{} // so that nothing can read what was discarded
+	t.index()
+	return t
+}
+
+// addOverlapping adds the ranges of symbols that may overlap.
+func (t *Table) addOverlapping(sorted []entry) {
 	var open []entry // symbols that reach past the current one's start, innermost last
-	for i, e := range b.entries {
+	for i, e := range sorted {
 		limit := Offset(math.MaxUint64)
-		if i+1 < len(b.entries) {
-			limit = b.entries[i+1].start
+		if i+1 < len(sorted) {
+			limit = sorted[i+1].start
 		}
 		if len(open) == 0 && e.size != 0 && e.end() <= limit {
 			t.ranges = append(t.ranges, e)
@@ -112,10 +119,9 @@ func (b *builder) table() *Table {
 			open = t.cover(e.start, limit, append(open, e))
 		}
 	}
-	t.index()
-	return t
 }
 
+// areDisjoint reports whether symbols can serve as ranges as they are.
 func areDisjoint(sorted []entry) bool {
 	for i, e := range sorted {
 		if e.size == 0 || i+1 < len(sorted) && e.end() > sorted[i+1].start {

@@ -99,9 +99,9 @@ func cutAddress(text []byte) (address Address, rest []byte, ok bool) {
 // eightHexDigits reads the lower-case digits in the bytes of a word, all at once.
 func eightHexDigits(word uint64) (value uint64, ok bool) {
 	const each = 0x0101010101010101
-	value = word&(0x0f*each) + 9*(word>>6&each)
-	letters := (value + 6*each) >> 4 & each
-	ok = value&(0xf0*each) == 0 && word == value+'0'*each+('a'-'0'-10)*letters // written out again, they are the same
+	value = word&(0x0f*each) + 9*(word>>6&each)                                // only letters have bit 6, and 'a' ends in 1
+	letters := (value + 6*each) >> 4 & each                                    // 1 in each byte from 10 up
+	ok = value&(0xf0*each) == 0 && word == value+'0'*each+('a'-'0'-10)*letters // spelled again, they give the word
 	value = (value | value>>4) & 0x00ff00ff00ff00ff
 	value = (value | value>>8) & 0x0000ffff0000ffff
 	return (value | value>>16) & 0xffffffff, ok

@@ -138,7 +138,8 @@ func (t *Table) Err() error {
 	return mmap.Check(t.images...)
 }
 
-// readingFrom notes the images that t reads on demand. Few of the pages that it was built from will be needed again.
+// readingFrom notes the images that t reads on demand. It also evicts the large ones,
+// since few of the pages that were read to build t will be needed again.
 func (t *Table) readingFrom(images ...[]byte) *Table {
 	const worthEvicting = 1 << 20
 	for _, image := range images {

@@ -5,8 +5,9 @@ import (
 	"unsafe"
 )
 
-// Discard gives the system the memory of a large slice that holds no pointers and won't be read again.
-// Most runs end before the collector would.
+// Discard gives a large slice's memory back to the system, since most runs end before the
+// garbage collector would. All of it up to its capacity may turn to zeros, so it must
+// hold no pointers, and nothing may read it again.
 func Discard[T any](dead []T) {
 	const worthwhile = 256 << 10
 	if data, page := bytesOf(dead), os.Getpagesize(); len(data) >= worthwhile {
