@@ -2,6 +2,7 @@ package profile
 
 import (
 	"github.com/perfrep/perfrep/dso"
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 )
 
 // An addressKind is what an address stands for in a sample.
@@ -53,6 +54,7 @@ func (t *addressTable) add(offset dso.Offset, key uint32, frames []FrameID) fram
 				*t.find(e.offset, e.key) = e
 			}
 		}
+		mmap.Discard(old)
 	}
 	run := frameRun(frames[0])
 	if len(frames) > 1 {

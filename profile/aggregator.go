@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"github.com/perfrep/perfrep/internal/sys/mmap"
 	"github.com/perfrep/perfrep/perfdata"
 )
 
@@ -80,6 +81,11 @@ func (agg *aggregator) finish(scan *scanner) {
 	agg.countWaiting()
 	agg.finishDeferred(scan.previous.chains)
 	agg.stacks.flush()
+	if agg.stackResolver != nil { // merging takes about as much memory as these give back
+		mmap.Discard(agg.stackResolver.addresses.entries)
+		mmap.Discard(agg.stacks.index)
+		agg.stackResolver, agg.stacks.index = nil, nil
+	}
 	if agg.chains != nil {
 		agg.checkChains(scan.events)
 	}

@@ -30,7 +30,7 @@ type frameClassifier struct {
 	files     *fileSet
 	frames    *frameSet
 	traits    denseMap[FrameID, frameTraits]
-	functions denseMap[FrameID, function] // without a file until it is known
+	functions denseMap[FrameID, *function] // few frames are asked for
 	machine   cfi.Machine
 }
 
@@ -48,12 +48,12 @@ func (c *frameClassifier) traitsOf(frame FrameID) frameTraits {
 }
 
 func (c *frameClassifier) function(frame FrameID) function {
-	if c.functions.at(frame).file == nil {
+	if c.functions.at(frame) == nil {
 		at := c.frames.key(frame).place
 		s := c.files.at(at)
-		c.functions.set(frame, mmap.OrElse(function{file: s}, func() function { return c.describe(s, at) }))
+		c.functions.set(frame, new(mmap.OrElse(function{file: s}, func() function { return c.describe(s, at) })))
 	}
-	return c.functions[frame]
+	return *c.functions[frame]
 }
 
 func (c *frameClassifier) describe(s *sampledFile, at place) function {

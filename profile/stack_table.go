@@ -126,6 +126,7 @@ func (t *stackTable) insert(c stackCell) {
 			t.index[i] = entry
 		}
 	}
+	mmap.Discard(old)
 }
 
 // manyContexts is the number from which contexts are likely to repeat each other's
