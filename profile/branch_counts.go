@@ -70,14 +70,14 @@ func (r *resolver) placeOf(s *perfdata.Sample, t *task, address perfdata.Address
 }
 
 // addBranchCounts takes a blank sample for each context.
-func (m *merger) addBranchCounts(counts *branchCounts, blank []Sample) {
+func (m *merger) addBranchCounts(counts *branchCounts, blank *blankSamples) {
 	fileOf := func(r region) *dso.File { return m.files.byID[r.fileID()].file }
 	for at, count := range counts.branches {
-		s := &blank[at.context]
+		s := blank.at(at.context)
 		m.Branches = append(m.Branches, BranchCount{s.Event, s.Thread, fileOf(at.fromRegion), fileOf(at.toRegion), at.from, at.to, count.taken, count.mispredicted})
 	}
 	for at, count := range counts.blocks {
-		s := &blank[at.context]
+		s := blank.at(at.context)
 		m.Blocks = append(m.Blocks, BlockCount{s.Event, s.Thread, fileOf(at.fromRegion), at.from, at.to, count})
 	}
 }

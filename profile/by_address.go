@@ -37,10 +37,10 @@ func (t *tally) sortedCells() []cell {
 // addAddresses adds the workers' samples in order of address, and returns the
 // place of each frame. In that order, the report's passes read memory in sequence.
 func (m *merger) addAddresses(aggregators []*aggregator) []place {
-	cells, blanks := make([][]cell, len(aggregators)), make([][]Sample, len(aggregators))
+	cells, blanks := make([][]cell, len(aggregators)), make([]*blankSamples, len(aggregators))
 	parallel.Together(len(aggregators), func(i int) { cells[i] = aggregators[i].tally.sortedCells() })
 	for i, agg := range aggregators {
-		blanks[i] = m.blankSamples(agg)
+		blanks[i] = m.addContexts(agg)
 	}
 	places := make([]place, 0, cap(m.Samples))
 	for {
@@ -57,7 +57,7 @@ func (m *merger) addAddresses(aggregators []*aggregator) []place {
 		if cells[next] = cells[next][1:]; len(places) == 0 || places[len(places)-1] != c.place() {
 			places = append(places, c.place())
 		}
-		sample := blanks[next][c.scope.context()]
+		sample := blanks[next].at(c.scope.context())
 		sample.Frame, sample.Count, sample.Period = FrameID(len(places)-1), c.count, c.period
 		m.Samples = appendSample(m.Samples, sample)
 	}

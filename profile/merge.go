@@ -58,9 +58,9 @@ func (m *merger) addAll(aggregators []*aggregator) (err error) {
 
 // addSamples adds a sample for each of an aggregator's sums, and frees its tally.
 func (m *merger) addSamples(agg *aggregator) {
-	blank := m.blankSamples(agg)
+	blank := m.addContexts(agg)
 	for _, c := range agg.tally.cells[1:] {
-		sample := blank[c.scope.context()]
+		sample := blank.at(c.scope.context())
 		sample.Frame = m.frames.intern(frameKey{place: c.place()})
 		sample.Count, sample.Period = c.count, c.period
 		m.Samples = append(m.Samples, sample)
@@ -69,30 +69,39 @@ func (m *merger) addSamples(agg *aggregator) {
 	for _, block := range agg.stacks.cells {
 		for i := range block {
 			c := &block[i]
-			sample := blank[c.context]
+			sample := blank.at(c.context)
 			sample.Frame, sample.Stack, sample.Count, sample.Period = c.frame, c.stack, c.count, c.period
 			m.Samples = append(m.Samples, sample)
 		}
 	}
 }
 
-// blankSamples returns a sample without frames or weight for each of an aggregator's contexts.
-func (m *merger) blankSamples(agg *aggregator) []Sample {
-	threads := make([]*Thread, len(agg.threads.Values))
-	for i := 1; i < len(threads); i++ {
-		threads[i] = m.threadOf(agg.threads.Values[i])
+// blankSamples gives a sample without frames or weight for each of an aggregator's contexts.
+type blankSamples struct {
+	contexts  []context
+	threads   []*Thread       // by threadID
+	labelSets map[int32]int32 // the profile's index for each of the aggregator's
+}
+
+func (b *blankSamples) at(id contextID) Sample {
+	c := &b.contexts[id]
+	return Sample{Event: int(c.event), Thread: b.threads[c.thread], CPU: c.cpu, Labels: b.labelSets[c.labels]}
+}
+
+// addContexts adds an aggregator's threads, labels and branch counts.
+func (m *merger) addContexts(agg *aggregator) *blankSamples {
+	b := &blankSamples{contexts: agg.contexts.Values, threads: make([]*Thread, len(agg.threads.Values)), labelSets: map[int32]int32{0: 0}}
+	for i := 1; i < len(b.threads); i++ {
+		b.threads[i] = m.threadOf(agg.threads.Values[i])
 	}
-	labelSets := map[int32]int32{0: 0}
-	samples := make([]Sample, len(agg.contexts.Values))
-	for i, c := range agg.contexts.Values {
-		if _, known := labelSets[c.labels]; !known {
-			labelSets[c.labels] = int32(len(m.LabelSets))
+	for _, c := range b.contexts {
+		if _, known := b.labelSets[c.labels]; !known {
+			b.labelSets[c.labels] = int32(len(m.LabelSets))
 			m.LabelSets = append(m.LabelSets, m.namer.values(&agg.labels, c.labels))
 		}
-		samples[i] = Sample{Event: int(c.event), Thread: threads[c.thread], CPU: c.cpu, Labels: labelSets[c.labels]}
 	}
-	m.addBranchCounts(&agg.branchCounts, samples)
-	return samples
+	m.addBranchCounts(&agg.branchCounts, b)
+	return b
 }
 
 func (m *merger) threadOf(t sampledThread) *Thread {

@@ -2,7 +2,9 @@ package report
 
 import (
 	"slices"
+	"unsafe"
 
+	"github.com/perfrep/perfrep/internal/number/intern"
 	"github.com/perfrep/perfrep/internal/number/radix"
 	"github.com/perfrep/perfrep/profile"
 )
@@ -78,13 +80,8 @@ func (x *Index) Row(origin int32, frame profile.FrameID) Row {
 
 // Unnamed is [Report.Unnamed], at a cost that doesn't grow with the number of origins.
 func (x *Index) Unnamed() []UnnamedFile {
-	p, o, thread := *x.names.profile, x.names.options, new(profile.Thread)
-	p.Samples, p.Labels = make([]profile.Sample, 0, len(x.Samples)), nil
-	for i, s := range x.Samples {
-		if s.Thread, s.CPU, s.Labels = thread, 0, 0; x.ShowsOrigin(x.Origins[i]) {
-			p.Samples = append(p.Samples, s)
-		}
-	}
+	p, o := *x.names.profile, x.names.options
+	p.Samples, p.Labels = x.shownWithoutOrigins(), nil
 	r, err := Build(&p, Options{
 		Columns: append(only(o.columns(), func(f Field) bool { return f.isOfFrame() || f == Children }), Overhead),
 		Filter:  Filter{DSOs: o.Filter.DSOs, Symbols: o.Filter.Symbols, SymbolPart: o.Filter.SymbolPart},
@@ -94,4 +91,26 @@ func (x *Index) Unnamed() []UnnamedFile {
 		return nil
 	}
 	return r.Unnamed
+}
+
+// shownWithoutOrigins sums the samples whose origins pass the filter, where they share a stack's memory.
+func (x *Index) shownWithoutOrigins() (sums []profile.Sample) {
+	type key struct {
+		event, depth int
+		frame        profile.FrameID
+		stack        *profile.FrameID
+	}
+	var keys intern.Table[key]
+	thread := new(profile.Thread)
+	for i, s := range x.Samples {
+		if !x.ShowsOrigin(x.Origins[i]) {
+			continue
+		}
+		n := keys.Number(key{s.Event, len(s.Stack), s.Frame, unsafe.SliceData(s.Stack)})
+		if int(n) == len(sums) {
+			sums = append(sums, profile.Sample{Event: s.Event, Thread: thread, Frame: s.Frame, Stack: s.Stack})
+		}
+		sums[n].Count, sums[n].Period = sums[n].Count+s.Count, sums[n].Period+s.Period
+	}
+	return sums
 }

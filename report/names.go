@@ -20,6 +20,7 @@ type nameTable struct {
 	options Options
 
 	origins []namedOrigin
+	threads []*namedThread
 	files   []namedFile
 	frames  []namedFrame // by profile.FrameID
 	sources []Source     // by profile.FrameID, if a column shows them
@@ -30,9 +31,13 @@ type nameTable struct {
 
 type namedOrigin struct {
 	origin
+	*namedThread // which a thread's origins share
+	shown        bool
+}
+
+type namedThread struct {
 	comm            string
 	thread, process Task
-	shown           bool
 }
 
 type namedFile struct {
@@ -91,15 +96,14 @@ func nameWholeStacks(p *profile.Profile, opts Options, describe func(*profile.Sa
 
 func (nt *nameTable) nameOrigins(origins []origin) {
 	nt.origins = make([]namedOrigin, len(origins))
+	var threads intern.Table[*profile.Thread]
 	for i, o := range origins {
 		t := o.sampled
-		nt.origins[i] = namedOrigin{
-			origin:  o,
-			comm:    t.Comm,
-			thread:  Task{t.TID, cmp.Or(t.LastComm, t.Comm)},
-			process: Task{t.PID, t.ProcessComm},
-			shown:   true,
+		number := threads.Number(t)
+		if int(number) == len(nt.threads) {
+			nt.threads = append(nt.threads, &namedThread{t.Comm, Task{t.TID, cmp.Or(t.LastComm, t.Comm)}, Task{t.PID, t.ProcessComm}})
 		}
+		nt.origins[i] = namedOrigin{o, nt.threads[number], true}
 	}
 }
 

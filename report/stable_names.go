@@ -39,10 +39,9 @@ func (o *Options) normalizer(key Field) func(string) string {
 
 // stabilize replaces the recorded names, which the filters must have seen first.
 func (nt *nameTable) stabilize() {
-	for i := range nt.origins {
-		o := &nt.origins[i]
-		o.comm = stable.Comm(o.comm)
-		o.thread, o.process = Task{Name: stable.Comm(o.thread.Name)}, Task{Name: stable.Comm(o.process.Name)}
+	for _, t := range nt.threads {
+		t.comm = stable.Comm(t.comm)
+		t.thread, t.process = Task{Name: stable.Comm(t.thread.Name)}, Task{Name: stable.Comm(t.process.Name)}
 	}
 	for i := range nt.files {
 		nt.files[i].name = stable.File(nt.files[i].name)

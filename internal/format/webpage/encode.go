@@ -120,8 +120,12 @@ func encodeStacks(stacks [][]int32, frameCount int) (b []byte, nodes int) {
 	return b, 1 + nodes
 }
 
+// The bytes that a group and a sum seldom exceed, once they are encoded.
+const usualGroupSize, usualSumSize = 14, 8
+
 // encodeGroups returns varints: each group's fields, its total, and how many sums it has.
 func encodeGroups(all *Summary) (b []byte) {
+	b = make([]byte, 0, usualGroupSize*len(all.groups.Values))
 	sizes := make([]uint64, len(all.groups.Values))
 	for _, s := range all.sums {
 		sizes[s.group]++
@@ -135,6 +139,7 @@ func encodeGroups(all *Summary) (b []byte) {
 // encodeSums returns varints, a field at a time, since that compresses better: all the stacks, the
 // instructions, the samples and the periods. Within a group the stacks ascend, so each is a step from the last.
 func encodeSums(sums []sum) (b []byte) {
+	b = make([]byte, 0, usualSumSize*len(sums))
 	for i, s := range sums {
 		if i > 0 && s.group == sums[i-1].group {
 			s.stack -= sums[i-1].stack

@@ -3,6 +3,7 @@ package webpage
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/perfrep/perfrep/internal/number/intern"
 	"github.com/perfrep/perfrep/internal/number/radix"
@@ -63,7 +64,8 @@ func (all *Summary) add(p *profile.Profile, index *report.Index) (sampled []prof
 	events := all.addEvents(p, index.Samples, page.Weighted)
 	stacks := stackMaker{index: index, columns: page.Options.Columns, all: &all.frames, numbers: make([]int32, len(p.Frames))}
 	groupOf := make([]int32, slices.Max(index.Origins)+1) // 1 + its number, or 0 until it is met
-	all.sums = slices.Grow(all.sums, len(index.Samples))
+	all.sums, sampled = slices.Grow(all.sums, len(index.Samples)), make([]profile.FrameID, 0, len(index.Samples))
+	all.totals = slices.Grow(all.totals, len(groupOf))
 	for i := range index.Samples {
 		s, origin := &index.Samples[i], index.Origins[i]
 		if groupOf[origin] == 0 {
@@ -124,13 +126,13 @@ func (page *Page) groupOf(p *profile.Profile, s *profile.Sample, event int32) gr
 
 // threadOf adds to the name the keys that a sample carries, so that the page's choice of command tells them apart.
 func threadOf(row report.Row, columns []report.Field) thread {
-	name := row.Comm
+	parts := []string{row.Comm}
 	for _, key := range columns {
 		if key.IsLabel() {
-			name += " (" + row.Text(key) + ")"
+			parts = append(parts, "("+row.Text(key)+")")
 		}
 	}
-	return thread{printable.String(name), row.Thread.ID}
+	return thread{printable.String(strings.Join(parts, " ")), row.Thread.ID}
 }
 
 // sort puts everything in an order that depends only on its content, and adds up the sums that are alike.
@@ -172,20 +174,20 @@ func sortValues[T any](values []T, compare func(a, b T) int) (ranks []int32) {
 	return ranks
 }
 
-// merged returns the sums in order, with one for all that differ only in weight.
+// merged sorts the sums in place, and keeps one for all that differ only in weight.
 func merged(sums []sum) []sum {
-	var sorter radix.Sorter
-	order := radix.Indexes(len(sums))
-	sorter.Sort(order, func(i int32) uint64 { return uint64(sums[i].stack)<<32 | uint64(sums[i].instruction) })
-	sorter.Sort(order, func(i int32) uint64 { return uint64(sums[i].group) })
-	kept := make([]sum, 0, len(sums))
-	for _, i := range order {
-		s, n := sums[i], len(kept)-1
-		if n >= 0 && kept[n].group == s.group && kept[n].stack == s.stack && kept[n].instruction == s.instruction {
+	slices.SortFunc(sums, compareSums)
+	kept := sums[:0]
+	for _, s := range sums {
+		if n := len(kept) - 1; n >= 0 && compareSums(kept[n], s) == 0 {
 			kept[n].samples, kept[n].period = kept[n].samples+s.samples, kept[n].period+s.period
 		} else {
 			kept = append(kept, s)
 		}
 	}
 	return kept
+}
+
+func compareSums(a, b sum) int {
+	return int(cmp.Or(a.group-b.group, a.stack-b.stack, a.instruction-b.instruction))
 }
