@@ -22,8 +22,7 @@ func TestCallersInBuiltPrograms(t *testing.T) {
 	testenv.NeedNative(t)
 	for _, arch := range slices.Compact([]string{runtime.GOARCH, "arm64"}) {
 		for _, ldflags := range []string{"", "-s -w"} {
-			t.Run(arch+ldflags, func(t *testing.T) {
-				t.Parallel()
+			t.Run(arch+ldflags, func(t *testing.T) { // in turn, so that the second build finds the first's packages
 				program := filepath.Join(t.TempDir(), "callers")
 				command := []string{program}
 				if arch != runtime.GOARCH {
