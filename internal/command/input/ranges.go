@@ -12,14 +12,12 @@ import (
 // Ranges is spans of a recording's clock that are in order, and don't overlap.
 type Ranges []profile.TimeRange
 
-func union(spans []profile.TimeRange) Ranges { return profile.Union(spans) }
-
 // keptTimes returns the times that a value of [profile.Options.Times] keeps.
 func keptTimes(times []profile.TimeRange) Ranges {
 	if len(times) == 0 {
 		return Ranges{{To: math.MaxUint64}}
 	}
-	return union(times)
+	return profile.Union(times)
 }
 
 // Clip yields the parts of a span that are within the ranges.

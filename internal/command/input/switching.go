@@ -62,7 +62,7 @@ func (in *Recordings) switchedOn(h *perfdata.Header, times []profile.TimeRange) 
 		return nil, fmt.Errorf("--switch-on: %s has no samples, so counting never starts", s.on)
 	}
 	slices.SortFunc(triggers, func(a, b trigger) int { return a.Compare(b.Moment) })
-	ranges := union(s.ranges(triggers)).intersect(keptTimes(times))
+	ranges := Ranges(profile.Union(s.ranges(triggers))).intersect(keptTimes(times))
 	if len(ranges) == 0 || !in.Waiting.IsOn() && !in.hasSampleWithin(ranges) {
 		return nil, errors.New("no sample is left by --switch-on and --switch-off: perfrep script -F time,event shows when each event fired")
 	}

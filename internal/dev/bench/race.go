@@ -26,11 +26,11 @@ type raceRun struct {
 
 // race prints how long perf and perfrep take over the same reports.
 func race(out io.Writer, args []string) error {
-	return withRecordings("race", args, raceCases, func(r raceRun, cases []raceCase) error { return r.printTable(out, cases) })
+	return withRecordings("race", args, nil, func(r raceRun, cases []raceCase) error { return r.printTable(out, cases) })
 }
 
-// withRecordings records the cases that a command line names, or else the usual ones, and measures them.
-func withRecordings(name string, args []string, usual []raceCase, measure func(raceRun, []raceCase) error) error {
+// withRecordings records the cases that a command line names, or else the usual ones (nil for all), and measures them.
+func withRecordings(name string, args []string, usual []string, measure func(raceRun, []raceCase) error) error {
 	var r raceRun
 	flags := flag.NewFlagSet(name, flag.ExitOnError)
 	flags.StringVar(&r.perf, "perf", "perf", "record with, and race, this `PROGRAM`")
@@ -41,7 +41,11 @@ func withRecordings(name string, args []string, usual []raceCase, measure func(r
 	flags.IntVar(&r.runs, "runs", 3, "take the best of `N` runs")
 	flags.DurationVar(&r.timeout, "timeout", 90*time.Second, "stop a run of perf or samply after this `TIME`")
 	_ = flags.Parse(args) // exits on an error
-	cases, err := casesNamed(flags.Args(), usual)
+	names := flags.Args()
+	if len(names) == 0 {
+		names = usual
+	}
+	cases, err := casesNamed(names)
 	if err != nil {
 		return err
 	}
@@ -76,9 +80,9 @@ func installed(name string) string {
 	return name
 }
 
-func casesNamed(names []string, usual []raceCase) (cases []raceCase, err error) {
+func casesNamed(names []string) (cases []raceCase, err error) {
 	if len(names) == 0 {
-		return slices.Clone(usual), nil
+		return slices.Clone(raceCases), nil
 	}
 	var known []string
 	for _, c := range raceCases {

@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 )
 
 // tenfold prints how time and memory grow from a recording to one that is ten times as long.
 func tenfold(out io.Writer, args []string) error {
-	largest := slices.DeleteFunc(slices.Clone(raceCases), func(c raceCase) bool { return c.name != "dwarf" })
-	return withRecordings("tenfold", args, largest, func(r raceRun, cases []raceCase) error {
+	return withRecordings("tenfold", args, []string{"dwarf"}, func(r raceRun, cases []raceCase) error {
 		fmt.Fprintln(out, "| Recording | Options | Samples | MiB of input | Page cache | Seconds | Ratio | Floor, s | Ratio | MiB | Ratio |")
 		fmt.Fprintln(out, "|---|---|--:|--:|---|--:|--:|--:|--:|--:|--:|")
 		for _, c := range cases {
